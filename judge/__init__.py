@@ -1,0 +1,1 @@
+"""A contest judge. Its interface is the `judge` command; these modules are private."""

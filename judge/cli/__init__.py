@@ -1,0 +1,76 @@
+"""The command line: one module a command, imported only when it is called."""
+
+import importlib
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from judge.errors import HostError, JudgeError
+from judge.files.printable import printable
+
+# The summaries stand here so that `judge --help` imports no command.
+COMMANDS = {
+    "run": "Judge a folder of entries and print the leaderboard.",
+    "validate": "Try one entry on the sample puzzles.",
+    "check": "Check one ladder.",
+    "verify": "Report every fault in a contest's files.",
+    "doctor": "Try each sandbox level and language on this machine.",
+    "solve": "Solve a word puzzle.",
+}
+
+EXIT_NOT_ACCEPTED = 1
+EXIT_BAD_INPUT = 2
+EXIT_HOST = 3
+EXIT_INTERRUPTED = 130
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"judge.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except KeyboardInterrupt:
+            _fail("interrupted", EXIT_INTERRUPTED)
+        except HostError as error:
+            _fail(str(error), EXIT_HOST)
+        except JudgeError as error:
+            _fail(str(error), EXIT_BAD_INPUT)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has gone
+        except OSError as error:
+            place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str) else ""
+            _fail(f"{place}{error.strerror or error}; mend that and try again", EXIT_HOST)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    for line in message.split("\n"):
+        click.echo(f"judge: {printable(line)}", err=True)
+    sys.exit(status)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="catdog-judge", prog_name="judge")
+def judge() -> None:
+    """A folder of entries in, a leaderboard out."""
+
+
+def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    judge(prog_name="judge")

@@ -1,0 +1,45 @@
+"""The errors that a user can mend. The library raises them; only the command line exits."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing that is wrong in one file."""
+
+    path: Path | str
+    line: int | None
+    problem: str
+    remedy: str
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        return f"{place}: {self.problem}; {self.remedy}"
+
+
+class JudgeError(Exception):
+    """An error that is shown as a message, never as a traceback."""
+
+
+class InputError(JudgeError):
+    """Files that the user gave us are at fault."""
+
+    def __init__(self, *faults: Fault) -> None:
+        super().__init__(*faults)
+        self.faults = faults
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.faults))
+
+
+class HostError(JudgeError):
+    """This machine cannot do what was asked. Never an entrant's fault."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(problem, remedy)
+        self.problem = problem
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.problem}; {self.remedy}"

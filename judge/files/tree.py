@@ -1,0 +1,53 @@
+"""Sets of files that are named by their content, so that any machine can be sent them."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import NewType
+
+import msgspec
+
+Digest = NewType("Digest", str)
+
+
+def digest_of(*values: object) -> Digest:
+    """Name plain data, structs and dataclasses by the SHA-256 of their content."""
+    encoded = msgspec.msgpack.encode(values, order="deterministic")
+    return Digest(hashlib.sha256(encoded).hexdigest())
+
+
+class File(msgspec.Struct, frozen=True, array_like=True):
+    content: bytes
+    executable: bool = False
+
+
+class Tree(msgspec.Struct, frozen=True, array_like=True, dict=True):
+    """Regular files by relative POSIX path. There are no links, owners or times."""
+
+    files: Mapping[str, File]
+
+    def __post_init__(self) -> None:
+        for name in self.files:
+            if {"", ".", ".."} & set(name.split("/")):
+                raise ValueError(f"{name!r} is not a path inside a tree")
+
+    @cached_property
+    def digest(self) -> Digest:
+        return digest_of(dict(self.files))
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(len(file.content) for file in self.files.values())
+
+    def write(self, folder: Path) -> None:
+        """Create `folder` with these files, readable by all whatever the umask."""
+        parents = {folder / parent for name in self.files for parent in Path(name).parents}
+        for parent in sorted(parents | {folder}):
+            parent.mkdir()
+            parent.chmod(0o755)
+        for name, file in self.files.items():
+            with open(folder / name, "xb") as stream:
+                os.fchmod(stream.fileno(), 0o755 if file.executable else 0o644)
+                stream.write(file.content)
