@@ -1,0 +1,55 @@
+"""Reading the text files that people give us, within a stated size."""
+
+import os
+import stat
+from pathlib import Path
+
+from judge.errors import Fault, InputError
+from reference_solver.text import decode
+
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or an office document",
+    b"\x1f\x8b": "a gzip archive",
+    b"\xd0\xcf\x11\xe0": "an office document",
+    b"%PDF-": "a PDF document",
+    b"{\\rtf": "a rich-text document",
+}
+
+
+def read_bytes(path: Path, *, max_bytes: int, pipes: bool = False) -> bytes:
+    """The content of a regular file, or of any stream if `pipes` is set."""
+    try:
+        mode = os.stat(path).st_mode
+        if stat.S_ISDIR(mode):
+            raise InputError(Fault(path, None, "this is a folder", "name a file"))
+        if not (pipes or stat.S_ISREG(mode)):
+            raise InputError(Fault(path, None, "this is not a regular file", "name a file"))
+        with open(path, "rb") as stream:
+            data = stream.read(max_bytes + 1)
+    except FileNotFoundError:
+        raise InputError(Fault(path, None, "there is no such file", "check the path")) from None
+    except OSError as error:
+        problem = f"cannot be read ({error.strerror})"
+        raise InputError(Fault(path, None, problem, "check the path and its rights")) from None
+    check_size(data, max_bytes=max_bytes, name=path)
+    return data
+
+
+def check_size(data: bytes, *, max_bytes: int, name: Path | str) -> None:
+    if len(data) > max_bytes:
+        size = f"{max_bytes >> 20} MB" if max_bytes % 2**20 == 0 else f"{max_bytes >> 10} KB"
+        raise InputError(Fault(name, None, f"is over the limit of {size}", "make it smaller"))
+
+
+def decode_text(data: bytes, *, name: Path | str) -> str:
+    """Text in any usual encoding, with no byte-order mark and with every line ending in LF."""
+    remedy = "save it as plain UTF-8 text"
+    for signature, kind in _NOT_TEXT.items():
+        if data.startswith(signature):
+            raise InputError(Fault(name, None, f"is {kind}, not plain text", remedy))
+    # DOS editors end a file with Ctrl-Z.
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    if (position := text.find("\0")) >= 0:
+        line = text.count("\n", 0, position) + 1
+        raise InputError(Fault(name, line, "holds a NUL byte, so it is not plain text", remedy))
+    return text

@@ -1,0 +1,247 @@
+"""YAML files in, msgspec structs out, or every fault with its line. Safe on untrusted files.
+
+A schema may use structs, dicts, lists, tuples, sets, unions, literals, enums, `Meta` constraints
+and the usual scalars. A `__post_init__` may raise `ValueError("problem; remedy")`.
+"""
+
+import difflib
+import types
+import typing
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from judge.errors import Fault, InputError
+from judge.files.printable import printable
+from judge.files.text import check_size, decode_text, read_bytes
+from judge.files.yaml_nodes import Items, Node, Pairs, Scalar, parse_nodes
+from judge.files.yaml_scalars import alternatives, describe, readings
+
+MAX_BYTES = 256 * 1024
+MAX_FAULTS = 50
+
+T = TypeVar("T")
+
+_FAILED: Any = object()
+
+
+@dataclass(frozen=True)
+class Document(Generic[T]):
+    """As much of a file as could be read, for callers that go on to find more faults."""
+
+    name: Path | str
+    value: T | None  # a faulty key has its default; None if it has none
+    faults: tuple[Fault, ...]
+    root: Node
+
+    def node(self, *keys: str) -> Node | None:
+        found = self._find(keys)
+        return None if found is None else found[1]
+
+    def fault(self, *keys: str, problem: str, remedy: str) -> Fault:
+        """A fault at the line of the key that `keys` lead to, if the file has it."""
+        found = self._find(keys)
+        return Fault(self.name, None if found is None else found[0].line, problem, remedy)
+
+    def _find(self, keys: tuple[str, ...]) -> tuple[Node, Node] | None:
+        found = (self.root, self.root)
+        for wanted in keys:
+            pairs = found[1].pairs if isinstance(found[1], Pairs) else ()
+            if not (matches := [pair for pair in pairs if pair[0].text == wanted]):
+                return None
+            found = matches[0]
+        return found
+
+
+def load_yaml(path: Path, schema: type[T]) -> T:
+    return parse_yaml(read_bytes(path, max_bytes=MAX_BYTES), schema, name=path)
+
+
+def parse_yaml(data: bytes, schema: type[T], *, name: Path | str) -> T:
+    document = parse_document(data, schema, name=name)
+    if document.faults:
+        raise InputError(*document.faults)
+    return typing.cast(T, document.value)
+
+
+def load_document(path: Path, schema: type[T]) -> Document[T]:
+    """Like `load_yaml`, but it raises only where the file is not YAML within the limits."""
+    return parse_document(read_bytes(path, max_bytes=MAX_BYTES), schema, name=path)
+
+
+def parse_document(data: bytes, schema: type[T], *, name: Path | str) -> Document[T]:
+    check_size(data, max_bytes=MAX_BYTES, name=name)
+    root = parse_nodes(decode_text(data, name=name), name)
+    reader = _Reader(name)
+    value = reader.read(root, schema, "")
+    faults = tuple(sorted(dict.fromkeys(reader.faults), key=lambda fault: fault.line or 0))
+    return Document(name, None if value is _FAILED else value, faults, root)
+
+
+class _Reader:
+    """Walks the nodes and the schema together. `where` is the dotted path of keys so far."""
+
+    def __init__(self, name: Path | str) -> None:
+        self._name = name
+        self.faults: list[Fault] = []
+
+    def read(self, node: Node, annotation: Any, where: str) -> Any:
+        wanted = _type_info(annotation)
+        if isinstance(node, Scalar):
+            candidates = list(readings(node, wanted))
+            if node.empty and not candidates and _member(annotation, Pairs) is not None:
+                return self.read(Pairs(node.line, ()), annotation, where)
+        elif (member := _member(annotation, type(node))) is None:
+            candidates = []
+        elif (value := self._collection(node, member, where)) is _FAILED:
+            return _FAILED
+        else:
+            candidates = [value]
+
+        for candidate in candidates:
+            try:
+                return msgspec.convert(candidate, annotation)
+            except msgspec.ValidationError as error:
+                if not isinstance(node, Scalar):
+                    return self._fault(node, f"{where or 'the file'} is wrong", str(error).lower())
+        return self._fault(node, f"{where or 'the file'} {_is(node)}", f"give {describe(wanted)}")
+
+    def _collection(self, node: Items | Pairs, annotation: Any, where: str) -> Any:
+        arguments = typing.get_args(annotation)
+        if isinstance(node, Items):
+            if not isinstance(_type_info(annotation), inspect.TupleType):
+                arguments = (arguments[0] if arguments else Any,) * len(node.items)
+            if len(arguments) != len(node.items):
+                problem = f"{where} has {len(node.items)} items"
+                return self._fault(node, problem, f"give {len(arguments)}")
+            items = [
+                self.read(item, argument, f"item {number} of {where or 'the file'}")
+                for number, (item, argument) in enumerate(
+                    zip(node.items, arguments, strict=True), 1
+                )
+            ]
+            return _FAILED if any(item is _FAILED for item in items) else items
+        if isinstance(_type_info(annotation), inspect.StructType):
+            return self._struct(node, annotation, where)
+        key_type, value_type = arguments or (str, Any)
+        pairs = [
+            (
+                self.read(key, key_type, f"a key of {where or 'the file'}"),
+                self.read(value, value_type, _within(where, key.text)),
+            )
+            for key, value in self._unique(node)
+        ]
+        return _FAILED if any(part is _FAILED for pair in pairs for part in pair) else dict(pairs)
+
+    def _struct(self, node: Pairs, schema: type[msgspec.Struct], where: str) -> Any:
+        fields = _fields(schema)
+        values = {}
+        mentioned = set()
+        for key, value in self._unique(node):
+            if (field := fields.get(key.text)) is None:
+                mentioned.add(self._unknown_key(key, schema, where))
+                continue
+            mentioned.add(key.text)
+            if (read := self.read(value, field.type, _within(where, key.text))) is not _FAILED:
+                values[field.name] = read
+        absent = [
+            key for key, field in fields.items() if field.required and field.name not in values
+        ]
+        for name in absent:
+            if name not in mentioned:
+                remedy = f"add '{name}:' with {describe(_type_info(fields[name].type))}"
+                self._fault(node, f"{_within(where, name)} is missing", remedy)
+        if absent:
+            return _FAILED
+        try:
+            return schema(**values)
+        except ValueError as error:
+            problem, _, remedy = str(error).partition("; ")
+            return self._fault(
+                node, f"{where}: {problem}" if where else problem, remedy or "mend it"
+            )
+
+    def _unknown_key(self, key: Scalar, schema: type[msgspec.Struct], where: str) -> str | None:
+        """Report the key, and return the one that was probably meant."""
+        fields = _fields(schema)
+        spelling = key.text[:60].lower().replace("-", "_")
+        likely = next(iter(difflib.get_close_matches(spelling, fields, n=1)), None)
+        parents = [
+            name
+            for name, field in fields.items()
+            for option in alternatives(_type_info(field.type))
+            if isinstance(option, inspect.StructType) and spelling in _fields(option.cls)
+        ]
+        if parents:
+            remedy = f"indent it under '{parents[0]}:'"
+        elif likely and spelling.startswith(f"{likely}:"):
+            remedy = f"put a space after '{likely}:'"
+        elif likely:
+            remedy = f"did you mean '{likely}'?"
+        else:
+            remedy = f"the keys here are {', '.join(fields)}"
+        self._fault(key, f"unknown key {_quoted(key.text)}{where and f' in {where}'}", remedy)
+        return likely
+
+    def _unique(self, node: Pairs) -> list[tuple[Scalar, Node]]:
+        first: dict[str, tuple[Scalar, Node]] = {}
+        for key, value in node.pairs:
+            if key.text in first:
+                problem = f"{_quoted(key.text)} was already given on line {first[key.text][0].line}"
+                self._fault(key, problem, "keep one of them")
+            first.setdefault(key.text, (key, value))
+        return list(first.values())
+
+    def _fault(self, node: Node, problem: str, remedy: str) -> Any:
+        if len(self.faults) == MAX_FAULTS:
+            more = Fault(self._name, node.line, "there are more faults", "mend those above first")
+            raise InputError(*self.faults, more)
+        self.faults.append(Fault(self._name, node.line, printable(problem), printable(remedy)))
+        return _FAILED
+
+
+def _member(annotation: Any, kind: type[Items | Pairs]) -> Any:
+    """The part of a type that can hold this kind of node, without constraints; or None."""
+    annotation = getattr(annotation, "__supertype__", annotation)  # a NewType
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Annotated:
+        return _member(arguments[0], kind)
+    if origin in (typing.Union, types.UnionType):
+        members = (_member(argument, kind) for argument in arguments)
+        return next((member for member in members if member is not None), None)
+    holders = (
+        (inspect.CollectionType, inspect.TupleType)
+        if kind is Items
+        else (inspect.StructType, inspect.DictType)
+    )
+    if annotation is msgspec.UnsetType:
+        return None
+    return annotation if isinstance(_type_info(annotation), (*holders, inspect.AnyType)) else None
+
+
+@cache
+def _type_info(annotation: Any) -> inspect.Type:
+    return inspect.type_info(annotation)
+
+
+@cache
+def _fields(schema: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.encode_name: field for field in msgspec.structs.fields(schema)}
+
+
+def _within(where: str, key: str) -> str:
+    return f"{where}.{key[:60]}" if where else key[:60]
+
+
+def _is(node: Node) -> str:
+    if isinstance(node, Scalar):
+        return "has no value" if node.empty else f"cannot be {_quoted(node.text)}"
+    return "cannot be a list" if isinstance(node, Items) else "cannot hold keys"
+
+
+def _quoted(text: str) -> str:
+    return f"'{text}'" if len(text) <= 60 else f"'{text[:57]}...'"
