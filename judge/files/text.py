@@ -28,6 +28,8 @@ def read_bytes(path: Path, *, max_bytes: int, pipes: bool = False) -> bytes:
             data = stream.read(max_bytes + 1)
     except FileNotFoundError:
         raise InputError(Fault(path, None, "there is no such file", "check the path")) from None
+    except ValueError:
+        raise InputError(Fault(path, None, "no file can have this name", "mend it")) from None
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"
         raise InputError(Fault(path, None, problem, "check the path and its rights")) from None

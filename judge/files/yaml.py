@@ -38,9 +38,10 @@ class Document(Generic[T]):
     faults: tuple[Fault, ...]
     root: Node
 
-    def node(self, *keys: str) -> Node | None:
-        found = self._find(keys)
-        return None if found is None else found[1]
+    def text(self, *keys: str) -> str | None:
+        """The scalar that `keys` lead to, as it was written, even if `value` is None."""
+        _, node = self._find(keys) or (None, None)
+        return node.text if isinstance(node, Scalar) and not node.empty else None
 
     def fault(self, *keys: str, problem: str, remedy: str) -> Fault:
         """A fault at the line of the key that `keys` lead to, if the file has it."""

@@ -1,8 +1,14 @@
 """The seam between the judge and a game. Nothing above it knows of words, or that low wins."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
 import msgspec
 
 from judge.files.tree import Digest, Tree
+from judge.games.dictionary import DictionaryRules
 from judge.results import Line, Objective, Score
 
 
@@ -26,3 +32,50 @@ class Accepted(msgspec.Struct, frozen=True):
 class Rejected(msgspec.Struct, frozen=True):
     reason: str  # in an entrant's words, and safe to print
     display: tuple[Line, ...]
+
+
+class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """The keys of contest.yaml that only games read."""
+
+    dictionary: DictionaryRules = DictionaryRules()
+
+
+@dataclass(frozen=True)
+class Game(ABC):
+    """The rules of one game, as one contest has set them."""
+
+    settings: GameSettings
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """The value of `game` in contest.yaml."""
+
+    @property
+    @abstractmethod
+    def objective(self) -> Objective:
+        """Whether the lowest total wins, or the highest."""
+
+    @property
+    @abstractmethod
+    def unit(self) -> str:
+        """What a score counts, in the plural."""
+
+    @abstractmethod
+    def read_puzzle(self, path: Path) -> Puzzle:
+        """The puzzle in a file, with its par. Raises `InputError` with every fault found."""
+
+    @abstractmethod
+    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected:
+        """Judge an entry's standard output on one of this game's puzzles. Pure and quick."""
+
+    @abstractmethod
+    def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
+        """What a public puzzle gives away of a secret one, as a noun; None if nothing."""
+
+    @abstractmethod
+    def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:
+        """The files of a new contest, samples included, without contest.yaml.
+
+        The same arguments always give the same bytes. `words` replaces the built-in word list.
+        """

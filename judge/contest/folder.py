@@ -1,0 +1,71 @@
+"""Where a contest is, and which of its files are what."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from judge.errors import Fault, HostError
+from judge.files.printable import printable
+
+DEFAULT_FOLDER = Path("puzzles")
+SETTINGS_FILE = "contest.yaml"
+SAMPLE_FOLDER = "sample"
+MAX_PUZZLES = 1000
+
+PACKAGED_FOLDER = Path(__file__).resolve().parent / "builtin"
+CHECKOUT_FOLDER = Path(__file__).resolve().parents[2] / "puzzles"
+
+
+def builtin_folder() -> Path:
+    for folder in (PACKAGED_FOLDER, CHECKOUT_FOLDER):
+        if (folder / SETTINGS_FILE).is_file():
+            return folder
+    raise HostError("the built-in contest is missing", "install judge again, or pass --puzzles")
+
+
+@dataclass
+class Listing:
+    """What the names in one folder say. No file has been opened."""
+
+    settings: Path | None = None
+    puzzles: list[Path] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def list_folder(folder: Path) -> Listing:
+    listing = Listing()
+    try:
+        paths = sorted(folder.iterdir(), key=_natural_order)
+    except OSError as error:
+        problem = f"cannot be listed ({error.strerror})"
+        return Listing(faults=[Fault(folder, None, problem, "check the path and its rights")])
+
+    by_id: dict[str, Path] = {}
+    for path in paths:
+        name = path.name.lower()
+        if name.startswith((".", "#", "~")):
+            continue
+        if name.endswith((".yaml.txt", ".yml.txt")):
+            listing.warnings.append(f"{printable(str(path))} is not read; remove its '.txt'")
+        if not name.endswith((".yaml", ".yml")):
+            continue
+        # Case is folded because a contest must survive being copied to macOS.
+        if (other := by_id.setdefault(path.stem.lower(), path)) is not path:
+            problem = f"has the same id as {other.name}"
+            listing.faults.append(Fault(path, None, problem, "rename or remove one of them"))
+        elif not path.name.isprintable():
+            listing.faults.append(Fault(path, None, "its name cannot be shown", "rename it"))
+        elif path.stem.lower() == Path(SETTINGS_FILE).stem:
+            listing.settings = path
+        else:
+            listing.puzzles.append(path)
+    if len(listing.puzzles) > MAX_PUZZLES:
+        problem = f"has over {MAX_PUZZLES} puzzle files"
+        return Listing(listing.settings, faults=[Fault(folder, None, problem, "remove some")])
+    return listing
+
+
+def _natural_order(path: Path) -> tuple[str, str]:
+    """2.yaml comes before 10.yaml."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), path.name), path.name

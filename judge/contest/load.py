@@ -1,0 +1,166 @@
+"""Loading a contest, with all the faults of its files found in one pass."""
+
+import difflib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from judge.contest.folder import (
+    DEFAULT_FOLDER,
+    SAMPLE_FOLDER,
+    SETTINGS_FILE,
+    Listing,
+    builtin_folder,
+    list_folder,
+)
+from judge.contest.model import Contest, Part
+from judge.contest.settings import Settings
+from judge.entries.policy import EntryPolicy, EntryRules, rules_for
+from judge.errors import Fault, InputError
+from judge.files.printable import printable
+from judge.files.versioned import NewerFormatError, load_versioned
+from judge.files.yaml import Document, parse_document
+from judge.games.base import Game, Puzzle
+from judge.games.registry import GAMES
+
+USUAL_COUNT = 10
+
+
+def load_contest(folder: Path | None, *, part: Part) -> Contest:
+    """`None` means ./puzzles, else the built-in contest.
+
+    The secret part is checked together with the samples. For the sample part no secret puzzle
+    is opened, or needs to be there.
+    """
+    loader = _Loader(folder)
+    if part == "sample":
+        return loader.contest(loader.samples(required=True))
+    secrets, samples = loader.secrets(), loader.samples(required=False)
+    # A leak has happened by the time of a run, and does not make its verdicts wrong.
+    loader.warnings += map(str, _leaks(loader.game, samples, secrets))
+    return loader.contest(secrets)
+
+
+def verify_contest(folder: Path | None) -> tuple[Contest, tuple[Puzzle, ...]]:
+    """The secret part and the samples, held to all that matters before they are handed out."""
+    loader = _Loader(folder)
+    secrets, samples = loader.secrets(), loader.samples(required=False)
+    loader.faults += _leaks(loader.game, samples, secrets)
+    if not samples:
+        place = loader.folder / SAMPLE_FOLDER
+        loader.warnings.append(f"{place} has no puzzles, so `judge validate` cannot be used")
+    return loader.contest(secrets), tuple(samples.values())
+
+
+class _Loader:
+    """Gathers faults, and goes on with defaults wherever that can find more of them."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._builtin = folder is None and not DEFAULT_FOLDER.is_dir()
+        self.folder = builtin_folder() if self._builtin else folder or DEFAULT_FOLDER
+        if not self.folder.is_dir():
+            problem = "is not a folder" if self.folder.exists() else "there is no such folder"
+            raise InputError(Fault(self.folder, None, problem, "name the folder of the puzzles"))
+        self.faults: list[Fault] = []
+        self.warnings: list[str] = []
+        self._top = list_folder(self.folder)
+        document = self._read_settings(self._top.settings)
+        settings = document.value or Settings()
+        title = printable(" ".join(settings.title.split()))
+        self._settings = msgspec.structs.replace(settings, title=title)
+        self._rules = self._entry_rules(document)
+        self.game = self._choose_game(document)
+        limits = settings.limits
+        if limits.wall_seconds < limits.cpu_seconds and not document.text("limits", "wall_seconds"):
+            problem = f"runs end at the default wall limit of {limits.wall_seconds:g} s"
+            remedy = "set wall_seconds above cpu_seconds"
+            self.warnings.append(str(document.fault("limits", problem=problem, remedy=remedy)))
+
+    def secrets(self) -> dict[Path, Puzzle]:
+        count = len(self._top.puzzles)
+        if count not in (0, USUAL_COUNT):
+            plural = "s" * (count > 1)
+            self.warnings.append(f"{self.folder} has {count} puzzle{plural}; the usual is ten")
+        return self._read_puzzles(self.folder, self._top, required=True)
+
+    def samples(self, *, required: bool) -> dict[Path, Puzzle]:
+        folder = self.folder / SAMPLE_FOLDER
+        listing = list_folder(folder) if folder.exists() else Listing()
+        if listing.settings is not None:
+            self.warnings.append(f"{listing.settings} is not read; the one above it counts")
+        return self._read_puzzles(folder, listing, required=required)
+
+    def contest(self, puzzles: dict[Path, Puzzle]) -> Contest:
+        if self.faults:
+            raise InputError(*dict.fromkeys(self.faults))  # puzzles may share a faulty file
+        return Contest(
+            folder=self.folder,
+            builtin=self._builtin,
+            settings=self._settings,
+            game=self.game,
+            rules=self._rules,
+            puzzles=tuple(puzzles.values()),
+            warnings=tuple(map(printable, self.warnings)),
+        )
+
+    def _read_settings(self, path: Path | None) -> Document[Settings]:
+        if path is not None:
+            try:
+                document = load_versioned(path, Settings)
+            except NewerFormatError:
+                raise
+            except InputError as error:
+                self.faults += error.faults
+            else:
+                self.faults += document.faults
+                return document
+        return parse_document(b"", Settings, name=self.folder / SETTINGS_FILE)
+
+    def _entry_rules(self, document: Document[Settings]) -> EntryRules:
+        try:
+            return rules_for(self._settings.entries, self._settings.languages)
+        except ValueError as error:
+            problem, _, remedy = printable(str(error)).partition("; ")
+            # Such a message starts with the key that it is about, where there is one.
+            keys = problem.split()[0].rstrip(":").split(".")
+            keys = keys if keys[0] in ("entries", "languages") else ["languages"]
+            self.faults.append(document.fault(*keys, problem=problem, remedy=remedy or "mend it"))
+            return rules_for(EntryPolicy(), {})
+
+    def _choose_game(self, document: Document[Settings]) -> Game:
+        name = self._settings.game
+        if name not in GAMES:
+            close = difflib.get_close_matches(name[:40].lower(), GAMES, n=1)
+            remedy = f"did you mean '{close[0]}'?" if close else f"use one of {', '.join(GAMES)}"
+            problem = f"there is no game '{printable(name[:40])}'"
+            raise InputError(*self.faults, document.fault("game", problem=problem, remedy=remedy))
+        return GAMES[name](self._settings)
+
+    def _read_puzzles(
+        self, folder: Path, listing: Listing, *, required: bool
+    ) -> dict[Path, Puzzle]:
+        self.faults += listing.faults
+        self.warnings += listing.warnings
+        if required and not listing.puzzles and not listing.faults:
+            self.faults.append(Fault(folder, None, "has no puzzles", "add a .yaml file for each"))
+        puzzles: dict[Path, Puzzle] = {}
+        first_with_key: dict[str, Path] = {}
+        for path in listing.puzzles:
+            try:
+                puzzles[path] = self.game.read_puzzle(path)
+            except InputError as error:
+                self.faults += error.faults
+                continue
+            if (first := first_with_key.setdefault(puzzles[path].key, path)) != path:
+                self.warnings.append(f"{path} is the same puzzle as {first.name}")
+        return puzzles
+
+
+def _leaks(game: Game, samples: dict[Path, Puzzle], secrets: dict[Path, Puzzle]) -> Iterator[Fault]:
+    for path, sample in samples.items():
+        for secret_path, secret in secrets.items():
+            if (shared := game.leak(sample, secret)) is not None:
+                problem = f"this sample has the same {shared} as the secret {secret_path.name}"
+                yield Fault(path, None, problem, "change one of them, since samples are public")
+                break

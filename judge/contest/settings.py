@@ -1,0 +1,59 @@
+"""The keys of contest.yaml. Each is optional."""
+
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from judge.entries.policy import EntryPolicy, LanguageChange
+from judge.files.versioned import FORMAT, Format
+from judge.games.base import GameSettings
+from judge.games.registry import DEFAULT_GAME
+from judge.results import TieBreak
+from judge.sandbox.command import Limits
+
+_Seconds = Annotated[float, Meta(ge=0.001, le=86_400)]
+_Megabytes = Annotated[int, Meta(ge=1, le=1_048_576)]
+_Rounds = Annotated[int, Meta(ge=0, le=100_000)]
+
+
+class RunLimits(msgspec.Struct, frozen=True, kw_only=True):
+    """Bounds on one run of an entry on one puzzle."""
+
+    cpu_seconds: _Seconds = 5.0
+    wall_seconds: _Seconds = 15.0
+    memory_mb: _Megabytes = 512
+    output_kb: Annotated[int, Meta(ge=1, le=262_144)] = 1024
+    processes: Annotated[int, Meta(ge=1, le=4096)] = 64
+    open_files: Annotated[int, Meta(ge=8, le=65_536)] = 256
+    scratch_mb: _Megabytes = 64
+
+    def sandbox(self) -> Limits:
+        return Limits(**msgspec.structs.asdict(self))
+
+
+class Timing(msgspec.Struct, frozen=True, kw_only=True):
+    rounds: _Rounds = 5
+    max_rounds: _Rounds = 200
+    budget_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 30.0
+    margin: Annotated[float, Meta(ge=0, lt=1, description="a fraction, such as 0.01 for 1%")] = 0.01
+
+    def __post_init__(self) -> None:
+        if self.rounds > self.max_rounds:
+            raise ValueError(
+                f"rounds is {self.rounds} but max_rounds is {self.max_rounds}; raise max_rounds"
+            )
+
+
+class Settings(GameSettings, frozen=True, kw_only=True):
+    format: Format = FORMAT
+    title: Annotated[str, Meta(min_length=1, max_length=200)] = "CAT-DOG"
+    game: str = DEFAULT_GAME
+    deadline: Annotated[datetime, Meta(tz=True)] | None = None
+    limits: RunLimits = RunLimits()
+    tie_break: TieBreak = "adaptive"
+    timing: Timing = Timing()
+    require_exit_zero: bool = False
+    entries: EntryPolicy = EntryPolicy()
+    languages: dict[str, LanguageChange] = msgspec.field(default_factory=dict)

@@ -1,0 +1,55 @@
+"""An entry's output as numbered lines, and a bounded display of them. For any word game."""
+
+from codecs import BOM_UTF8
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from judge.files.printable import printable
+from judge.results import Line
+
+NONE = b"none"
+MAX_DISPLAY_LINES = 400
+MAX_DISPLAY_BYTES = 70  # of one line
+_LINES_AFTER_FAULT = 3
+
+
+class Answer(NamedTuple):
+    """The lines of an output that are not blank, trimmed."""
+
+    lines: list[bytes]
+    printed: list[bytes]  # the blank ones too
+
+    def line_number(self, index: int) -> int:
+        """Where `lines[index]` is in the output, as an editor would count."""
+        return [number for number, line in enumerate(self.printed, 1) if line][index]
+
+
+def read_answer(output: bytes) -> Answer:
+    printed = [line.strip(b" \t\r") for line in output.removeprefix(BOM_UTF8).split(b"\n")]
+    return Answer([line for line in printed if line], printed)
+
+
+def shown(line: bytes) -> str:
+    return printable(line[:MAX_DISPLAY_BYTES]) + "..." * (len(line) > MAX_DISPLAY_BYTES)
+
+
+def display(
+    lines: Sequence[bytes], marks: Callable[[int], tuple[int, ...]], faulty: int | None = None
+) -> tuple[Line, ...]:
+    """The lines up to just past the faulty one. Of too many, the middle is left out."""
+    stop = len(lines) if faulty is None else min(len(lines), faulty + 1 + _LINES_AFTER_FAULT)
+
+    def show(indexes: range) -> list[Line]:
+        return [Line(shown(lines[index]), marks(index), index == faulty) for index in indexes]
+
+    def gap(count: int) -> list[Line]:
+        return [Line(f"({count} more line{'s' * (count > 1)})")] if count else []
+
+    head = min(stop, MAX_DISPLAY_LINES // 2)
+    tail = max(head, stop - MAX_DISPLAY_LINES // 2)
+    return (
+        *show(range(head)),
+        *gap(tail - head),
+        *show(range(tail, stop)),
+        *gap(len(lines) - stop),
+    )

@@ -1,0 +1,1 @@
+"""CAT-DOG: word ladders whose steps replace one letter and may then rearrange."""

@@ -1,0 +1,5 @@
+title: A dense graph
+dictionary: dictionaries/dense.txt
+start: jaey
+end: fbxl
+par: 4

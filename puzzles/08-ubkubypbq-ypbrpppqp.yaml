@@ -1,0 +1,5 @@
+title: Doubled letters
+dictionary: dictionaries/doubled.txt
+start: ubkubypbq
+end: ypbrpppqp
+par: 10

@@ -1,0 +1,5 @@
+title: No ladder
+dictionary: dictionaries/islands.txt
+start: qvntyo
+end: ovqnjv
+par: 0

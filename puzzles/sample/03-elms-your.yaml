@@ -1,0 +1,5 @@
+title: Four letters
+dictionary: dictionaries/four.txt
+start: elms
+end: your
+par: 4

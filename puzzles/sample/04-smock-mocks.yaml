@@ -1,0 +1,5 @@
+title: An anagram pair
+dictionary: dictionaries/anagrams.txt
+start: smock
+end: mocks
+par: 2

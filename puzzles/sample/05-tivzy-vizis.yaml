@@ -1,0 +1,5 @@
+title: No ladder
+dictionary: dictionaries/islands.txt
+start: tivzy
+end: vizis
+par: 0
