@@ -1,0 +1,188 @@
+# The built-in languages. docs/entries.md explains the fields; contest.yaml can change any of them.
+
+c:
+  name: c
+  title: C
+  suffixes: [.c]
+  programs: [cc, gcc, clang]
+  install: apt install gcc libc6-dev
+  commands:
+    # GCC 14 and clang 16 made errors of what C allowed in 1993, GCC 15 defaults to a standard
+    # without K&R functions, and GCC 10 stopped merging globals that a header defines.
+    # Older GCC warns that it has no use for -fpermissive, hence -w.
+    cc: &cc >-
+      {program} -std=gnu17 -fcommon -fpermissive -w
+      -Wno-error=implicit-int -Wno-error=implicit-function-declaration -Wno-error=int-conversion
+      -Wno-error=incompatible-pointer-types -Wno-error=return-type
+    gcc: *cc
+  flags: -O2
+  static: -static
+  build: cc {flags} {static} -pipe -I. -o a.out {sources} -lm
+  # For programs that use `restrict` as a name, or have a getline() of their own as K&R's do.
+  fallback: cc -std=gnu89 -D_POSIX_C_SOURCE=2 {flags} {static} -pipe -I. -o a.out {sources} -lm
+  discard: ["*.c", "*.h", "*.o", "*.a", "*.d"]
+  run: ./a.out
+  own_env: {CC: cc, CFLAGS: "{flags}", LDFLAGS: "{static}", LDLIBS: -lm}
+  self_test: |
+    #include <stdio.h>
+    int main(void) { puts("ok"); return 0; }
+
+cpp:
+  name: cpp
+  title: C++
+  suffixes: [.cpp, .cc, .cxx, .c++, .C]
+  programs: [c++, g++, clang++]
+  install: apt install g++
+  commands: {c++: "{program}", g++: "{program}"}
+  flags: -O2 -std=gnu++20
+  static: -static
+  build: c++ {flags} {static} -pipe -pthread -I. -o a.out {sources}
+  discard: ["*.cpp", "*.cc", "*.cxx", "*.c++", "*.C", "*.h", "*.hpp", "*.hh", "*.o", "*.a", "*.d"]
+  run: ./a.out
+  own_env: {CXX: c++, CXXFLAGS: "{flags}", LDFLAGS: "{static}"}
+  self_test: |
+    #include <cstdio>
+    int main() { try { throw "ok"; } catch (const char *text) { std::puts(text); } }
+
+rust:
+  name: rust
+  title: Rust
+  suffixes: [.rs]
+  main_pattern: '\bfn main\('
+  programs: [rustc]
+  helpers: {linker: [cc, gcc, clang]}
+  layout: rust
+  install: apt install rustc, or rustup default stable
+  commands: {rustc: "{program} -C linker={linker}", cargo: "{bin}/cargo"}
+  flags: --edition=2021 -C opt-level=3 -C codegen-units=1 -C strip=symbols
+  static: -C target-feature=+crt-static
+  build: rustc {flags} {static} --crate-name main -o a.out {main}
+  discard: ["*.rs", "*.rlib", "*.rmeta", "*.o", "*.d", Cargo.toml, Cargo.lock]
+  run: ./a.out
+  own_env: {CARGO_NET_OFFLINE: "true"}
+  self_test: |
+    fn main() { println!("ok"); }
+
+go:
+  name: go
+  title: Go
+  suffixes: [.go]
+  main_pattern: '^func main\('
+  programs: [go]
+  layout: go
+  install: apt install golang-go
+  version: "{program} version"
+  flags: "'-ldflags=-s -w'"
+  # Named files build at the newest language version with or without a go.mod; a folder does not.
+  build: go build {flags} -o a.out {beside_main}
+  commands: {go: "{program}"}
+  discard: ["*.go", go.mod, go.sum]
+  run: ./a.out
+  env: {GOMAXPROCS: "1", GOMEMLIMIT: "{heap_mb}MiB"}
+  build_env:
+    GOROOT: "{home}"
+    GOCACHE: "{scratch}/go-cache"
+    GOPATH: "{scratch}/go"
+    GOFLAGS: -buildvcs=false
+    GOPROXY: "off"
+    GOTOOLCHAIN: local
+    CGO_ENABLED: "0"  # which also makes the program static
+  self_test: |
+    package main
+
+    import "syscall"
+
+    func main() { syscall.Write(1, []byte("ok\n")) }
+
+java:
+  name: java
+  title: Java
+  suffixes: [.java]
+  main_class: true
+  programs: [javac]
+  layout: java
+  install: apt install default-jdk-headless
+  version: java -version
+  commands:
+    # The JVM sizes itself by the machine and not by our limits, writes its performance data to
+    # /tmp, and prints its warnings on standard output.
+    java: >-
+      {bin}/java -Xmx{heap_mb}m -Xss64m -XX:+UseSerialGC -XX:ActiveProcessorCount=1
+      -XX:-UsePerfData -Djava.io.tmpdir={scratch} -Xlog:disable -XX:+DisplayVMOutputToStderr
+    javac: >-
+      {program} -J-Xmx{heap_mb}m -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData
+      -J-Djava.io.tmpdir={scratch} -encoding UTF-8
+    jar: "{bin}/jar -J-XX:-UsePerfData -J-Djava.io.tmpdir={scratch}"
+  flags: -proc:none
+  build: javac {flags} -d . {sources}
+  discard: ["*.java"]
+  run: java -cp . {main}
+  own_env:
+    JDK_JAVA_OPTIONS: -Xmx{heap_mb}m -XX:+UseSerialGC -XX:ActiveProcessorCount=1 -XX:-UsePerfData
+  self_test: |
+    public class Main {
+        public static void main(String[] args) { System.out.println("ok"); }
+    }
+
+python:
+  name: python
+  title: Python
+  suffixes: [.py]
+  interpreters: [python, pypy]
+  main_pattern: '^if __name__ ?=='
+  programs: ["{judge_python}", python3]
+  layout: python
+  install: apt install python3
+  commands: {python3: "{program} -s -B", python: "{program} -s -B"}
+  # Staged files have new times, which would make the usual kind of bytecode look stale.
+  build: python3 -I -m compileall -q --invalidation-mode unchecked-hash {sources}
+  run: python3 {main}
+  env: {PYTHONHASHSEED: "0"}
+  self_test: |
+    import collections
+    print("ok")
+    exit()
+
+perl:
+  name: perl
+  title: Perl
+  suffixes: [.pl]
+  interpreters: [perl]
+  programs: [perl]
+  layout: perl
+  install: apt install perl
+  version: perl -e 'print "Perl $^V"'
+  commands: {perl: "{program} -I."}
+  build: perl -c {main}
+  run: perl {main}
+  self_test: |
+    use strict;
+    print "ok\n";
+
+javascript:
+  name: javascript
+  title: JavaScript
+  suffixes: [.js, .mjs, .cjs]
+  interpreters: [node, nodejs]
+  programs: [node, nodejs]
+  layout: node
+  install: apt install nodejs
+  commands: {node: "{program} --max-old-space-size={heap_mb} --v8-pool-size=1"}
+  build: node --check {main}
+  run: node {main}
+  env: {OPENSSL_CONF: /dev/null}  # Node refuses to start if the real one is there but unreadable
+  self_test: |
+    console.log("ok");
+
+shell:
+  name: shell
+  title: Shell
+  suffixes: [.sh, .bash]
+  interpreters: [sh, bash, dash]
+  programs: [bash]
+  install: apt install bash
+  # A check runs no `shopt`, so it would refuse the patterns that a script turns on for itself.
+  build: bash -O extglob -n {main}
+  run: bash {main}
+  self_test: |
+    echo ok
