@@ -1,6 +1,6 @@
-"""The one way in which an entrant can be at fault before the program runs."""
+"""Why an entry gives no program: through its own fault, or for want of a tool."""
 
-from judge.errors import JudgeError
+from judge.errors import HostError, JudgeError
 from judge.files.printable import printable
 from judge.sandbox.command import Limit
 
@@ -20,3 +20,7 @@ class BuildError(JudgeError):
 
     def __str__(self) -> str:
         return self.reason
+
+
+class UnusableError(HostError):
+    """A tool is missing or broken. Unlike other faults of the host, a second try is no use."""

@@ -181,6 +181,7 @@ shell:
   interpreters: [sh, bash, dash]
   programs: [bash]
   install: apt install bash
+  commands: {bash: "{program}"}
   # A check runs no `shopt`, so it would refuse the patterns that a script turns on for itself.
   build: bash -O extglob -n {main}
   run: bash {main}

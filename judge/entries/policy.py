@@ -106,7 +106,7 @@ def _changed(name: str, old: Language | None, change: LanguageChange) -> Languag
                 f"languages.{name} is a new language and lacks {', '.join(missing)}; add that, "
                 f"or to change a language {suggest_language(name, builtin_languages())}"
             )
-        language = Language(**{"name": name, "title": name} | fields)
+        language = Language(name=name, title=fields.pop("title", name), **fields)
     else:
         if "build" in fields:
             # The old fallback would let through what the new build is meant to refuse.

@@ -1,0 +1,57 @@
+"""Building an entry, and naming a build by all that decides it."""
+
+from functools import cache
+from importlib.resources import files
+
+from judge.entries.compile import compile_with
+from judge.entries.errors import BuildError
+from judge.entries.language import Language
+from judge.entries.program import Program, Run
+from judge.entries.recipe import Recipe
+from judge.entries.toolchain import Toolchains
+from judge.files.tree import Digest, Tree, digest_of
+from judge.sandbox.base import Sandbox
+
+__all__ = ["Program", "Run", "build", "build_key"]
+
+# Not a language that anyone enters in, but it is found, tried and fingerprinted like one.
+_MAKE = Language(
+    name="make",
+    title="a Makefile",
+    suffixes=(),
+    programs=("gmake", "make"),
+    commands={"make": "{program}"},
+    install="apt install make",
+    run="",
+)
+
+
+def build(source: Tree, recipe: Recipe, toolchains: Toolchains, sandbox: Sandbox) -> Program:
+    """Raises BuildError if the entrant is at fault, and HostError if we are."""
+    usable, lacking = toolchains.for_languages(_needs(recipe), sandbox)
+    try:
+        return compile_with(source, recipe, usable, sandbox)
+    except BuildError as error:
+        if lacking and recipe.own_build and error.exceeded is None:
+            raise lacking[0] from error
+        raise
+
+
+def build_key(
+    source_digest: Digest, recipe: Recipe, toolchains: Toolchains, sandbox: Sandbox
+) -> Digest:
+    usable, _ = toolchains.for_languages(_needs(recipe), sandbox)
+    tools = [(each.language.name, each.fingerprint) for each in usable]
+    return digest_of(source_digest, recipe, tools, sandbox.level, _own_code())
+
+
+def _needs(recipe: Recipe) -> tuple[Language, ...]:
+    calls_make = recipe.own_build is not None and "make" in recipe.own_build
+    return (*recipe.languages, _MAKE) if calls_make else recipe.languages
+
+
+@cache
+def _own_code() -> Digest:
+    """A new judge may build differently, and nobody has to remember to say so."""
+    modules = (each for each in files("judge.entries").iterdir() if each.name.endswith(".py"))
+    return digest_of({module.name: module.read_bytes() for module in modules})

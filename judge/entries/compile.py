@@ -1,0 +1,99 @@
+"""One build in the sandbox, with toolchains that are already resolved."""
+
+import posixpath
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from judge.entries.errors import BuildError
+from judge.entries.language import words
+from judge.entries.outcome import failure_of, log_of
+from judge.entries.product import read_product, runnable
+from judge.entries.program import Program
+from judge.entries.recipe import Recipe
+from judge.entries.template import Values
+from judge.entries.tools import Toolchain, joint_view, search_path
+from judge.entries.workshop import workshop
+from judge.errors import HostError
+from judge.files.tree import File, Tree
+from judge.sandbox.base import Sandbox
+from judge.sandbox.command import Command, Facts
+
+# No source or product has a name that begins with a dot, so this collides with nothing.
+_WRAPPERS = ".tools"
+
+
+def compile_with(
+    source: Tree, recipe: Recipe, toolchains: Sequence[Toolchain], sandbox: Sandbox
+) -> Program:
+    """The first toolchain is that of the entry's language."""
+    staged = Tree({**source.files, **_wrappers(recipe, toolchains)})
+    with workshop(staged, sandbox) as folder:
+        log = _run_build(folder, recipe, toolchains, sandbox)
+        try:
+            files, run = runnable(read_product(folder, recipe), source, recipe, toolchains)
+        except BuildError as error:
+            raise BuildError(error.reason, log) from None
+    return Program(files, run, log)
+
+
+def _run_build(
+    folder: Path, recipe: Recipe, toolchains: Sequence[Toolchain], sandbox: Sandbox
+) -> str:
+    """Try the build, then its fallback. If both fail, the first has the errors that matter."""
+    first: Facts | None = None
+    for command in _attempts(folder, recipe, toolchains):
+        facts = sandbox.run(command)
+        failure = failure_of(facts, recipe.limits)
+        if failure is None:
+            return log_of(facts)
+        if facts.start_error is not None:
+            raise HostError(f"{command.argv[0]} {failure}", "install it again")
+        first = first or facts
+        if facts.exceeded is not None:
+            break
+    if first is None:
+        return ""
+    step = "build" if recipe.own_build or recipe.language.compiled else "syntax check"
+    reason = f"the {step} {failure_of(first, recipe.limits)}"
+    raise BuildError(reason, log_of(first), first.exceeded)
+
+
+def _attempts(folder: Path, recipe: Recipe, toolchains: Sequence[Toolchain]) -> Iterator[Command]:
+    limits, language = recipe.limits, recipe.language
+    view = joint_view(toolchains)
+    if recipe.own_build:
+        env = {"PATH": f"{{entry}}/{_WRAPPERS}:{search_path(toolchains)}"}
+        for each in reversed(toolchains):
+            env |= each.env(limits, each.language.build_env, each.language.own_env)
+        argv = ("/bin/sh", "-ec", recipe.own_build)
+        yield Command(argv, limits, folder, writable=True, env=env, view=view)
+        return
+    toolchain = toolchains[0]
+    env = {"PATH": search_path(toolchains)} | toolchain.env(limits, language.build_env)
+    for line in filter(None, (language.build, language.fallback)):
+        command = toolchain.argv(words(line), limits, _files(recipe))
+        yield Command(command, limits, folder, writable=True, env=env, view=view)
+
+
+def _files(recipe: Recipe) -> Values:
+    """With ./ in front, no name can pass for an option."""
+    main = f"./{recipe.main}"
+    sources = tuple(f"./{path}" for path in recipe.sources)
+    beside = tuple(path for path in sources if posixpath.dirname(path) == posixpath.dirname(main))
+    return {"main": main, "sources": sources, "beside_main": beside}
+
+
+def _wrappers(recipe: Recipe, toolchains: Sequence[Toolchain]) -> dict[str, File]:
+    """Scripts that make `cc` or `python3` in an entrant's build mean what it means in ours."""
+    if not recipe.own_build:
+        return {}
+    wrappers = {}
+    for toolchain in reversed(toolchains):
+        for name in toolchain.language.command_lines():
+            command = shlex.join(toolchain.argv((name,), recipe.limits))
+            # shlex has put any word with a brace in it between single quotes.
+            command = command.replace("{scratch}", "'\"$TMPDIR\"'")
+            script = f'#!/bin/sh\nexec {command} "$@"\n'
+            wrappers[f"{_WRAPPERS}/{name}"] = File(script.encode(errors="surrogateescape"), True)
+    return wrappers

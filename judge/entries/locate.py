@@ -1,0 +1,200 @@
+"""Finding the real program behind a name on PATH, and the folders that it cannot do without.
+
+A shim cannot run in the sandbox, since it reads its manager's files, and would be charged to the
+entry if it did. So tools that are commonly managed are asked, on the host, where they really are.
+"""
+
+import os
+import pwd
+import re
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.entries.errors import UnusableError
+from judge.entries.language import Layout
+from judge.files.printable import printable
+from judge.sandbox.command import View
+
+JUDGE_PYTHON = "{judge_python}"
+
+_SYSTEM = tuple(map(Path, ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")))
+_PARTS_OF_A_PREFIX = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
+_COMPILER_CACHES = {"ccache", "sccache", "distcc", "icecc"}
+_ASKING_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Location:
+    program: Path
+    visible: frozenset[Path]
+    hidden: frozenset[Path] = frozenset()
+
+    @property
+    def home(self) -> Path:
+        return self.program.parent.parent
+
+
+def candidates(names: Iterable[str]) -> Iterator[Path]:
+    """Every program on PATH by one of these names, the preferred ones first."""
+    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
+    seen = set()
+    for name in names:
+        name = sys.executable if name == JUDGE_PYTHON else os.path.expanduser(name)
+        for path in (Path(folder, name) for folder in folders or ["/"]):
+            real = Path(os.path.realpath(path))
+            if real not in seen and os.path.isfile(real) and os.access(real, os.X_OK):
+                seen.add(real)
+                if real.name not in _COMPILER_CACHES:
+                    yield path
+
+
+def locate(found: Path, layout: Layout) -> Location:
+    return _LAYOUTS[layout](found)
+
+
+def view_of(locations: Iterable[Location], also: Iterable[str] = ()) -> View:
+    """The least view that holds these tools, without the judge's own packages."""
+    visible = {Path(path) for path in also}
+    hidden = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
+    for location in locations:
+        visible |= location.visible
+        hidden |= location.hidden
+    visible = {path for path in _outermost(visible) if not _within(path, _SYSTEM)}
+    hidden = {path for path in _outermost(hidden) if _within(path, [*visible, *_SYSTEM])}
+    return View(frozenset(visible), frozenset(hidden))
+
+
+def _outermost(paths: set[Path]) -> set[Path]:
+    real = {Path(os.path.realpath(path)) for path in paths if os.path.exists(path)}
+    return {path for path in real if real.isdisjoint(path.parents)}
+
+
+def _within(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
+
+
+def _plain(found: Path, *folders: Path) -> Location:
+    program = _behind_links(found)
+    prefix = program.parent.parent
+    visible = {program, *(folder for folder in folders if not _is_shared(folder))}
+    hidden: set[Path] = set()
+    if program.parent.name == "bin" and not _is_shared(prefix) and not _within(prefix, _SYSTEM):
+        visible.update(part for pattern in _PARTS_OF_A_PREFIX for part in prefix.glob(pattern))
+        hidden.update(prefix.glob("lib/python*/site-packages"))
+    return Location(program, frozenset(visible), frozenset(hidden))
+
+
+def _behind_links(path: Path) -> Path:
+    """Follow links to the program's own folder, and stop there: clang++ links to clang."""
+    folder = path.resolve().parent
+    while path.parent.resolve() != folder:
+        path = path.parent.resolve() / path.readlink()
+    return folder / path.name
+
+
+def _is_shared(folder: Path) -> bool:
+    """Whether a folder holds someone's own things, and not one toolchain."""
+    homes = {os.path.expanduser("~"), *(user.pw_dir for user in pwd.getpwall())}
+    folder = Path(os.path.realpath(folder))
+    return folder.name == ".local" or any(
+        Path(os.path.realpath(home)).is_relative_to(folder) for home in homes
+    )
+
+
+def _ask(program: Path, *arguments: str, stream: str = "stdout") -> list[str]:
+    try:
+        answer = subprocess.run(
+            [program, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            # Managers obey files in the current folder, and that may be an entrant's.
+            cwd="/",
+            timeout=_ASKING_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise UnusableError(printable(f"{program} does not start ({error})"), "mend it") from None
+    lines = os.fsdecode(getattr(answer, stream)).splitlines()
+    if answer.returncode != 0 or not lines:
+        complaint = answer.stderr.strip().partition(b"\n")[0][:200]
+        raise UnusableError(f"{program} does not work ({printable(complaint)})", "mend it")
+    return lines
+
+
+def _is_shim(found: Path, *real_names: str) -> bool:
+    """A script, or one program that answers to many names, as mise, Volta and snap have."""
+    with found.open("rb") as stream:
+        return stream.read(2) == b"#!" or found.resolve().name not in real_names
+
+
+def _go(found: Path) -> Location:
+    root = Path(_ask(found, "env", "GOROOT")[0])
+    parts = (root / part for part in ("bin", "go.env", "lib", "pkg", "src", "VERSION"))
+    return Location(root.resolve() / "bin" / "go", frozenset(parts))
+
+
+def _java(found: Path) -> Location:
+    home = found.resolve().parent.parent
+    if not (home / "release").is_file():
+        settings = _ask(found, "-J-XshowSettings:properties", "-version", stream="stderr")
+        if match := re.search(r"java\.home = (.+?)(/jre)?$", "\n".join(settings), re.MULTILINE):
+            home = Path(match[1]).resolve()
+    # Distributions keep a JDK's settings in /etc, behind links.
+    settings_files = [home / "lib/jvm.cfg", home / "conf", home / "conf/security/java.security"]
+    outside = {_settings_folder(path.resolve()) for path in settings_files}
+    parts = (home / part for part in ("conf", "jre", "release"))
+    return _plain(home / "bin" / found.name, *parts, *outside)
+
+
+def _settings_folder(path: Path) -> Path:
+    """For a file under /etc/java-17-openjdk, that folder."""
+    return Path(*path.parts[:3]) if path.is_relative_to("/etc") else path
+
+
+def _node(found: Path) -> Location:
+    if _is_shim(found, "node", "nodejs"):
+        found = Path(_ask(found, "-p", "process.execPath")[0])
+    location = _plain(found)
+    packages = {location.home / "lib/node_modules", location.home / "lib/node"}
+    return Location(location.program, location.visible, location.hidden | packages)
+
+
+def _perl(found: Path) -> Location:
+    script = r'use Config; print "$_\n" for $^X, @Config{qw(privlibexp archlibexp)}'
+    program, *libraries = _ask(found, "-e", script)
+    # Debian's Perl looks in /etc/perl first, and gives up if it is there but cannot be read.
+    return _plain(Path(program), Path("/etc/perl"), *map(Path, libraries))
+
+
+_PYTHON_PLACES = """
+import os, site, sys, sysconfig
+print(getattr(sys, "_base_executable", sys.executable))
+print(sysconfig.get_path("stdlib"))
+print(os.path.join(sys.base_prefix, "lib", sysconfig.get_config_var("INSTSONAME") or "-"))
+print(*site.getsitepackages([sys.base_prefix]), sep="\\n")
+"""
+
+
+def _python(found: Path) -> Location:
+    program, standard, library, *packages = _ask(found, "-I", "-c", _PYTHON_PLACES)
+    location = _plain(Path(program).resolve(), Path(standard), Path(library))
+    return Location(location.program, location.visible, location.hidden | set(map(Path, packages)))
+
+
+def _rust(found: Path) -> Location:
+    program = Path(_ask(found, "--print", "sysroot")[0], "bin", "rustc")
+    return _plain(program if program.exists() else found)
+
+
+_LAYOUTS: dict[Layout, Callable[[Path], Location]] = {
+    "plain": _plain,
+    "go": _go,
+    "java": _java,
+    "node": _node,
+    "perl": _perl,
+    "python": _python,
+    "rust": _rust,
+}

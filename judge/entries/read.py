@@ -1,0 +1,66 @@
+"""From an entry on disk to values: its files, and the recipe for them."""
+
+import stat
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from judge.entries.archive import archive_suffix, max_archive_bytes, max_items, unpack
+from judge.entries.errors import BuildError
+from judge.entries.find import Found
+from judge.entries.manifest import split_manifest
+from judge.entries.policy import EntryPolicy, EntryRules
+from judge.entries.recipe import Recipe, plan
+from judge.entries.source import Collector, is_clutter, tidied
+from judge.entries.walk import checked_path, kind_of, read_start, walk
+from judge.errors import HostError
+from judge.files.printable import printable
+from judge.files.tree import Tree
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    author: str | None  # safe to print
+    source: Tree
+    recipe: Recipe
+
+
+def read_entry(found: Found, rules: EntryRules) -> Entry:
+    """Raises BuildError if the entrant is at fault, and HostError if we are."""
+    try:
+        files = _files_at(found.path, rules.policy)
+    except OSError as error:
+        problem = f"cannot read {found.path} ({error.strerror})"
+        raise HostError(printable(problem), "make it and all in it readable") from None
+    manifest, source = split_manifest(tidied(files, rules.known.values()))
+    source, recipe = plan(source, manifest, rules)
+    return Entry(found.name, manifest.author and printable(manifest.author), source, recipe)
+
+
+def _files_at(path: Path, policy: EntryPolicy) -> Tree:
+    collector = Collector(policy)
+    mode = path.lstat().st_mode
+    if stat.S_ISDIR(mode):
+        for item in walk(path, skip=is_clutter, max_items=max_items(policy)):
+            _refuse_unless_regular(item.path, item.mode)
+            collector.add(item.path, item.read, executable=bool(item.mode & stat.S_IXUSR))
+        return _unwrapped(collector.tree(), policy)
+    _refuse_unless_regular(path.name, mode)
+    if archive_suffix(path.name):
+        return unpack(read_start(path, max_archive_bytes(policy) + 1), policy)
+    collector.add(checked_path(path.name), partial(read_start, path), executable=False)
+    return collector.tree()
+
+
+def _refuse_unless_regular(name: str, mode: int) -> None:
+    if not stat.S_ISREG(mode):
+        raise BuildError(f"{name} is {kind_of(mode)}; send ordinary files only")
+
+
+def _unwrapped(folder: Tree, policy: EntryPolicy) -> Tree:
+    """Course sites put each upload into a folder of its own."""
+    match list(folder.files.items()):
+        case [(name, file)] if archive_suffix(name):
+            return unpack(file.content, policy)
+    return folder
