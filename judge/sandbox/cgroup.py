@@ -1,0 +1,90 @@
+"""A cgroup beneath the judge's own, which counts a launcher's CPU time and kills what is left."""
+
+import contextlib
+import errno
+import os
+import re
+import signal
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.sandbox.claim import claimed_folder, sweep
+
+
+@dataclass(frozen=True)
+class Cgroup:
+    folder: Path
+    version: int
+
+    @property
+    def usage_file(self) -> Path:
+        return self.folder / ("cpu.stat" if self.version == 2 else "cpuacct.usage")
+
+    def admit(self, pid: int) -> None:
+        (self.folder / "cgroup.procs").write_text(str(pid))
+
+    @contextlib.contextmanager
+    def child(self) -> Iterator["Cgroup"]:
+        with claimed_folder(self.folder, 0o755, _remove) as folder:
+            yield Cgroup(folder, self.version)
+
+    def sweep(self) -> None:
+        sweep(self.folder, _remove)
+
+
+def own_cgroups() -> list[Cgroup]:
+    """Those of this process that count CPU time and look writable, version 2 first."""
+    try:
+        memberships = os.fsdecode(Path("/proc/self/cgroup").read_bytes()).splitlines()
+        mounts = os.fsdecode(Path("/proc/self/mountinfo").read_bytes()).splitlines()
+    except OSError:
+        return []
+    found: dict[int, Cgroup] = {}
+    for membership in memberships:
+        _, controllers, path = membership.split(":", 2)
+        if controllers and "cpuacct" not in controllers.split(","):
+            continue
+        version = 1 if controllers else 2
+        for root, mount_point in _hierarchies(mounts, version):
+            if Path(path).is_relative_to(root) and ".." not in Path(path).parts:
+                folder = mount_point / Path(path).relative_to(root)
+                if os.access(folder, os.W_OK) and (folder / "cgroup.procs").exists():
+                    found[version] = Cgroup(folder, version)
+    return [found[version] for version in (2, 1) if version in found]
+
+
+def _hierarchies(mounts: list[str], version: int) -> Iterator[tuple[Path, Path]]:
+    for line in mounts:
+        place, _, source = line.partition(" - ")
+        kind, options = source.split(" ")[0], source.split(" ")[-1].split(",")
+        if kind == "cgroup2" if version == 2 else kind == "cgroup" and "cpuacct" in options:
+            root, mount_point = map(_unescape, place.split(" ")[3:5])
+            yield root, mount_point
+
+
+def _unescape(field: str) -> Path:
+    return Path(re.sub(r"\\([0-7]{3})", lambda octal: chr(int(octal[1], 8)), field))
+
+
+def _remove(folder: Path) -> None:
+    for _ in range(200):
+        try:
+            folder.rmdir()
+            return
+        except OSError as error:
+            if error.errno != errno.EBUSY:
+                raise
+        _kill_members(folder)
+        time.sleep(0.005)
+
+
+def _kill_members(folder: Path) -> None:
+    if (folder / "cgroup.kill").exists():
+        (folder / "cgroup.kill").write_text("1")
+        return
+    for pid in map(int, (folder / "cgroup.procs").read_text().split()):
+        if pid > 0:  # a member that our PID namespace cannot see is listed as 0
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)

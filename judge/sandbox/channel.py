@@ -1,0 +1,78 @@
+"""A helper process, and the socket on which we talk to it."""
+
+import contextlib
+import socket
+import subprocess
+from collections.abc import Mapping, Sequence
+
+from judge.errors import HostError
+from judge.files.printable import printable
+
+_PATIENCE_SECONDS = 10
+
+
+class Channel:
+    """The helper has its own session, so that it outlives a killed judge and can clean up.
+
+    It takes the closing of the socket as the order to do that.
+    """
+
+    def __init__(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            try:
+                self._process = subprocess.Popen(
+                    argv,
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.PIPE,
+                    env=env,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                self._socket.close()
+                raise _failure(f"cannot start {argv[0]}: {error.strerror}") from error
+        self._replies = self._socket.makefile("rb")
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def send(self, data: bytes) -> None:
+        try:
+            self._socket.sendall(data)
+        except OSError as error:
+            raise _failure(self.close()) from error
+
+    def receive(self, size: int) -> bytes:
+        try:
+            data = self._replies.read(size)
+        except OSError as error:
+            raise _failure(self.close()) from error
+        if len(data) < size:
+            raise _failure(self.close())
+        return data
+
+    def hang_up(self) -> None:
+        """Safe from any thread."""
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> str:
+        """Wait for the helper to end, and return its last words."""
+        if self._replies.closed:
+            return ""
+        self.hang_up()
+        try:
+            _, words = self._process.communicate(timeout=_PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+            words = b"it did not end when asked to"
+        self._replies.close()
+        self._socket.close()
+        return printable(words.strip().rpartition(b"\n")[2])
+
+
+def _failure(cause: str) -> HostError:
+    return HostError(f"the sandbox failed: {cause or 'it was killed'}", "run `judge doctor`")

@@ -1,0 +1,101 @@
+"""A program and its descendants, as far as psutil can tell without walls."""
+
+import contextlib
+import os
+import resource
+import signal
+import sys
+
+import psutil
+
+_GONE = (psutil.Error, OSError)
+_BLOCK_BYTES = 4096
+
+
+class Family:
+    """A new process belongs if its group, its parent or its TMPDIR says so."""
+
+    def __init__(self, marker: str) -> None:
+        self.leader = 0
+        self.threads = 0
+        self.peak_kb = 0
+        self.cpu_seconds = 0.0
+        self._marker = marker
+        self._strangers = set(psutil.pids())
+        self._members: dict[int, psutil.Process] = {}
+        self._cpu_seen: dict[psutil.Process, float] = {}
+        self._ending: tuple[int, resource.struct_rusage] | None = None
+
+    def has_ended(self) -> bool:
+        if self._ending is None:
+            pid, status, usage = os.wait4(self.leader, os.WNOHANG)
+            self._ending = (status, usage) if pid else None
+        return self._ending is not None
+
+    def look(self) -> None:
+        """Bring the figures up to date."""
+        self._find_members()
+        threads = resident_bytes = 0
+        for member in self._members.values():
+            with contextlib.suppress(*_GONE), member.oneshot():
+                self._cpu_seen[member] = sum(member.cpu_times()[:2])
+                threads += member.num_threads()
+                resident_bytes += member.memory_info().rss
+        self.threads = threads
+        self.peak_kb = max(self.peak_kb, resident_bytes >> 10)
+        self.cpu_seconds = sum(self._cpu_seen.values())
+
+    def end(self) -> int:
+        """Kill them all, and return the leader's wait status."""
+        unwaited_seconds = 0.0
+        self._signal_group(signal.SIGSTOP)
+        killed: set[psutil.Process] = set()
+        while self._find_members() and (living := set(self._members.values()) - killed):
+            for member in living:
+                with contextlib.suppress(*_GONE):
+                    if member.pid != self.leader:
+                        unwaited_seconds += sum(member.cpu_times()[:4])
+                with contextlib.suppress(*_GONE):
+                    member.kill()
+            killed |= living
+        self._signal_group(signal.SIGKILL)
+        status, usage = self._ending or os.wait4(self.leader, 0)[1:]
+        waited_seconds = usage.ru_utime + usage.ru_stime
+        self.cpu_seconds = max(self.cpu_seconds, waited_seconds + unwaited_seconds)
+        # A spawned process inherits our own peak, so only a higher one is the program's.
+        if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+            unit_bytes = 1 if sys.platform == "darwin" else 1024
+            self.peak_kb = max(self.peak_kb, usage.ru_maxrss * unit_bytes >> 10)
+        return status
+
+    def _signal_group(self, number: int) -> None:
+        with contextlib.suppress(OSError):
+            os.killpg(self.leader, number)
+
+    def _find_members(self) -> bool:
+        pids = set(psutil.pids())
+        self._strangers &= pids
+        self._members = {pid: member for pid, member in self._members.items() if pid in pids}
+        for pid in sorted(pids - self._strangers - self._members.keys()):
+            with contextlib.suppress(*_GONE):
+                process = psutil.Process(pid)
+                if (
+                    os.getpgid(pid) == self.leader
+                    or process.ppid() in self._members
+                    or process.environ().get("TMPDIR") == self._marker
+                ):
+                    self._members[pid] = process
+        return bool(self._members)
+
+
+def weigh(top: str) -> int:
+    """The bytes that the files in a folder take, each at least a block."""
+    total = 0
+    folders = [top]
+    for folder in folders:
+        with contextlib.suppress(OSError), os.scandir(folder) as listing:
+            for item in listing:
+                total += max(item.stat(follow_symlinks=False).st_blocks * 512, _BLOCK_BYTES)
+                if item.is_dir(follow_symlinks=False):
+                    folders.append(item.path)
+    return total

@@ -1,0 +1,145 @@
+"""Finds, by real trials, the best sandbox that this machine allows."""
+
+import contextlib
+import os
+import site
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.errors import HostError
+from judge.files.tree import Tree
+from judge.sandbox import identity
+from judge.sandbox.base import Accounting, Level, Sandbox
+from judge.sandbox.cgroup import own_cgroups
+from judge.sandbox.command import Command, Limits
+from judge.sandbox.compile import launcher_program
+from judge.sandbox.unwalled import UnwalledSandbox
+from judge.sandbox.walled import WalledSandbox, Walls
+from judge.sandbox.workspace import new_path, open_workspace, remove_tree
+
+# Tracing also holds up a storm of forks. That matters where parallel runs share one user's
+# allowance of processes, as they do without a user namespace.
+_PREFERRED = {
+    Level.NAMESPACES: (Accounting.CGROUP, Accounting.TRACE, Accounting.WALL),
+    Level.LANDLOCK: (Accounting.TRACE, Accounting.CGROUP, Accounting.WALL),
+}
+_REMEDIES = {
+    Level.NAMESPACES: (
+        "allow user namespaces (Ubuntu: sysctl kernel.apparmor_restrict_unprivileged_userns=0; "
+        "others: sysctl user.max_user_namespaces=10000)"
+    ),
+    Level.LANDLOCK: "use Linux 5.13 or newer with `landlock` among the `lsm=` boot parameters",
+}
+_LAST_RESORT = "for entries that you trust, pass `--sandbox none`"
+_TRIAL_LIMITS = Limits(
+    cpu_seconds=10,
+    wall_seconds=10,
+    memory_mb=64,
+    output_kb=1,
+    processes=8,
+    open_files=64,
+    scratch_mb=1,
+)
+
+
+@dataclass(frozen=True)
+class Host:
+    """A level that has been seen to work here, and a workspace that its sandboxes share."""
+
+    level: Level
+    accounting: Accounting
+    workspace: Path
+    cores: tuple[int, ...]
+    walls: Walls | None = None
+    passed_over: tuple[str, ...] = ()  # why no better level is in use
+
+    def sandbox(self, core: int | None = None) -> contextlib.closing[Sandbox]:
+        core = self.cores[-1] if core is None else core
+        if self.walls is None:
+            return contextlib.closing(UnwalledSandbox(self.workspace, core))
+        return contextlib.closing(WalledSandbox(self.walls, core))
+
+
+@contextlib.contextmanager
+def open_host(
+    level: str = "auto",
+    *,
+    hidden: Iterable[Path] = (),
+    accounting: Accounting | None = None,
+    landlock_version: int | None = None,
+) -> Iterator[Host]:
+    """No program sees into `hidden`, even where it lies inside a toolchain's folder.
+
+    `accounting` and `landlock_version` make this host behave like a lesser one.
+    """
+    with open_workspace() as workspace:
+        if level == Level.NONE:
+            yield Host(Level.NONE, Accounting.WAIT, workspace, _cores())
+            return
+        if not sys.platform.startswith("linux"):
+            raise HostError("only Linux can wall entries in", _LAST_RESORT)
+        secrets = (*hidden, *_own_environment(), workspace)
+        levels = list(_PREFERRED) if level == "auto" else [Level(level)]
+        yield _first_that_works(levels, accounting, landlock_version, workspace, secrets)
+
+
+def _first_that_works(
+    levels: list[Level],
+    wanted: Accounting | None,
+    landlock_version: int | None,
+    workspace: Path,
+    secrets: tuple[Path, ...],
+) -> Host:
+    launcher = launcher_program(workspace)
+    user = identity.stand_in()
+    if user is not None:
+        os.chown(workspace, -1, user)
+        workspace.chmod(0o710)
+    cgroups = own_cgroups()
+    for own in cgroups:
+        own.sweep()
+    failures: list[str] = []
+    for level in levels:
+        cause = "there is no cgroup to count with"
+        for accounting in (wanted,) if wanted else _PREFERRED[level]:
+            for cgroup in cgroups if accounting is Accounting.CGROUP else [None]:
+                walls = Walls(
+                    launcher, level, accounting, cgroup, workspace, secrets, user, landlock_version
+                )
+                host = Host(level, accounting, workspace, _cores(), walls, tuple(failures))
+                if not (cause := _trial(host)):
+                    return host
+        failures.append(f"`{level}` does not work here ({cause})")
+    remedies = [_REMEDIES[level] for level in levels]
+    raise HostError(" and ".join(failures), ", or ".join([*remedies, _LAST_RESORT]))
+
+
+def _trial(host: Host) -> str:
+    """What went wrong, if anything, in running a program that forks and writes."""
+    folder = new_path(host.workspace)
+    Tree({}).write(folder)
+    script = '(echo works > "$TMPDIR/file") && read word < "$TMPDIR/file" && echo $word'
+    try:
+        with host.sandbox() as sandbox:
+            facts = sandbox.run(Command(("/bin/sh", "-c", script), _TRIAL_LIMITS, folder))
+    except HostError as error:
+        return error.problem.removeprefix("the sandbox failed: ")
+    finally:
+        remove_tree(folder)
+    if facts.stdout != b"works\n" or facts.exceeded:
+        return f"/bin/sh does not run: {facts.start_error or facts.exceeded or repr(facts.stderr)}"
+    return "" if facts.cpu_us else "no CPU time is counted"
+
+
+def _cores() -> tuple[int, ...]:
+    if hasattr(os, "sched_getaffinity"):
+        return tuple(sorted(os.sched_getaffinity(0)))
+    return tuple(range(os.cpu_count() or 1))
+
+
+def _own_environment() -> list[Path]:
+    """The judge, the solver beside it, and all that is installed with them."""
+    places = [Path(__file__).parents[2], *map(Path, site.getsitepackages())]
+    return places if sys.prefix == sys.base_prefix else [*places, Path(sys.prefix)]

@@ -1,0 +1,162 @@
+/* The launcher runs one untrusted program after another, and reports what each did.
+ *
+ *   judge (Python) --socket-- launcher           lives for many runs; raises the lasting walls
+ *                               `- init          one a run: reads the request, watches, replies
+ *                                   `- program   and all that it starts
+ *
+ * Whatever can be done once is done by the launcher, and the next init is made while the judge is
+ * still busy with the last reply. The program is charged from its execve on, so no set-up counts.
+ *
+ * A fault of ours is a line on the launcher's standard error, followed by its exit. It never
+ * travels in a reply. When the socket closes, the program is killed and everything ends.
+ */
+#ifndef LAUNCHER_H
+#define LAUNCHER_H
+
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define MB (1024 * 1024)
+
+enum accounting { BY_CGROUP, BY_TRACE, BY_WALL };
+
+/* From the command line, and fixed for the launcher's life. */
+struct config {
+    bool namespaces; /* or else Landlock */
+    int landlock_version;
+    enum accounting accounting;
+    const char *cgroup_usage; /* cpu.stat or cpuacct.usage, of a cgroup that we are alone in */
+    int core;
+    int user; /* whom to become, or -1 to stay as we are */
+    const char *workspace;
+    char **view; /* triples of verb, path and link target; see view.py */
+};
+
+/* The wire formats. protocol.py mirrors them. */
+struct limits {
+    uint64_t cpu_us, wall_us, memory_kb, output_bytes, stderr_bytes;
+    uint64_t processes, process_backstop, open_files, scratch_bytes;
+};
+
+struct request {
+    struct limits limits;
+    bool writable;
+    const char *entry, *puzzle, *support, *scratch; /* relative to the workspace; "" for none */
+    const char *input;
+    char **argv, **env;
+};
+
+enum limit { WITHIN_LIMITS, OVER_CPU, OVER_WALL, OVER_MEMORY, OVER_OUTPUT, OVER_PROCESSES, OVER_SCRATCH };
+
+struct facts {
+    uint64_t wait_status, exec_errno, exceeded, cpu_us, wall_us, memory_kb;
+};
+
+struct stream {
+    int fd;
+    char *data;
+    uint64_t kept, most, seen;
+    bool busy; /* it writes enough that we must read as it goes */
+};
+
+/* The folders of a run, as init and the program both know them. */
+struct places {
+    char entry[PATH_MAX], scratch[PATH_MAX];
+};
+
+struct run {
+    const struct config *config;
+    struct request request;
+    struct places places;
+    int control;
+    int ruleset;  /* Landlock's, or -1 */
+    int listener; /* for the calls that broker.c makes on the program's behalf, or -1 */
+    pid_t leader; /* the program's first process, and its process group */
+    uint64_t started_us;
+    struct stream out, err;
+    struct facts facts;
+};
+
+/* fault.c */
+void faults_open(void);
+bool faults_seen(void);
+_Noreturn void fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define MUST(call, ...) ((call) < 0 ? fault(__VA_ARGS__) : (void)0)
+
+/* text.c */
+void join_path(char path[PATH_MAX], const char *folder, const char *name);
+bool read_text(int folder, const char *name, char *text, size_t size);
+
+/* protocol.c */
+void wait_for_judge(int control);
+bool read_request(int control, struct request *request);
+void send_reply(const struct run *run);
+
+/* namespaces.c */
+void namespaces_enter(void);
+void namespaces_build_root(const struct config *config);
+void namespaces_mount_proc(void);
+void namespaces_mount_folders(struct run *run);
+
+/* landlock.c */
+void landlock_open_view(struct config *config);
+int landlock_new_ruleset(const struct config *config);
+void landlock_grant_folders(struct run *run);
+void landlock_restrict(const struct run *run);
+
+/* seccomp.c */
+void seccomp_for_every_level(void);
+int seccomp_for_landlock(int landlock_version);
+
+/* broker.c */
+void broker_answer(const struct run *run);
+
+/* identity.c */
+void identity_become(const struct config *config);
+void identity_drop_capabilities(bool keep_read_search);
+
+/* start.c */
+void start_program(struct run *run, volatile pid_t *group);
+
+/* cpu.c */
+uint64_t now_us(void);
+void cpu_open(const struct config *config);
+void cpu_start(const struct run *run);
+void cpu_resume(pid_t pid, int stop_code);
+void cpu_bury(pid_t pid);
+uint64_t cpu_of_living_ns(pid_t pid);
+uint64_t cpu_used_us(const struct run *run, uint64_t living_ns);
+
+/* census.c */
+struct census {
+    uint64_t processes, threads, memory_kb, living_cpu_ns, deleted_bytes;
+};
+enum census_extras { COUNT_SHARED_PAGES_ONCE = 1, WEIGH_DELETED_FILES = 2 };
+struct census take_census(const struct run *run, unsigned extras);
+
+/* weigh.c */
+uint64_t weigh_folder(const char *path, uint64_t enough);
+uint64_t weigh_deleted_files(int process_folder);
+
+/* streams.c */
+void stream_open(struct stream *stream, int number, uint64_t most);
+void stream_read(struct stream *stream);
+
+/* watch.c */
+void watch_program(struct run *run);
+
+#endif

@@ -1,0 +1,84 @@
+/* Requests and replies. Both are a header of 64-bit numbers, followed by bytes. */
+#include "launcher.h"
+
+#include <sys/socket.h>
+
+static bool receive(int control, void *data, size_t size)
+{
+    for (char *at = data; size;) {
+        ssize_t got = read(control, at, size);
+        if (got <= 0)
+            return false;
+        at += got, size -= got;
+    }
+    return true;
+}
+
+/* Only a process outside can write our id maps or move us into a cgroup. */
+void wait_for_judge(int control)
+{
+    char byte = 0;
+    if (send(control, &byte, 1, MSG_NOSIGNAL) != 1 || !receive(control, &byte, 1))
+        _exit(0);
+}
+
+static char *next_string(char **at)
+{
+    char *string = *at;
+    *at += strlen(string) + 1;
+    return string;
+}
+
+static char **next_list(char **at, size_t count)
+{
+    char **list = calloc(count + 1, sizeof *list);
+    if (!list)
+        fault("hold a request");
+    for (size_t i = 0; i < count; i++)
+        list[i] = next_string(at);
+    return list;
+}
+
+/* False once the judge has gone. */
+bool read_request(int control, struct request *request)
+{
+    struct {
+        struct limits limits;
+        uint64_t writable, arguments, variables, text_bytes;
+    } header;
+    if (!receive(control, &header, sizeof header))
+        return false;
+    char *text = malloc(header.text_bytes);
+    if (!text)
+        fault("hold a request");
+    if (!receive(control, text, header.text_bytes))
+        return false;
+    request->limits = header.limits;
+    request->writable = header.writable;
+    request->entry = next_string(&text);
+    request->puzzle = next_string(&text);
+    request->support = next_string(&text);
+    request->scratch = next_string(&text);
+    request->input = next_string(&text);
+    request->argv = next_list(&text, header.arguments);
+    request->env = next_list(&text, header.variables);
+    return true;
+}
+
+void send_reply(const struct run *run)
+{
+    struct {
+        struct facts facts;
+        uint64_t out_bytes, err_bytes;
+    } header = {run->facts, run->out.kept, run->err.kept};
+    struct iovec parts[] = {
+        {&header, sizeof header},
+        {run->out.data, run->out.kept},
+        {run->err.data, run->err.kept},
+    };
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = COUNT(parts)};
+    /* With no signal handler to interrupt it, this sends all unless the judge has gone. */
+    if (sendmsg(run->control, &message, MSG_NOSIGNAL) !=
+        (ssize_t)(sizeof header + run->out.kept + run->err.kept))
+        _exit(1);
+}

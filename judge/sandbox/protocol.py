@@ -1,0 +1,71 @@
+"""The launcher's wire format. launcher/launcher.h and launcher/protocol.c are the other side."""
+
+import os
+import signal
+import struct
+from collections.abc import Mapping
+
+from judge.sandbox.channel import Channel
+from judge.sandbox.command import STDERR_KEPT_BYTES, Command, Facts, Limit, expand
+
+_REQUEST = struct.Struct("=13Q")
+_REPLY = struct.Struct("=8Q")
+_EXCEEDED = (
+    None,
+    Limit.CPU,
+    Limit.WALL,
+    Limit.MEMORY,
+    Limit.OUTPUT,
+    Limit.PROCESSES,
+    Limit.SCRATCH,
+)
+
+
+def encode_request(
+    command: Command, names: Mapping[str, str], places: Mapping[str, str], process_backstop: int
+) -> bytes:
+    """Each folder has a name within the workspace, and a place where the program finds it."""
+    environment = command.environment()
+    strings = [
+        *(names.get(folder, "") for folder in ("entry", "puzzle", "support", "scratch")),
+        expand(command.stdin or "", places),
+        *(expand(argument, places) for argument in command.argv),
+        *(f"{name}={expand(value, places)}" for name, value in environment.items()),
+    ]
+    text = os.fsencode("\0".join(strings) + "\0")
+    if text.count(0) != len(strings):
+        raise ValueError("a command cannot hold a NUL character")
+    limits = command.limits
+    header = _REQUEST.pack(
+        round(limits.cpu_seconds * 1e6),
+        round(limits.wall_seconds * 1e6),
+        limits.memory_mb << 10,
+        limits.output_kb << 10,
+        STDERR_KEPT_BYTES,
+        limits.processes,
+        process_backstop,
+        limits.open_files,
+        limits.scratch_mb << 20,
+        command.writable,
+        len(command.argv),
+        len(environment),
+        len(text),
+    )
+    return header + text
+
+
+def receive_facts(channel: Channel) -> Facts:
+    header = _REPLY.unpack(channel.receive(_REPLY.size))
+    status, exec_errno, exceeded, cpu_us, wall_us, memory_kb, out_bytes, err_bytes = header
+    killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
+    return Facts(
+        exit_status=None if killer else os.WEXITSTATUS(status),
+        signal=killer,
+        exceeded=_EXCEEDED[exceeded] or (Limit.SCRATCH if killer == signal.SIGXFSZ else None),
+        cpu_us=cpu_us,
+        wall_us=wall_us,
+        memory_kb=memory_kb,
+        stdout=channel.receive(out_bytes),
+        stderr=channel.receive(err_bytes),
+        start_error=os.strerror(exec_errno) if exec_errno else None,
+    )

@@ -1,0 +1,151 @@
+"""The process that runs programs at the `none` level, with psutil and POSIX calls alone.
+
+It is apart from the judge so that it can clean up when the judge is killed, and so that it can set
+on itself the limits that a program inherits, which spares the program the cost of a fork.
+"""
+
+import contextlib
+import os
+import resource
+import select
+import signal
+import socket
+import time
+
+import msgspec
+
+from judge.sandbox.command import STDERR_KEPT_BYTES, Facts, Limit, Limits
+from judge.sandbox.family import Family, weigh
+from judge.sandbox.unwalled import LENGTH, Order, framed
+
+_TICK_SECONDS = 0.01
+_MB = 1 << 20
+
+
+def serve(core: int) -> None:
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {core})
+    os.umask(0o022)
+    news, sender = socket.socketpair()
+    sender.setblocking(False)
+    signal.set_wakeup_fd(sender.fileno(), warn_on_full_buffer=False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    judge = socket.socket(fileno=0)
+    with judge.makefile("rb") as orders, contextlib.suppress(ConnectionError):
+        while header := orders.read(LENGTH.size):
+            order = msgspec.msgpack.decode(orders.read(*LENGTH.unpack(header)), type=Order)
+            judge.sendall(framed(_run(order, judge, news)))
+
+
+class _Stream:
+    def __init__(self, most: int) -> None:
+        self.reader, self.writer = os.pipe()
+        os.set_blocking(self.reader, False)
+        self.most = most
+        self.kept = bytearray()
+        self.seen = 0
+
+    def read(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            data = os.read(self.reader, _MB)
+            self.seen += len(data)
+            self.kept += data[: self.most - len(self.kept)]
+
+    def close(self) -> None:
+        os.close(self.reader)
+        os.close(self.writer)
+
+
+def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
+    out, err = _Stream(order.limits.output_kb << 10), _Stream(STDERR_KEPT_BYTES)
+    family = Family(marker=order.scratch)
+    os.chdir(order.folder)
+    started = time.monotonic()
+
+    def exceeded() -> Limit | None:
+        limits = order.limits
+        over = {
+            Limit.PROCESSES: family.threads > limits.processes,
+            Limit.OUTPUT: out.seen > out.most,
+            Limit.MEMORY: family.peak_kb > limits.memory_mb << 10,
+            Limit.SCRATCH: sum(map(weigh, order.writable)) > limits.scratch_mb * _MB,
+            Limit.CPU: family.cpu_seconds > limits.cpu_seconds,
+            Limit.WALL: time.monotonic() - started > limits.wall_seconds,
+        }
+        return next((limit for limit, is_over in over.items() if is_over), None)
+
+    status, limit, start_error = 127 << 8, None, None
+    with contextlib.closing(out), contextlib.closing(err):
+        try:
+            family.leader = _spawn(order, out, err)
+        except OSError as error:
+            start_error = error.strerror
+        else:
+            next_tick = started + _TICK_SECONDS
+            try:
+                while not (limit or family.has_ended()):
+                    sources = [judge.fileno(), news.fileno(), out.reader, err.reader]
+                    ready = select.select(sources, [], [], _TICK_SECONDS)[0]
+                    if judge.fileno() in ready:
+                        break
+                    if news.fileno() in ready:
+                        news.recv(4096)
+                    out.read()
+                    err.read()
+                    if time.monotonic() >= next_tick or out.seen > out.most:
+                        family.look()
+                        limit = exceeded()
+                        next_tick = time.monotonic() + _TICK_SECONDS
+            finally:
+                status = family.end()
+        out.read()
+        err.read()
+    killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
+    return Facts(
+        exit_status=None if killer else os.WEXITSTATUS(status),
+        signal=killer,
+        exceeded=limit or exceeded(),
+        cpu_us=round(family.cpu_seconds * 1e6),
+        wall_us=round((time.monotonic() - started) * 1e6),
+        memory_kb=family.peak_kb,
+        stdout=bytes(out.kept),
+        stderr=bytes(err.kept),
+        start_error=start_error,
+    )
+
+
+def _spawn(order: Order, out: _Stream, err: _Stream) -> int:
+    usual = _set_soft_limits(_inherited_limits(order.limits))
+    try:
+        return os.posix_spawn(
+            order.argv[0],
+            order.argv,
+            order.env,
+            file_actions=[
+                (os.POSIX_SPAWN_OPEN, 0, order.stdin, os.O_RDONLY, 0),
+                (os.POSIX_SPAWN_DUP2, out.writer, 1),
+                (os.POSIX_SPAWN_DUP2, err.writer, 2),
+            ],
+            setpgroup=0,
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP),
+        )
+    finally:
+        _set_soft_limits(usual)
+
+
+def _inherited_limits(limits: Limits) -> dict[int, int]:
+    return {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_STACK: 64 * _MB,
+        resource.RLIMIT_FSIZE: (limits.scratch_mb + 1) * _MB,
+        resource.RLIMIT_NOFILE: limits.open_files,
+    }
+
+
+def _set_soft_limits(wanted: dict[int, int]) -> dict[int, int]:
+    before = {}
+    for kind, value in wanted.items():
+        before[kind], hard = resource.getrlimit(kind)
+        with contextlib.suppress(ValueError, OSError):  # the host's own limit is lower
+            resource.setrlimit(kind, (value, hard))
+    return before

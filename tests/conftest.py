@@ -1,0 +1,31 @@
+import os
+
+import pytest
+
+from judge.errors import HostError
+from judge.sandbox.host import open_host
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI nothing may be skipped: a green run there means that every test ran."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped in CI: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def host():
+    try:
+        with open_host() as opened:
+            yield opened
+    except HostError as error:
+        pytest.skip(f"no sandbox: {error}")
+
+
+@pytest.fixture(scope="session")
+def sandbox(host):
+    with host.sandbox() as opened:
+        yield opened
