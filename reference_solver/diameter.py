@@ -36,7 +36,8 @@ class LongestLadders:
     def pairs(self) -> Iterator[tuple[str, str]]:
         """Every pair of words that are `steps` apart, once, in alphabetical order."""
         words = self._graph.words
-        for word, node in sorted((word, node) for node in self._partners for word in words[node]):
+        ends = sorted((word, node) for node in self._partners for word in words[node])
+        for word, node in ends:
             others = {
                 other
                 for nodes, bits in self._partners[node]

@@ -81,9 +81,8 @@ class Commutation:
         order: list[int] = []
         for letter in text:
             home, place = next(homes[letter]), len(order)
-            while (
-                place and order[place - 1] > home and self.commute(letter, goal[order[place - 1]])
-            ):
+            blockers = self._blockers[letter]
+            while place and order[place - 1] > home and goal[order[place - 1]] not in blockers:
                 place -= 1
             order.insert(place, home)
         return "".join(goal[home] for home in order)

@@ -1,0 +1,194 @@
+"""`judge solve`: the reference solver, for people.
+
+Loading code takes longer than finding a ladder, so each subcommand imports its own.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from judge.errors import Fault, HostError, InputError, JudgeError
+from judge.files.printable import printable
+from reference_solver.errors import SolverError
+from reference_solver.wordlist import BUILTIN_PATH, WordList
+
+_Callback = TypeVar("_Callback", bound=Callable[..., None])
+
+_LINES_PER_WRITE = 4096
+
+
+@click.group("solve")
+@click.pass_context
+def command(context: click.Context) -> None:
+    """Solve a word puzzle. "There is none" is an answer, with status 0."""
+    context.with_resource(_solver_errors_as_ours())
+
+
+def _shared_options(callback: _Callback) -> _Callback:
+    options = (
+        click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON."),
+        click.option("--lowercase-only", is_flag=True, help="Leave out entries with a capital."),
+        click.option(
+            "--words",
+            "path",
+            type=click.Path(readable=False),
+            default=BUILTIN_PATH,
+            metavar="FILE",
+            help="A word list, one word a line.  [default: the built-in list]",
+        ),
+    )
+    for option in options:
+        callback = option(callback)
+    return callback
+
+
+@command.command()
+@click.argument("start")
+@click.argument("end")
+@click.option("--classic", is_flag=True, help="Carroll's rule: the letters stay in place.")
+@_shared_options
+def ladder(
+    start: str, end: str, classic: bool, path: str, lowercase_only: bool, as_json: bool
+) -> None:
+    """Find a shortest ladder from START to END."""
+    from judge.report.solving.words import ladder_lines
+    from reference_solver.ladders import shortest_ladder
+
+    words = _load(path, lowercase_only)
+    start, end = words.find(start), words.find(end)
+    found = shortest_ladder(words.of_length(len(start)), start, end, classic=classic)
+    _print([json.dumps({"words": found})] if as_json else ladder_lines(found, classic))
+
+
+@command.command()
+@click.option(
+    "--length", required=True, type=click.IntRange(min=1), metavar="N", help="Letters in a word."
+)
+@click.option("--rearrange", is_flag=True, help="The CAT-DOG rule in place of Carroll's.")
+@_shared_options
+def longest(length: int, rearrange: bool, path: str, lowercase_only: bool, as_json: bool) -> None:
+    """Find the words that are the most steps apart."""
+    from judge.report.solving.words import longest_json, longest_lines
+    from reference_solver.diameter import longest_ladders
+    from reference_solver.ladders import shortest_ladder
+
+    words = _load(path, lowercase_only).of_length(length)
+    if not words:
+        _warn(f"{path}: there are no words of length {length}")
+    found = longest_ladders(words, length, classic=not rearrange)
+    ends = next(found.pairs(), None)
+    example = shortest_ladder(words, *ends, classic=not rearrange) if ends else None
+    if as_json:
+        _print(longest_json(example, found.pairs()))
+    else:
+        _print(longest_lines(example, found.pairs(), classic=not rearrange))
+
+
+@command.command()
+@click.argument("word", required=False)
+@click.option("--tallest", is_flag=True, help="Start from the longest word that has a pyramid.")
+@_shared_options
+def pyramid(
+    word: str | None, tallest: bool, path: str, lowercase_only: bool, as_json: bool
+) -> None:
+    """Take WORD down to one letter, a letter at a time."""
+    from judge.report.solving.words import pyramid_lines, tallest_lines
+    from reference_solver.pyramids import find_pyramid, tallest_pyramids
+
+    if tallest == (word is not None):
+        raise click.UsageError("give either WORD or --tallest")
+    words = _load(path, lowercase_only)
+    if not words.of_length(1):
+        _warn(f"{path}: there is no word of one letter for a pyramid to end on")
+    if word is not None:
+        found = find_pyramid(words, words.find(word))
+        _print([json.dumps({"words": found})] if as_json else pyramid_lines(found))
+        return
+    pyramids = tallest_pyramids(words)
+    answer = {"words": next(iter(pyramids), None), "starts": [each[0] for each in pyramids]}
+    _print([json.dumps(answer)] if as_json else tallest_lines(pyramids))
+
+
+def _as_pair(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    if text is None:
+        return None
+    pair = "".join(sorted(text.lower()))
+    if not (len(pair) == len(set(pair)) == 2 and pair.isascii() and pair.isalpha()):
+        raise click.BadParameter(f"{text!r} is not two different letters, such as en")
+    return pair
+
+
+@command.command()
+@click.option(
+    "--why", metavar="PAIR", callback=_as_pair, help="Print the proof or witness for two letters."
+)
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    metavar="FILE",
+    help="Draw the chart as a page on which each square opens its proof.",
+)
+@_shared_options
+def center(
+    why: str | None, html: Path | None, path: str, lowercase_only: bool, as_json: bool
+) -> None:
+    """Find the letters that commute with all others."""
+    from judge.report.solving.chart import chart_json, chart_lines, why_lines
+    from reference_solver.commuting.search import commuting_letters
+    from reference_solver.commuting.verifier import verify_chart
+
+    words = list(_load(path, lowercase_only))
+    if html and html.exists() and html.samefile(path):
+        raise InputError(Fault(html, None, "this is the word list", "give --html another name"))
+    chart = commuting_letters(words)
+    if flaws := verify_chart(words, chart):
+        raise HostError(f"the solver's own evidence is flawed ({flaws[0]})", "report this bug")
+    if html:
+        from judge.report.solving.page import chart_page
+
+        source = "the built-in list" if path == BUILTIN_PATH else printable(Path(path).name)
+        _save(html, chart_page(chart, source))
+    if as_json:
+        _print([json.dumps(chart_json(chart, why))])
+    else:
+        _print(why_lines(chart, why) if why else chart_lines(chart))
+
+
+@contextmanager
+def _solver_errors_as_ours() -> Iterator[None]:
+    try:
+        yield
+    except SolverError as error:
+        raise JudgeError(str(error)) from error
+
+
+def _load(path: str, lowercase_only: bool) -> WordList:
+    words = WordList(path, lowercase_only=lowercase_only)
+    if warning := words.warning():
+        _warn(warning)
+    return words
+
+
+def _save(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        fault = Fault(path, None, error.strerror or str(error), "give a file that can be written")
+        raise InputError(fault) from error
+
+
+def _warn(message: str) -> None:
+    print(f"judge: {printable(message)}", file=sys.stderr)
+
+
+def _print(lines: Iterable[str]) -> None:
+    """click takes the styles out when the output is not a terminal."""
+    lines = iter(lines)
+    while batch := list(islice(lines, _LINES_PER_WRITE)):
+        click.echo("\n".join(batch))
