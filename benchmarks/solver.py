@@ -14,6 +14,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+import tracemalloc
 import venv
 from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
@@ -23,9 +24,12 @@ from typing import NamedTuple
 
 import yaml
 
+from reference_solver import shortest_ladder
+
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = ROOT / "benchmarks" / "peers"
-SOLVE = (sys.executable, "-m", "judge", "solve")
+JUDGE = Path(sysconfig.get_path("scripts"), "judge")
+SOLVE = (JUDGE, "solve")
 
 ENTRY_ROUNDS = 40
 ROUNDS = 5
@@ -76,6 +80,13 @@ def ladder(scratch: Path) -> None:
         ours, peer = _in_turn([command, (*script, words, start, end, *rule)], ROUNDS, scratch)
         _require_same(len(json.loads(ours.output)["words"]) - 1, peer)
         _report(" ".join([start, end, *rule]), ours.wall_ms, peer.wall_ms, target=0.25)
+    smallest = (*LADDERS[0], "--classic")
+    as_entry = (sys.executable, "-m", "reference_solver.ladder", words, *LADDERS[0])
+    commands = [(*script, words, *smallest), (JUDGE, "--help"), as_entry]
+    peer, start_up, ours = _in_turn(commands, ROUNDS, scratch)
+    print("  and against the first of those peers:")
+    _report("judge --help", start_up.wall_ms, peer.wall_ms, target=None)
+    _report("reference_solver.ladder", ours.wall_ms, peer.wall_ms, target=None)
 
 
 def longest(scratch: Path) -> None:
@@ -100,23 +111,13 @@ def center(scratch: Path) -> None:
 
 
 def dense(scratch: Path) -> None:
-    """`judge solve ladder` on dense lists, against the same on three words: peak memory"""
-    lists = {
-        "three words": ["abc", "abd", "abe"],
-        "17,576 three-letter strings": list(_joined(product(string.ascii_lowercase, repeat=3))),
-        "8000 anagrams and a neighbour": [
-            "abcdefgz",
-            *_joined(islice(permutations("abcdefgh"), 8000)),
-        ],
-    }
-    commands = []
-    for number, words in enumerate(lists.values()):
-        path = scratch / f"dense-{number}.txt"
-        path.write_text("\n".join(words))
-        commands.append((*SOLVE, "ladder", words[1], words[-1], "--words", path))
-    least, *costs = _in_turn(commands, 1, scratch)
-    for name, cost in zip(list(lists)[1:], costs, strict=True):
-        _report(name, cost.memory_mb, least.memory_mb, target=None, unit="MB")
+    """`shortest_ladder` on a dense list, against the same on half of it: peak memory"""
+    strings = list(_joined(product(string.ascii_lowercase, repeat=3)))
+    anagrams = ["abcdefgz", *_joined(islice(permutations("abcdefgh"), 8000))]
+    for name, words in ("17,576 three-letter strings", strings), ("8000 anagrams", anagrams):
+        half = words[: len(words) // 2]
+        _report(name, _peak_kb(words), _peak_kb(half), target=None, unit="kB")
+    print("  2 x is growth with the words, and 4 x with the pairs")
 
 
 SECTIONS: dict[str, Callable[[Path], None]] = {
@@ -178,6 +179,14 @@ def _run(command: Command, environment: dict[str, str]) -> Cost:
         raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{text}")
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return Cost(wall_seconds * 1000, cpu_seconds * 1000, usage.ru_maxrss / 1024, text)
+
+
+def _peak_kb(words: list[str]) -> float:
+    tracemalloc.start()
+    shortest_ladder(words, words[1], words[-1])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1024
 
 
 def _data(name: str) -> Path:

@@ -23,30 +23,31 @@ class WordList:
     """
 
     def __init__(self, path: str | os.PathLike[str], *, lowercase_only: bool = False) -> None:
-        self.path = os.fspath(path)
+        path = os.fspath(path)
+        self.name = "the built-in list" if path == BUILTIN_PATH else path
         self.skipped: list[tuple[int, str]] = []  # entries with other characters, by line
-        data = _read(self.path)
+        data = _read(path)
         if data.translate(None, _SMALL_LETTERS + b"\n"):
-            text = self._tidied(decode(data), lowercase_only)
-        else:
-            text = data.decode("ascii")
-        self._text = f"\n{text}\n"
-        if self._text.isspace():
+            data = self._tidied(decode(data), lowercase_only).encode()
+        self._lines = b"".join([b"\n", data, b"\n"])
+        if self._lines.isspace():
             raise SolverError(self._why_empty(lowercase_only))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._text.split())
+        return iter(self._lines.decode().split())
 
     def of_length(self, length: int) -> list[str]:
-        if not 0 < length < len(self._text):
+        if not 0 < length < len(self._lines):
             return []
-        return re.findall(rf"\n([a-z]{{{length}}})(?=\n)", self._text)
+        # The look-ahead only saves time: it turns most lines down by a single byte.
+        pattern = rb"(?s)\n(?=.{%d}\n)([a-z]{%d})" % (length, length)
+        return list(map(bytes.decode, re.findall(pattern, self._lines)))
 
     def find(self, word: str) -> str:
         """A word that someone typed, as the list has it."""
         folded = word.strip().lower()
-        if not folded.isalpha() or f"\n{folded}\n" not in self._text:
-            raise SolverError(f"{self.path}: {not_listed(folded, self)}")
+        if not folded.isalpha() or f"\n{folded}\n".encode() not in self._lines:
+            raise SolverError(f"{self.name}: {not_listed(folded, self)}")
         return folded
 
     def warning(self) -> str | None:
@@ -55,14 +56,14 @@ class WordList:
         line, entry = self.skipped[0]
         entries = "1 entry" if len(self.skipped) == 1 else f"{len(self.skipped):,} entries"
         return (
-            f"{self.path}: skipped {entries} with characters other than a-z, "
+            f"{self.name}: skipped {entries} with characters other than a-z, "
             f"such as {entry[:_SHOWN_CHARACTERS]!r} on line {line}"
         )
 
     def _tidied(self, text: str, lowercase_only: bool) -> str:
         if "\0" in text:
             raise SolverError(
-                f"{self.path}: this is not a text file; unpack it, or save it as plain text"
+                f"{self.name}: this is not a text file; unpack it, or save it as plain text"
             )
         if text.isascii() and text.encode().translate(None, b"\r\n").isalpha():
             entries = text.split()
@@ -84,9 +85,9 @@ class WordList:
         if self.skipped and not lowercase_only:
             line, entry = self.skipped[0]
             shown = entry[:_SHOWN_CHARACTERS]
-            return f"{self.path}:{line}: {shown!r} is not a word, nor is any other line; {remedy}"
+            return f"{self.name}:{line}: {shown!r} is not a word, nor is any other line; {remedy}"
         kind = "lower-case words" if lowercase_only else "words"
-        return f"{self.path}: there are no {kind} in it; {remedy}"
+        return f"{self.name}: there are no {kind} in it; {remedy}"
 
 
 def read_words(path: str | os.PathLike[str], *, lowercase_only: bool = False) -> list[str]:

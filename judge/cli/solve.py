@@ -3,6 +3,8 @@
 Loading code takes longer than finding a ladder, so each subcommand imports its own.
 """
 
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -28,6 +30,8 @@ _LINES_PER_WRITE = 4096
 def command(context: click.Context) -> None:
     """Solve a word puzzle. "There is none" is an answer, with status 0."""
     context.with_resource(_solver_errors_as_ours())
+    # Python's last collection of garbage would take longer than the search for a ladder.
+    atexit.register(gc.freeze)
 
 
 def _shared_options(callback: _Callback) -> _Callback:
@@ -78,9 +82,10 @@ def longest(length: int, rearrange: bool, path: str, lowercase_only: bool, as_js
     from reference_solver.diameter import longest_ladders
     from reference_solver.ladders import shortest_ladder
 
-    words = _load(path, lowercase_only).of_length(length)
+    listed = _load(path, lowercase_only)
+    words = listed.of_length(length)
     if not words:
-        _warn(f"{path}: there are no words of length {length}")
+        _warn(f"{listed.name}: there are no words of length {length}")
     found = longest_ladders(words, length, classic=not rearrange)
     ends = next(found.pairs(), None)
     example = shortest_ladder(words, *ends, classic=not rearrange) if ends else None
@@ -105,7 +110,7 @@ def pyramid(
         raise click.UsageError("give either WORD or --tallest")
     words = _load(path, lowercase_only)
     if not words.of_length(1):
-        _warn(f"{path}: there is no word of one letter for a pyramid to end on")
+        _warn(f"{words.name}: there is no word of one letter for a pyramid to end on")
     if word is not None:
         found = find_pyramid(words, words.find(word))
         _print([json.dumps({"words": found})] if as_json else pyramid_lines(found))
@@ -143,7 +148,7 @@ def center(
     from reference_solver.commuting.search import commuting_letters
     from reference_solver.commuting.verifier import verify_chart
 
-    words = list(_load(path, lowercase_only))
+    words = _load(path, lowercase_only)
     if html and html.exists() and html.samefile(path):
         raise InputError(Fault(html, None, "this is the word list", "give --html another name"))
     chart = commuting_letters(words)
@@ -152,8 +157,7 @@ def center(
     if html:
         from judge.report.solving.page import chart_page
 
-        source = "the built-in list" if path == BUILTIN_PATH else printable(Path(path).name)
-        _save(html, chart_page(chart, source))
+        _save(html, chart_page(chart, printable(Path(words.name).name)))
     if as_json:
         _print([json.dumps(chart_json(chart, why))])
     else:

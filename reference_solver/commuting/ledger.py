@@ -34,6 +34,7 @@ class Ledger:
         self.commutation = Commutation()
         self.pairs: set[str] = set()  # those that commute
         self._lemmas: dict[Equation, Lemma] = {}
+        self._listed: set[Equation] = set()  # those that are just two anagrams, and need no lemma
         self._supports: dict[Equation, int] = {}  # a bit for each lemma of its proof
 
     def derive(self, rewrites: Sequence[Rewrite]) -> Lemma:
@@ -44,10 +45,10 @@ class Ledger:
         start = text = front + left + back
         steps: list[Step] = []
         for rewrite in rewrites:
-            steps += _swap_steps(text, rewrite.source)
+            steps += self._swap_steps(text, rewrite.source)
             text = rewrite.result
-            steps.append(Step(rewrite.old, rewrite.new, text, rewrite.anagrams))
-        steps += _swap_steps(text, front + right + back)
+            steps.append(self._step(rewrite.old, rewrite.new, text, rewrite.anagrams))
+        steps += self._swap_steps(text, front + right + back)
         return Lemma(start, tuple(steps), left, right)
 
     def proof_size(self, equations: Iterable[Equation]) -> int:
@@ -58,7 +59,11 @@ class Ledger:
         """The first proof of an equation stays, so that no proof can come to rest on itself."""
         equation = _either_way(lemma.left, lemma.right)
         if equation not in self._lemmas:
-            self._supports[equation] = self._support(_needs(lemma)) | 1 << len(self._lemmas)
+            if lemma.steps == (Step(lemma.left, lemma.right, lemma.right, anagrams=True),):
+                self._listed.add(equation)
+                self._supports[equation] = 0
+            else:
+                self._supports[equation] = self._support(_needs(lemma)) | 1 << len(self._lemmas)
             self._lemmas[equation] = lemma
             if len(lemma.left) == 2:
                 self.pairs.add(equation[0])
@@ -82,9 +87,11 @@ class Ledger:
             lemmas |= self._supports[equation]
         return lemmas
 
+    def _step(self, old: str, new: str, result: str, anagrams: bool = False) -> Step:
+        return Step(old, new, result, anagrams or _either_way(old, new) in self._listed)
 
-def _swap_steps(text: str, goal: str) -> list[Step]:
-    return [Step(two, two[::-1], result, False) for two, result in swaps(text, goal)]
+    def _swap_steps(self, text: str, goal: str) -> list[Step]:
+        return [self._step(two, two[::-1], result) for two, result in swaps(text, goal)]
 
 
 def _needs(lemma: Lemma) -> Iterator[Equation]:
