@@ -1,5 +1,6 @@
 """Building an entry, and naming a build by all that decides it."""
 
+import re
 from functools import cache
 from importlib.resources import files
 
@@ -8,7 +9,8 @@ from judge.entries.errors import BuildError
 from judge.entries.language import Language
 from judge.entries.program import Program, Run
 from judge.entries.recipe import Recipe
-from judge.entries.toolchain import Toolchains
+from judge.entries.toolchain import Toolchain, Toolchains
+from judge.errors import HostError
 from judge.files.tree import Digest, Tree, digest_of
 from judge.sandbox.base import Sandbox
 
@@ -28,7 +30,7 @@ _MAKE = Language(
 
 def build(source: Tree, recipe: Recipe, toolchains: Toolchains, sandbox: Sandbox) -> Program:
     """Raises BuildError if the entrant is at fault, and HostError if we are."""
-    usable, lacking = toolchains.for_languages(_needs(recipe), sandbox)
+    usable, lacking = _tools(recipe, toolchains, sandbox)
     try:
         return compile_with(source, recipe, usable, sandbox)
     except BuildError as error:
@@ -40,14 +42,18 @@ def build(source: Tree, recipe: Recipe, toolchains: Toolchains, sandbox: Sandbox
 def build_key(
     source_digest: Digest, recipe: Recipe, toolchains: Toolchains, sandbox: Sandbox
 ) -> Digest:
-    usable, _ = toolchains.for_languages(_needs(recipe), sandbox)
+    usable, _ = _tools(recipe, toolchains, sandbox)
     tools = [(each.language.name, each.fingerprint) for each in usable]
     return digest_of(source_digest, recipe, tools, sandbox.level, _own_code())
 
 
-def _needs(recipe: Recipe) -> tuple[Language, ...]:
-    calls_make = recipe.own_build is not None and "make" in recipe.own_build
-    return (*recipe.languages, _MAKE) if calls_make else recipe.languages
+def _tools(
+    recipe: Recipe, toolchains: Toolchains, sandbox: Sandbox
+) -> tuple[list[Toolchain], list[HostError]]:
+    usable, lacking = toolchains.for_languages(recipe.languages, sandbox)
+    if re.search(r"(^|[\s;&|(])make(\s|;|$)", recipe.own_build or ""):
+        usable.append(toolchains.get(_MAKE, sandbox))
+    return usable, lacking
 
 
 @cache

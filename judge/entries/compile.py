@@ -68,12 +68,12 @@ def _attempts(folder: Path, recipe: Recipe, toolchains: Sequence[Toolchain]) -> 
             env |= each.env(limits, each.language.build_env, each.language.own_env)
         argv = ("/bin/sh", "-ec", recipe.own_build)
         yield Command(argv, limits, folder, writable=True, env=env, view=view)
-        return
-    toolchain = toolchains[0]
-    env = {"PATH": search_path(toolchains)} | toolchain.env(limits, language.build_env)
-    for line in filter(None, (language.build, language.fallback)):
-        command = toolchain.argv(words(line), limits, _files(recipe))
-        yield Command(command, limits, folder, writable=True, env=env, view=view)
+    elif recipe.sources:
+        toolchain = toolchains[0]
+        env = {"PATH": search_path(toolchains)} | toolchain.env(limits, language.build_env)
+        for line in filter(None, (language.build, language.fallback)):
+            command = toolchain.argv(words(line), limits, _files(recipe))
+            yield Command(command, limits, folder, writable=True, env=env, view=view)
 
 
 def _files(recipe: Recipe) -> Values:

@@ -135,8 +135,16 @@ python:
   install: apt install python3
   commands: {python3: "{program} -s -B", python: "{program} -s -B"}
   # Staged files have new times, which would make the usual kind of bytecode look stale.
-  build: python3 -I -m compileall -q --invalidation-mode unchecked-hash {sources}
-  run: python3 {main}
+  build: python3 -I -S -m compileall -q --invalidation-mode unchecked-hash {sources}
+  # Only -S keeps installed packages and their start-up hooks away at every sandbox level. It also
+  # takes exit() away, so that is put back before the script is run as Python itself would run it.
+  run: |-
+    python3 -S -c 'import os, site, sys
+    site.setquit()
+    __file__ = sys.argv[0] = sys.argv.pop(1)
+    sys.path[0] = os.path.dirname(os.path.abspath(__file__))
+    del os, site, sys
+    exec(compile(open(__file__, "rb").read(), __file__, "exec"))' {main}
   env: {PYTHONHASHSEED: "0"}
   self_test: |
     import collections

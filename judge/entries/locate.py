@@ -63,18 +63,15 @@ def view_of(locations: Iterable[Location], also: Iterable[str] = ()) -> View:
     for location in locations:
         visible |= location.visible
         hidden |= location.hidden
-    visible = {path for path in _outermost(visible) if not _within(path, _SYSTEM)}
-    hidden = {path for path in _outermost(hidden) if _within(path, [*visible, *_SYSTEM])}
+    visible = {path for path in visible if os.path.exists(path) and not _within(path, _SYSTEM)}
+    in_view = [*_SYSTEM, *(path.resolve() for path in visible)]
+    hidden = {path for path in hidden if os.path.exists(path) and _within(path, in_view)}
     return View(frozenset(visible), frozenset(hidden))
 
 
-def _outermost(paths: set[Path]) -> set[Path]:
-    real = {Path(os.path.realpath(path)) for path in paths if os.path.exists(path)}
-    return {path for path in real if real.isdisjoint(path.parents)}
-
-
 def _within(path: Path, folders: Iterable[Path]) -> bool:
-    return any(path.is_relative_to(folder) for folder in folders)
+    real = path.resolve()
+    return any(real.is_relative_to(folder) for folder in folders)
 
 
 def _plain(found: Path, *folders: Path) -> Location:

@@ -63,9 +63,9 @@ def plan(source: Tree, manifest: Manifest, rules: EntryRules) -> tuple[Tree, Rec
         if len(source.files) == 1 and not own_run and (sources or manifest.language):
             source = _under_fixed_name(source, language)
             sources, main = list(source.files), main if language.main_class else None
-        elif not sources:
+        elif not sources and not own_run:
             raise BuildError(f"there is no {language.title} source ({language.suffixes[0]})")
-        if _needs_main_file(language, own_run):
+        if sources and _needs_main_file(language, own_run):
             main = _main_file(source, sources, main, language, own_run)
     return source, Recipe(
         language=language,
