@@ -1,5 +1,10 @@
-"""The frozen values that the rest of the judge passes around."""
+"""The frozen values that the rest of the judge passes around.
 
+The store keeps them as JSON, so a field may be added, with a default, but never renamed.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
 from enum import StrEnum
 from typing import Literal, TypeAlias
 
@@ -8,6 +13,9 @@ import msgspec
 Score: TypeAlias = int | float
 Objective: TypeAlias = Literal["min", "max"]
 TieBreak: TypeAlias = Literal["adaptive", "strict", "none"]
+
+# For each entry that took part in a timing round, its microseconds on each puzzle in order.
+Round: TypeAlias = Mapping[str, tuple[int, ...]]
 
 
 class Verdict(StrEnum):
@@ -23,6 +31,23 @@ class Verdict(StrEnum):
     BUILD_FAILED = "CE"
     JUDGE_ERROR = "JE"
 
+    @property
+    def words(self) -> str:
+        return _WORDS[self]
+
+
+_WORDS = {
+    Verdict.ACCEPTED: "accepted",
+    Verdict.WRONG_ANSWER: "wrong answer",
+    Verdict.CPU_LIMIT: "too slow",
+    Verdict.WALL_LIMIT: "timed out",
+    Verdict.MEMORY_LIMIT: "too much memory",
+    Verdict.OUTPUT_LIMIT: "too much output",
+    Verdict.CRASH: "crashed",
+    Verdict.BUILD_FAILED: "not built",
+    Verdict.JUDGE_ERROR: "not judged",
+}
+
 
 class Line(msgspec.Struct, frozen=True, omit_defaults=True):
     """One line of an answer, ready for display by code that does not know the game."""
@@ -30,3 +55,106 @@ class Line(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str  # safe to print
     marks: tuple[int, ...] = ()  # the characters to emphasise
     faulty: bool = False  # the line that a rejection is about
+
+
+class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How one entry did on one puzzle. All its text is safe to print."""
+
+    verdict: Verdict
+    score: Score | None = None  # only if accepted
+    reason: str = ""
+    cpu_seconds: float | None = None  # the mean of the timed runs, or else that of the one run
+    wall_seconds: float | None = None
+    memory_kb: int | None = None
+    answer: str | None = None  # the digest by which the store knows the output
+    display: tuple[Line, ...] = ()
+    stderr: str = ""  # only if not accepted
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict is Verdict.ACCEPTED
+
+
+class PuzzleInfo(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    title: str
+    par: Score | None
+
+
+class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
+    """What is known of one entry, apart from its rivals."""
+
+    name: str
+    author: str | None = None
+    language: str | None = None
+    source: str | None = None  # the digest of its files
+    build_log: str = ""
+    outcomes: tuple[Outcome, ...]  # one a puzzle
+
+    @property
+    def valid(self) -> bool:
+        return all(outcome.accepted for outcome in self.outcomes)
+
+    @property
+    def score(self) -> Score | None:
+        return sum(outcome.score or 0 for outcome in self.outcomes) if self.valid else None
+
+
+class Standing(msgspec.Struct, frozen=True, kw_only=True):
+    """One row of the leaderboard."""
+
+    entry: EntryReport
+    rank: int | None
+    over_par: Score | None  # on the puzzles that it passed
+    cpu_seconds: float | None = None  # the official time
+    cpu_interval: tuple[float, float] | None = None  # 95%
+    rounds: int = 0
+    too_close: bool = False  # it shares its rank although times were taken
+
+
+class Method(msgspec.Struct, frozen=True, kw_only=True):
+    """All that the ranking depends on, apart from scores and times."""
+
+    objective: Objective
+    tie_break: TieBreak
+    margin: float
+    sequential: bool  # did the number of rounds depend on the times seen?
+
+
+class Machine(msgspec.Struct, frozen=True, kw_only=True):
+    processor: str
+    cores: int
+    memory_mb: int
+    system: str
+    judge: str  # our version
+
+
+class Work(msgspec.Struct, frozen=True, kw_only=True):
+    """What one `judge run` did itself, and what it took from the store."""
+
+    builds: int = 0
+    builds_reused: int = 0
+    checks: int = 0
+    checks_reused: int = 0
+    rounds: int = 0
+    rounds_reused: int = 0
+
+
+class Results(msgspec.Struct, frozen=True, kw_only=True):
+    title: str
+    game: str
+    unit: str  # what a score counts
+    sample: bool  # were these the public puzzles?
+    finished: datetime
+    sandbox: str
+    accounting: str
+    machine: Machine
+    method: Method
+    seed: int  # of the order of the timed runs
+    copy_spread: float | None  # how far copies of one program differ, as a fraction
+    puzzles: tuple[PuzzleInfo, ...]
+    standings: tuple[Standing, ...]  # in leaderboard order
+    skipped: Mapping[str, str]  # files that are no entries, each with the reason
+    warnings: tuple[str, ...]
+    work: Work

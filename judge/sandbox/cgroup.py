@@ -36,30 +36,34 @@ class Cgroup:
 
 def own_cgroups() -> list[Cgroup]:
     """Those of this process that count CPU time and look writable, version 2 first."""
+    found = {v: folder for v, folder in own_folders("cpuacct") if os.access(folder, os.W_OK)}
+    return [Cgroup(found[version], version) for version in (2, 1) if version in found]
+
+
+def own_folders(controller: str) -> Iterator[tuple[int, Path]]:
+    """Where this process's cgroups are mounted: that of version 2, and a controller's of 1."""
     try:
         memberships = os.fsdecode(Path("/proc/self/cgroup").read_bytes()).splitlines()
         mounts = os.fsdecode(Path("/proc/self/mountinfo").read_bytes()).splitlines()
     except OSError:
-        return []
-    found: dict[int, Cgroup] = {}
+        return
     for membership in memberships:
-        _, controllers, path = membership.split(":", 2)
-        if controllers and "cpuacct" not in controllers.split(","):
+        _, controllers, name = membership.split(":", 2)
+        path = Path(name)
+        if (controllers and controller not in controllers.split(",")) or ".." in path.parts:
             continue
-        version = 1 if controllers else 2
-        for root, mount_point in _hierarchies(mounts, version):
-            if Path(path).is_relative_to(root) and ".." not in Path(path).parts:
-                folder = mount_point / Path(path).relative_to(root)
-                if os.access(folder, os.W_OK) and (folder / "cgroup.procs").exists():
-                    found[version] = Cgroup(folder, version)
-    return [found[version] for version in (2, 1) if version in found]
+        for root, mount_point in _hierarchies(mounts, controller if controllers else None):
+            if path.is_relative_to(root):
+                folder = mount_point / path.relative_to(root)
+                if os.path.exists(folder / "cgroup.procs"):
+                    yield 1 if controllers else 2, folder
 
 
-def _hierarchies(mounts: list[str], version: int) -> Iterator[tuple[Path, Path]]:
+def _hierarchies(mounts: list[str], controller: str | None) -> Iterator[tuple[Path, Path]]:
     for line in mounts:
         place, _, source = line.partition(" - ")
         kind, options = source.split(" ")[0], source.split(" ")[-1].split(",")
-        if kind == "cgroup2" if version == 2 else kind == "cgroup" and "cpuacct" in options:
+        if (kind == "cgroup" and controller in options) or (kind == "cgroup2" and not controller):
             root, mount_point = map(_unescape, place.split(" ")[3:5])
             yield root, mount_point
 

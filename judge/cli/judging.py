@@ -1,0 +1,61 @@
+"""What the commands that run entries have in common."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import click
+from rich.console import Group, RenderableType
+
+from judge.contest.model import Contest
+from judge.entries.find import Found, Skipped
+from judge.judging.contest import Options, judge_contest
+from judge.report.progress_bar import progress_bar
+from judge.report.terminal import console
+from judge.results import Results
+from judge.sandbox.base import Level
+from judge.sandbox.host import open_host
+from judge.store.database import open_store
+
+sandbox_option = click.option(
+    "--sandbox",
+    type=click.Choice(["auto", *(level.value for level in Level)]),
+    default="auto",
+    show_default=True,
+    help="How entries are walled in. `auto` never picks `none`.",
+)
+json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON for programs.")
+
+
+def judge_entries(
+    contest: Contest,
+    found: Sequence[Found],
+    skipped: Sequence[Skipped],
+    *,
+    level: str,
+    results: Path | None,
+    options: Options,
+) -> Results:
+    hidden = [*_secret_folders(contest, found), *([results] if results else [])]
+    with open_store(results) as store, open_host(level, hidden=hidden) as host:
+        for cause in host.passed_over:
+            click.echo(f"note: {cause}, so the sandbox is `{host.level}`", err=True)
+        with progress_bar() as progress:
+            judged = judge_contest(contest, found, skipped, host, store, options, progress)
+    for warning in judged.warnings:
+        click.echo(f"warning: {warning}", err=True)
+    return judged
+
+
+def show(parts: Iterable[RenderableType]) -> None:
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
+    console().print(Group(*parts))
+
+
+def _secret_folders(contest: Contest, found: Sequence[Found]) -> set[Path]:
+    """What must stay out of sight even if it lies inside /usr or a toolchain."""
+    puzzles = contest.folder.resolve()
+    # The folder around the puzzles may hold backups, or their history. But /usr/local is no such.
+    around = {puzzles.parent} if len(puzzles.parent.parts) > 3 and not contest.builtin else set()
+    return {puzzles, *around, *(each.path.resolve().parent for each in found)}

@@ -1,0 +1,75 @@
+"""`judge run`: a folder of entries in, a leaderboard out."""
+
+from pathlib import Path
+
+import click
+
+from judge.cli.judging import json_option, judge_entries, sandbox_option, show
+from judge.cli.options import open_contest, puzzles_option
+from judge.entries.find import find_entries
+from judge.errors import Fault, InputError
+from judge.judging.contest import Options
+from judge.report.as_json import as_json
+from judge.report.terminal import leaderboard
+from judge.report.wording import work_done
+
+
+@click.command("run")
+@click.argument("entries", type=click.Path(path_type=Path))
+@puzzles_option
+@click.option(
+    "--results",
+    type=click.Path(path_type=Path),
+    default=".judge",
+    show_default=True,
+    metavar="DIR",
+    help="Where builds, verdicts and times are kept.",
+)
+@sandbox_option
+@click.option(
+    "--rounds",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Time every valid entry exactly N times; 0 only checks.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Build and check on N cores.  [default: all]",
+)
+@click.option("--sample", is_flag=True, help="Use the public puzzles, not the secret ones.")
+@click.option("--fresh", is_flag=True, help="Reuse nothing from earlier runs.")
+@json_option
+def command(
+    entries: Path,
+    puzzles: Path | None,
+    results: Path,
+    sandbox: str,
+    rounds: int | None,
+    jobs: int | None,
+    sample: bool,
+    fresh: bool,
+    wants_json: bool,
+) -> None:
+    """Build, check and time every entry in the folder ENTRIES, and print the leaderboard.
+
+    Entries that fail are listed with the reason, and do not make this command fail.
+    """
+    contest = open_contest(puzzles, part="sample" if sample else "secret")
+    if entries.is_file():
+        remedy = "give the folder of entries, or try this one alone with `judge validate`"
+        raise InputError(Fault(entries, None, "is a file", remedy))
+    found, skipped = find_entries(entries, contest.rules)
+    if not found:
+        faults = [Fault(entries / each.name, None, "is no entry", each.reason) for each in skipped]
+        remedy = "put source files, folders or archives in it"
+        raise InputError(*faults, Fault(entries, None, "holds no entries", remedy))
+
+    options = Options(sample=sample, rounds=rounds, jobs=jobs, fresh=fresh)
+    judged = judge_entries(contest, found, skipped, level=sandbox, results=results, options=options)
+    click.echo(work_done(judged.work), err=True)
+    if wants_json:
+        click.echo(as_json(judged))
+    else:
+        show(leaderboard(judged))

@@ -1,0 +1,1 @@
+"""Build, check, time, rank. Verdicts, statistics and ranking are pure functions."""

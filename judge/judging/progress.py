@@ -1,0 +1,11 @@
+"""How judging tells whoever is waiting how far it has got."""
+
+
+class Progress:
+    """This one tells nobody."""
+
+    def begin(self, stage: str, steps: int | None) -> None:
+        """`steps` is None where it is not known."""
+
+    def advance(self) -> None:
+        """One step is done. Called only between timed runs, so that drawing never disturbs one."""

@@ -1,0 +1,65 @@
+"""95% intervals for a mean: for one look at the data, and for any number of looks."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+ERROR_RATE = 0.05
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+def mean_interval(values: Sequence[float], *, sequential: bool = False) -> Interval:
+    """With `sequential`, the intervals after 1, 2, 3... values all hold the true mean at once."""
+    count = len(values)
+    if count < 2:
+        return Interval(-math.inf, math.inf)
+    factor = sequential_factor(count) if sequential else student_factor(count - 1)
+    if math.isinf(factor):
+        return Interval(-math.inf, math.inf)
+    mean = math.fsum(values) / count
+    variance = math.fsum((value - mean) ** 2 for value in values) / (count - 1)
+    radius = factor * math.sqrt(variance / count)
+    return Interval(mean - radius, mean + radius)
+
+
+def sequential_factor(count: int) -> float:
+    """The t that chance exceeds, at any count at all, no more often than ERROR_RATE.
+
+    With a unit normal prior on the effect size, the t-test's Bayes factor is
+
+        k ** -0.5 * ((1 + u) / (1 + u / k)) ** (count / 2),  k = count + 1,  u = t² / (count - 1).
+
+    Where there is no effect that is a martingale, so by Ville's inequality it ever reaches
+    1 / ERROR_RATE with at most that probability. This solves for t.
+    """
+    k = count + 1
+    ratio = (math.sqrt(k) / ERROR_RATE) ** (2 / count)
+    return math.sqrt((count - 1) * (ratio - 1) / (1 - ratio / k)) if ratio < k else math.inf
+
+
+@cache
+def student_factor(freedom: int) -> float:
+    """The two-sided quantile of Student's t, by bisection on its angle."""
+    low, high = 0.0, math.pi / 2
+    for _ in range(40):
+        angle = (low + high) / 2
+        low, high = (
+            (angle, high) if _student_within(angle, freedom) < 1 - ERROR_RATE else (low, angle)
+        )
+    return math.sqrt(freedom) * math.tan(high)
+
+
+def _student_within(angle: float, freedom: int) -> float:
+    """P(|T| < sqrt(freedom) * tan(angle)), which for whole degrees of freedom is a finite sum."""
+    odd = freedom % 2
+    term, total = math.cos(angle) ** odd, 0.0
+    for power in range(odd, freedom - 1, 2):
+        total += term
+        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+    total *= math.sin(angle)
+    return (angle + total) * 2 / math.pi if odd else total

@@ -1,0 +1,83 @@
+"""Official times, from rounds that not every entry took part in, on a machine that drifts.
+
+Each round has a pace: how slow the machine was, judged by those who ran it against their own
+earlier rounds. An entry's time is what it spent, divided by the paces of its rounds and brought to
+the mean pace. Where all ran all rounds, that is the plain mean.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import fmean
+
+from judge.judging.statistics import Interval, mean_interval
+from judge.results import Round
+
+
+class Times:
+    def __init__(self, rounds: Iterable[Round] = ()) -> None:
+        self.rounds: list[Round] = []
+        self._paces: list[float] = []
+        self._all_paces = 0.0
+        self._totals_us: dict[str, dict[int, int]] = defaultdict(dict)  # by entry, then by round
+        self._spent_us: Counter[str] = Counter()
+        self._own_paces: dict[str, float] = defaultdict(float)
+        for each in rounds:
+            self.add(each)
+
+    def add(self, samples: Round) -> None:
+        totals = {name: max(1, sum(times)) for name, times in samples.items()}
+        ratios = [
+            total * self._own_paces[name] / self._spent_us[name]
+            for name, total in totals.items()
+            if self._spent_us[name]
+        ]
+        pace = fmean(ratios) if ratios else 1.0
+        for name, total in totals.items():
+            self._totals_us[name][len(self.rounds)] = total
+            self._spent_us[name] += total
+            self._own_paces[name] += pace
+        self.rounds.append(samples)
+        self._paces.append(pace)
+        self._all_paces += pace
+
+    def count(self, name: str) -> int:
+        return len(self._totals_us.get(name, ()))
+
+    def seconds(self, name: str) -> float:
+        """The official time, of an entry that has run a round."""
+        return self._spent_us[name] / 1e6 * self._scale(name) / self.count(name)
+
+    def puzzle_seconds(self, name: str) -> list[float]:
+        """The parts of the official time."""
+        columns = zip(*(self.rounds[index][name] for index in self._totals_us[name]), strict=True)
+        return [fmean(column) / 1e6 * self._scale(name) for column in columns]
+
+    def interval(self, name: str) -> Interval | None:
+        """For the time at the mean pace. Drift that all rivals shared does not widen it."""
+        totals, seconds = self._totals_us[name], self.seconds(name)
+        if len(totals) < 2:
+            return None
+        if all(len(self.rounds[index]) > 1 for index in totals):
+            usual = self._spent_us[name] / self._own_paces[name]
+            # An entry pulls the pace its own way, which hides a share of its noise.
+            noise = [
+                (total / self._paces[index] / usual - 1)
+                / math.sqrt(1 - 1 / len(self.rounds[index]))
+                for index, total in totals.items()
+            ]
+        else:
+            noise = [total * len(totals) / self._spent_us[name] - 1 for total in totals.values()]
+        low, high = mean_interval(noise)
+        radius = seconds * (high - low) / 2
+        return Interval(max(0.0, seconds - radius), seconds + radius)
+
+    def log_ratios(self, name: str, rival: str) -> list[float]:
+        """For each round that both ran. The machine's pace cancels out of these."""
+        ours, theirs = self._totals_us[name], self._totals_us[rival]
+        return [math.log(total / theirs[index]) for index, total in ours.items() if index in theirs]
+
+    def _scale(self, name: str) -> float:
+        if self.count(name) == len(self.rounds):
+            return 1.0
+        return (self._all_paces / len(self.rounds)) / (self._own_paces[name] / self.count(name))

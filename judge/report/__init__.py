@@ -1,0 +1,1 @@
+"""Views of results. None of them decides anything."""

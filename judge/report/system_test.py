@@ -1,0 +1,74 @@
+"""One entry's results in full, as its author needs them."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from judge.report import wording
+from judge.report.terminal import Indented
+from judge.results import Line, Outcome, PuzzleInfo, Results, Standing, Verdict
+
+_LOG_LINES = 40
+
+
+def system_test(row: Standing, results: Results) -> Iterator[RenderableType]:
+    entry = row.entry
+    yield Text(entry.name + (f" ({entry.language})" if entry.language else ""), "bold")
+    if entry.build_log:
+        yield from _log("The build said:", entry.build_log, 0)
+    if wording.failed_before_running(entry):
+        yield Indented(wording.first_failure(entry, results), 0, "red")
+    else:
+        for puzzle, outcome in zip(results.puzzles, entry.outcomes, strict=True):
+            yield ""
+            yield from _puzzle(puzzle, outcome, results.unit)
+    yield ""
+    for warning in wording.entry_warnings(entry):
+        yield Text(f"warning: {warning}", "yellow")
+    yield _conclusion(row, results)
+
+
+def _puzzle(puzzle: PuzzleInfo, outcome: Outcome, unit: str) -> Iterator[RenderableType]:
+    heading = Text(f"{puzzle.id}: ")
+    heading.append(outcome.verdict.words, "green" if outcome.accepted else "red")
+    if outcome.accepted:
+        par = "" if puzzle.par is None else f" (par {wording.number(puzzle.par)})"
+        time = wording.duration(outcome.cpu_seconds)
+        heading.append(f", {wording.number(outcome.score)} {unit}{par}, {time}")
+    yield heading
+    if outcome.reason:
+        yield Indented(outcome.reason, 2, "red")
+    if outcome.display:
+        yield Indented(Text(" ").join(map(_marked, outcome.display)), 2)
+    if outcome.stderr.strip():
+        yield from _log("Its standard error:", outcome.stderr, 2)
+
+
+def _marked(line: Line) -> Text:
+    text = Text(line.text, "red" if line.faulty else "")
+    for index in line.marks:
+        text.stylize("bold underline", index, index + 1)
+    return text
+
+
+def _log(heading: str, log: str, margin: int) -> Iterator[RenderableType]:
+    lines = log.strip("\n").split("\n")
+    yield Indented(heading, margin)
+    yield Indented("\n".join(lines[:_LOG_LINES]), margin + 2, "dim")
+    if left_out := len(lines[_LOG_LINES:]):
+        yield Indented(f"({wording.counted(left_out, 'more line')}; --json has them)", margin + 2)
+
+
+def _conclusion(row: Standing, results: Results) -> Text:
+    outcomes = row.entry.outcomes
+    puzzles = wording.counted(len(outcomes), "sample puzzle" if results.sample else "puzzle")
+    if row.entry.valid:
+        par = "" if row.over_par is None else f", {wording.number(row.over_par)} over par"
+        time = "" if row.cpu_seconds is None else f", {wording.duration(row.cpu_seconds)}"
+        total = f"{wording.number(row.entry.score)} {results.unit}{par}{time}"
+        return Text(f"Accepted on {puzzles}: {total}.", "bold green")
+    if all(outcome.verdict in (Verdict.ACCEPTED, Verdict.JUDGE_ERROR) for outcome in outcomes):
+        return Text("Not judged, through a fault of this host and not of the entry.", "bold yellow")
+    passed = sum(outcome.accepted for outcome in outcomes)
+    return Text(f"NOT ACCEPTED: it passed {passed} of {puzzles}.", "bold red")

@@ -1,0 +1,96 @@
+"""Builds and verdicts, each under a key that covers all that decides it."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from judge.entries.program import Run
+from judge.files.tree import Digest, Tree
+from judge.results import Outcome, Verdict
+from judge.store.connection import Connection
+
+_T = TypeVar("_T")
+_IDLE_RUNS_KEPT = 10
+
+
+class Build(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Either a program and how to run it, or a failure."""
+
+    program: Digest | None = None
+    run: Run | None = None
+    failure: Outcome | None = None
+    log: str = ""
+
+
+class Cache:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def put_tree(self, tree: Tree) -> Digest:
+        with self._connection.transaction() as sqlite:
+            if not sqlite.execute("SELECT 1 FROM trees WHERE digest = ?", [tree.digest]).fetchone():
+                row = tree.digest, msgspec.msgpack.encode(tree)
+                sqlite.execute("INSERT INTO trees VALUES (?, ?)", row)
+        return tree.digest
+
+    def tree(self, digest: Digest) -> Tree:
+        with self._connection.transaction() as sqlite:
+            row = sqlite.execute("SELECT files FROM trees WHERE digest = ?", [digest]).fetchone()
+        try:
+            tree = msgspec.msgpack.decode(row[0], type=Tree)
+        except (ValueError, TypeError) as error:
+            raise self._connection.damaged("a program's files are lost") from error
+        if tree.digest != digest:
+            raise self._connection.damaged("a program's files have changed")
+        return tree
+
+    def put_build(self, key: Digest, source: Digest, build: Build) -> None:
+        with self._connection.transaction() as sqlite:
+            row = key, source, build.program, msgspec.json.encode(build)
+            sqlite.execute("REPLACE INTO builds VALUES (?, ?, ?, ?, 0)", row)
+
+    def builds(self, keys: Iterable[Digest]) -> dict[Digest, Build]:
+        return self._look_up("SELECT build FROM builds WHERE key = ?", keys, Build)
+
+    def put_outcome(self, key: Digest, outcome: Outcome, output: bytes) -> Outcome:
+        """Returns it with its `answer`, which is `output` unless it has one already.
+
+        A fault of the host is not kept, so that the next run tries again.
+        """
+        if outcome.verdict is Verdict.JUDGE_ERROR:
+            return outcome
+        with self._connection.transaction() as sqlite:
+            if outcome.answer is None:
+                outcome = replace(outcome, answer=hashlib.sha256(output).hexdigest())
+                sqlite.execute(
+                    "INSERT OR IGNORE INTO answers VALUES (?, ?)", [outcome.answer, output]
+                )
+            sqlite.execute(
+                "REPLACE INTO outcomes VALUES (?, ?)", [key, msgspec.json.encode(outcome)]
+            )
+        return outcome
+
+    def outcomes(self, keys: Iterable[Digest]) -> dict[Digest, Outcome]:
+        return self._look_up("SELECT outcome FROM outcomes WHERE key = ?", keys, Outcome)
+
+    def forget_old_builds(self, in_use: Iterable[Digest]) -> None:
+        """Programs are the bulk of a store, and can be built again."""
+        with self._connection.transaction() as sqlite:
+            sqlite.execute("UPDATE builds SET idle_runs = idle_runs + 1")
+            sqlite.executemany("UPDATE builds SET idle_runs = 0 WHERE key = ?", zip(in_use))
+            sqlite.execute("DELETE FROM builds WHERE idle_runs > ?", [_IDLE_RUNS_KEPT])
+            sqlite.execute(
+                "DELETE FROM trees WHERE digest NOT IN (SELECT source FROM builds"
+                " UNION SELECT program FROM builds WHERE program IS NOT NULL)"
+            )
+
+    def _look_up(self, query: str, keys: Iterable[Digest], kind: type[_T]) -> dict[Digest, _T]:
+        with self._connection.transaction() as sqlite:
+            return {
+                key: self._connection.decode(value, kind)
+                for key in keys
+                for (value,) in sqlite.execute(query, [key])
+            }

@@ -1,0 +1,93 @@
+"""Opening a store: its lock, its format and its tables."""
+
+import contextlib
+import fcntl
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.errors import Fault, InputError
+from judge.store.cache import Cache
+from judge.store.connection import Connection
+from judge.store.history import History
+
+FORMAT = 1
+FILE_NAME = "store.sqlite"
+
+_APPLICATION_ID = int.from_bytes(b"judg")
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE trees (digest TEXT PRIMARY KEY, files BLOB NOT NULL);
+CREATE TABLE answers (digest TEXT PRIMARY KEY, output BLOB NOT NULL);
+CREATE TABLE builds (
+    key TEXT PRIMARY KEY, source TEXT NOT NULL, program TEXT, build BLOB NOT NULL,
+    idle_runs INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE outcomes (key TEXT PRIMARY KEY, outcome BLOB NOT NULL);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY, conditions TEXT NOT NULL, seed INTEGER NOT NULL,
+    machine BLOB NOT NULL, sample INTEGER, results BLOB  -- the last two once it is complete
+);
+CREATE TABLE rounds (
+    run INTEGER NOT NULL REFERENCES runs, number INTEGER NOT NULL, seconds REAL NOT NULL,
+    samples BLOB NOT NULL, PRIMARY KEY (run, number)
+);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Store:
+    cache: Cache
+    history: History
+
+
+@contextlib.contextmanager
+def open_store(folder: Path | None) -> Iterator[Store]:
+    """For this process alone, and made if need be. With no folder, one that is thrown away."""
+    with contextlib.ExitStack() as stack:
+        if folder is not None:
+            stack.enter_context(_locked(folder))
+        connection = stack.enter_context(
+            contextlib.closing(Connection(folder and folder / FILE_NAME))
+        )
+        with connection.transaction() as sqlite:
+            is_new = not sqlite.execute("SELECT 1 FROM sqlite_master").fetchone()
+            if not is_new:
+                _check_format(sqlite, connection.path)
+            # With these a commit survives a kill, and a power cut can lose only the last few.
+            sqlite.execute("PRAGMA journal_mode = WAL")
+            sqlite.execute("PRAGMA synchronous = NORMAL")
+            if is_new:
+                sqlite.executescript(_SCHEMA)
+        yield Store(Cache(connection), History(connection))
+
+
+def _check_format(sqlite: sqlite3.Connection, path: Path) -> None:
+    [application] = sqlite.execute("PRAGMA application_id").fetchone()
+    [version] = sqlite.execute("PRAGMA user_version").fetchone()
+    if application != _APPLICATION_ID:
+        raise InputError(Fault(path, None, "is not a judge's store", "give another --results"))
+    if version > FORMAT:
+        problem = f"is in format {version}, and this judge knows up to {FORMAT}"
+        raise InputError(Fault(path, None, problem, "upgrade the judge"))
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)  # it holds answers to secret puzzles
+        lock = (folder / "lock").open("a")
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        problem = f"cannot hold the results ({error.strerror})"
+        raise InputError(Fault(folder, None, problem, "give another --results")) from error
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            remedy = "wait for it to finish, or give another --results"
+            raise InputError(Fault(folder, None, "is in use by another judge", remedy)) from None
+        yield

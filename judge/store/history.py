@@ -1,0 +1,69 @@
+"""Runs of the judge: their raw samples, and their standings once they are complete."""
+
+import secrets
+from dataclasses import dataclass
+
+import msgspec
+
+from judge.files.tree import Digest
+from judge.results import Machine, Results, Round
+from judge.store.connection import Connection
+
+
+@dataclass(frozen=True)
+class Session:
+    """The timing of one run, which may have been interrupted and taken up again."""
+
+    connection: Connection
+    id: int
+    seed: int
+    rounds: list[Round]
+    round_seconds: list[float]
+
+    def add_round(self, samples: Round, seconds: float) -> None:
+        with self.connection.transaction() as sqlite:
+            row = self.id, len(self.rounds), seconds, msgspec.json.encode(samples)
+            sqlite.execute("INSERT INTO rounds VALUES (?, ?, ?, ?)", row)
+        self.rounds.append(samples)
+        self.round_seconds.append(seconds)
+
+    def finish(self, results: Results) -> None:
+        with self.connection.transaction() as sqlite:
+            row = results.sample, msgspec.json.encode(results), self.id
+            sqlite.execute("UPDATE runs SET sample = ?, results = ? WHERE id = ?", row)
+
+
+class History:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def begin(self, conditions: Digest, machine: Machine, *, resume: bool) -> Session:
+        """Takes up the last run, if it is unfinished and had the same conditions."""
+        with self._connection.transaction() as sqlite:
+            last = sqlite.execute(
+                "SELECT id, seed FROM runs"
+                " WHERE id = (SELECT max(id) FROM runs) AND conditions = ? AND results IS NULL",
+                [conditions],
+            ).fetchone()
+            if not (last and resume):
+                seed = secrets.randbits(48)  # whole in any language's JSON numbers
+                row = conditions, seed, msgspec.json.encode(machine)
+                query = "INSERT INTO runs (conditions, seed, machine) VALUES (?, ?, ?)"
+                last = sqlite.execute(query, row).lastrowid, seed
+        return self._session(*last)
+
+    def latest(self, *, sample: bool) -> Results | None:
+        """The last complete standings, on the sample puzzles or on the secret ones."""
+        with self._connection.transaction() as sqlite:
+            query = "SELECT results FROM runs WHERE sample = ? ORDER BY id DESC LIMIT 1"
+            row = sqlite.execute(query, [sample]).fetchone()
+        return self._connection.decode(row[0], Results) if row else None
+
+    def _session(self, run: int, seed: int) -> Session:
+        with self._connection.transaction() as sqlite:
+            query = "SELECT samples, seconds FROM rounds WHERE run = ? ORDER BY number"
+            rows = sqlite.execute(query, [run]).fetchall()
+        rounds: list[Round] = [
+            self._connection.decode(samples, dict[str, tuple[int, ...]]) for samples, _ in rows
+        ]
+        return Session(self._connection, run, seed, rounds, [seconds for _, seconds in rows])
