@@ -31,8 +31,9 @@ _MAKE = Language(
 def build(source: Tree, recipe: Recipe, toolchains: Toolchains, sandbox: Sandbox) -> Program:
     """Raises BuildError if the entrant is at fault, and HostError if we are."""
     usable, lacking = _tools(recipe, toolchains, sandbox)
+    warm = [toolchains.warmed(each, sandbox) for each in usable]
     try:
-        return compile_with(source, recipe, usable, sandbox)
+        return compile_with(source, recipe, warm, sandbox)
     except BuildError as error:
         if lacking and recipe.own_build and error.exceeded is None:
             raise lacking[0] from error

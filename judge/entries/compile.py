@@ -2,17 +2,19 @@
 
 import posixpath
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from judge.entries.errors import BuildError
 from judge.entries.language import words
 from judge.entries.outcome import failure_of, log_of
-from judge.entries.product import read_product, runnable
+from judge.entries.product import MAX_ITEMS, read_product, runnable
 from judge.entries.program import Program
 from judge.entries.recipe import Recipe
 from judge.entries.template import Values
-from judge.entries.tools import Toolchain, joint_view, search_path
+from judge.entries.tools import CACHE_FOLDER, Toolchain, joint_view, search_path
+from judge.entries.walk import is_hidden, walk
 from judge.entries.workshop import workshop
 from judge.errors import HostError
 from judge.files.tree import File, Tree
@@ -27,7 +29,7 @@ def compile_with(
     source: Tree, recipe: Recipe, toolchains: Sequence[Toolchain], sandbox: Sandbox
 ) -> Program:
     """The first toolchain is that of the entry's language."""
-    staged = Tree({**source.files, **_wrappers(recipe, toolchains)})
+    staged = Tree({**source.files, **_wrappers(recipe, toolchains), **_caches(toolchains)})
     with workshop(staged, sandbox) as folder:
         log = _run_build(folder, recipe, toolchains, sandbox)
         try:
@@ -35,6 +37,20 @@ def compile_with(
         except BuildError as error:
             raise BuildError(error.reason, log) from None
     return Program(files, run, log)
+
+
+def cache_after(source: Tree, recipe: Recipe, toolchain: Toolchain, sandbox: Sandbox) -> Tree:
+    """What building a program of our own leaves in the compiler's cache."""
+    with workshop(source, sandbox) as folder:
+        _run_build(folder, recipe, [toolchain], sandbox)
+        cache = folder / CACHE_FOLDER
+        items = walk(cache, skip=is_hidden, max_items=MAX_ITEMS) if cache.is_dir() else ()
+        return Tree({item.path: File(item.read(sys.maxsize)) for item in items})
+
+
+def _caches(toolchains: Sequence[Toolchain]) -> dict[str, File]:
+    caches = (each.cache.files for each in toolchains if each.cache)
+    return {f"{CACHE_FOLDER}/{path}": file for cache in caches for path, file in cache.items()}
 
 
 def _run_build(

@@ -14,7 +14,7 @@ from judge.files.yaml import parse_yaml
 
 Layout: TypeAlias = Literal["plain", "go", "java", "node", "perl", "python", "rust"]
 
-_TOOL_PLACEHOLDERS = {"program", "bin", "home", "flags", "static"}
+_TOOL_PLACEHOLDERS = {"program", "bin", "home", "flags", "static", "cache"}
 _RUN_PLACEHOLDERS = {"heap_mb", "memory_mb", "entry", "scratch", "support"}
 _SOURCE_PLACEHOLDERS = {"main", "sources", "beside_main"}
 
@@ -46,6 +46,7 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     env: dict[str, str] = {}
     build_env: dict[str, str] = {}
     own_env: dict[str, str] = {}
+    warm_up: str = ""  # a program whose build fills `{cache}` for all later ones
     self_test: str = ""  # a program that prints "ok"
 
     @property

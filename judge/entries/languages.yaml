@@ -81,12 +81,30 @@ go:
   env: {GOMAXPROCS: "1", GOMEMLIMIT: "{heap_mb}MiB"}
   build_env:
     GOROOT: "{home}"
-    GOCACHE: "{scratch}/go-cache"
+    GOCACHE: "{cache}"
     GOPATH: "{scratch}/go"
     GOFLAGS: -buildvcs=false
     GOPROXY: "off"
     GOTOOLCHAIN: local
     CGO_ENABLED: "0"  # which also makes the program static
+  # Since 1.20 Go ships its standard library as source, which takes far longer to compile than
+  # any entry does.
+  warm_up: |
+    package main
+
+    import (
+        _ "bufio"
+        _ "bytes"
+        _ "container/heap"
+        _ "container/list"
+        _ "fmt"
+        _ "log"
+        _ "os"
+        _ "sort"
+        _ "strings"
+    )
+
+    func main() {}
   self_test: |
     package main
 

@@ -60,6 +60,7 @@ class LanguageChange(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     env: dict[str, str] | None = None
     build_env: dict[str, str] | None = None
     own_env: dict[str, str] | None = None
+    warm_up: str | None = None
     self_test: str | None = None
 
 

@@ -14,7 +14,7 @@ from judge.entries.recipe import Recipe
 from judge.entries.source import BINARY_MAGIC, MAKEFILES
 from judge.entries.template import fill
 from judge.entries.tools import Toolchain
-from judge.entries.walk import kind_of, walk
+from judge.entries.walk import is_hidden, kind_of, walk
 from judge.errors import HostError
 from judge.files.tree import File, Tree
 
@@ -29,7 +29,7 @@ def read_product(folder: Path, recipe: Recipe) -> Tree:
     room = recipe.product_mb * 1024 * 1024
     files = {}
     try:
-        for item in walk(folder, skip=lambda name: name.startswith("."), max_items=MAX_ITEMS):
+        for item in walk(folder, skip=is_hidden, max_items=MAX_ITEMS):
             name = posixpath.basename(item.path)
             if item.path not in named and any(fnmatchcase(name, pattern) for pattern in discard):
                 continue

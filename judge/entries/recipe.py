@@ -11,10 +11,10 @@ from judge.entries.errors import BuildError
 from judge.entries.jvm import java_file_name
 from judge.entries.language import Language, language_of, language_of_script
 from judge.entries.manifest import Manifest
-from judge.entries.policy import EntryRules, suggest_language
+from judge.entries.policy import EntryPolicy, EntryRules, suggest_language
 from judge.entries.source import MAKEFILES
 from judge.entries.template import Argv, placeholders
-from judge.files.tree import Tree
+from judge.files.tree import File, Tree
 from judge.sandbox.command import Limits
 
 _MAIN_STEMS = ("main", "__main__", "index")
@@ -79,7 +79,20 @@ def plan(source: Tree, manifest: Manifest, rules: EntryRules) -> tuple[Tree, Rec
     )
 
 
-def fixed_name(content: bytes, suffix: str) -> str:
+def plan_sample(text: str, language: Language) -> tuple[Tree, Recipe]:
+    """The same for a program from a language's definition, which no contest's limits bind."""
+    policy = EntryPolicy()
+    name = _fixed_name(text.encode(), language.suffixes[0])
+    return Tree({name: File(text.encode())}), Recipe(
+        language=language,
+        sources=(name,),
+        main=None if language.main_class else name,
+        limits=policy.build.for_sandbox(),
+        product_mb=policy.product_mb,
+    )
+
+
+def _fixed_name(content: bytes, suffix: str) -> str:
     """What a lone source file is called in the sandbox."""
     return java_file_name(content) if suffix == ".java" else f"main{suffix}"
 
@@ -139,7 +152,7 @@ def _language(
 def _under_fixed_name(source: Tree, language: Language) -> Tree:
     ((path, file),) = source.files.items()
     match = language_of(path, [language])
-    return Tree({fixed_name(file.content, match[1] if match else language.suffixes[0]): file})
+    return Tree({_fixed_name(file.content, match[1] if match else language.suffixes[0]): file})
 
 
 def _needs_main_file(language: Language, own_run: Argv) -> bool:

@@ -3,13 +3,11 @@
 from judge.entries.compile import compile_with
 from judge.entries.errors import BuildError
 from judge.entries.outcome import failure_of, first_line, log_of
-from judge.entries.policy import EntryPolicy
 from judge.entries.program import launch_with
-from judge.entries.recipe import Recipe, fixed_name
+from judge.entries.recipe import plan_sample
 from judge.entries.tools import Toolchain
 from judge.entries.workshop import workshop
 from judge.errors import HostError
-from judge.files.tree import File, Tree
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Limits
 
@@ -24,7 +22,7 @@ def self_test_failure(toolchain: Toolchain, sandbox: Sandbox, limits: Limits) ->
     )
     mend = f"{reinstall}, or mend languages.{language.name} in contest.yaml"
 
-    source, recipe = _entry(toolchain)
+    source, recipe = plan_sample(language.self_test, language)
     try:
         program = compile_with(source, recipe, [toolchain], sandbox)
     except BuildError as error:
@@ -41,16 +39,3 @@ def self_test_failure(toolchain: Toolchain, sandbox: Sandbox, limits: Limits) ->
         problem = f"{subject} {failure or 'does not print ok'}{said}"
         return HostError(problem, f"raise the limits if they are tight, {mend}")
     return None
-
-
-def _entry(toolchain: Toolchain) -> tuple[Tree, Recipe]:
-    language, policy = toolchain.language, EntryPolicy()
-    content = language.self_test.encode()
-    name = fixed_name(content, language.suffixes[0])
-    return Tree({name: File(content)}), Recipe(
-        language=language,
-        sources=(name,),
-        main=None if language.main_class else name,
-        limits=policy.build.for_sandbox(),
-        product_mb=policy.product_mb,
-    )

@@ -1,11 +1,14 @@
 """The toolchains of one host, each resolved when it is first needed."""
 
+import dataclasses
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from judge.entries.errors import UnusableError
+from judge.entries.compile import cache_after
+from judge.entries.errors import BuildError, UnusableError
 from judge.entries.language import Language
+from judge.entries.recipe import plan_sample
 from judge.entries.resolve import resolve
 from judge.entries.selftest import self_test_failure
 from judge.entries.tools import Toolchain
@@ -23,23 +26,11 @@ class Toolchains:
     def __init__(self) -> None:
         self._guard = threading.Lock()
         self._locks: dict[Digest, threading.Lock] = defaultdict(threading.Lock)
-        self._resolved: dict[Digest, Toolchain | HostError] = {}
+        self._known: dict[Digest, Toolchain | UnusableError] = {}
 
     def get(self, language: Language, sandbox: Sandbox) -> Toolchain:
         """Raises HostError, with the remedy, if this host cannot judge the language."""
-        key = digest_of(language, sandbox.level)
-        with self._guard:
-            lock = self._locks[key]
-        with lock:
-            if key not in self._resolved:
-                try:
-                    self._resolved[key] = resolve(language, sandbox)
-                except UnusableError as error:
-                    self._resolved[key] = error
-        toolchain = self._resolved[key]
-        if isinstance(toolchain, HostError):
-            raise UnusableError(toolchain.problem, toolchain.remedy)
-        return toolchain
+        return self._once(digest_of(language, sandbox.level), lambda: resolve(language, sandbox))
 
     def for_languages(
         self, languages: Sequence[Language], sandbox: Sandbox
@@ -53,7 +44,37 @@ class Toolchains:
                 lacking.append(error)
         return usable, lacking
 
+    def warmed(self, toolchain: Toolchain, sandbox: Sandbox) -> Toolchain:
+        """With its cache filled. That can take long, so it waits until there is a build to do."""
+        language = toolchain.language
+        if not language.warm_up:
+            return toolchain
+
+        def warm_up() -> Toolchain:
+            try:
+                cache = cache_after(*plan_sample(language.warm_up, language), toolchain, sandbox)
+            except BuildError:
+                return toolchain  # builds are only slower for it; a real fault fails the self-test
+            return dataclasses.replace(toolchain, cache=cache)
+
+        return self._once(digest_of(language, sandbox.level, "warmed"), warm_up)
+
     def self_test(self, language: Language, sandbox: Sandbox, limits: Limits) -> None:
         """Raises HostError unless a trivial program builds here, and runs within `limits`."""
-        if failure := self_test_failure(self.get(language, sandbox), sandbox, limits):
+        toolchain = self.warmed(self.get(language, sandbox), sandbox)
+        if failure := self_test_failure(toolchain, sandbox, limits):
             raise failure
+
+    def _once(self, key: Digest, make: Callable[[], Toolchain]) -> Toolchain:
+        with self._guard:
+            lock = self._locks[key]
+        with lock:
+            if key not in self._known:
+                try:
+                    self._known[key] = make()
+                except UnusableError as error:
+                    self._known[key] = error
+        known = self._known[key]
+        if isinstance(known, UnusableError):
+            raise UnusableError(known.problem, known.remedy)  # afresh, or tracebacks would pile up
+        return known

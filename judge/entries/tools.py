@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from judge.entries.language import Language, words
 from judge.entries.template import Argv, Values, fill, fill_text
 from judge.errors import HostError
-from judge.files.tree import Digest
+from judge.files.tree import Digest, Tree
 from judge.sandbox.command import Limits, View
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+CACHE_FOLDER = ".cache"  # in a build's folder
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,14 @@ class Toolchain:
     version: str
     static: bool  # whether the language's flags for static linking work here
     fingerprint: Digest
+    cache: Tree | None = None  # each build starts with its own copy, so none can spoil another's
 
     def values(self, limits: Limits) -> dict[str, str | Argv]:
         return {
             **self.paths,
             "flags": words(self.language.flags),
             "static": words(self.language.static) if self.static else (),
+            "cache": f"{{entry}}/{CACHE_FOLDER}",
             "memory_mb": str(limits.memory_mb),
             "heap_mb": str(heap_mb(limits.memory_mb)),
         }

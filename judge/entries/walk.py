@@ -67,6 +67,10 @@ def walk(root: Path, *, skip: Callable[[str], bool], max_items: int) -> Iterator
     return beneath(root, None, "")
 
 
+def is_hidden(name: str) -> bool:
+    return name.startswith(".")
+
+
 def checked_path(path: str) -> str:
     """A path that can be stored and staged anywhere: valid Unicode, of a bounded length."""
     path = path.encode("utf-8", "replace").decode()

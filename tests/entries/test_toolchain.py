@@ -132,6 +132,14 @@ def test_linking_is_static_only_where_a_trial_shows_that_it_works(bench, tmp_pat
     assert bench.output(path, rules=rules_from(languages="c: {static: -static -lno}")) == "dynamic"
 
 
+def test_every_build_starts_from_the_warm_cache_and_cannot_spoil_it(bench, tmp_path):
+    warm_up = "mkdir -p .cache; echo warm >.cache/x"
+    rules = rules_from(languages=f"shell: {{build: bash main.sh, warm_up: '{warm_up}'}}")
+    entry = read(write(tmp_path / "a.sh", "cat .cache/x; echo spoilt >.cache/x"), rules)
+    programs = [bench.build(entry), bench.build(entry)]
+    assert [(each.log, list(each.files.files)) for each in programs] == [("warm", ["main.sh"])] * 2
+
+
 def test_a_self_test_blames_the_host_for_a_broken_build(bench):
     bench.require("c")
     with pytest.raises(HostError, match=r"does not build: .*no-such-flag.*mend languages\.c"):
