@@ -4,6 +4,7 @@ import io
 import re
 import struct
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from judge.entries.errors import BuildError
 from judge.files.tree import Tree
@@ -16,9 +17,11 @@ _NOT_CODE = re.compile(
 _TOKEN = re.compile(r"[\w$]+|[{};]")
 _TYPE_KEYWORDS = ("class", "interface", "enum", "record")
 
-_UTF8, _LONG, _DOUBLE = 1, 5, 6
+_Member: TypeAlias = tuple[int, bytes, bytes]  # access flags, name and signature
+
+_UTF8, _LONG, _DOUBLE, _CLASS = 1, 5, 6, 7
 _CONSTANT_BYTES = (
-    dict.fromkeys((7, 8, 16, 19, 20), 2)
+    dict.fromkeys((8, 16, 19, 20), 2)
     | {15: 3}
     | dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 4)
     | {_LONG: 8, _DOUBLE: 8}
@@ -44,13 +47,17 @@ def java_file_name(source: bytes) -> str:
     return "Main.java"
 
 
-def main_class(product: Tree, wanted: str | None) -> str:
-    """The class to start, as the compiled files show it. `wanted` is the entrant's choice."""
-    classes = [
-        path.removesuffix(".class").replace("/", ".")
-        for path, file in product.files.items()
-        if path.endswith(".class") and _has_main(file.content)
-    ]
+def main_class(product: Tree, wanted: str | None) -> tuple[str, str]:
+    """The class to start, and the folder that its packages begin in ("" or "bin/", say).
+
+    `wanted` is the entrant's choice.
+    """
+    roots = {}
+    for path, file in product.files.items():
+        name = _name_if_startable(file.content) if path.endswith(".class") else None
+        if name and f"/{path}".endswith(f"/{name}.class"):
+            roots[name.replace("/", ".")] = path.removesuffix(f"{name}.class")
+    classes = list(roots)
     if not classes:
         raise BuildError("no class has a main method; add public static void main(String[] args)")
     listed = ", ".join(name[:60] for name in classes[:8]) + (", ..." if classes[8:] else "")
@@ -64,33 +71,32 @@ def main_class(product: Tree, wanted: str | None) -> str:
             f"several classes have a main method ({listed}); keep one, "
             "or name it as main in entry.yaml"
         )
-    return classes[0]
+    return classes[0], roots[classes[0]]
 
 
-def _has_main(class_file: bytes) -> bool:
+def _name_if_startable(class_file: bytes) -> str | None:
     try:
-        version = int.from_bytes(class_file[6:8])
-        for access, name, signature in _methods(class_file):
-            if name != b"main" or access & _PRIVATE:
-                continue
-            if version >= _JAVA_25 and signature in (_TAKES_ARGUMENTS, b"()V"):
-                return True
-            if signature == _TAKES_ARGUMENTS and access & _PUBLIC and access & _STATIC:
-                return True
+        name, methods = _parse(class_file)
     except (struct.error, KeyError):
-        pass  # not a class file, so not the one to start
-    return False
+        return None
+    relaxed = int.from_bytes(class_file[6:8]) >= _JAVA_25
+    for access, method, signature in methods:
+        classic = signature == _TAKES_ARGUMENTS and access & _PUBLIC and access & _STATIC
+        modern = relaxed and signature in (_TAKES_ARGUMENTS, b"()V") and not access & _PRIVATE
+        if method == b"main" and (classic or modern):
+            return name.decode(errors="replace")
+    return None
 
 
-def _methods(class_file: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-    """Access flags, name and signature, by chapter 4 of the JVM specification."""
+def _parse(class_file: bytes) -> tuple[bytes, list[_Member]]:
+    """A class's name and methods, by chapter 4 of the JVM specification."""
     stream = io.BytesIO(class_file[8:])
 
     def number(form: str = ">H") -> int:
         value: int = struct.unpack(form, stream.read(struct.calcsize(form)))[0]
         return value
 
-    def members() -> Iterator[tuple[int, bytes, bytes]]:
+    def members() -> Iterator[_Member]:
         for _ in range(number()):
             yield number(), texts[number()], texts[number()]
             for _attribute in range(number()):
@@ -98,16 +104,18 @@ def _methods(class_file: bytes) -> Iterator[tuple[int, bytes, bytes]]:
                 stream.seek(number(">I"), io.SEEK_CUR)
 
     texts: dict[int, bytes] = {}
+    class_names: dict[int, int] = {}
     index, end = 1, number()
     while index < end:
         tag = number(">B")
         if tag == _UTF8:
             texts[index] = stream.read(number())
+        elif tag == _CLASS:
+            class_names[index] = number()
         else:
             stream.read(_CONSTANT_BYTES[tag])
         index += 2 if tag in (_LONG, _DOUBLE) else 1
-    stream.read(6)  # the class's flags, its name and its parent
+    _access, this_class, _parent = number(), number(), number()
     stream.read(2 * number())  # its interfaces
-    for _field in members():
-        pass
-    yield from members()
+    _fields, methods = list(members()), list(members())
+    return texts[class_names[this_class]], methods

@@ -12,10 +12,12 @@ import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from judge.entries.errors import UnusableError
 from judge.entries.language import Layout
+from judge.entries.walk import read_start
 from judge.files.printable import printable
 from judge.sandbox.command import View
 
@@ -79,7 +81,7 @@ def _plain(found: Path, *folders: Path) -> Location:
     prefix = program.parent.parent
     visible = {program, *(folder for folder in folders if not _is_shared(folder))}
     hidden: set[Path] = set()
-    if program.parent.name == "bin" and not _is_shared(prefix) and not _within(prefix, _SYSTEM):
+    if program.parent.name == "bin" and not _within(prefix, _SYSTEM) and not _is_shared(prefix):
         visible.update(part for pattern in _PARTS_OF_A_PREFIX for part in prefix.glob(pattern))
         hidden.update(prefix.glob("lib/python*/site-packages"))
     return Location(program, frozenset(visible), frozenset(hidden))
@@ -95,11 +97,14 @@ def _behind_links(path: Path) -> Path:
 
 def _is_shared(folder: Path) -> bool:
     """Whether a folder holds someone's own things, and not one toolchain."""
-    homes = {os.path.expanduser("~"), *(user.pw_dir for user in pwd.getpwall())}
-    folder = Path(os.path.realpath(folder))
-    return folder.name == ".local" or any(
-        Path(os.path.realpath(home)).is_relative_to(folder) for home in homes
-    )
+    homes = {Path(os.path.expanduser("~")).resolve(), *_homes_of_users()}
+    folder = folder.resolve()
+    return folder.name == ".local" or any(home.is_relative_to(folder) for home in homes)
+
+
+@cache
+def _homes_of_users() -> frozenset[Path]:
+    return frozenset(Path(os.path.realpath(user.pw_dir)) for user in pwd.getpwall())
 
 
 def _ask(program: Path, *arguments: str, stream: str = "stdout") -> list[str]:
@@ -123,8 +128,10 @@ def _ask(program: Path, *arguments: str, stream: str = "stdout") -> list[str]:
 
 def _is_shim(found: Path, *real_names: str) -> bool:
     """A script, or one program that answers to many names, as mise, Volta and snap have."""
-    with found.open("rb") as stream:
-        return stream.read(2) == b"#!" or found.resolve().name not in real_names
+    real = found.resolve()
+    return real.name not in real_names or (
+        os.access(real, os.R_OK) and read_start(real, 2) == b"#!"
+    )
 
 
 def _go(found: Path) -> Location:
@@ -143,7 +150,7 @@ def _java(found: Path) -> Location:
     settings_files = [home / "lib/jvm.cfg", home / "conf", home / "conf/security/java.security"]
     outside = {_settings_folder(path.resolve()) for path in settings_files}
     parts = (home / part for part in ("conf", "jre", "release"))
-    return _plain(home / "bin" / found.name, *parts, *outside)
+    return _plain(home / "bin/javac", *parts, *outside)
 
 
 def _settings_folder(path: Path) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from judge.entries.errors import BuildError
 from judge.entries.jvm import main_class
-from judge.entries.language import language_of_script, words
+from judge.entries.language import Language, language_of_script, words
 from judge.entries.program import Run, owner_of, system_program
 from judge.entries.recipe import Recipe
 from judge.entries.source import BINARY_MAGIC, MAKEFILES
@@ -52,7 +52,7 @@ def runnable(
     product: Tree, source: Tree, recipe: Recipe, toolchains: Sequence[Toolchain]
 ) -> tuple[Tree, Run]:
     """How to start the product, and the product with the run bit that this needs."""
-    run = _run(product, source, recipe)
+    product, run = _choose(product, source, recipe)
     name = run.argv[0]
     path = posixpath.normpath(name)
     if "/" not in name and (not run.own or owner_of(name, toolchains)):
@@ -65,35 +65,44 @@ def runnable(
     raise BuildError(f"there is no {name[:60]} to run after the build")
 
 
-def _run(product: Tree, source: Tree, recipe: Recipe) -> Run:
+def _choose(product: Tree, source: Tree, recipe: Recipe) -> tuple[Tree, Run]:
     language = recipe.language
     if recipe.own_run:
-        return Run(recipe.own_run, own=True)
-    if recipe.own_build and (executable := _new_executable(product, source)):
-        return Run((f"./{executable}",), own=True)
+        return product, Run(recipe.own_run, own=True)
+    if recipe.own_build and (executable := _executable(product, source, language)):
+        return product, Run((f"./{executable}",), own=True)
+    main = f"./{recipe.main}"
     # javac leaves no executable, and a Makefile for Java rarely adds one.
     if language.main_class and (not recipe.own_build or _has_classes(product)):
-        return Run(fill(words(language.run), {"main": main_class(product, recipe.main)}))
-    if recipe.own_build:
+        main, root = main_class(product, recipe.main)
+        product = _with_classes_on_top(product, root)
+    elif recipe.own_build:
         raise BuildError(
             f"the build made no {DEFAULT_PRODUCT} and no other executable; "
             "make one, or give run in entry.yaml"
         )
-    return Run(fill(words(language.run), {"main": f"./{recipe.main}"}))
+    return product, Run(fill(words(language.run), {"main": main}))
+
+
+def _with_classes_on_top(product: Tree, root: str) -> Tree:
+    """The class path is the program's folder, wherever the build sent its classes."""
+    moved = {p.removeprefix(root): f for p, f in product.files.items() if p.startswith(root)}
+    taken = {path.partition("/")[0] for path in moved} | {root.partition("/")[0]}
+    others = {p: f for p, f in product.files.items() if p.partition("/")[0] not in taken}
+    return Tree(others | moved)
 
 
 def _has_classes(product: Tree) -> bool:
     return any(path.endswith(".class") for path in product.files)
 
 
-def _new_executable(product: Tree, source: Tree) -> str | None:
+def _executable(product: Tree, source: Tree, language: Language) -> str | None:
     if DEFAULT_PRODUCT in product.files:
         return DEFAULT_PRODUCT
-    made = [
-        path
-        for path, file in product.files.items()
-        if file.executable and file != source.files.get(path) and not path.endswith(".so")
-    ]
+    executables = [p for p, f in product.files.items() if f.executable and not p.endswith(".so")]
+    made = [path for path in executables if product.files[path] != source.files.get(path)]
+    if not made and not language.compiled and len(executables) == 1:
+        return executables[0]  # all that such a Makefile does is chmod, which we had done for it
     if len(made) > 1:
         raise BuildError(
             f"the build made several executables ({', '.join(path[:40] for path in made[:6])}); "

@@ -40,9 +40,11 @@ def test_a_build_leaves_nothing_in_the_workspace(bench, tmp_path):
         {"Makefile": "all:\n\tcp a.py a.out", "a.py": "#!/opt/none/python3\nprint('ok')"},
         {"Makefile": "all:\n\techo 'exec python3 a.py' >a.out", "a.py": "print('ok')"},
         {
-            "Makefile": "all:\n\tjavac A.java",
-            "A.java": 'class A { public static void main(String[] a) { System.out.print("ok"); } }',
+            "Makefile": "all:\n\tjavac -d bin A.java",
+            "A.java": "package p; class A { public static void main(String[] a) "
+            '{ System.out.print("ok"); } }',
         },
+        {"Makefile": "all:\n\tchmod +x a.pl", "a.pl": "#!/usr/bin/perl\nprint 'ok'"},
         {"entry.yaml": "build: cc -o bin a.c && mv bin x\nrun: x", "a.c": C_OK},
         {"entry.yaml": "build: [cc, a b.c]", "a b.c": C_OK},
         {"entry.yaml": "run: python -O a.py", "a.py": "print(__debug__ or 'ok')"},
@@ -56,6 +58,7 @@ def test_a_build_leaves_nothing_in_the_workspace(bench, tmp_path):
         "script as product",
         "wrapper as product",
         "classes as product",
+        "only chmod",
         "build and run",
         "build as a list",
         "run an interpreter",
