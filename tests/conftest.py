@@ -4,6 +4,7 @@ import pytest
 
 from judge.errors import HostError
 from judge.sandbox.host import open_host
+from tests.harness import Arena
 
 
 @pytest.hookimpl(wrapper=True)
@@ -29,3 +30,8 @@ def host():
 def sandbox(host):
     with host.sandbox() as opened:
         yield opened
+
+
+@pytest.fixture
+def arena(tmp_path, host):
+    return Arena(tmp_path)

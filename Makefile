@@ -1,0 +1,32 @@
+# Each target makes the virtual environment that it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench clean
+
+run: .venv/has-judge
+	$(BIN)/judge run entries/
+
+test: .venv/has-test
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks
+
+clean:
+	rm -rf .venv .judge
+
+.venv/has-judge: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "judge needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/has-%: .venv/has-judge
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,58 @@
+"""Contests on made-up samples, played through the real schedule and ranking."""
+
+import math
+import random
+from collections import defaultdict
+
+from judge.judging.ranking import ranks
+from judge.judging.schedule import Schedule
+from judge.judging.times import Times
+from judge.results import Method
+
+
+def method(tie_break="adaptive", margin=0.01, sequential=True, objective="min"):
+    return Method(objective=objective, tie_break=tie_break, margin=margin, sequential=sequential)
+
+
+def times_of(**totals):
+    """From each entry's totals by round, with None where it sat one out."""
+    rounds = defaultdict(dict)
+    for name, values in totals.items():
+        for index, value in enumerate(values):
+            if value is not None:
+                rounds[index][name] = (value,)
+    return Times(rounds[index] for index in sorted(rounds))
+
+
+class Machine:
+    """Its pace wanders by about 11% a round, and now and then a run takes up to twice as long."""
+
+    def __init__(self, seed, noise=0.05, outliers=0.01, copy_luck=0.0, puzzles=4):
+        self.dice = random.Random(seed)
+        self.noise, self.outliers, self.copy_luck = noise, outliers, copy_luck
+        self.puzzles = puzzles
+        self.drift = 0.0
+
+    def round(self, costs):
+        dice = self.dice
+        self.drift = 0.9 * self.drift + dice.gauss(0, 0.05)
+        samples = {}
+        for name, cost in costs.items():
+            level = self.drift + dice.gauss(0, self.copy_luck)
+            samples[name] = tuple(
+                round(cost * math.exp(level + dice.gauss(0, self.noise)) * self._spike())
+                for _ in range(self.puzzles)
+            )
+        return samples
+
+    def _spike(self):
+        return self.dice.uniform(1, 2) if self.dice.random() < self.outliers else 1
+
+
+def play(costs, machine, rules=None, *, scores=None, max_rounds=200, extra_rounds=math.inf):
+    rules = rules or method()
+    scores = scores or dict.fromkeys(costs, 0)
+    schedule, times = Schedule(rules, 5, max_rounds), Times()
+    while names := schedule.next_round(scores, times, extra=len(times.rounds) < 5 + extra_rounds):
+        times.add(machine.round({name: costs[name] for name in names}))
+    return list(ranks(scores, times, rules)), times

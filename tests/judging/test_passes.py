@@ -1,0 +1,148 @@
+"""The checking pass and the timing rounds, against a worker whose results are scripted."""
+
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+
+from judge.contest.settings import RunLimits
+from judge.judging.checking import check_all
+from judge.judging.jobs import Attempt
+from judge.judging.machine import Load, describe_machine, disturbances
+from judge.judging.progress import Progress
+from judge.judging.schedule import Schedule
+from judge.judging.timing import Stopwatch, time_entries
+from judge.results import Outcome, Verdict
+from judge.store.database import open_store
+from tests.judging.simulation import method
+
+RIGHT = Outcome(verdict=Verdict.ACCEPTED, score=3, cpu_seconds=0.001)
+SLOW = Outcome(verdict=Verdict.CPU_LIMIT)
+FAULT = Outcome(verdict=Verdict.JUDGE_ERROR)
+
+
+def jobs_of(name, count=3):
+    limits = RunLimits().sandbox()
+    return [SimpleNamespace(key=f"{name}{n}", program=name, limits=limits) for n in range(count)]
+
+
+class Scripted:
+    """Gives each job the outcomes listed for it, and after those the right answer."""
+
+    def __init__(self, folder=None, **scripts):
+        self.folder, self.scripts = folder, scripts
+        self.log, self.copies = [], []
+
+    def stage(self, program):
+        self.copies.append(self.folder / f"{program}-{len(self.copies)}")
+        self.copies[-1].mkdir()
+        return self.copies[-1]
+
+    def run(self, job, copy=None):
+        self.log.append((job.key, copy))
+        script = self.scripts.get(job.key)
+        return Attempt(script.pop(0) if script else RIGHT)
+
+
+@pytest.fixture
+def store():
+    with open_store(None) as opened:
+        yield opened
+
+
+def checked(store, jobs, crowded, alone):
+    executor = SimpleNamespace(run=lambda jobs: ((job, crowded.run(job)) for job in jobs))
+    outcomes = check_all(jobs, executor, alone, store.cache, Progress())
+    return [outcomes[job.key].verdict for job in jobs]
+
+
+def test_a_timeout_or_a_fault_is_tried_again_alone_before_it_counts(store):
+    alone = Scripted()
+    assert checked(store, jobs_of("a"), Scripted(a0=[SLOW], a2=[FAULT]), alone) == ["AC"] * 3
+    assert [key for key, _ in alone.log] == ["a0", "a2"]
+
+
+def test_a_program_that_times_out_alone_is_not_tried_on_every_puzzle_again(store):
+    crowded, alone = Scripted(a0=[SLOW], a1=[SLOW], a2=[SLOW]), Scripted(a0=[SLOW])
+    assert checked(store, jobs_of("a"), crowded, alone) == ["TLE"] * 3
+    assert len(alone.log) == 1
+
+
+def test_a_fault_of_the_host_is_never_stored(store):
+    assert checked(store, jobs_of("a", 1), Scripted(a0=[FAULT]), Scripted(a0=[FAULT])) == ["JE"]
+    assert store.cache.outcomes(["a0"]) == {}
+
+
+def stopwatch_on(worker, store, names="ab"):
+    jobs = {name: jobs_of(name) for name in names}
+    outcomes = {job.key: RIGHT for runs in jobs.values() for job in runs}
+    return Stopwatch(jobs, outcomes, "min", worker, store.cache, Progress())
+
+
+def timed(worker, store, rounds=5):
+    stopwatch = stopwatch_on(worker, store)
+    session = store.history.begin("same", describe_machine(), resume=True)
+    schedule = Schedule(method(sequential=False), rounds, 200)
+    return time_entries(stopwatch, schedule, 30, session, Progress()), stopwatch
+
+
+def test_a_warm_up_and_five_rounds_are_interleaved_puzzle_by_puzzle(store, tmp_path):
+    worker = Scripted(tmp_path)
+    times, _ = timed(worker, store)
+    keys = [key for key, _ in worker.log]
+    assert (times.count("a"), set(Counter(keys).values())) == (5, {6})
+    assert all(one[1] == other[1] for one, other in zip(keys[::2], keys[1::2], strict=True))
+
+
+def test_each_round_runs_a_new_copy_and_old_ones_are_removed(store, tmp_path):
+    worker = Scripted(tmp_path)
+    timed(worker, store)
+    assert len({copy for key, copy in worker.log if key == "a0"}) == 6
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_the_order_of_runs_follows_from_the_seed(store, tmp_path):
+    worker = Scripted(tmp_path)
+    stopwatch = stopwatch_on(worker, store, "abcdef")
+
+    def order(seed):
+        worker.log.clear()
+        stopwatch.round(list("abcdef"), seed)
+        return [key for key, _ in worker.log]
+
+    assert order("one") == order("one") != order("other")
+
+
+def test_a_wrong_answer_in_a_timed_round_ends_that_entry_and_is_stored(store, tmp_path):
+    wrong = Outcome(verdict=Verdict.WRONG_ANSWER)
+    times, stopwatch = timed(Scripted(tmp_path, a1=[RIGHT, RIGHT, wrong]), store)
+    assert (stopwatch.scores, times.count("b")) == ({"b": 9}, 5)
+    assert store.cache.outcomes(["a1"])["a1"].verdict == "WA"
+
+
+def test_one_timeout_in_a_timed_round_is_forgiven(store, tmp_path):
+    times, stopwatch = timed(Scripted(tmp_path, a1=[RIGHT, SLOW]), store)
+    assert stopwatch.scores == {"a": 9, "b": 9}
+    assert times.seconds("a") == pytest.approx(0.003)
+
+
+def test_timing_goes_on_from_the_stored_rounds(store, tmp_path):
+    worker = Scripted(tmp_path)
+    timed(worker, store, rounds=3)
+    worker.log.clear()
+    times, _ = timed(worker, store, rounds=5)
+    assert (times.count("a"), len(worker.log)) == (5, (1 + 2) * 6)
+
+
+@pytest.mark.parametrize(
+    ("after", "said"),
+    [
+        (Load(10, 0.5, 0.1, 0, 0), []),
+        (Load(10, 9.0, 0.0, 0, 0), ["busy"]),
+        (Load(10, 0.0, 2.0, 0, 0), ["hypervisor"]),
+        (Load(10, 0.0, 0.0, 3, 1), ["quota", "heat"]),
+    ],
+)
+def test_a_busy_or_throttled_machine_is_reported(after, said):
+    warnings = disturbances(Load(0, 0, 0, 0, 0), after)
+    assert all(word in warning for word, warning in zip(said, warnings, strict=True))

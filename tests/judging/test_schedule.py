@@ -1,0 +1,69 @@
+import pytest
+
+from tests.judging.simulation import Machine, method, play
+
+
+@pytest.mark.parametrize("copy_luck", [0, 0.02])
+def test_equal_entries_are_seldom_separated_even_with_no_margin_to_help(copy_luck):
+    outcomes = [
+        play(
+            {"a": 600, "b": 600},
+            Machine(seed, copy_luck=copy_luck),
+            method(margin=0),
+            max_rounds=60,
+        )
+        for seed in range(200)
+    ]
+    assert sum(len(ranks) == 2 for ranks, _ in outcomes) <= 0.05 * 200
+
+
+def test_three_percent_is_told_apart_and_never_the_wrong_way():
+    outcomes = [play({"a": 618, "z": 600}, Machine(seed))[0] for seed in range(100)]
+    assert outcomes.count([["z"], ["a"]]) >= 95
+    assert [["a"], ["z"]] not in outcomes
+
+
+def test_a_long_chain_of_close_entries_does_not_collapse():
+    costs = {f"entry-{index}": 600 * 5 ** (index / 1000) for index in range(1000)}
+    ranks, _ = play(costs, Machine(1), extra_rounds=30)
+    assert len(ranks) > 15
+    assert max(costs[name] for name in ranks[0]) < 600 * 1.05
+    assert all(max(map(costs.get, rank)) < 1.5 * min(map(costs.get, rank)) for rank in ranks)
+
+
+def test_only_close_rivals_with_equal_steps_go_on():
+    costs = {"a": 600, "b": 600, "far": 2000, "longer": 600}
+    _, times = play(costs, Machine(2), scores={"a": 1, "b": 1, "far": 1, "longer": 2})
+    assert times.count("a") == times.count("b") > 5
+    assert times.count("far") == times.count("longer") == 5
+
+
+def test_rivals_stop_once_known_to_lie_within_the_margin():
+    ranks, times = play({"a": 6000, "b": 6000}, Machine(3, noise=0.01, outliers=0))
+    assert len(ranks) == 1
+    assert 5 < times.count("a") < 30
+
+
+def test_rivals_stop_at_max_rounds():
+    _, times = play({"a": 600, "b": 600}, Machine(4, noise=0.3), max_rounds=17)
+    assert times.count("a") == times.count("b") == 17
+
+
+def test_the_budget_goes_to_the_top_of_the_table_first():
+    costs = {"a": 600, "b": 600, "y": 6000, "z": 6000}
+    _, times = play(costs, Machine(5), extra_rounds=10)
+    assert [times.count(name) for name in costs] == [15, 15, 5, 5]
+
+
+def test_a_slow_entry_is_repeated_only_if_it_has_a_close_rival():
+    costs = {"fast": 600, "slow": 1e6, "slower": 1.3e6, "slowest": 1e7}
+    ranks, times = play(costs, Machine(6, noise=0.01))
+    assert ranks == [[name] for name in costs]
+    assert [times.count(name) for name in costs] == [5, 5, 5, 1]
+
+
+@pytest.mark.parametrize("tie_break", ["strict", "adaptive"])
+def test_a_fixed_number_of_rounds_is_run_by_all(tie_break):
+    costs = {"a": 600, "b": 600, "slow": 1e7}
+    _, times = play(costs, Machine(7), method(tie_break, sequential=False))
+    assert [times.count(name) for name in costs] == [5, 5, 5]
