@@ -1,5 +1,6 @@
 """entry.yaml, in which an entrant says what the files do not."""
 
+import re
 import shlex
 from typing import Annotated
 
@@ -12,6 +13,9 @@ from judge.files.tree import Tree
 from judge.files.yaml import parse_yaml
 
 MANIFESTS = ("entry.yaml", "entry.yml")
+
+# Without libyaml, an escape can yield half a surrogate pair, which no recipe can be stored with.
+_NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
 
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 
@@ -28,8 +32,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             text = command if isinstance(command, str) else " ".join(command or ())
             if command is not None and not text.strip():
                 raise ValueError(f"{key} is empty; give a command, or leave the key out")
-            if "\0" in text or len(text) > 4096:
+            if _NOT_TEXT.search(text) or len(text) > 4096:
                 raise ValueError(f"{key} is too long or is not text; move it into a script")
+        if _NOT_TEXT.search(self.main or ""):
+            raise ValueError("main is not text; give a file or a class")
         if self.run is not None and not self.run_argv()[0]:
             raise ValueError("run names no program; begin it with one")
 

@@ -83,6 +83,7 @@ def test_a_folder_that_leaves_doubt_is_refused(tmp_path, files, reason):
         ("language: pyhton", "did you mean 'python'?"),
         ("language: go", "there is no Go source"),
         ("main: c.py", "use one of a.py, b.py"),
+        ('main: "\\ud800"', "entry.yaml:1"),
         ("run: ''", "run is empty"),
         ("run: \"''\"", "run names no program"),
         ("run: python3 'a.py", "ends inside a quotation"),
