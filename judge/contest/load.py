@@ -19,6 +19,7 @@ from judge.contest.settings import Settings
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
+from judge.files.text import one_line
 from judge.files.versioned import NewerFormatError, load_versioned
 from judge.files.yaml import Document, parse_document
 from judge.games.base import Game, Puzzle
@@ -67,8 +68,9 @@ class _Loader:
         self._top = list_folder(self.folder)
         document = self._read_settings(self._top.settings)
         settings = document.value or Settings()
-        title = printable(" ".join(settings.title.split()))
-        self._settings = msgspec.structs.replace(settings, title=title)
+        self._settings = msgspec.structs.replace(
+            settings, title=one_line(settings.title), game=settings.game.lower()
+        )
         self._rules = self._entry_rules(document)
         self.game = self._choose_game(document)
         limits = settings.limits
@@ -131,7 +133,7 @@ class _Loader:
     def _choose_game(self, document: Document[Settings]) -> Game:
         name = self._settings.game
         if name not in GAMES:
-            close = difflib.get_close_matches(name[:40].lower(), GAMES, n=1)
+            close = difflib.get_close_matches(name[:40], GAMES, n=1)
             remedy = f"did you mean '{close[0]}'?" if close else f"use one of {', '.join(GAMES)}"
             problem = f"there is no game '{printable(name[:40])}'"
             raise InputError(*self.faults, document.fault("game", problem=problem, remedy=remedy))

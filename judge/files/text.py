@@ -5,6 +5,7 @@ import stat
 from pathlib import Path
 
 from judge.errors import Fault, InputError
+from judge.files.printable import printable
 from reference_solver.text import decode
 
 _NOT_TEXT = {
@@ -41,6 +42,11 @@ def check_size(data: bytes, *, max_bytes: int, name: Path | str) -> None:
     if len(data) > max_bytes:
         size = f"{max_bytes >> 20} MB" if max_bytes % 2**20 == 0 else f"{max_bytes >> 10} KB"
         raise InputError(Fault(name, None, f"is over the limit of {size}", "make it smaller"))
+
+
+def one_line(title: str) -> str:
+    """A title that is safe to print. Joiners stay, because emoji and some scripts need them."""
+    return printable(" ".join(title.split()), keep="\u200c\u200d")
 
 
 def decode_text(data: bytes, *, name: Path | str) -> str:

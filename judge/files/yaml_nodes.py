@@ -13,6 +13,7 @@ from typing import NoReturn, TypeAlias
 import yaml
 
 from judge.errors import Fault, InputError
+from judge.files.printable import printable
 
 MAX_DEPTH = 20
 MAX_NODES = 20_000  # with every alias written out
@@ -21,6 +22,9 @@ MAX_CHARACTERS = 1_000_000  # likewise
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep"
 _STRING_TAG = "tag:yaml.org,2002:str"
+_LINE_OPENING = re.compile(r"^[ \xa0-]*(?:\w[\w-]*:[ \xa0]*)?", re.MULTILINE)
+# Escapes can spell these, but no path, argument or UTF-8 file can hold them.
+_UNUSABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -51,11 +55,13 @@ Node: TypeAlias = Scalar | Items | Pairs
 
 def parse_nodes(text: str, name: Path | str) -> Node:
     """The one document in `text`. An empty file is an empty scalar."""
+    # Text that was pasted from a web page has no-break spaces where YAML needs plain ones.
+    text = _LINE_OPENING.sub(lambda opening: opening[0].replace("\xa0", " "), text)
     try:
         return _Composer(yaml.parse(text, _Parser), name).document()
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_fault(error, text, name)) from None
-    except (yaml.YAMLError, ValueError):
+    except (yaml.YAMLError, ValueError, OverflowError):
         raise InputError(_character_fault(text, name)) from None
 
 
@@ -93,10 +99,14 @@ class _Composer:
 
         tag = getattr(event, "tag", None)
         if tag not in (None, _STRING_TAG):
-            self._refuse(line, f"the tag {tag} is not allowed", "remove it, or quote the value")
+            self._refuse(
+                line, f"the tag {tag[:60]} is not allowed", "remove it, or quote the value"
+            )
         nodes, characters = self._nodes, self._characters
         if isinstance(event, yaml.ScalarEvent):
             self._count(line, depth, 1, len(event.value))
+            if unusable := _UNUSABLE.search(event.value):
+                self._refuse(line, f"holds the character {unusable[0]!a}", "remove it")
             node, height = Scalar(line, event.value, quoted=bool(event.style or tag)), 0
         else:
             self._count(line, depth + 1, 1, 0)
@@ -141,7 +151,7 @@ class _Composer:
             self._refuse(line, f"holds over {size}, aliases counted in full", "make it smaller")
 
     def _refuse(self, line: int, problem: str, remedy: str) -> NoReturn:
-        raise InputError(Fault(self._name, line, problem, remedy))
+        raise InputError(Fault(self._name, line, printable(problem), remedy))
 
 
 def _syntax_fault(error: yaml.MarkedYAMLError, text: str, name: Path | str) -> Fault:
@@ -151,6 +161,8 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str, name: Path | str) -> F
     if "nesting depth" in (error.problem or ""):  # newer parsers have a bound of their own
         return Fault(name, suspects[0], _TOO_DEEP, "flatten it")
     for number in suspects:
+        if lines[number - 1].startswith("```"):
+            return Fault(name, number, "this is a Markdown fence", "remove the ``` lines")
         if re.match(r" *\t", lines[number - 1]):
             return Fault(name, number, "a tab is used for indenting", "indent with spaces")
     for number in (*suspects, suspects[0] - 1):

@@ -10,6 +10,7 @@ import msgspec
 
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
+from judge.files.text import one_line
 from judge.files.tree import Digest, File, Tree, digest_of
 from judge.files.versioned import FORMAT, Format, load_versioned
 from judge.files.yaml import Document
@@ -78,7 +79,7 @@ class CatDog(Game):
         tree = Tree({_DICTIONARY: File(dictionary_bytes(listed.words))})
         return LadderPuzzle(
             id=path.stem,
-            title=printable(" ".join((fields.title or f"{start} to {end}").split())),
+            title=one_line(fields.title or f"{start} to {end}"),
             args=(f"{{puzzle}}/{_DICTIONARY}", start, end),
             files=tree,
             par=par,

@@ -54,7 +54,7 @@ class Listed:
 
 
 def dense(dice: Dice, _: Words) -> Draw | None:
-    """Each word has some 130 neighbours, which punishes a search that compares all pairs."""
+    """Each word has over a hundred neighbours, which punishes a search that compares all pairs."""
     return _draw(dice, nonsense.scattered(dice, 4, 8000), [far])
 
 
