@@ -1,0 +1,47 @@
+import os
+
+import pytest
+
+from judge.errors import InputError
+from judge.files.text import decode_text, read_bytes
+
+
+def test_a_file_may_be_as_large_as_the_limit_and_no_larger(tmp_path):
+    path = tmp_path / "file"
+    path.write_bytes(b"x" * 1024)
+    assert read_bytes(path, max_bytes=1024) == b"x" * 1024
+    path.write_bytes(b"x" * 1025)
+    with pytest.raises(InputError, match="over the limit of 1 KB"):
+        read_bytes(path, max_bytes=1024)
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (lambda path: None, "no such file"),
+        (os.mkdir, "this is a folder"),
+        (os.mkfifo, "not a regular file"),
+        (lambda path: path.symlink_to(path), "cannot be read"),
+    ],
+)
+def test_what_is_not_a_readable_file_is_refused_without_waiting(tmp_path, make, words):
+    make(tmp_path / "file")
+    with pytest.raises(InputError, match=words):
+        read_bytes(tmp_path / "file", max_bytes=1024)
+
+
+def test_every_kind_of_line_end_becomes_a_newline():
+    assert decode_text(b"a\r\nb\rc\n\x1a", name="f") == "a\nb\nc\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"PK\x03\x04...", "f: is a zip archive or an office document, not plain text"),
+        (b"{\\rtf1\\ansi cat}", "f: is a rich-text document"),
+        (b"cat\ndog\nrat\0\n", "f:3: holds a NUL byte"),
+    ],
+)
+def test_a_file_that_is_not_text_is_told_what_it_is(data, words):
+    with pytest.raises(InputError, match=words):
+        decode_text(data, name="f")
