@@ -59,6 +59,21 @@ static uint64_t cgroup_ns(void)
     return strtoull(text, NULL, 10);
 }
 
+/* The kernel does its housekeeping on the timer's tick, and bills whoever is running: a tenth of a
+ * millisecond, which for a fast program is most of its noise. So no run starts just before one.
+ * Ticks fall on multiples of their period. Sleeping would only put the housekeeping off. */
+void cpu_let_tick_pass(void)
+{
+    enum { LATENESS_NS = 30000 };
+    struct timespec period;
+    if (clock_getres(CLOCK_MONOTONIC_COARSE, &period) < 0 || period.tv_nsec <= 0)
+        return;
+    uint64_t soon = clock_ns(CLOCK_MONOTONIC) + period.tv_nsec / 5;
+    uint64_t tick = soon - soon % period.tv_nsec;
+    while (clock_ns(CLOCK_MONOTONIC) < tick + LATENESS_NS)
+        continue;
+}
+
 /* In the program's process, just before execve. Reading one's own clock makes the scheduler book
  * the current time slice, to the cgroup as well. */
 void cpu_start(const struct run *run)

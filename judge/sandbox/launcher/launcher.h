@@ -135,6 +135,7 @@ void start_program(struct run *run, volatile pid_t *group);
 /* cpu.c */
 uint64_t now_us(void);
 void cpu_open(const struct config *config);
+void cpu_let_tick_pass(void);
 void cpu_start(const struct run *run);
 void cpu_resume(pid_t pid, int stop_code);
 void cpu_bury(pid_t pid);

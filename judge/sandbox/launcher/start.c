@@ -50,6 +50,7 @@ static int become_program(void *argument)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    cpu_let_tick_pass();
     run->started_us = now_us();
     cpu_start(run);
     execve(run->request.argv[0], run->request.argv, run->request.env);
