@@ -7,6 +7,7 @@ enum { MAX_WORDS = 8000, MAX_LENGTH = 9 };
 
 static char words[MAX_WORDS][MAX_LENGTH + 1];
 static char sorted[MAX_WORDS][MAX_LENGTH + 1];
+static unsigned letter_sets[MAX_WORDS];
 static int towards_end[MAX_WORDS];
 static int queue[MAX_WORDS];
 static int unseen[MAX_WORDS];
@@ -14,6 +15,13 @@ static int unseen[MAX_WORDS];
 static int compare_letters(const void *a, const void *b)
 {
     return *(const char *)a - *(const char *)b;
+}
+
+/* A quick test that most pairs fail: a step brings in one new letter at most. */
+static int may_be_step(int a, int b)
+{
+    unsigned new_letters = letter_sets[b] & ~letter_sets[a];
+    return (new_letters & (new_letters - 1)) == 0;
 }
 
 /* Do two words, with their letters sorted, each have exactly one letter that the other lacks? */
@@ -48,6 +56,8 @@ int main(int argc, char **argv)
     for (int i = 0; i < MAX_WORDS && fscanf(file, "%9s", words[i]) == 1; i++) {
         memcpy(sorted[i], words[i], sizeof sorted[i]);
         qsort(sorted[i], strlen(sorted[i]), 1, compare_letters);
+        for (const char *letter = words[i]; *letter; letter++)
+            letter_sets[i] |= 1u << (*letter & 31);
         if (strcmp(words[i], argv[2]) == 0)
             start = i;
         if (strcmp(words[i], argv[3]) == 0)
@@ -73,7 +83,7 @@ int main(int argc, char **argv)
         }
         for (int i = 0; i < unseen_count; i++) {
             int other = unseen[i];
-            if (is_step(sorted[word], sorted[other])) {
+            if (may_be_step(word, other) && is_step(sorted[word], sorted[other])) {
                 towards_end[other] = word;
                 queue[tail++] = other;
             } else {

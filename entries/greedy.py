@@ -4,12 +4,18 @@ Its ladders are valid, but often longer than they need be.
 """
 
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 
 def stems(word):
     letters = "".join(sorted(word))
     return {letters[:i] + letters[i + 1 :] for i in range(len(letters))}
+
+
+def lacking(word, end):
+    for letter in word:
+        end = end.replace(letter, "", 1)
+    return len(end)
 
 
 def main(dictionary, start, end):
@@ -19,12 +25,10 @@ def main(dictionary, start, end):
             for stem in stems(word):
                 with_stem[stem].append(word)
 
-    wanted = Counter(end)
-
     def choices(word):
         near = {other for stem in stems(word) for other in with_stem[stem] if other not in seen}
         steps = (other for other in near if sorted(other) != sorted(word))
-        return iter(sorted(steps, key=lambda w: (w != end, sum((wanted - Counter(w)).values()), w)))
+        return iter(sorted(steps, key=lambda w: (w != end, lacking(w, end), w)))
 
     seen = {start}
     ladder = [(start, choices(start))]

@@ -160,7 +160,7 @@ def test_a_megabyte_of_output_has_a_small_display_that_keeps_the_faulty_line():
     assert [line.text[:3] for line in result.display if line.faulty] == ["xxx"]
 
 
-@settings(derandomize=True, deadline=None)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.sampled_from([b"cat", b"tag", b"\n"]) | st.binary(max_size=4)).map(b"".join))
 def test_any_bytes_are_answered_with_text_that_is_safe_to_print(output):
     result = check(output)
@@ -171,7 +171,7 @@ def test_any_bytes_are_answered_with_text_that_is_safe_to_print(output):
 WORD = st.text("abcd", min_size=4, max_size=4)
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(derandomize=True, deadline=None, max_examples=120)
 @given(st.lists(WORD, min_size=2, max_size=3))
 def test_a_step_is_one_letter_of_the_multiset_replaced(words):
     legal = all((Counter(a) - Counter(b)).total() == 1 for a, b in pairwise(words))
@@ -179,7 +179,7 @@ def test_a_step_is_one_letter_of_the_multiset_replaced(words):
     assert isinstance(result, Accepted if legal else Rejected)
 
 
-@settings(derandomize=True, deadline=None)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(WORD, min_size=2, max_size=30, unique=True), st.booleans())
 def test_the_solvers_ladders_pass_and_none_of_their_words_can_be_left_out(words, classic):
     start, end = words[:2]

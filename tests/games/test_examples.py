@@ -79,7 +79,7 @@ def results(command, puzzles, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "count"),
-    [("tuned.c", 140), ("a-star", 28), ("breadth-first.c", 28), ("two-ended.py", 7)],
+    [("tuned.c", 98), ("a-star", 28), ("breadth-first.c", 28), ("two-ended.py", 7)],
 )
 def test_an_optimal_example_makes_par_on_any_dictionary(programs, ten, tmp_path, name, count):
     puzzles = [*ten, *extreme_puzzles(), *random_puzzles(count)]

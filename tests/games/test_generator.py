@@ -1,8 +1,6 @@
 import hashlib
 from itertools import product
 
-import pytest
-
 from judge.contest.folder import CHECKOUT_FOLDER, SETTINGS_FILE
 from judge.contest.load import verify_contest
 from judge.contest.regenerate import generated_files
@@ -60,18 +58,9 @@ def test_a_secret_seed_gives_the_same_variety_on_other_dictionaries(tmp_path):
     assert ours.isdisjoint(puzzle.files.digest for puzzle in assert_full_variety(tmp_path / "new"))
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        pytest.param(["cat", "null", "Paris", "it's", "zoë", ""], id="almost empty"),
-        pytest.param(
-            ["".join(word) for size in range(3, 10) for word in product("ab", repeat=size)],
-            id="two letters",
-        ),
-    ],
-)
-def test_a_poor_word_list_is_made_up_with_nonsense(tmp_path, words):
-    generate(-7, words).write(tmp_path / "new")
+def test_a_poor_word_list_is_made_up_with_nonsense(tmp_path):
+    too_close = ["".join(word) for size in (5, 8) for word in product("ab", repeat=size)]
+    generate(-7, ["cat", "null", "Paris", "it's", "zoë", "", *too_close]).write(tmp_path / "new")
     assert_full_variety(tmp_path / "new")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import lru_cache
 
 from judge.games.answer import NONE, display, read_answer, shown
 from judge.games.base import Accepted, Rejected
@@ -96,11 +97,12 @@ def _step_fault(before: str, after: str, classic: bool) -> str | None:
     old = ", ".join(before[place] for place in _new_letters(after, before, classic))
     new = ", ".join(after[place] for place in added)
     cause = f"changes {_NUMBERS.get(len(added), len(added))} letters ({old} -> {new})"
-    if len(_new_letters(before, after, classic=False)) == 1:
+    if len(_new_letters(before, after, False)) == 1:
         return f"{cause}; the other letters must stay in place"
     return cause
 
 
+@lru_cache(maxsize=4096)  # the rule and the display both ask, and entries agree on most steps
 def _new_letters(before: str, after: str, classic: bool) -> tuple[int, ...]:
     """The places in `after` of the letters that `before` does not supply."""
     moved = [place for place, letter in enumerate(after) if letter != before[place]]
