@@ -1,0 +1,7 @@
+"""Every benchmark in turn. Nothing else should be running."""
+
+from benchmarks import overhead, solver, tie_break
+
+overhead.main()
+solver.main()
+tie_break.main([])
