@@ -4,7 +4,8 @@ The question is undecidable for presentations in general, so this is a bounded s
 shortest equation that is waiting, combines it with each that it has taken before, cancels, and lets
 the results wait in turn. Two equations combine in two ways:
 
-- Substituting. A side of one stands in a side of the other, perhaps as all of it.
+- Substituting. A side of one stands in a side of the other, perhaps as all of it, or overlaps one
+  of its ends.
 - Adding. pxq = qxp and rxs = sxr give prxqs = qsxpr, if p, q, r and s all commute.
 """
 
@@ -19,6 +20,9 @@ from reference_solver.commuting.evidence import Equation
 from reference_solver.commuting.ledger import Ledger, Rewrite
 
 _MAX_LETTERS = 24  # in a side of an equation that is worth combining
+_ALWAYS_KEPT_LETTERS = 6  # a longer result must be no longer than what it came from
+_MIN_SHARED_LETTERS = 2  # an overlap of one letter hardly ever cancels
+_MAX_OVERHANG = 2  # letters by which a side may stick out of the one that it overlaps
 _COMPARISONS_PER_REWRITE = 100  # what a try at rewriting costs, in the budget's unit
 
 
@@ -66,7 +70,7 @@ class Combiner:
             self._budget -= len(taken)
             for old in taken:
                 for rewrites in self._combinations(new, old):
-                    limit = max(len(new.letters), len(old.letters))
+                    limit = max(len(new.letters), len(old.letters), _ALWAYS_KEPT_LETTERS)
                     offer(rewrites, new.proof_size + old.proof_size, limit)
         return False
 
@@ -81,20 +85,25 @@ class Combiner:
         )
 
     def _combinations(self, one: _Known, other: _Known) -> Iterator[tuple[Rewrite, Rewrite]]:
-        if other.letters <= one.letters:
-            yield from self._substitutions(other, one)
-        elif one.letters <= other.letters:
-            yield from self._substitutions(one, other)
+        shared = len(one.letters & other.letters)
+        if shared < _MIN_SHARED_LETTERS:
+            return
+        for rule, host in (other, one), (one, other):
+            if len(rule.letters) - shared <= _MAX_OVERHANG:
+                yield from self._substitutions(rule, host)
         for pivot in one.pivots:
             if pivot in other.pivots:
                 yield from self._sums(pivot, one, other)
 
     def _substitutions(self, rule: _Known, host: _Known) -> Iterator[tuple[Rewrite, Rewrite]]:
         self._budget -= _COMPARISONS_PER_REWRITE
-        for source, middle in host.sides:
-            for old, new in rule.sides:
-                for before, after in self._commutation.around(old, middle):
-                    yield Rewrite("", source, middle, ""), Rewrite(before, old, new, after)
+        missing = sorted(letter for letter, _ in rule.letters - host.letters)
+        for old, new in rule.sides:
+            for front, back in _overhangs(old, missing):
+                for side in host.sides:
+                    first = Rewrite(front, *side, back)
+                    for before, after in self._commutation.around(old, first.result):
+                        yield first, Rewrite(before, old, new, after)
 
     def _sums(self, pivot: str, one: _Known, other: _Known) -> Iterator[tuple[Rewrite, Rewrite]]:
         p, q = one.pivots[pivot]
@@ -105,6 +114,14 @@ class Combiner:
             # Only a sum in which something cancels can be shorter than its parts.
             if not (set(p).isdisjoint(back) and set(q).isdisjoint(front)):
                 yield Rewrite(front, *one.sides[0], back), Rewrite(q, *sides, p)
+
+
+def _overhangs(side: str, letters: list[str]) -> list[tuple[str, str]]:
+    """Those ends of `side` that consist of the letters, as a front and a back to add."""
+    if not letters:
+        return [("", "")]
+    ends = (side[: len(letters)], ""), ("", side[-len(letters) :])
+    return [(front, back) for front, back in ends if sorted(front + back) == letters]
 
 
 def _pivots(side: str, commutation: Commutation) -> dict[str, tuple[str, str]]:
