@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from reference_solver.words import letters_of, require_listed, sorted_words
+from reference_solver.words import letters_of, only_words, require_listed
 
 
 def find_pyramid(words: Iterable[str], start: str) -> list[str] | None:
     """A pyramid from `start` down to one letter, or None if there is none."""
-    listed = sorted_words(words)
+    listed = only_words(words)
     require_listed(start, listed)
     letters = set(start)
     usable = (word for word in listed if len(word) <= len(start) and letters.issuperset(word))
@@ -19,8 +19,8 @@ def find_pyramid(words: Iterable[str], start: str) -> list[str] | None:
 
 def tallest_pyramids(words: Iterable[str]) -> list[list[str]]:
     """One pyramid for each of the longest words that have one, in alphabetical order."""
-    floors = _floors(sorted_words(words))
-    starts = sorted(word for group in floors[-1].values() for word in group) if floors else []
+    floors = _floors(only_words(words))
+    starts = sorted({word for group in floors[-1].values() for word in group}) if floors else []
     return [_pyramid(start, floors) for start in starts]
 
 
@@ -47,7 +47,7 @@ def _pyramid(start: str, floors: list[dict[str, list[str]]]) -> list[str]:
     pyramid = [start]
     for floor in reversed(floors[: len(start) - 1]):
         options = _shorter(letters_of(pyramid[-1]))
-        pyramid.append(min(floor[letters][0] for letters in options if letters in floor))
+        pyramid.append(min(word for letters in options for word in floor.get(letters, ())))
     return pyramid
 
 

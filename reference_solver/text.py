@@ -14,13 +14,15 @@ _SAMPLE_BYTES = 4096
 def decode(data: bytes) -> str:
     """The text in `data`, without its byte order mark. Line ends are left as they are.
 
-    It never fails: what a marked file cannot mean becomes U+FFFD, and an unmarked file that is
-    neither UTF-16 nor UTF-8 is read as Windows-1252, or else as Latin-1.
+    It never fails: damage in UTF-16 or in a marked file becomes U+FFFD, and any other file that is
+    not UTF-8 is read as Windows-1252, or else as Latin-1.
     """
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return data.decode(encoding, "replace")
-    for encoding in (*_unmarked_utf16(data), "utf-8", "cp1252"):
+    if utf16 := _unmarked_utf16(data):
+        return data.decode(utf16, "replace")
+    for encoding in ("utf-8", "cp1252"):
         try:
             return data.decode(encoding)
         except UnicodeDecodeError:
@@ -28,13 +30,13 @@ def decode(data: bytes) -> str:
     return data.decode("latin-1")
 
 
-def _unmarked_utf16(data: bytes) -> tuple[str, ...]:
+def _unmarked_utf16(data: bytes) -> str | None:
     """Text that is mostly Latin has a zero in every other byte of UTF-16, and nowhere else."""
     sample = data[:_SAMPLE_BYTES]
     even, odd = sample[0::2].count(0), sample[1::2].count(0)
     most = len(sample) // 4
     if odd > most and even * 8 < odd:
-        return ("utf-16-le",)
+        return "utf-16-le"
     if even > most and odd * 8 < even:
-        return ("utf-16-be",)
-    return ()
+        return "utf-16-be"
+    return None
