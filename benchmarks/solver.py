@@ -24,9 +24,9 @@ from typing import NamedTuple
 
 import yaml
 
+from benchmarks.common import ROOT, report
 from reference_solver import shortest_ladder
 
-ROOT = Path(__file__).resolve().parent.parent
 PEERS = ROOT / "benchmarks" / "peers"
 JUDGE = Path(sysconfig.get_path("scripts"), "judge")
 SOLVE = (JUDGE, "solve")
@@ -41,7 +41,7 @@ LADDERS = (
     ("bouldery", "deadness"),
 )
 
-Command = Sequence[str | Path]
+Command = tuple[str | Path, ...]
 
 
 class Cost(NamedTuple):
@@ -67,8 +67,8 @@ def entry(scratch: Path) -> None:
         commands.append((python, "-m", "empty"))
     costs = _in_turn(commands, ENTRY_ROUNDS, scratch, cache_here=False)
     ours, start, module = (sum(cost.cpu_ms for cost in costs[i::3]) for i in range(3))
-    _report("ten puzzles", ours, start, target=2)
-    _report("an empty module under -m", module, start, target=None)
+    report("ten puzzles", ours, start, target=2)
+    report("an empty module under -m", module, start, target=None)
 
 
 def ladder(scratch: Path) -> None:
@@ -76,17 +76,17 @@ def ladder(scratch: Path) -> None:
     words = _data("words.english.txt")
     script = _peer("networkx_ladder.py", needs="networkx")
     for rule, (start, end) in product([("--classic",), ()], LADDERS):
-        command = (*SOLVE, "ladder", start, end, *rule, "--words", words, "--json")
+        command: Command = (*SOLVE, "ladder", start, end, *rule, "--words", words, "--json")
         ours, peer = _in_turn([command, (*script, words, start, end, *rule)], ROUNDS, scratch)
         _require_same(len(json.loads(ours.output)["words"]) - 1, peer)
-        _report(" ".join([start, end, *rule]), ours.wall_ms, peer.wall_ms, target=0.25)
+        report(" ".join([start, end, *rule]), ours.wall_ms, peer.wall_ms, target=0.25)
     smallest = (*LADDERS[0], "--classic")
     as_entry = (sys.executable, "-m", "reference_solver.ladder", words, *LADDERS[0])
-    commands = [(*script, words, *smallest), (JUDGE, "--help"), as_entry]
+    commands: list[Command] = [(*script, words, *smallest), (JUDGE, "--help"), as_entry]
     peer, start_up, ours = _in_turn(commands, ROUNDS, scratch)
     print("  and against the first of those peers:")
-    _report("judge --help", start_up.wall_ms, peer.wall_ms, target=None)
-    _report("reference_solver.ladder", ours.wall_ms, peer.wall_ms, target=None)
+    report("judge --help", start_up.wall_ms, peer.wall_ms, target=None)
+    report("reference_solver.ladder", ours.wall_ms, peer.wall_ms, target=None)
 
 
 def longest(scratch: Path) -> None:
@@ -97,7 +97,7 @@ def longest(scratch: Path) -> None:
         command = (*SOLVE, "longest", "--length", length, "--words", words, "--json")
         ours, peer = _in_turn([command, (*script, words, length)], ROUNDS, scratch)
         _require_same(json.loads(ours.output)["steps"], peer)
-        _report(f"{length} letters", ours.wall_ms, peer.wall_ms, target=0.5)
+        report(f"{length} letters", ours.wall_ms, peer.wall_ms, target=0.5)
 
 
 def center(scratch: Path) -> None:
@@ -105,9 +105,9 @@ def center(scratch: Path) -> None:
     words = _data("web2")
     commands = [(*SOLVE, "center", "--words", words), (*_peer("anagram_classes.py"), words)]
     ours, peer = _in_turn(commands, ROUNDS, scratch)
-    _report("wall time", ours.wall_ms, peer.wall_ms, target=4)
-    _report("CPU time", ours.cpu_ms, peer.cpu_ms, target=4)
-    print(f"  {'peak memory':30}{ours.memory_mb:7.0f} MB{'':23}{_verdict(ours.memory_mb, 300)}")
+    report("wall time", ours.wall_ms, peer.wall_ms, target=4)
+    report("CPU time", ours.cpu_ms, peer.cpu_ms, target=4)
+    report("peak memory, against its limit", ours.memory_mb, 300, target=1, unit="MB")
 
 
 def dense(scratch: Path) -> None:
@@ -116,7 +116,7 @@ def dense(scratch: Path) -> None:
     anagrams = ["abcdefgz", *_joined(islice(permutations("abcdefgh"), 8000))]
     for name, words in ("17,576 three-letter strings", strings), ("8000 anagrams", anagrams):
         half = words[: len(words) // 2]
-        _report(name, _peak_kb(words), _peak_kb(half), target=None, unit="kB")
+        report(name, _peak_kb(words), _peak_kb(half), target=None, unit="kB")
     print("  2 x is growth with the words, and 4 x with the pairs")
 
 
@@ -170,7 +170,7 @@ def _run(command: Command, environment: dict[str, str]) -> Cost:
     with tempfile.TemporaryFile("w+") as output:
         redirect = [(os.POSIX_SPAWN_DUP2, output.fileno(), stream) for stream in (1, 2)]
         started = time.perf_counter()
-        process = os.posix_spawn(command[0], list(command), environment, file_actions=redirect)
+        process = os.posix_spawn(command[0], command, environment, file_actions=redirect)
         _, status, usage = os.wait4(process, 0)
         wall_seconds = time.perf_counter() - started
         output.seek(0)
@@ -209,16 +209,6 @@ def _joined(letters: Iterable[tuple[str, ...]]) -> Iterable[str]:
 def _require_same(steps: int, peer: Cost) -> None:
     if steps != int(peer.output):
         raise RuntimeError(f"we found {steps} steps, and the peer {peer.output}")
-
-
-def _report(name: str, ours: float, peer: float, target: float | None, unit: str = "ms") -> None:
-    ratio = ours / peer
-    line = f"  {name:30}{ours:7.0f} {unit} /{peer:6.0f} {unit} = {ratio:4.2f} x"
-    print(line if target is None else f"{line}   {_verdict(ratio, target)}", flush=True)
-
-
-def _verdict(figure: float, target: float) -> str:
-    return f"target {target}: {'met' if figure <= target else 'MISSED'}"
 
 
 if __name__ == "__main__":
