@@ -1,5 +1,6 @@
 """A two-puzzle contest in a folder, and the real `judge` command to run on it."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -90,3 +91,14 @@ class Arena(Shell):
 
 def verdicts(entry):
     return [run["verdict"] for run in entry["runs"]]
+
+
+def running(name):
+    """The living processes of a program."""
+    found = []
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/stat") as stat:
+            text = stat.read()
+            if f"({name}) " in text and f"({name}) Z" not in text:
+                found.append(int(pid))
+    return found

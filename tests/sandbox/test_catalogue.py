@@ -1,0 +1,47 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.harness import ROOT
+
+USERS = ("root", "ordinary")
+
+
+def play(lesser, public, user, *arguments):
+    lesser.as_user(user)
+    done = subprocess.run(
+        [*lesser.prefix, sys.executable, "-m", "tests.sandbox.stage", public, *map(str, arguments)],
+        cwd=lesser.folder,
+        env=os.environ | lesser.env | {"PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    played = json.loads(done.stdout)
+    assert not played["amiss"], "\n".join(played["amiss"])
+    assert lesser.leftovers() == []
+    return played["accounting"]
+
+
+@pytest.mark.parametrize("user", USERS)
+@pytest.mark.parametrize("cgroup", [2, 1, None])
+def test_the_catalogue_at_namespaces(lesser, public, user, cgroup):
+    lesser.with_cgroup(cgroup)
+    assert play(lesser, public, user, "namespaces") == ("cgroup" if cgroup else "trace")
+
+
+@pytest.mark.parametrize("user", USERS)
+@pytest.mark.parametrize("cgroup", [2, None])
+@pytest.mark.parametrize("version", [1, 2, 4, ""], ids=["v1", "v2", "v4", "newest"])
+def test_the_catalogue_at_landlock(lesser, public, user, cgroup, version):
+    lesser.with_cgroup(cgroup)
+    accounting = "cgroup" if cgroup else "trace"
+    assert play(lesser, public, user, "landlock", accounting, version) == accounting
+
+
+@pytest.mark.parametrize("user", USERS)
+def test_without_walls_every_attempt_succeeds_and_the_limits_still_hold(lesser, public, user):
+    assert play(lesser, public, user, "none") == "wait"
