@@ -13,6 +13,7 @@ import msgspec
 Score: TypeAlias = int | float
 Objective: TypeAlias = Literal["min", "max"]
 TieBreak: TypeAlias = Literal["adaptive", "strict", "none"]
+RulingKind: TypeAlias = Literal["disqualify", "out_of_competition", "order"]
 
 # For each entry that took part in a timing round, its microseconds on each puzzle in order.
 Round: TypeAlias = Mapping[str, tuple[int, ...]]
@@ -89,6 +90,7 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     author: str | None = None
     language: str | None = None
     source: str | None = None  # the digest of its files
+    late: bool = False  # the organiser took it after the deadline
     build_log: str = ""
     outcomes: tuple[Outcome, ...]  # one a puzzle
 
@@ -101,6 +103,14 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
         return sum(outcome.score or 0 for outcome in self.outcomes) if self.valid else None
 
 
+class Ruling(msgspec.Struct, frozen=True, kw_only=True):
+    """A decision of the organiser's."""
+
+    kind: RulingKind
+    entries: tuple[str, ...]  # one, or for `order` those of a shared rank, best first
+    reason: str  # safe to print
+
+
 class Standing(msgspec.Struct, frozen=True, kw_only=True):
     """One row of the leaderboard."""
 
@@ -111,6 +121,7 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
     cpu_interval: tuple[float, float] | None = None  # 95%
     rounds: int = 0
     too_close: bool = False  # it shares its rank although times were taken
+    ruling: Ruling | None = None
 
 
 class Method(msgspec.Struct, frozen=True, kw_only=True):
@@ -141,6 +152,14 @@ class Work(msgspec.Struct, frozen=True, kw_only=True):
     rounds_reused: int = 0
 
 
+class Origin(msgspec.Struct, frozen=True, kw_only=True):
+    """The contest as a run found it, so that publishing can tell whether it has changed since."""
+
+    folders: tuple[bytes, ...]  # where to look, from the store's folder; none if it is built in
+    puzzles: Mapping[str, str]  # digests, by id
+    settings: Mapping[str, str]  # digests, by key of contest.yaml
+
+
 class Results(msgspec.Struct, frozen=True, kw_only=True):
     title: str
     game: str
@@ -158,3 +177,4 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     skipped: Mapping[str, str]  # files that are no entries, each with the reason
     warnings: tuple[str, ...]
     work: Work
+    origin: Origin | None = None

@@ -13,7 +13,13 @@ from judge.files.printable import printable
 
 # The summaries stand here so that `judge --help` imports no command.
 COMMANDS = {
+    "init": "Make a new contest, with secret puzzles of its own.",
+    "kit": "Write what entrants get: rules, samples and a fingerprint.",
+    "submit": "File an entry, test it, and print the reply to send.",
     "run": "Judge a folder of entries and print the leaderboard.",
+    "publish": "Write the standings as a site, JSON, CSV, Markdown and text.",
+    "feedback": "Write a private report for each entry, logs included.",
+    "audit": "Check revealed standings against their own evidence.",
     "validate": "Try one entry on the sample puzzles.",
     "check": "Check one ladder.",
     "verify": "Report every fault in a contest's files.",

@@ -2,17 +2,20 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 from rich.console import Group, RenderableType
 
+from judge.cli import EXIT_HOST, EXIT_NOT_ACCEPTED
+from judge.cli.options import warn
 from judge.contest.model import Contest
 from judge.entries.find import Found, Skipped
 from judge.judging.contest import Options, judge_contest
 from judge.report.progress_bar import progress_bar
 from judge.report.terminal import console
-from judge.results import Results
+from judge.results import EntryReport, Results, Verdict
 from judge.sandbox.base import Level
 from judge.sandbox.host import open_host
 from judge.store.database import open_store
@@ -35,16 +38,32 @@ def judge_entries(
     level: str,
     results: Path | None,
     options: Options,
+    hidden: Sequence[Path] = (),
 ) -> Results:
-    hidden = [*_secret_folders(contest, found), *([results] if results else [])]
+    hidden = [*hidden, *_secret_folders(contest, found), *([results] if results else [])]
     with open_store(results) as store, open_host(level, hidden=hidden) as host:
         for cause in host.passed_over:
             click.echo(f"note: {cause}, so the sandbox is `{host.level}`", err=True)
         with progress_bar() as progress:
             judged = judge_contest(contest, found, skipped, host, store, options, progress)
     for warning in judged.warnings:
-        click.echo(f"warning: {warning}", err=True)
+        warn(warning)
     return judged
+
+
+def try_on_samples(
+    contest: Contest, found: Found, *, level: str, hidden: Sequence[Path] = ()
+) -> Results:
+    """The system test of one entry. It is stored nowhere, and no ruling bears on it."""
+    unruled, options = replace(contest, rulings={}), Options(sample=True)
+    return judge_entries(
+        unruled, [found], [], level=level, results=None, options=options, hidden=hidden
+    )
+
+
+def exit_unless_accepted(entry: EntryReport) -> None:
+    if failures := {outcome.verdict for outcome in entry.outcomes} - {Verdict.ACCEPTED}:
+        sys.exit(EXIT_HOST if failures == {Verdict.JUDGE_ERROR} else EXIT_NOT_ACCEPTED)
 
 
 def show(parts: Iterable[RenderableType]) -> None:

@@ -14,6 +14,14 @@ puzzles_option = click.option(
     metavar="DIR",
     help="The contest's folder.  [default: ./puzzles, else the built-in contest]",
 )
+results_option = click.option(
+    "--results",
+    type=click.Path(path_type=Path),
+    default=".judge",
+    show_default=True,
+    metavar="DIR",
+    help="Where builds, verdicts and times are kept.",
+)
 
 
 def open_contest(puzzles: Path | None, *, part: Part) -> Contest:
@@ -27,4 +35,8 @@ def announce(contest: Contest) -> None:
     source = "built in" if contest.builtin else f"from {printable(str(contest.folder))}"
     click.echo(f"Contest: {contest.settings.title} ({source})", err=True)
     for warning in contest.warnings:
-        click.echo(f"warning: {warning}", err=True)
+        warn(warning)
+
+
+def warn(warning: str) -> None:
+    click.echo(f"warning: {printable(warning)}", err=True)

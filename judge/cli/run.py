@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 
 from judge.cli.judging import json_option, judge_entries, sandbox_option, show
-from judge.cli.options import open_contest, puzzles_option
+from judge.cli.options import open_contest, puzzles_option, results_option
 from judge.entries.find import find_entries
 from judge.errors import Fault, InputError
 from judge.judging.contest import Options
+from judge.organising.submissions import late_entries
 from judge.report.as_json import as_json
 from judge.report.terminal import leaderboard
 from judge.report.wording import work_done
@@ -17,14 +18,7 @@ from judge.report.wording import work_done
 @click.command("run")
 @click.argument("entries", type=click.Path(path_type=Path))
 @puzzles_option
-@click.option(
-    "--results",
-    type=click.Path(path_type=Path),
-    default=".judge",
-    show_default=True,
-    metavar="DIR",
-    help="Where builds, verdicts and times are kept.",
-)
+@results_option
 @sandbox_option
 @click.option(
     "--rounds",
@@ -66,7 +60,8 @@ def command(
         remedy = "put source files, folders or archives in it"
         raise InputError(*faults, Fault(entries, None, "holds no entries", remedy))
 
-    options = Options(sample=sample, rounds=rounds, jobs=jobs, fresh=fresh)
+    late = late_entries(entries, (each.name for each in found))
+    options = Options(sample=sample, rounds=rounds, jobs=jobs, fresh=fresh, late=late)
     judged = judge_entries(contest, found, skipped, level=sandbox, results=results, options=options)
     click.echo(work_done(judged.work), err=True)
     if wants_json:

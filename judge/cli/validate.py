@@ -1,18 +1,20 @@
 """`judge validate`: the system test of one entry."""
 
-import sys
 from pathlib import Path
 
 import click
 
-from judge.cli import EXIT_HOST, EXIT_NOT_ACCEPTED
-from judge.cli.judging import json_option, judge_entries, sandbox_option, show
+from judge.cli.judging import (
+    exit_unless_accepted,
+    json_option,
+    sandbox_option,
+    show,
+    try_on_samples,
+)
 from judge.cli.options import open_contest, puzzles_option
 from judge.entries.find import found_at
-from judge.judging.contest import Options
 from judge.report.as_json import as_json
 from judge.report.system_test import system_test
-from judge.results import Verdict
 
 
 @click.command("validate")
@@ -27,12 +29,10 @@ def command(entry: Path, puzzles: Path | None, sandbox: str, wants_json: bool) -
     """
     contest = open_contest(puzzles, part="sample")
     found = found_at(entry, contest.rules)
-    options = Options(sample=True)
-    judged = judge_entries(contest, [found], [], level=sandbox, results=None, options=options)
+    judged = try_on_samples(contest, found, level=sandbox)
     [row] = judged.standings
     if wants_json:
         click.echo(as_json(judged))
     else:
         show(system_test(row, judged))
-    if failures := {outcome.verdict for outcome in row.entry.outcomes} - {Verdict.ACCEPTED}:
-        sys.exit(EXIT_HOST if failures == {Verdict.JUDGE_ERROR} else EXIT_NOT_ACCEPTED)
+    exit_unless_accepted(row.entry)

@@ -16,14 +16,17 @@ from judge.contest.folder import (
 )
 from judge.contest.model import Contest, Part
 from judge.contest.settings import Settings
+from judge.contest.support import read_support
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.files.text import one_line
+from judge.files.tree import Tree
 from judge.files.versioned import NewerFormatError, load_versioned
 from judge.files.yaml import Document, parse_document
 from judge.games.base import Game, Puzzle
 from judge.games.registry import GAMES
+from judge.results import Ruling
 
 USUAL_COUNT = 10
 
@@ -66,12 +69,19 @@ class _Loader:
         self.faults: list[Fault] = []
         self.warnings: list[str] = []
         self._top = list_folder(self.folder)
+        # People name the kit, or the contest's home, as readily as the folder inside it.
+        if not (self._top.settings or self._top.puzzles):
+            inner = self.folder / DEFAULT_FOLDER
+            if (inner / SETTINGS_FILE).is_file():
+                self.folder, self._top = inner, list_folder(inner)
         document = self._read_settings(self._top.settings)
         settings = document.value or Settings()
         self._settings = msgspec.structs.replace(
             settings, title=one_line(settings.title), game=settings.game.lower()
         )
         self._rules = self._entry_rules(document)
+        self._support = self._read_support(document)
+        self._rulings = self._read_rulings(document)
         self.game = self._choose_game(document)
         limits = settings.limits
         if limits.wall_seconds < limits.cpu_seconds and not document.text("limits", "wall_seconds"):
@@ -103,6 +113,8 @@ class _Loader:
             game=self.game,
             rules=self._rules,
             puzzles=tuple(puzzles.values()),
+            support=self._support,
+            rulings=self._rulings,
             warnings=tuple(map(printable, self.warnings)),
         )
 
@@ -129,6 +141,31 @@ class _Loader:
             keys = keys if keys[0] in ("entries", "languages") else ["languages"]
             self.faults.append(document.fault(*keys, problem=problem, remedy=remedy or "mend it"))
             return rules_for(EntryPolicy(), {})
+
+    def _read_support(self, document: Document[Settings]) -> Tree | None:
+        try:
+            return read_support(self.folder, self._settings.support_files)
+        except InputError as error:
+            for fault in error.faults:
+                problem = printable(f"support_files: {fault.path}: {fault.problem}")
+                self.faults.append(
+                    document.fault("support_files", problem=problem, remedy=fault.remedy)
+                )
+            return None
+
+    def _read_rulings(self, document: Document[Settings]) -> dict[Ruling, int | None]:
+        rulings: dict[Ruling, int | None] = {}
+        named: set[str] = set()
+        lines = document.item_lines("rulings")
+        for position, stated in enumerate(self._settings.rulings):
+            ruling, line = stated.ruling(), lines[position] if lines else None
+            for name in ruling.entries:
+                if name in named:
+                    problem = f"rulings name '{name}' twice"
+                    self.faults.append(Fault(document.name, line, problem, "keep one"))
+                named.add(name)
+            rulings[ruling] = line
+        return rulings
 
     def _choose_game(self, document: Document[Settings]) -> Game:
         name = self._settings.game

@@ -1,12 +1,17 @@
 """A contest whose files have passed every check."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from judge.contest.folder import SETTINGS_FILE
 from judge.contest.settings import Settings
 from judge.entries.policy import EntryRules
+from judge.errors import Fault
+from judge.files.tree import Tree
 from judge.games.base import Game, Puzzle
+from judge.results import Ruling
 
 Part: TypeAlias = Literal["secret", "sample"]
 
@@ -19,4 +24,13 @@ class Contest:
     game: Game
     rules: EntryRules
     puzzles: tuple[Puzzle, ...]  # of one part
+    support: Tree | None
+    rulings: Mapping[Ruling, int | None]  # each with its line in contest.yaml
     warnings: tuple[str, ...]
+
+    def rulings_for(self, *, sample: bool) -> tuple[Ruling, ...]:
+        """A shared rank is decided for the real standings only."""
+        return tuple(each for each in self.rulings if not (sample and each.kind == "order"))
+
+    def ruling_fault(self, ruling: Ruling, problem: str, remedy: str) -> Fault:
+        return Fault(self.folder / SETTINGS_FILE, self.rulings[ruling], problem, remedy)

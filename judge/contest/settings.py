@@ -1,5 +1,6 @@
 """The keys of contest.yaml. Each is optional."""
 
+import unicodedata
 from datetime import datetime
 from typing import Annotated
 
@@ -7,15 +8,18 @@ import msgspec
 from msgspec import Meta
 
 from judge.entries.policy import EntryPolicy, LanguageChange
+from judge.files.printable import printable
+from judge.files.text import one_line
 from judge.files.versioned import FORMAT, Format
 from judge.games.base import GameSettings
 from judge.games.registry import DEFAULT_GAME
-from judge.results import TieBreak
+from judge.results import Ruling, RulingKind, TieBreak
 from judge.sandbox.command import Limits
 
 _Seconds = Annotated[float, Meta(ge=0.001, le=86_400)]
 _Megabytes = Annotated[int, Meta(ge=1, le=1_048_576)]
 _Rounds = Annotated[int, Meta(ge=0, le=100_000)]
+_Text = Annotated[str, Meta(min_length=1, max_length=1000)]
 
 
 class RunLimits(msgspec.Struct, frozen=True, kw_only=True):
@@ -46,10 +50,39 @@ class Timing(msgspec.Struct, frozen=True, kw_only=True):
             )
 
 
+class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
+    disqualify: _Text | None = None
+    out_of_competition: _Text | None = None
+    order: Annotated[tuple[_Text, ...], Meta(min_length=1)] | None = None
+    reason: _Text
+
+    def __post_init__(self) -> None:
+        if len(self._decisions()) != 1:
+            raise ValueError(
+                "a ruling makes one decision; give one of disqualify, out_of_competition and order"
+            )
+        if not self.reason.strip():
+            raise ValueError("the reason is blank; give one, since it is published")
+
+    def ruling(self) -> Ruling:
+        [(kind, names)] = self._decisions().items()
+        entries = tuple(printable(unicodedata.normalize("NFC", name)) for name in names)
+        return Ruling(kind=kind, entries=entries, reason=one_line(self.reason))
+
+    def _decisions(self) -> dict[RulingKind, tuple[str, ...]]:
+        stated: dict[RulingKind, str | tuple[str, ...] | None] = {
+            "disqualify": self.disqualify,
+            "out_of_competition": self.out_of_competition,
+            "order": self.order,
+        }
+        return {k: (v,) if isinstance(v, str) else v for k, v in stated.items() if v is not None}
+
+
 class Settings(GameSettings, frozen=True, kw_only=True):
     format: Format = FORMAT
     title: Annotated[str, Meta(min_length=1, max_length=200)] = "CAT-DOG"
     game: str = DEFAULT_GAME
+    practice: bool = False
     deadline: Annotated[datetime, Meta(tz=True)] | None = None
     limits: RunLimits = RunLimits()
     tie_break: TieBreak = "adaptive"
@@ -57,3 +90,5 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     require_exit_zero: bool = False
     entries: EntryPolicy = EntryPolicy()
     languages: dict[str, LanguageChange] = msgspec.field(default_factory=dict)
+    support_files: tuple[_Text, ...] = ()
+    rulings: tuple[StatedRuling, ...] = ()

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from judge.entries.compile import compile_with
 from judge.entries.errors import BuildError
@@ -28,12 +29,21 @@ _MAKE = Language(
 )
 
 
-def build(source: Tree, recipe: Recipe, toolchains: Toolchains, sandbox: Sandbox) -> Program:
-    """Raises BuildError if the entrant is at fault, and HostError if we are."""
+def build(
+    source: Tree,
+    recipe: Recipe,
+    toolchains: Toolchains,
+    sandbox: Sandbox,
+    support: Path | None = None,
+) -> Program:
+    """Raises BuildError if the entrant is at fault, and HostError if we are.
+
+    `support` is where the recipe's support files are staged.
+    """
     usable, lacking = _tools(recipe, toolchains, sandbox)
     warm = [toolchains.warmed(each, sandbox) for each in usable]
     try:
-        return compile_with(source, recipe, warm, sandbox)
+        return compile_with(source, recipe, warm, sandbox, support)
     except BuildError as error:
         if lacking and recipe.own_build and error.exceeded is None:
             raise lacking[0] from error

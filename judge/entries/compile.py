@@ -4,6 +4,7 @@ import posixpath
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from judge.entries.errors import BuildError
@@ -26,12 +27,16 @@ _WRAPPERS = ".tools"
 
 
 def compile_with(
-    source: Tree, recipe: Recipe, toolchains: Sequence[Toolchain], sandbox: Sandbox
+    source: Tree,
+    recipe: Recipe,
+    toolchains: Sequence[Toolchain],
+    sandbox: Sandbox,
+    support: Path | None = None,
 ) -> Program:
     """The first toolchain is that of the entry's language."""
     staged = Tree({**source.files, **_wrappers(recipe, toolchains), **_caches(toolchains)})
     with workshop(staged, sandbox) as folder:
-        log = _run_build(folder, recipe, toolchains, sandbox)
+        log = _run_build(folder, recipe, toolchains, sandbox, support)
         try:
             files, run = runnable(read_product(folder, recipe), source, recipe, toolchains)
         except BuildError as error:
@@ -42,7 +47,7 @@ def compile_with(
 def cache_after(source: Tree, recipe: Recipe, toolchain: Toolchain, sandbox: Sandbox) -> Tree:
     """What building a program of our own leaves in the compiler's cache."""
     with workshop(source, sandbox) as folder:
-        _run_build(folder, recipe, [toolchain], sandbox)
+        _run_build(folder, recipe, [toolchain], sandbox, None)
         cache = folder / CACHE_FOLDER
         items = walk(cache, skip=is_hidden, max_items=MAX_ITEMS) if cache.is_dir() else ()
         return Tree({item.path: File(item.read(sys.maxsize)) for item in items})
@@ -54,12 +59,17 @@ def _caches(toolchains: Sequence[Toolchain]) -> dict[str, File]:
 
 
 def _run_build(
-    folder: Path, recipe: Recipe, toolchains: Sequence[Toolchain], sandbox: Sandbox
+    folder: Path,
+    recipe: Recipe,
+    toolchains: Sequence[Toolchain],
+    sandbox: Sandbox,
+    support: Path | None,
 ) -> str:
     """Try the build, then its fallback. If both fail, the first has the errors that matter."""
     first: Facts | None = None
     for command in _attempts(folder, recipe, toolchains):
-        facts = sandbox.run(command)
+        env = {**command.env, **recipe.support_env()}
+        facts = sandbox.run(replace(command, support=support, env=env))
         failure = failure_of(facts, recipe.limits)
         if failure is None:
             return log_of(facts)

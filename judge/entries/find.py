@@ -39,7 +39,7 @@ def find_entries(folder: Path, rules: EntryRules) -> tuple[list[Found], list[Ski
     skipped = []
     for path in paths:
         try:
-            stems[path] = _stem(path, rules)
+            stems[path] = rules.policy.entry_name(_stem(path, rules))
         except InputError as error:
             fault = error.faults[0]
             skipped.append(Skipped(_shown(path.name), f"{fault.problem}; {fault.remedy}"))
@@ -50,7 +50,7 @@ def find_entries(folder: Path, rules: EntryRules) -> tuple[list[Found], list[Ski
 def found_at(path: Path, rules: EntryRules) -> Found:
     if path.name in ("", ".."):
         path = path.resolve()
-    return Found(_shown(_stem(path, rules)), path)
+    return Found(_shown(rules.policy.entry_name(_stem(path, rules))), path)
 
 
 def _stem(path: Path, rules: EntryRules) -> str:

@@ -46,6 +46,7 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     env: dict[str, str] = {}
     build_env: dict[str, str] = {}
     own_env: dict[str, str] = {}
+    support_env: dict[str, str] = {}  # for builds and runs, if the contest has support files
     warm_up: str = ""  # a program whose build fills `{cache}` for all later ones
     self_test: str = ""  # a program that prints "ok"
 
@@ -126,6 +127,7 @@ def _faults_of_templates(language: Language) -> Iterator[str]:
         "build": common | _SOURCE_PLACEHOLDERS,
         "fallback": common | _SOURCE_PLACEHOLDERS,
         "run": common | {"main"},
+        "support_env": {"support"},
     } | dict.fromkeys(("version", "commands", "env", "build_env", "own_env"), common)
     for field, allowed in known.items():
         value: Any = getattr(language, field)

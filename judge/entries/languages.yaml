@@ -23,6 +23,7 @@ c:
   discard: ["*.c", "*.h", "*.o", "*.a", "*.d"]
   run: ./a.out
   own_env: {CC: cc, CFLAGS: "{flags}", LDFLAGS: "{static}", LDLIBS: -lm}
+  support_env: &c_paths {CPATH: "{support}", LIBRARY_PATH: "{support}"}
   self_test: |
     #include <stdio.h>
     int main(void) { puts("ok"); return 0; }
@@ -40,6 +41,7 @@ cpp:
   discard: ["*.cpp", "*.cc", "*.cxx", "*.c++", "*.C", "*.h", "*.hpp", "*.hh", "*.o", "*.a", "*.d"]
   run: ./a.out
   own_env: {CXX: c++, CXXFLAGS: "{flags}", LDFLAGS: "{static}"}
+  support_env: *c_paths
   self_test: |
     #include <cstdio>
     int main() { try { throw "ok"; } catch (const char *text) { std::puts(text); } }
@@ -134,7 +136,8 @@ java:
   flags: -proc:none
   build: javac {flags} -d . {sources}
   discard: ["*.java"]
-  run: java -cp . {main}
+  run: java {main}
+  support_env: {CLASSPATH: ".:{support}:{support}/*"}
   own_env:
     JDK_JAVA_OPTIONS: -Xmx{heap_mb}m -XX:+UseSerialGC -XX:ActiveProcessorCount=1 -XX:-UsePerfData
   self_test: |
@@ -164,6 +167,7 @@ python:
     del os, site, sys
     exec(compile(open(__file__, "rb").read(), __file__, "exec"))' {main}
   env: {PYTHONHASHSEED: "0"}
+  support_env: {PYTHONPATH: "{support}"}
   self_test: |
     import collections
     print("ok")
@@ -181,6 +185,7 @@ perl:
   commands: {perl: "{program} -I."}
   build: perl -c {main}
   run: perl {main}
+  support_env: {PERL5LIB: "{support}"}
   self_test: |
     use strict;
     print "ok\n";
@@ -196,6 +201,7 @@ javascript:
   commands: {node: "{program} --max-old-space-size={heap_mb} --v8-pool-size=1"}
   build: node --check {main}
   run: node {main}
+  support_env: {NODE_PATH: "{support}"}
   env: {OPENSSL_CONF: /dev/null}  # Node refuses to start if the real one is there but unreadable
   self_test: |
     console.log("ok");

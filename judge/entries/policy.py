@@ -34,6 +34,21 @@ class EntryPolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     source_files: _Count = 1000
     product_mb: _Count = 64
     build: BuildLimits = BuildLimits()
+    name_pattern: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            groups = 1 if self.name_pattern is None else re.compile(self.name_pattern).groups
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"name_pattern is no regular expression ({error}); mend it") from None
+        if not groups:
+            raise ValueError("name_pattern has no group; put (brackets) around the name")
+
+    def entry_name(self, stem: str) -> str:
+        """What the groups of `name_pattern` pick out of a file's or folder's name, if it fits."""
+        match = re.match(self.name_pattern, stem) if self.name_pattern else None
+        parts = [part.strip() for part in match.groups("")] if match else []
+        return " ".join(filter(None, parts)) or stem
 
 
 class LanguageChange(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -60,6 +75,7 @@ class LanguageChange(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     env: dict[str, str] | None = None
     build_env: dict[str, str] | None = None
     own_env: dict[str, str] | None = None
+    support_env: dict[str, str] | None = None
     warm_up: str | None = None
     self_test: str | None = None
 
@@ -112,7 +128,7 @@ def _changed(name: str, old: Language | None, change: LanguageChange) -> Languag
         if "build" in fields:
             # The old fallback would let through what the new build is meant to refuse.
             fields.setdefault("fallback", "")
-        for key in ("helpers", "commands", "env", "build_env", "own_env"):
+        for key in ("helpers", "commands", "env", "build_env", "own_env", "support_env"):
             if key in fields:
                 fields[key] = getattr(old, key) | fields[key]
         language = msgspec.structs.replace(old, **fields)

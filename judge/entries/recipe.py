@@ -14,7 +14,7 @@ from judge.entries.manifest import Manifest
 from judge.entries.policy import EntryPolicy, EntryRules, suggest_language
 from judge.entries.source import MAKEFILES
 from judge.entries.template import Argv, placeholders
-from judge.files.tree import File, Tree
+from judge.files.tree import Digest, File, Tree
 from judge.sandbox.command import Limits
 
 _MAIN_STEMS = ("main", "__main__", "index")
@@ -31,10 +31,18 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     own_run: Argv = ()
     limits: Limits
     product_mb: int
+    support: Digest | None = None  # the contest's support files
 
     @property
     def languages(self) -> tuple[Language, ...]:
         return (self.language, *self.others)
+
+    def support_env(self) -> dict[str, str]:
+        """What lets the tools, and the program, find the support files."""
+        if self.support is None:
+            return {}
+        found = {k: v for language in self.languages for k, v in language.support_env.items()}
+        return {"SUPPORT": "{support}", **found}
 
 
 def plan(source: Tree, manifest: Manifest, rules: EntryRules) -> tuple[Tree, Recipe]:

@@ -48,6 +48,11 @@ class Document(Generic[T]):
         found = self._find(keys)
         return Fault(self.name, None if found is None else found[0].line, problem, remedy)
 
+    def item_lines(self, *keys: str) -> list[int]:
+        """Where each item begins, of the list that `keys` lead to."""
+        _, node = self._find(keys) or (None, None)
+        return [item.line for item in node.items] if isinstance(node, Items) else []
+
     def _find(self, keys: tuple[str, ...]) -> tuple[Node, Node] | None:
         found = (self.root, self.root)
         for wanted in keys:

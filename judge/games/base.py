@@ -38,6 +38,7 @@ class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
     """The keys of contest.yaml that only games read."""
 
     dictionary: DictionaryRules = DictionaryRules()
+    require_optimal: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,16 @@ class Game(ABC):
 
     @property
     @abstractmethod
+    def title(self) -> str:
+        """What a new contest is called."""
+
+    @property
+    @abstractmethod
+    def starter_settings(self) -> str:
+        """This game's lines of a new contest.yaml, with their comments."""
+
+    @property
+    @abstractmethod
     def objective(self) -> Objective:
         """Whether the lowest total wins, or the highest."""
 
@@ -64,6 +75,17 @@ class Game(ABC):
     @abstractmethod
     def read_puzzle(self, path: Path) -> Puzzle:
         """The puzzle in a file, with its par. Raises `InputError` with every fault found."""
+
+    @abstractmethod
+    def export(self, puzzle: Puzzle) -> Tree:
+        """Files from which `read_puzzle` gives the same puzzle, `ID.yaml` among them.
+
+        Puzzles may share a file. Fingerprints are taken of these bytes, so they may never change.
+        """
+
+    @abstractmethod
+    def rules(self) -> str:
+        """The task as this contest sets it, in Markdown for entrants."""
 
     @abstractmethod
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected:

@@ -6,7 +6,10 @@ from datetime import UTC, datetime
 from functools import cache as memoised
 from importlib.resources import files
 
+from msgspec.structs import replace
+
 from judge.contest.model import Contest
+from judge.contest.origin import origin_of
 from judge.entries.find import Found, Skipped
 from judge.files.tree import Digest, digest_of
 from judge.judging.bias import CopySpread, copy_spread
@@ -17,7 +20,9 @@ from judge.judging.local import local_executor
 from judge.judging.machine import describe_machine, disturbances, read_load, this_boot
 from judge.judging.progress import Progress
 from judge.judging.ranking import standings
+from judge.judging.rulings import ruled_standings
 from judge.judging.schedule import Schedule
+from judge.judging.times import Times
 from judge.judging.timing import Stopwatch, keeping_off, time_entries
 from judge.judging.worker import Supplies, Worker
 from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Results, Verdict, Work
@@ -42,6 +47,7 @@ class Options:
     rounds: int | None = None  # exactly so many, whatever the contest says
     jobs: int | None = None
     fresh: bool = False
+    late: frozenset[str] = frozenset()  # the entries that were taken after the deadline
 
 
 def judge_contest(
@@ -56,13 +62,16 @@ def judge_contest(
     cache, game, machine = store.cache, contest.game, describe_machine()
     supplies = Supplies(game, contest.puzzles, cache.tree)
     schedule = _schedule(contest, options.rounds)
+    support = cache.put_tree(contest.support) if contest.support else None
     core = host.cores[-1]  # the first takes the most interrupts
     with host.sandbox(core) as sandbox:
         alone = Worker(sandbox, supplies)
         progress.begin("Reading", len(found))
         entrants = []
         for each in found:
-            entrants.append(enrol(each, contest.rules, supplies.toolchains, sandbox, cache))
+            entrants.append(
+                enrol(each, contest.rules, support, supplies.toolchains, sandbox, cache)
+            )
             progress.advance()
 
         with local_executor(host, supplies, options.jobs) as executor:
@@ -91,6 +100,7 @@ def judge_contest(
 
     puzzles = tuple(PuzzleInfo(id=p.id, title=p.title, par=p.par) for p in contest.puzzles)
     reports = [_report(e, builds, jobs.get(e.name, ()), outcomes, len(puzzles)) for e in entrants]
+    reports = [replace(report, late=report.name in options.late) for report in reports]
     spread = copy_spread(list(stopwatch.scores), times)
     results = Results(
         title=contest.settings.title,
@@ -116,10 +126,21 @@ def judge_contest(
             rounds=len(times.rounds) - rounds_reused,
             rounds_reused=rounds_reused,
         ),
+        origin=origin_of(contest, store.folder),
     )
     session.finish(results)
     cache.forget_old_builds(to_build)
-    return results
+    return _ruled(results, times, contest)
+
+
+def _ruled(results: Results, times: Times, contest: Contest) -> Results:
+    """The store keeps standings without rulings, which may change before they are published."""
+    if not (rulings := contest.rulings_for(sample=results.sample)):
+        return results
+    entries = [row.entry for row in results.standings]
+    rows, misfits = ruled_standings(entries, results.puzzles, times, results.method, rulings)
+    faults = (str(contest.ruling_fault(*misfit)) for misfit in misfits)
+    return replace(results, standings=rows, warnings=(*results.warnings, *faults))
 
 
 def _schedule(contest: Contest, rounds: int | None) -> Schedule:

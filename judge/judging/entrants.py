@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from judge.entries.build import build_key
 from judge.entries.errors import BuildError
 from judge.entries.find import Found
@@ -28,16 +30,22 @@ class Entrant:
 
 
 def enrol(
-    found: Found, rules: EntryRules, toolchains: Toolchains, sandbox: Sandbox, cache: Cache
+    found: Found,
+    rules: EntryRules,
+    support: Digest | None,
+    toolchains: Toolchains,
+    sandbox: Sandbox,
+    cache: Cache,
 ) -> Entrant:
     try:
         entry = read_entry(found, rules)
-        key = build_key(entry.source.digest, entry.recipe, toolchains, sandbox)
+        recipe = replace(entry.recipe, support=support)
+        key = build_key(entry.source.digest, recipe, toolchains, sandbox)
     except BuildError as error:
         return Entrant(found.name, None, refusal(error))
     except HostError as error:
         return Entrant(found.name, None, BuildFailure(judge_error(error)))
-    job = BuildJob(key=key, source=cache.put_tree(entry.source), recipe=entry.recipe)
+    job = BuildJob(key=key, source=cache.put_tree(entry.source), recipe=recipe)
     return Entrant(entry.name, entry.author, job)
 
 

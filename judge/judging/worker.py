@@ -12,6 +12,7 @@ from judge.entries.errors import BuildError
 from judge.entries.language import Language
 from judge.entries.launch import Launch, launch
 from judge.entries.program import Program
+from judge.entries.recipe import Recipe
 from judge.entries.toolchain import Toolchains
 from judge.errors import HostError
 from judge.files.printable import printable
@@ -47,6 +48,7 @@ class Worker:
         self.sandbox = sandbox
         self._supplies = supplies
         self._puzzle_folders: dict[Digest, Path] = {}
+        self._support_folders: dict[Digest, Path] = {}
         self._last_program: tuple[Digest, Path] | None = None
         self._launches: dict[Digest, Launch] = {}
         # A check is pure, so an output that is repeated byte for byte need not be read again.
@@ -55,10 +57,10 @@ class Worker:
         )
 
     def build(self, job: BuildJob) -> Program | BuildFailure:
-        source = self._supplies.tree(job.source)
+        source, support = self._supplies.tree(job.source), self._support(job.recipe)
         try:
             try:
-                return build(source, job.recipe, self._supplies.toolchains, self.sandbox)
+                return build(source, job.recipe, self._supplies.toolchains, self.sandbox, support)
             except BuildError as error:
                 self._rule_out_host(job.recipe.language, job.recipe.limits)
                 return refusal(error)
@@ -106,9 +108,17 @@ class Worker:
             entry=folder,
             puzzle=self._puzzle_folders[job.puzzle],
             stdin=puzzle.stdin and f"{{puzzle}}/{puzzle.stdin}",
-            env=start.env,
+            support=self._support(job.recipe),
+            env={**start.env, **job.recipe.support_env()},
             view=start.view,
         )
+
+    def _support(self, recipe: Recipe) -> Path | None:
+        if recipe.support is None:
+            return None
+        if recipe.support not in self._support_folders:
+            self._support_folders[recipe.support] = self.stage(recipe.support)
+        return self._support_folders[recipe.support]
 
     def _staged_program(self, program: Digest) -> Path:
         if self._last_program is None or self._last_program[0] != program:

@@ -1,9 +1,11 @@
-"""The JSON of `judge run` and `judge validate`. Programs rely on every key: add, never rename."""
+"""The JSON that commands print and publish. Programs rely on every key: add, never rename."""
 
 import json
+from typing import Any
 
 import msgspec
 
+from judge.report.board import Board
 from judge.report.wording import entry_warnings
 from judge.results import Outcome, PuzzleInfo, Results, Standing
 
@@ -11,7 +13,32 @@ FORMAT = 1
 
 
 def as_json(results: Results) -> str:
-    document = {
+    """For the organiser and for an entry's own author: it has the logs."""
+    document = _document(results)
+    document["work"] = msgspec.to_builtins(results.work)
+    document["skipped"] = [{"name": name, "reason": why} for name, why in results.skipped.items()]
+    for entry, row in zip(document["entries"], results.standings, strict=True):
+        entry["build_log"] = row.entry.build_log
+        for run, outcome in zip(entry["runs"], row.entry.outcomes, strict=True):
+            run |= {"memory_kb": outcome.memory_kb, "stderr": outcome.stderr}
+    return json.dumps(document, indent=2)
+
+
+def public_json(board: Board) -> str:
+    document = _document(board.results)
+    document |= {
+        "revealed": board.revealed,
+        "provisional": board.provisional,
+        "practice": board.settings.practice,
+        "fingerprint": board.fingerprint,
+    }
+    for entry, row in zip(document["entries"], board.results.standings, strict=True):
+        entry["previous_rank"] = board.previous_rank(row)
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _document(results: Results) -> dict[str, Any]:
+    return {
         "format": FORMAT,
         "title": results.title,
         "game": results.game,
@@ -24,13 +51,10 @@ def as_json(results: Results) -> str:
         "margin": results.method.margin,
         "seed": results.seed,
         "copy_spread": results.copy_spread,
-        "work": msgspec.to_builtins(results.work),
         "warnings": results.warnings,
-        "skipped": [{"name": name, "reason": reason} for name, reason in results.skipped.items()],
         "puzzles": [{"id": p.id, "title": p.title, "par": p.par} for p in results.puzzles],
         "entries": [_entry(row, results) for row in results.standings],
     }
-    return json.dumps(document, indent=2)
 
 
 def _entry(row: Standing, results: Results) -> dict[str, object]:
@@ -48,7 +72,8 @@ def _entry(row: Standing, results: Results) -> dict[str, object]:
         "cpu_interval": row.cpu_interval and [_rounded(end) for end in row.cpu_interval],
         "rounds": row.rounds,
         "warnings": entry_warnings(entry),
-        "build_log": entry.build_log,
+        "late": entry.late,
+        "ruling": row.ruling and {"kind": row.ruling.kind, "reason": row.ruling.reason},
         "runs": list(map(_run, results.puzzles, entry.outcomes)),
     }
 
@@ -59,9 +84,7 @@ def _run(puzzle: PuzzleInfo, outcome: Outcome) -> dict[str, object]:
         "verdict": outcome.verdict,
         "steps": outcome.score,
         "cpu_seconds": _rounded(outcome.cpu_seconds),
-        "memory_kb": outcome.memory_kb,
         "reason": outcome.reason,
-        "stderr": outcome.stderr,
     }
 
 

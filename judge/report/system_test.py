@@ -12,17 +12,21 @@ from judge.results import Line, Outcome, PuzzleInfo, Results, Standing, Verdict
 _LOG_LINES = 40
 
 
-def system_test(row: Standing, results: Results) -> Iterator[RenderableType]:
+def system_test(
+    row: Standing, results: Results, *, log_lines: int | None = _LOG_LINES
+) -> Iterator[RenderableType]:
     entry = row.entry
     yield Text(entry.name + (f" ({entry.language})" if entry.language else ""), "bold")
     if entry.build_log:
-        yield from _log("The build said:", entry.build_log, 0)
+        yield from _log("The build said:", entry.build_log, 0, log_lines)
     if wording.failed_before_running(entry):
         yield Indented(wording.first_failure(entry, results), 0, "red")
     else:
         for puzzle, outcome in zip(results.puzzles, entry.outcomes, strict=True):
             yield ""
             yield from _puzzle(puzzle, outcome, results.unit)
+            if outcome.stderr.strip():
+                yield from _log("Its standard error:", outcome.stderr, 2, log_lines)
     yield ""
     for warning in wording.entry_warnings(entry):
         yield Text(f"warning: {warning}", "yellow")
@@ -41,8 +45,6 @@ def _puzzle(puzzle: PuzzleInfo, outcome: Outcome, unit: str) -> Iterator[Rendera
         yield Indented(outcome.reason, 2, "red")
     if outcome.display:
         yield Indented(Text(" ").join(map(_marked, outcome.display)), 2)
-    if outcome.stderr.strip():
-        yield from _log("Its standard error:", outcome.stderr, 2)
 
 
 def _marked(line: Line) -> Text:
@@ -52,11 +54,11 @@ def _marked(line: Line) -> Text:
     return text
 
 
-def _log(heading: str, log: str, margin: int) -> Iterator[RenderableType]:
+def _log(heading: str, log: str, margin: int, most: int | None) -> Iterator[RenderableType]:
     lines = log.strip("\n").split("\n")
     yield Indented(heading, margin)
-    yield Indented("\n".join(lines[:_LOG_LINES]), margin + 2, "dim")
-    if left_out := len(lines[_LOG_LINES:]):
+    yield Indented("\n".join(lines[:most]), margin + 2, "dim")
+    if left_out := len(lines) - len(lines[:most]):
         yield Indented(f"({wording.counted(left_out, 'more line')}; --json has them)", margin + 2)
 
 
@@ -70,5 +72,4 @@ def _conclusion(row: Standing, results: Results) -> Text:
         return Text(f"Accepted on {puzzles}: {total}.", "bold green")
     if all(outcome.verdict in (Verdict.ACCEPTED, Verdict.JUDGE_ERROR) for outcome in outcomes):
         return Text("Not judged, through a fault of this host and not of the entry.", "bold yellow")
-    passed = sum(outcome.accepted for outcome in outcomes)
-    return Text(f"NOT ACCEPTED: it passed {passed} of {puzzles}.", "bold red")
+    return Text(f"NOT ACCEPTED: it passed {wording.passed(row.entry)} of {puzzles}.", "bold red")

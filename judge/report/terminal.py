@@ -1,10 +1,11 @@
 """The leaderboard in 80 columns. Entrants' text goes in as Text, so it is never read as markup."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from judge.report import wording
@@ -19,6 +20,14 @@ def console(*, stderr: bool = False) -> Console:
     probe = Console(stderr=stderr)
     width = min(WIDTH, probe.width) if probe.is_terminal else WIDTH
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def plain_text(parts: Iterable[RenderableType]) -> str:
+    """For a file or a mail: the same bytes whatever the terminal and the environment."""
+    file = io.StringIO()
+    page = Console(file=file, width=WIDTH, color_system=None, markup=False, emoji=False)
+    page.print(Group(*parts))
+    return "".join(f"{line.rstrip()}\n" for line in file.getvalue().split("\n")[:-1])
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class Indented:
 
 
 def leaderboard(results: Results) -> Iterator[RenderableType]:
-    yield Text(_heading(results), "bold")
+    yield Text(f"{results.title}: {wording.field(results)}", "bold")
     yield ""
     header = ["Rank", "Entry", results.unit.capitalize(), "Over par", "Mean CPU", "95%", "Rounds"]
     rows = [_cells(row, results) for row in results.standings]
@@ -50,28 +59,20 @@ def leaderboard(results: Results) -> Iterator[RenderableType]:
         margin = widths[0] + 2 * len(_GAP)
         if cell_len(row.entry.name) > widths[1]:
             yield Indented(f"in full: {row.entry.name}", margin, "dim")
-        if failure := wording.first_failure(row.entry, results):
-            yield Indented(failure, margin, "red")
+        for remark in wording.remarks(row, results):
+            yield Indented(remark, margin, "yellow" if row.entry.valid else "red")
         for warning in wording.entry_warnings(row.entry):
             yield Indented(f"warning: {warning}", margin, "yellow")
     yield ""
     yield from (Indented(note, 0, "dim") for note in _notes(results))
 
 
-def _heading(results: Results) -> str:
-    entries = wording.counted(len(results.standings), "entry", "entries")
-    puzzles = wording.counted(len(results.puzzles), "sample puzzle" if results.sample else "puzzle")
-    pars = [puzzle.par for puzzle in results.puzzles if puzzle.par is not None]
-    par = f", par {wording.number(sum(pars))}" if len(pars) == len(results.puzzles) else ""
-    return f"{results.title}: {entries}, {puzzles}{par}"
-
-
 def _cells(row: Standing, results: Results) -> list[str]:
-    if row.rank is None:
-        passed = sum(outcome.accepted for outcome in row.entry.outcomes)
+    if not row.entry.valid:
+        passed = wording.passed(row.entry)
         return ["- ", row.entry.name, "-", "-", f"passed {passed}/{len(results.puzzles)}", "", ""]
     return [
-        f"{row.rank}{'=' if row.too_close else ' '}",
+        wording.rank(row) + " " * (not row.too_close),
         row.entry.name,
         wording.number(row.entry.score),
         wording.over_par(row.over_par),
@@ -92,7 +93,7 @@ def _line(cells: list[str], widths: list[int], style: str) -> Text:
 
 def _notes(results: Results) -> Iterator[str]:
     if any(row.too_close for row in results.standings):
-        margin = f"{results.method.margin * 100:g}%"
+        margin = wording.percent(results.method.margin)
         yield f"= {wording.TOO_CLOSE}: not shown to be more than {margin} behind the rank's leader."
     if results.copy_spread is not None:
         yield f"Copies of one program differed by {results.copy_spread:.1%}."

@@ -1,8 +1,26 @@
 """Figures and phrases that every view puts in the same way."""
 
-from judge.results import EntryReport, Results, Score, Standing, Verdict, Work
+from datetime import datetime
+
+from judge.results import (
+    EntryReport,
+    Method,
+    Outcome,
+    Results,
+    RulingKind,
+    Score,
+    Standing,
+    Verdict,
+    Work,
+)
 
 TOO_CLOSE = "too close to call"
+LATE = "taken after the deadline"
+RULINGS: dict[RulingKind, str] = {
+    "disqualify": "disqualified",
+    "out_of_competition": "out of competition",
+    "order": "placed by the organiser",
+}
 
 
 def duration(seconds: float | None) -> str:
@@ -32,13 +50,68 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
 
+def moment(time: datetime) -> str:
+    return f"{time.day} {time:%B %Y, %H:%M:%S} {time.tzname()}"
+
+
+def percent(fraction: float) -> str:
+    return f"{fraction * 100:g}%"
+
+
+def rank(row: Standing) -> str:
+    return "-" if row.rank is None else f"{row.rank}{'=' * row.too_close}"
+
+
+def passed(entry: EntryReport) -> int:
+    return sum(outcome.accepted for outcome in entry.outcomes)
+
+
+def total_par(results: Results) -> Score | None:
+    pars = [puzzle.par for puzzle in results.puzzles if puzzle.par is not None]
+    return sum(pars) if len(pars) == len(results.puzzles) else None
+
+
+def field(results: Results) -> str:
+    entries = counted(len(results.standings), "entry", "entries")
+    puzzles = counted(len(results.puzzles), "sample puzzle" if results.sample else "puzzle")
+    par = total_par(results)
+    return f"{entries}, {puzzles}" + ("" if par is None else f", par {number(par)}")
+
+
+def who_wins(method: Method, unit: str) -> str:
+    best = f"The {'lowest' if method.objective == 'min' else 'highest'} total of {unit} wins."
+    ties = {
+        "adaptive": (
+            "Among equal totals, less CPU time wins. Entries share a rank unless one is shown to "
+            f"be more than {percent(method.margin)} slower."
+        ),
+        "strict": "Among equal totals, the lower mean CPU time wins, however small the gap.",
+        "none": "Equal totals share a rank: time is ignored.",
+    }
+    return f"{best} {ties[method.tie_break]}"
+
+
+def ruling(row: Standing) -> str:
+    return f"{RULINGS[row.ruling.kind]}: {row.ruling.reason}" if row.ruling else ""
+
+
+def remarks(row: Standing, results: Results) -> list[str]:
+    """All that a table says of an entry besides its figures."""
+    said = (ruling(row), LATE if row.entry.late else "", first_failure(row.entry, results))
+    return [each for each in said if each]
+
+
 def first_failure(entry: EntryReport, results: Results) -> str:
     """Empty for a valid entry."""
     for puzzle, outcome in zip(results.puzzles, entry.outcomes, strict=True):
         if not outcome.accepted:
             place = "" if failed_before_running(entry) else f" on {puzzle.id}"
-            return f"{outcome.verdict.words}{place}: {outcome.reason}"
+            return outcome.verdict.words + place + _because(outcome)
     return ""
+
+
+def _because(outcome: Outcome) -> str:
+    return f": {outcome.reason}" if outcome.reason else ""
 
 
 def failed_before_running(entry: EntryReport) -> bool:

@@ -76,6 +76,13 @@ class Cache:
     def outcomes(self, keys: Iterable[Digest]) -> dict[Digest, Outcome]:
         return self._look_up("SELECT outcome FROM outcomes WHERE key = ?", keys, Outcome)
 
+    def answer(self, digest: str) -> bytes:
+        with self._connection.transaction() as sqlite:
+            row = sqlite.execute("SELECT output FROM answers WHERE digest = ?", [digest]).fetchone()
+        if row is None or hashlib.sha256(row[0]).hexdigest() != digest:
+            raise self._connection.damaged("an entry's answer is lost")
+        return bytes(row[0])
+
     def forget_old_builds(self, in_use: Iterable[Digest]) -> None:
         """Programs are the bulk of a store, and can be built again."""
         with self._connection.transaction() as sqlite:

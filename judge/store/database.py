@@ -33,6 +33,7 @@ CREATE TABLE rounds (
     run INTEGER NOT NULL REFERENCES runs, number INTEGER NOT NULL, seconds REAL NOT NULL,
     samples BLOB NOT NULL, PRIMARY KEY (run, number)
 );
+CREATE TABLE publications (run INTEGER PRIMARY KEY REFERENCES runs, ranks BLOB NOT NULL);
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -43,6 +44,7 @@ COMMIT;
 class Store:
     cache: Cache
     history: History
+    folder: Path | None
 
 
 @contextlib.contextmanager
@@ -63,7 +65,7 @@ def open_store(folder: Path | None) -> Iterator[Store]:
             sqlite.execute("PRAGMA synchronous = NORMAL")
             if is_new:
                 sqlite.executescript(_SCHEMA)
-        yield Store(Cache(connection), History(connection))
+        yield Store(Cache(connection), History(connection), folder)
 
 
 def _check_format(sqlite: sqlite3.Connection, path: Path) -> None:

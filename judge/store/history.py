@@ -1,7 +1,9 @@
 """Runs of the judge: their raw samples, and their standings once they are complete."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 import msgspec
 
@@ -33,6 +35,20 @@ class Session:
             sqlite.execute("UPDATE runs SET sample = ?, results = ? WHERE id = ?", row)
 
 
+@dataclass(frozen=True)
+class FinishedRun:
+    id: int
+    results: Results  # before any ruling
+    rounds: list[Round]
+
+
+class PastRanks(msgspec.Struct, frozen=True, kw_only=True):
+    """Standings that the entrants have seen."""
+
+    finished: datetime
+    ranks: Mapping[str, int | None]
+
+
 class History:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -53,11 +69,34 @@ class History:
         return self._session(*last)
 
     def latest(self, *, sample: bool) -> Results | None:
-        """The last complete standings, on the sample puzzles or on the secret ones."""
+        run = self.last_run(sample=sample)
+        return run.results if run else None
+
+    def last_run(self, *, sample: bool) -> FinishedRun | None:
+        """The last complete one, on the sample puzzles or on the secret ones."""
         with self._connection.transaction() as sqlite:
-            query = "SELECT results FROM runs WHERE sample = ? ORDER BY id DESC LIMIT 1"
+            query = "SELECT id, results FROM runs WHERE sample = ? ORDER BY id DESC LIMIT 1"
             row = sqlite.execute(query, [sample]).fetchone()
-        return self._connection.decode(row[0], Results) if row else None
+        if row is None:
+            return None
+        results = self._connection.decode(row[1], Results)
+        return FinishedRun(row[0], results, self._session(row[0], results.seed).rounds)
+
+    def note_published(self, run: FinishedRun, ranks: Mapping[str, int | None]) -> None:
+        past = PastRanks(finished=run.results.finished, ranks=ranks)
+        with self._connection.transaction() as sqlite:
+            row = run.id, msgspec.json.encode(past)
+            sqlite.execute("REPLACE INTO publications VALUES (?, ?)", row)
+
+    def published_before(self, run: FinishedRun) -> PastRanks | None:
+        """The last earlier run on the same part of the contest that was made public."""
+        with self._connection.transaction() as sqlite:
+            row = sqlite.execute(
+                "SELECT ranks FROM publications JOIN runs ON run = id"
+                " WHERE id < ? AND sample = ? ORDER BY id DESC LIMIT 1",
+                [run.id, run.results.sample],
+            ).fetchone()
+        return self._connection.decode(row[0], PastRanks) if row else None
 
     def _session(self, run: int, seed: int) -> Session:
         with self._connection.transaction() as sqlite:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from judge.games.answer import NONE, display, read_answer, shown
 from judge.games.base import Accepted, Rejected
+from judge.results import Score
 
 _NUMBERS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), 2))
 
@@ -19,6 +20,7 @@ class Ladder:
     end: str
     exists: bool
     classic: bool = False  # Carroll's rule: the letters stay in place
+    most_steps: Score | None = None  # those of the shortest ladder, if only that will do
 
 
 def check_ladder(ladder: Ladder, output: bytes) -> Accepted | Rejected:
@@ -39,7 +41,11 @@ def check_ladder(ladder: Ladder, output: bytes) -> Accepted | Rejected:
         return _new_letters(previous, word, ladder.classic) if comparable else ()
 
     if faulty is None:
-        return Accepted(len(words) - 1, display(lines, marks))
+        steps = len(words) - 1
+        if ladder.most_steps is not None and steps > ladder.most_steps:
+            reason = f"the ladder has {steps} steps, but the shortest has {ladder.most_steps}"
+            return Rejected(reason, display(lines, marks))
+        return Accepted(steps, display(lines, marks))
     return Rejected(f"line {answer.line_number(faulty)}: {cause}", display(lines, marks, faulty))
 
 

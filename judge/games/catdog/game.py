@@ -1,5 +1,7 @@
 """CAT-DOG behind the seam: its puzzle files, an entry's arguments, and par."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
@@ -51,6 +53,11 @@ class LadderPuzzle(Puzzle, frozen=True, kw_only=True):
 
 class CatDog(Game):
     name = "catdog"
+    title = "CAT-DOG"
+    starter_settings = (
+        "# For homework: true makes a ladder that is longer than the shortest a wrong answer.\n"
+        "require_optimal: false\n"
+    )
     objective: Objective = "min"
     unit = "steps"
 
@@ -77,21 +84,52 @@ class CatDog(Game):
             raise InputError(*faults)
 
         tree = Tree({_DICTIONARY: File(dictionary_bytes(listed.words))})
+        checker = _checker_digest(), self.settings.require_optimal
         return LadderPuzzle(
             id=path.stem,
             title=one_line(fields.title or f"{start} to {end}"),
             args=(f"{{puzzle}}/{_DICTIONARY}", start, end),
             files=tree,
             par=par,
-            key=digest_of(self.name, _checker_digest(), tree.digest, start, end, par),
+            key=digest_of(self.name, checker, tree.digest, start, end, par),
             words=listed.words,
             start=start,
             end=end,
         )
 
+    def export(self, puzzle: Puzzle) -> Tree:
+        assert isinstance(puzzle, LadderPuzzle)
+        words = puzzle.files.files[_DICTIONARY]
+        dictionary = f"dictionaries/{hashlib.sha256(words.content).hexdigest()[:12]}.txt"
+        fields = {
+            "format": 1,
+            "title": puzzle.title,
+            "dictionary": dictionary,
+            "start": puzzle.start,
+            "end": puzzle.end,
+            "par": puzzle.par,
+        }
+        # JSON's scalars are YAML too, and no new version of a library will spell them otherwise.
+        lines = (f"{key}: {json.dumps(each, ensure_ascii=False)}\n" for key, each in fields.items())
+        return Tree({f"{puzzle.id}.yaml": File("".join(lines).encode()), dictionary: words})
+
+    def rules(self) -> str:
+        length_rule = (
+            "A ladder that is longer than the shortest is a wrong answer."
+            if self.settings.require_optimal
+            else "A ladder need not be the shortest, but every step counts."
+        )
+        text = files("judge.games.catdog").joinpath("rules.md").read_text("utf-8")
+        sizes = msgspec.structs.asdict(self.settings.dictionary)
+        return text.format(**sizes, length_rule=length_rule)
+
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected:
         assert isinstance(puzzle, LadderPuzzle)
-        return check_ladder(Ladder(puzzle.words, puzzle.start, puzzle.end, puzzle.par != 0), output)
+        most_steps = puzzle.par if self.settings.require_optimal else None
+        ladder = Ladder(
+            puzzle.words, puzzle.start, puzzle.end, exists=puzzle.par != 0, most_steps=most_steps
+        )
+        return check_ladder(ladder, output)
 
     def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
         if self.settings.dictionary.shared_with_samples:

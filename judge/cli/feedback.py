@@ -1,0 +1,36 @@
+"""`judge feedback`: a private file for each entry."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from judge.cli.options import announce, results_option, warn
+from judge.cli.publishing import judged_puzzles_option, key_option, sample_option
+from judge.files.printable import printable
+from judge.publishing.aliases import KEY_FILE, read_aliases
+from judge.publishing.feedback import GRADEBOOK_FILE, write_feedback
+from judge.publishing.stored import open_judged
+from judge.report.wording import counted
+
+
+@click.command("feedback")
+@click.argument("out", type=click.Path(path_type=Path))
+@results_option
+@judged_puzzles_option
+@sample_option
+@key_option
+def command(out: Path, results: Path, puzzles: Path | None, sample: bool, key: Path | None) -> None:
+    """Write a text file for each entry of the last run, and a gradebook, into the folder OUT.
+
+    A file is for that entry's author alone: it has the answers, the reasons, the build's log,
+    standard error, and the entry's alias if it has one.
+    """
+    with open_judged(results, puzzles, sample=sample or None) as judged:
+        announce(judged.contest)
+        write_feedback(judged.results, read_aliases(key or results / KEY_FILE), out)
+    deadline = judged.contest.settings.deadline
+    if not judged.results.sample and deadline and datetime.now(UTC) < deadline:
+        warn("these files show the secret puzzles, so send none before the deadline")
+    files = counted(len(judged.results.standings), "feedback file")
+    click.echo(f"Wrote {files} and {GRADEBOOK_FILE} to {printable(str(out))}. They are private.")

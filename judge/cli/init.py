@@ -1,0 +1,59 @@
+"""`judge init`: a new contest, with secret puzzles of its own."""
+
+from pathlib import Path
+
+import click
+
+from judge.contest.folder import SETTINGS_FILE
+from judge.contest.load import verify_contest
+from judge.errors import Fault, InputError
+from judge.files.printable import printable
+from judge.games.dictionary import read_word_list
+from judge.games.registry import DEFAULT_GAME, GAMES
+from judge.organising.new import create_contest
+from judge.report.wording import counted
+
+
+@click.command("init")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--game",
+    type=click.Choice(list(GAMES), case_sensitive=False),
+    default=DEFAULT_GAME,
+    show_default=True,
+    help="What entries must do.",
+)
+@click.option(
+    "--words",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Draw the puzzles from this list, one word a line.  [default: built-in English]",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Make a practice contest, the same one for the same N.",
+)
+def command(folder: Path, game: str, words: Path | None, seed: int | None) -> None:
+    """Make a contest in DIR: puzzles/ with secret puzzles and samples, and an empty entries/."""
+    puzzles = create_contest(folder, game, _listed(words) if words else None, seed)
+    contest, samples = verify_contest(puzzles)
+    kind = "secret" if seed is None else "practice"
+    made = (
+        f"{counted(len(contest.puzzles), f'{kind} puzzle')} and {counted(len(samples), 'sample')}"
+    )
+    click.echo(f"Made {made} in {printable(str(puzzles))}.")
+    if seed is None:
+        click.echo("They cannot be made again: back that folder up, and keep it private.")
+    click.echo(f"Next, set the title and the deadline in its {SETTINGS_FILE}, and use `judge kit`.")
+
+
+def _listed(path: Path) -> frozenset[str]:
+    listed = read_word_list(path, pipes=True)
+    if not listed.words:
+        raise InputError(Fault(path, None, "has no words of a-z", "write one word a line"))
+    if others := [line for line, _ in listed.other_lines()]:
+        passed_over = f"passed over {counted(len(others), 'line')} with more than the letters a-z"
+        click.echo(f"note: {printable(str(path))}:{others[0]}: {passed_over}", err=True)
+    return listed.words

@@ -1,0 +1,59 @@
+"""`judge publish`: the last run as a site and in four other formats."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from judge.cli.options import announce, results_option, warn
+from judge.cli.publishing import judged_puzzles_option, key_option, sample_option
+from judge.files.printable import printable
+from judge.publishing.aliases import KEY_FILE
+from judge.publishing.publish import Request, publish
+from judge.publishing.stored import open_judged
+from judge.report import wording
+
+
+@click.command("publish")
+@click.argument("out", type=click.Path(path_type=Path))
+@results_option
+@judged_puzzles_option
+@sample_option
+@click.option("--reveal", is_flag=True, help="Add the puzzles, answers and samples, for audit.")
+@click.option("--anonymous", is_flag=True, help="Put aliases in place of names.")
+@key_option
+@click.option("--force", is_flag=True, help="Publish before the deadline, or despite a fault.")
+def command(
+    out: Path,
+    results: Path,
+    puzzles: Path | None,
+    sample: bool,
+    reveal: bool,
+    anonymous: bool,
+    key: Path | None,
+    force: bool,
+) -> None:
+    """Write the last run's standings into the folder OUT: a site, JSON, CSV, Markdown and text.
+
+    Nothing is run, and files in OUT that this command did not write are left alone. Without
+    --reveal, nothing in OUT tells what the secret puzzles are.
+    """
+    if sample and reveal:
+        raise click.UsageError("--reveal is for the secret puzzles; leave it or --sample out")
+    if key and not anonymous:
+        raise click.UsageError("--key is for --anonymous; add that, or real names are published")
+    key = (key or results / KEY_FILE) if anonymous else None
+    request = Request(out=out, now=datetime.now(UTC), reveal=reveal, key=key, force=force)
+    with open_judged(results, puzzles, sample=sample if sample or reveal else None) as judged:
+        announce(judged.contest)
+        board, warnings = publish(judged, request)
+    for warning in warnings:
+        warn(warning)
+    click.echo(f"{board.heading}: {wording.field(board.results)}.")
+    if not board.results.sample:
+        click.echo(f"The puzzles {'are revealed' if reveal else 'stay secret until --reveal'}.")
+    if key:
+        click.echo(
+            f"The key to the aliases is {printable(str(key))}. Keep it, and keep it private."
+        )
+    click.echo(f"Open {printable(str(out / 'index.html'))}")

@@ -1,0 +1,92 @@
+"""`judge submit`: file an entry, test it, and print the reply."""
+
+import sys
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+
+import click
+
+from judge.cli import EXIT_NOT_ACCEPTED
+from judge.cli.judging import exit_unless_accepted, sandbox_option, show, try_on_samples
+from judge.cli.options import open_contest, puzzles_option, warn
+from judge.organising import reply
+from judge.organising.submissions import DEFAULT_ENTRIES, file_submission
+from judge.report.system_test import system_test
+
+
+def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        if ":" not in text:
+            raise ValueError("a day alone could fall on either side of a deadline")
+        try:
+            time = datetime.fromisoformat(text.strip())
+        except ValueError:
+            time = parsedate_to_datetime(text.strip().removeprefix("Date:"))
+            if text.rstrip().endswith("-0000"):  # in a mail: UTC, from an unknown place
+                time = time.replace(tzinfo=UTC)
+        return time if time.tzinfo else time.astimezone()
+    except (ValueError, OverflowError):
+        example = "2027-06-13T21:05:00-04:00"
+        raise click.BadParameter(f"give a time such as {example}, or a mail's Date line") from None
+
+
+@click.command("submit")
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--name", metavar="NAME", help="The entry's name. Needed to replace an entry.")
+@click.option(
+    "--received",
+    metavar="TIME",
+    callback=_moment,
+    help="When it came: ISO 8601, or a mail's Date. Local time if it has no zone.  [default: now]",
+)
+@click.option("--late", is_flag=True, help="Take it although it came after the deadline.")
+@click.option(
+    "--entries",
+    type=click.Path(path_type=Path),
+    default=DEFAULT_ENTRIES,
+    show_default=True,
+    metavar="DIR",
+    help="The folder of entries.",
+)
+@puzzles_option
+@sandbox_option
+def command(
+    path: Path,
+    name: str | None,
+    received: datetime | None,
+    late: bool,
+    entries: Path,
+    puzzles: Path | None,
+    sandbox: str,
+) -> None:
+    """File the entry at PATH, try it on the samples, and print a reply for its author.
+
+    Of an entry's submissions the last one received counts, even if it is broken, and all are kept.
+    Exits with 1 if it is late or not accepted.
+    """
+    contest = open_contest(puzzles, part="sample")
+    title, deadline = contest.settings.title, contest.settings.deadline
+    now = datetime.now().astimezone().replace(microsecond=0)
+    received = received or now
+    is_late = deadline is not None and received > deadline
+    if deadline and is_late and not late:
+        show(reply.refusal(title, received, deadline))
+        click.echo("Nothing was filed. If it came in time, say when with --received.", err=True)
+        click.echo("To take it all the same, pass --late.", err=True)
+        sys.exit(EXIT_NOT_ACCEPTED)
+
+    filing = file_submission(
+        path, entries, contest.rules, name=name, received=received, late=is_late
+    )
+    if received > now:
+        warn("--received is in the future, so this one will outlast all that come before then")
+    for each in filing.set_aside:
+        warn(f"the entry that it replaces was not one that had been submitted; it is now {each}")
+    show(reply.acknowledgement(filing, title))
+    judged = try_on_samples(contest, filing.found, level=sandbox, hidden=[entries.resolve()])
+    [row] = judged.standings
+    show([*system_test(row, judged), reply.conclusion(filing, row.entry, deadline)])
+    exit_unless_accepted(row.entry)

@@ -1,0 +1,53 @@
+"""JSON files that the judge writes and reads back, perhaps years later. Each states its format."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from judge.errors import Fault, InputError
+from judge.files.printable import printable
+from judge.files.text import read_bytes
+
+_FORMAT = 1
+_MAX_BYTES = 256 * 1024 * 1024
+
+
+class Record(msgspec.Struct, frozen=True):
+    """A field may be added, with a default. Any other change needs a new format."""
+
+    format: int = _FORMAT
+
+
+_R = TypeVar("_R", bound=Record)
+
+
+def encode_record(record: Record) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
+
+
+def read_record(path: Path, kind: type[_R], *, remedy: str = "restore it from a backup") -> _R:
+    data = read_bytes(path, max_bytes=_MAX_BYTES)
+    try:
+        if (stated := msgspec.json.decode(data, type=Record).format) > _FORMAT:
+            problem = f"format {stated} is newer than this judge, which reads format {_FORMAT}"
+            raise InputError(Fault(path, None, problem, "upgrade judge"))
+        return msgspec.json.decode(data, type=kind)
+    except (ValueError, RecursionError) as error:
+        problem = f"is damaged ({printable(str(error))})"
+        raise InputError(Fault(path, None, problem, remedy)) from None
+
+
+def write_record(path: Path, record: Record) -> None:
+    """Whole or not at all, and for its owner's eyes only."""
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.write(encode_record(record))
+            stream.flush()
+            os.fsync(descriptor)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

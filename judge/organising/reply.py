@@ -1,0 +1,44 @@
+"""What to send back to an entrant."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from rich.console import RenderableType
+
+from judge.organising.submissions import Filing
+from judge.report.terminal import Indented
+from judge.report.wording import moment
+from judge.results import EntryReport, Verdict
+
+
+def acknowledgement(filing: Filing, title: str) -> Iterator[RenderableType]:
+    receipt, rival = filing.receipt, filing.rival
+    yield Indented(f"{title}: submission {receipt.number} of {filing.found.name}", 0, "bold")
+    yield f"Received {moment(receipt.received)}."
+    yield f"SHA-256 {receipt.sha256}"
+    if receipt.late:
+        yield "It came after the deadline, and the organiser has taken it."
+    if rival and filing.counts:
+        yield f"It replaces submission {rival.number}."
+    elif rival:
+        later = f"submission {rival.number} was received later, {moment(rival.received)}"
+        yield Indented(f"It DOES NOT COUNT: {later}.", 0, "bold yellow")
+    yield ""
+
+
+def conclusion(filing: Filing, entry: EntryReport, deadline: datetime | None) -> RenderableType:
+    if not filing.counts:
+        return "The later submission still counts."
+    if {each.verdict for each in entry.outcomes} <= {Verdict.ACCEPTED, Verdict.JUDGE_ERROR}:
+        return "This is the submission that counts."
+    earlier = ", NOT ANY EARLIER ONE" if filing.rival else ""
+    warning = f"THIS BROKEN SUBMISSION IS THE ONE THAT COUNTS{earlier}."
+    if not filing.receipt.late:
+        warning += f" Send a mended one{f' by {moment(deadline)}' if deadline else ''}."
+    return Indented(warning, 0, "bold red")
+
+
+def refusal(title: str, received: datetime, deadline: datetime) -> Iterator[RenderableType]:
+    yield Indented(f"{title}: submission refused", 0, "bold red")
+    late = f"It was received {moment(received)}, after the deadline of {moment(deadline)}."
+    yield Indented(f"{late} Any earlier submission still counts.", 0)

@@ -1,0 +1,195 @@
+"""Working a revealed leaderboard out again from what was published with it. Nothing is trusted."""
+
+import hashlib
+import importlib.metadata
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from judge.contest.folder import SETTINGS_FILE
+from judge.contest.load import load_contest
+from judge.contest.model import Contest
+from judge.contest.seal import fingerprint_of
+from judge.errors import Fault, InputError
+from judge.files.records import Record, read_record
+from judge.files.text import read_bytes
+from judge.games.base import Accepted, Rejected
+from judge.publishing.evidence import (
+    EVIDENCE_FILE,
+    PUZZLES_FOLDER,
+    Evidence,
+    PublicEntry,
+    PublicRun,
+    answer_file,
+    board_of,
+)
+from judge.publishing.formats import LEADERBOARD_JSON, rendered
+from judge.report.board import Board
+from judge.results import PuzzleInfo, Score, Verdict
+
+_MAX_BYTES = 256 * 1024 * 1024
+_FETCH_AGAIN = "fetch the published folder again"
+
+
+class _ClaimedRun(msgspec.Struct, frozen=True):
+    verdict: Verdict
+    steps: Score | None
+
+
+class _ClaimedEntry(msgspec.Struct, frozen=True):
+    name: str
+    rank: int | None
+    steps: Score | None
+    cpu_seconds: float | None
+    runs: tuple[_ClaimedRun, ...]
+
+
+class _Claims(Record, frozen=True, kw_only=True):
+    """The part of leaderboard.json that any version of the judge can be held to."""
+
+    fingerprint: str | None
+    entries: tuple[_ClaimedEntry, ...]
+
+
+@dataclass
+class Audit:
+    fingerprint: str = ""  # as worked out from the puzzles and the salt
+    entries: int = 0
+    checked: int = 0  # verdicts worked out again from an answer
+    on_trust: int = 0  # verdicts that no answer can bear out, such as a crash
+    files: int | None = None  # compared byte for byte; None if another version wrote them
+    findings: list[str] = field(default_factory=list)
+
+
+def audit(out: Path, announced: str | None) -> Audit:
+    """`announced` is the fingerprint that the auditor had before the reveal."""
+    if not (out / EVIDENCE_FILE).exists():
+        remedy = "give a folder that `judge publish --reveal` wrote"
+        raise InputError(Fault(out, None, f"has no {EVIDENCE_FILE}", remedy))
+    evidence = read_record(out / EVIDENCE_FILE, Evidence, remedy=_FETCH_AGAIN)
+    report = Audit(entries=len(evidence.entries))
+    try:
+        report.fingerprint = fingerprint_of(evidence.salt or "", _puzzle_files(out))
+        for whose, expected in (("published", evidence.fingerprint), ("given", announced)):
+            if report.fingerprint != expected and (expected or whose == "published"):
+                report.findings.append(f"the puzzles do not have the {whose} fingerprint")
+        contest = load_contest(out / PUZZLES_FOLDER, part="secret")
+        puzzles = tuple(PuzzleInfo(id=p.id, title=p.title, par=p.par) for p in contest.puzzles)
+        if puzzles != evidence.puzzles:
+            report.findings.append(f"{EVIDENCE_FILE} lists other puzzles than {PUZZLES_FOLDER}/")
+            return report
+        board = _Referee(out, evidence, contest, report).board()
+        claims = read_record(out / LEADERBOARD_JSON, _Claims, remedy=_FETCH_AGAIN)
+    except InputError as error:
+        report.findings += (f"{fault.path}: {fault.problem}" for fault in error.faults)
+        return report
+    report.findings += _false_claims(claims, board)
+    if evidence.judge == importlib.metadata.version("catdog-judge"):
+        files = rendered(board)
+        report.files = len(files)
+        report.findings += (
+            f"{name} is not what the evidence gives"
+            for name, content in files.items()
+            if _content(out / name) != content
+        )
+    return report
+
+
+class _Referee:
+    """Judges every published answer again."""
+
+    def __init__(self, out: Path, evidence: Evidence, contest: Contest, report: Audit) -> None:
+        self._out = out
+        self._evidence = evidence
+        self._contest = contest
+        self._report = report
+        self._assessments: dict[tuple[int, str], Accepted | Rejected] = {}
+
+    def board(self) -> Board:
+        entries = tuple(
+            replace(entry, runs=tuple(self._run(entry, n) for n in range(len(entry.runs))))
+            for entry in self._evidence.entries
+        )
+        displays = {key: each.display for key, each in self._assessments.items()}
+        evidence = replace(self._evidence, entries=entries)
+        return board_of(evidence, self._contest.settings, self._contest.game, displays)
+
+    def _run(self, entry: PublicEntry, position: int) -> PublicRun:
+        run, findings = entry.runs[position], self._report.findings
+        place = f"{entry.name} on {self._contest.puzzles[position].id}"
+        if run.answer is None:
+            withheld = run.verdict is Verdict.WRONG_ANSWER and self._evidence.anonymous
+            if run.verdict in (Verdict.ACCEPTED, Verdict.WRONG_ANSWER) and not withheld:
+                findings.append(f"{place}: there is no answer for the verdict to rest on")
+            self._report.on_trust += 1
+            return run
+        self._report.checked += 1
+        assessment = self._assess(position, run.answer, place)
+        if isinstance(assessment, Accepted):
+            truth = replace(run, verdict=Verdict.ACCEPTED, score=assessment.score, reason="")
+        else:
+            truth = replace(run, verdict=Verdict.WRONG_ANSWER, score=None, reason=assessment.reason)
+        if (truth.verdict, truth.score) != (run.verdict, run.score):
+            findings.append(f"{place}: published as {_said(run)}, but it is {_said(truth)}")
+        return truth
+
+    def _assess(self, position: int, digest: str, place: str) -> Accepted | Rejected:
+        if (position, digest) not in self._assessments:
+            output = read_bytes(self._out / answer_file(digest), max_bytes=_MAX_BYTES)
+            if hashlib.sha256(output).hexdigest() != digest:
+                self._report.findings.append(f"{place}: {answer_file(digest)} has been changed")
+            puzzle = self._contest.puzzles[position]
+            self._assessments[position, digest] = self._contest.game.check(puzzle, output)
+        return self._assessments[position, digest]
+
+
+def _said(run: PublicRun) -> str:
+    detail = run.reason if run.score is None else f"score {run.score}"
+    return f"{run.verdict.words} ({detail})" if detail else run.verdict.words
+
+
+def _false_claims(claims: _Claims, board: Board) -> Iterator[str]:
+    rows = board.results.standings
+    if claims.fingerprint != board.fingerprint:
+        yield f"{LEADERBOARD_JSON} gives another fingerprint than {EVIDENCE_FILE}"
+    if [entry.name for entry in claims.entries] != [row.entry.name for row in rows]:
+        yield f"{LEADERBOARD_JSON} has other entries, or another order, than the evidence gives"
+    claimed = {entry.name: entry for entry in claims.entries}
+    for row in rows:
+        if (claim := claimed.get(name := row.entry.name)) is None:
+            continue
+        for what, said, truth in (
+            ("rank", claim.rank, row.rank),
+            ("total", claim.steps, row.entry.score),
+            ("CPU time", claim.cpu_seconds, row.cpu_seconds),
+        ):
+            if not _same(said, truth):
+                yield f"{name}: its {what} is published as {said}, but works out as {truth}"
+        if claim.runs != tuple(_ClaimedRun(o.verdict, o.score) for o in row.entry.outcomes):
+            yield f"{name}: {LEADERBOARD_JSON} has other verdicts or scores than its answers earn"
+
+
+def _same(said: float | None, truth: float | None) -> bool:
+    if said is None or truth is None:
+        return said is truth
+    return math.isclose(said, truth, rel_tol=1e-12, abs_tol=1e-9)  # times are published rounded
+
+
+def _puzzle_files(out: Path) -> dict[str, bytes]:
+    folder = out / PUZZLES_FOLDER
+    return {
+        path.relative_to(folder).as_posix(): read_bytes(path, max_bytes=_MAX_BYTES)
+        for path in folder.rglob("*")
+        if not (path.is_dir() or path.name.startswith(".") or path == folder / SETTINGS_FILE)
+    }
+
+
+def _content(path: Path) -> bytes | None:
+    try:
+        return read_bytes(path, max_bytes=_MAX_BYTES)
+    except InputError:
+        return None

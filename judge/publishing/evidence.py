@@ -1,0 +1,158 @@
+"""The facts that a publication rests on. A reveal writes them out as evidence.json.
+
+Every published file is made from these, so what has no field here cannot be published.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, TypeAlias
+
+import msgspec
+
+from judge.contest.seal import Hex256
+from judge.contest.settings import Settings
+from judge.files.records import Record
+from judge.games.base import Game
+from judge.judging.rulings import ruled_standings
+from judge.judging.times import Times
+from judge.report.board import Board
+from judge.results import (
+    EntryReport,
+    Line,
+    Machine,
+    Method,
+    Outcome,
+    PuzzleInfo,
+    Results,
+    Ruling,
+    Score,
+    Verdict,
+    Work,
+)
+from judge.store.history import PastRanks
+
+EVIDENCE_FILE = "evidence.json"
+ANSWERS_FOLDER = "answers"
+PUZZLES_FOLDER = "puzzles"
+
+# How each published answer is drawn, by the puzzle's position and the answer's digest.
+Displays: TypeAlias = Mapping[tuple[int, str], tuple[Line, ...]]
+
+_Microseconds = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
+
+
+class PublicRun(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    verdict: Verdict
+    score: Score | None = None
+    cpu_seconds: float | None = None
+    reason: str = ""
+    warnings: tuple[str, ...] = ()
+    answer: Hex256 | None = None  # names a file in answers/
+
+
+class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    author: str | None = None
+    language: str | None = None
+    late: bool = False
+    runs: tuple[PublicRun, ...]
+
+
+class Evidence(Record, frozen=True, kw_only=True):
+    judge: str  # the version that published it
+    finished: Annotated[datetime, msgspec.Meta(tz=True)]
+    sample: bool
+    anonymous: bool
+    early: bool  # published before the deadline
+    fingerprint: Hex256 | None
+    announced: bool  # a kit carried that fingerprint
+    salt: Hex256 | None  # only in a reveal
+    sandbox: str
+    accounting: str
+    machine: Machine
+    sequential: bool
+    seed: int
+    copy_spread: float | None
+    warnings: tuple[str, ...]
+    puzzles: Annotated[tuple[PuzzleInfo, ...], msgspec.Meta(min_length=1)]
+    rulings: tuple[Ruling, ...]
+    previous: PastRanks | None
+    entries: Annotated[tuple[PublicEntry, ...], msgspec.Meta(min_length=1)]
+    rounds: tuple[dict[str, tuple[_Microseconds, ...]], ...]
+
+    def __post_init__(self) -> None:
+        lengths = {len(entry.runs) for entry in self.entries}
+        lengths |= {len(samples) for each in self.rounds for samples in each.values()}
+        if lengths != {len(self.puzzles)}:
+            raise ValueError("an entry lacks a run or a sample for a puzzle")
+        if len({entry.name for entry in self.entries}) < len(self.entries):
+            raise ValueError("two entries have the same name")
+        if not all(ruling.entries for ruling in self.rulings):
+            raise ValueError("a ruling names no entry")
+
+
+def answer_file(digest: str) -> str:
+    return f"{ANSWERS_FOLDER}/{digest}.txt"
+
+
+def board_of(evidence: Evidence, settings: Settings, game: Game, displays: Displays) -> Board:
+    """Totals, times and ranks are worked out here, the same way for a publisher and an auditor."""
+    method = Method(
+        objective=game.objective,
+        tie_break=settings.tie_break,
+        margin=settings.timing.margin,
+        sequential=evidence.sequential,
+    )
+    entries = [_report(entry, displays) for entry in evidence.entries]
+    times = Times(evidence.rounds)
+    rows, _ = ruled_standings(entries, evidence.puzzles, times, method, evidence.rulings)
+    results = Results(
+        title=settings.title,
+        game=game.name,
+        unit=game.unit,
+        sample=evidence.sample,
+        finished=evidence.finished,
+        sandbox=evidence.sandbox,
+        accounting=evidence.accounting,
+        machine=evidence.machine,
+        method=method,
+        seed=evidence.seed,
+        copy_spread=evidence.copy_spread,
+        puzzles=evidence.puzzles,
+        standings=rows,
+        skipped={},
+        warnings=evidence.warnings,
+        work=Work(),
+    )
+    return Board(
+        results=results,
+        settings=settings,
+        revealed=evidence.salt is not None,
+        anonymous=evidence.anonymous,
+        early=evidence.early,
+        fingerprint=evidence.fingerprint,
+        announced=evidence.announced,
+        previous=evidence.previous,
+    )
+
+
+def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
+    outcomes = tuple(
+        Outcome(
+            verdict=run.verdict,
+            score=run.score,
+            cpu_seconds=run.cpu_seconds,
+            reason=run.reason,
+            warnings=run.warnings,
+            answer=run.answer,
+            display=displays.get((position, run.answer), ()) if run.answer else (),
+        )
+        for position, run in enumerate(entry.runs)
+    )
+    return EntryReport(
+        name=entry.name,
+        author=entry.author,
+        language=entry.language,
+        late=entry.late,
+        outcomes=outcomes,
+    )

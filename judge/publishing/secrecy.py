@@ -1,0 +1,99 @@
+"""Which facts of a run may leave the organiser's machine. Each is copied by name, or not at all."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from judge.contest.model import Contest
+from judge.publishing.evidence import PublicEntry, PublicRun
+from judge.results import EntryReport, Outcome, PuzzleInfo, Round, Ruling, Verdict
+from judge.store.history import PastRanks
+
+_CHECKED = (Verdict.ACCEPTED, Verdict.WRONG_ANSWER)
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    open_puzzles: bool  # they are samples, or are being revealed
+    aliases: Mapping[str, str] | None  # for every entry, if the standings are anonymous
+
+    def name(self, name: str) -> str:
+        return name if self.aliases is None else self.aliases[name]
+
+    def puzzles(self, contest: Contest) -> tuple[PuzzleInfo, ...]:
+        return tuple(
+            PuzzleInfo(id=puzzle.id, title=puzzle.title, par=puzzle.par)
+            if self.open_puzzles
+            else PuzzleInfo(id=f"puzzle-{number}", title=f"Puzzle {number}", par=puzzle.par)
+            for number, puzzle in enumerate(contest.puzzles, 1)
+        )
+
+    def entries(self, entries: Iterable[EntryReport]) -> tuple[PublicEntry, ...]:
+        public = (
+            PublicEntry(
+                name=self.name(entry.name),
+                author=entry.author if self.aliases is None else None,
+                language=entry.language,
+                late=entry.late and self.aliases is None,  # classmates know who was late
+                runs=tuple(map(self._run, entry.outcomes)),
+            )
+            for entry in entries
+        )
+        return tuple(sorted(public, key=lambda entry: entry.name))
+
+    def rounds(self, rounds: Iterable[Round]) -> tuple[dict[str, tuple[int, ...]], ...]:
+        """Sorted anew, since the order of the real names would give the aliases away."""
+        return tuple(
+            dict(sorted((self.name(name), samples) for name, samples in each.items()))
+            for each in rounds
+        )
+
+    def previous(self, past: PastRanks | None, names: Iterable[str]) -> PastRanks | None:
+        if past is None:
+            return None
+        ranks = {self.name(name): past.ranks[name] for name in names if name in past.ranks}
+        return PastRanks(finished=past.finished, ranks=dict(sorted(ranks.items())))
+
+    def rulings(
+        self, rulings: Iterable[Ruling], entries: Iterable[EntryReport]
+    ) -> tuple[Ruling, ...]:
+        if self.aliases is None:
+            return tuple(rulings)
+        known = {
+            called.lower(): self.name(entry.name)
+            for entry in entries
+            for called in (entry.author, entry.name)
+            if called
+        }
+        longest_first = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+        mention = re.compile(rf"(?<!\w)(?:{longest_first})(?!\w)", re.IGNORECASE)
+        return tuple(
+            Ruling(
+                kind=ruling.kind,
+                entries=tuple(map(self.name, ruling.entries)),
+                reason=mention.sub(lambda m: known.get(m[0].lower(), "an entry"), ruling.reason),
+            )
+            for ruling in rulings
+        )
+
+    def _run(self, outcome: Outcome) -> PublicRun:
+        verdict = outcome.verdict
+        run = PublicRun(verdict=verdict, score=outcome.score)
+        if verdict is Verdict.JUDGE_ERROR:
+            return run  # its reason describes the organiser's machine
+        # A file's name, or a wrong answer's stray line, often says who wrote it.
+        if self.aliases is not None and verdict in (Verdict.BUILD_FAILED, Verdict.WRONG_ANSWER):
+            return run
+        if verdict is Verdict.BUILD_FAILED:
+            return replace(run, reason=outcome.reason)  # a build has seen no puzzle
+        if not self.open_puzzles:
+            return run
+        return replace(
+            run,
+            cpu_seconds=outcome.cpu_seconds,
+            reason=outcome.reason,
+            warnings=outcome.warnings,
+            answer=outcome.answer if verdict in _CHECKED else None,
+        )

@@ -1,0 +1,35 @@
+"""The leaderboard as a gradebook: a row an entry, a column a puzzle."""
+
+import csv
+import io
+
+from judge.report import wording
+from judge.results import Results
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def as_csv(results: Results) -> str:
+    file = io.StringIO()
+    writer = csv.writer(file)
+    figures = ["passed", results.unit, "over_par", "cpu_seconds"]
+    puzzles = [puzzle.id for puzzle in results.puzzles]
+    header = ["rank", "name", "author", "language", *figures, *puzzles, "remarks"]
+    writer.writerow(map(_inert, header))
+    for row in results.standings:
+        entry = row.entry
+        cells = [
+            *(row.rank, entry.name, entry.author, entry.language),
+            *(wording.passed(entry), entry.score, row.over_par if entry.valid else None),
+            None if row.cpu_seconds is None else f"{row.cpu_seconds:.6f}",
+            *(each.score if each.accepted else each.verdict.words for each in entry.outcomes),
+            "; ".join(wording.remarks(row, results)),
+        ]
+        writer.writerow(map(_inert, cells))
+    return file.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run such text as a formula, quoted or not."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell

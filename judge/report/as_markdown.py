@@ -1,0 +1,54 @@
+"""The leaderboard for a forum, a wiki or a repository's front page."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+
+from judge.report import wording
+from judge.report.board import Board
+from judge.results import Standing
+
+
+def as_markdown(board: Board) -> str:
+    return "\n".join(_lines(board)) + "\n"
+
+
+def escaped(text: str) -> str:
+    """Text that no renderer takes for markup, HTML or the end of a cell."""
+    return re.sub(r"[\\`*_\[\]|~$#@!]|:(?=\S)", r"\\\g<0>", html.escape(text, quote=False))
+
+
+def _lines(board: Board) -> Iterator[str]:
+    results = board.results
+    yield f"# {escaped(results.title)}"
+    yield ""
+    yield f"{board.heading}: {wording.field(results)}. Judged {wording.moment(results.finished)}."
+    for notice in board.notices():
+        yield f"\n> {notice}"
+    yield ""
+    unit = escaped(results.unit.capitalize())
+    yield _row(["Rank", "Entry", "Language", unit, "Over par", "CPU time", "Remarks"])
+    yield _row(["--:", ":--", ":--", "--:", "--:", "--:", ":--"])
+    for row in results.standings:
+        yield _row(map(escaped, _cells(row, board)))
+    yield ""
+    yield escaped(wording.who_wins(results.method, results.unit))
+    if board.fingerprint:
+        yield f"\nFingerprint of the secret puzzles: `{board.fingerprint}`"
+
+
+def _cells(row: Standing, board: Board) -> list[str]:
+    entry = row.entry
+    return [
+        wording.rank(row),
+        entry.name + (f" ({entry.author})" if entry.author else ""),
+        entry.language or "",
+        wording.number(entry.score),
+        wording.over_par(row.over_par if entry.valid else None),
+        f"{wording.duration(row.cpu_seconds)} {wording.uncertainty(row)}".strip(),
+        "; ".join(filter(None, (board.movement(row), *wording.remarks(row, board.results)))),
+    ]
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"

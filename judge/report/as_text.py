@@ -1,0 +1,46 @@
+"""Plain text in 80 columns, to send by mail: the leaderboard, and one entry's feedback."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from judge.report import wording
+from judge.report.board import Board
+from judge.report.system_test import system_test
+from judge.report.terminal import Indented, leaderboard, plain_text
+from judge.results import Results, Standing
+
+
+def as_text(board: Board) -> str:
+    return plain_text(_mail(board))
+
+
+def feedback_text(row: Standing, results: Results, alias: str | None) -> str:
+    place = "No rank" if row.rank is None else f"Rank {wording.rank(row)}"
+    lines = [
+        results.title,
+        f"Judged {wording.moment(results.finished)}.",
+        f"{place} among {wording.field(results)}.",
+        *([f"The published standings call this entry {alias}."] if alias else []),
+        *([f"This entry was {wording.LATE}."] if row.entry.late else []),
+        *([f"This entry is {wording.ruling(row)}"] if row.ruling else []),
+    ]
+    heading = [Indented(line, 0) for line in lines]
+    return plain_text([*heading, "", *system_test(row, results, log_lines=None)])
+
+
+def _mail(board: Board) -> Iterator[RenderableType]:
+    results = board.results
+    yield f"{board.heading}, judged {wording.moment(results.finished)}"
+    yield from (Indented(notice, 0) for notice in board.notices())
+    yield ""
+    yield from leaderboard(results)
+    moves = [(row.entry.name, board.movement(row)) for row in results.standings]
+    if board.previous and any(move for _, move in moves):
+        yield ""
+        yield f"Since {wording.moment(board.previous.finished)}:"
+        yield from (Indented(f"{name}: {move}", 2) for name, move in moves if move)
+    if board.fingerprint:
+        yield ""
+        yield "Fingerprint of the secret puzzles:"
+        yield board.fingerprint
