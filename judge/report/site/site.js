@@ -3,11 +3,13 @@ for (const box of document.querySelectorAll(".filter")) {
   const input = box.querySelector("input");
   const count = box.querySelector("output");
   const rows = [...document.querySelectorAll(`#${input.dataset.table} tbody tr`)];
-  const names = rows.map((row) => row.querySelector(".who").textContent.toLowerCase());
+  const entries = rows.filter((row) => row.querySelector(".who"));
+  let name = "";  // a row of remarks goes with the entry above it
+  const names = rows.map((row) => (name = row.querySelector(".who")?.textContent.toLowerCase() ?? name));
   input.addEventListener("input", () => {
     const wanted = input.value.trim().toLowerCase();
     rows.forEach((row, index) => (row.hidden = !names[index].includes(wanted)));
-    count.value = wanted ? `${rows.filter((row) => !row.hidden).length} of ${rows.length}` : "";
+    count.value = wanted ? `${entries.filter((row) => !row.hidden).length} of ${entries.length}` : "";
   });
   box.hidden = false;
 }

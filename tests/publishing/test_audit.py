@@ -1,0 +1,136 @@
+"""An audit passes what was published, and fails whatever was changed since."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.in_process import append, typed
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+SHORTEST, FORGED = b"cat\ncot\ncog\ndog\n", b"cat\ncog\ndog\n"
+
+
+@pytest.fixture
+def site(contest):
+    typed(contest, "kit", "kit")
+    typed(contest, "publish", "site", "--reveal")
+    return contest / "site"
+
+
+def answer(site, content):
+    return site / "answers" / f"{hashlib.sha256(content).hexdigest()}.txt"
+
+
+def swap(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def edit(path, change):
+    document = json.loads(path.read_text())
+    change(document)
+    path.write_text(json.dumps(document))
+
+
+def a_ladder(site):
+    answer(site, SHORTEST).write_bytes(b"cat\ncot\ngot\ndog\n")  # as valid, and as short
+
+
+def a_ladder_and_its_digest(site):
+    answer(site, FORGED).write_bytes(FORGED)
+    swap(site / "evidence.json", answer(site, SHORTEST).stem, answer(site, FORGED).stem)
+
+
+def a_lost_ladder(site):
+    answer(site, SHORTEST).unlink()
+
+
+def a_verdict_without_its_answer(site):
+    edit(site / "evidence.json", lambda all: all["entries"][0]["runs"][0].pop("answer"))
+
+
+def a_rank(site):
+    edit(site / "leaderboard.json", lambda all: all["entries"][3].update(rank=1))
+
+
+def a_rank_on_the_page(site):
+    swap(site / "index.html", "<b>4</b>", "<b>1</b>")
+
+
+def a_sample(site):
+    edit(site / "evidence.json", lambda all: all["rounds"][0].update(longer=[1, 1, 1]))
+
+
+def a_dictionary(site):
+    append(next(site.glob("puzzles/dictionaries/*")), "aaa\n")
+
+
+def the_salt(site):
+    edit(site / "evidence.json", lambda all: all.update(salt="1" * 64))
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (a_ladder, "has been changed"),
+        (a_ladder_and_its_digest, "published as accepted (score 3), but it is wrong answer"),
+        (a_lost_ladder, "there is no such file"),
+        (a_verdict_without_its_answer, "no answer for the verdict to rest on"),
+        (a_rank, "longer: its rank is published as 1, but works out as 4"),
+        (a_rank_on_the_page, "index.html is not what the evidence gives"),
+        (a_sample, "longer: its CPU time is published as"),
+        (a_dictionary, "the puzzles do not have the published fingerprint"),
+        (the_salt, "the puzzles do not have the published fingerprint"),
+    ],
+)
+def test_an_audit_fails_after_a_change_to(site, change, said):
+    change(site)
+    assert said in typed(site, "audit", ".", status=1).stdout
+
+
+def test_an_audit_holds_the_puzzles_to_the_fingerprint_of_the_kit(site):
+    announced = (site.parent / "kit/fingerprint.txt").read_text()
+    said = typed(site, "audit", ".", "--fingerprint", announced).stdout
+    assert "18 worked out again" in said
+    assert "6 more taken on trust" in said
+    assert "given" in typed(site, "audit", ".", "--fingerprint", "f" * 64, status=1).stdout
+
+
+@pytest.mark.skipif(not shutil.which("sha256sum"), reason="there is no sha256sum")
+def test_the_fingerprint_can_be_checked_without_the_judge(site):
+    salt = json.loads((site / "evidence.json").read_text())["salt"]
+    script = f"{{ echo {salt}; LC_ALL=C ls [0-9]*.yaml dictionaries/* | xargs sha256sum; }}"
+    said = subprocess.check_output(f"{script} | sha256sum", shell=True, cwd=site / "puzzles")
+    assert said.split()[0] + b"\n" == (site.parent / "kit/fingerprint.txt").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda all: all.update(format=2), "upgrade judge"),
+        (lambda all: all["entries"][0]["runs"].pop(), "lacks a run"),
+        (lambda all: all["entries"][0]["runs"][0].update(answer="../index"), "is damaged"),
+    ],
+)
+def test_evidence_that_cannot_be_read_is_a_bad_file(site, change, said):
+    edit(site / "evidence.json", change)
+    assert said in typed(site, "audit", ".", status=2).stderr
+
+
+def test_a_reveal_in_format_1_will_always_pass(tmp_path):
+    assert "another version wrote the rest" in typed(tmp_path, "audit", FORMAT_1).stdout
+
+
+def test_the_puzzles_of_format_1_will_always_get_the_same_fingerprint(tmp_path):
+    evidence = json.loads((FORMAT_1 / "evidence.json").read_text())
+    puzzles = shutil.copytree(FORMAT_1 / "puzzles", tmp_path / "puzzles")
+    seal = {"format": 1, "salt": evidence["salt"], "fingerprint": evidence["fingerprint"]}
+    (puzzles / "seal.json").write_text(json.dumps(seal))
+    (puzzles / "sample").mkdir()
+    (puzzles / "sample/words").write_text("cat\ncot\n")
+    (puzzles / "sample/one.yaml").write_text("{dictionary: words, start: cat, end: cot}")
+    assert evidence["fingerprint"] in typed(tmp_path, "kit", "kit").stdout
