@@ -8,6 +8,8 @@ import secrets
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from judge.sandbox.interrupts import uninterrupted
+
 _NAME = re.compile(r"judge-[0-9a-f]{16}\.tmp")
 
 
@@ -15,16 +17,19 @@ _NAME = re.compile(r"judge-[0-9a-f]{16}\.tmp")
 def claimed_folder(parent: Path, mode: int, remove: Callable[[Path], None]) -> Iterator[Path]:
     """A new folder in `parent`, marked as in use by a lock that dies with this process."""
     lock = None
-    while lock is None:  # another judge's sweep may take it between the two steps
-        folder = parent / f"judge-{secrets.token_hex(8)}.tmp"
-        folder.mkdir(mode)
-        lock = _lock(folder)
     try:
+        with uninterrupted():
+            while lock is None:  # another judge's sweep may take it between the two steps
+                folder = parent / f"judge-{secrets.token_hex(8)}.tmp"
+                folder.mkdir(mode)
+                lock = _lock(folder)
         yield folder
     finally:
-        with contextlib.suppress(OSError):  # then it is left to the next sweep
-            remove(folder)
-        os.close(lock)
+        if lock is not None:
+            with uninterrupted():
+                with contextlib.suppress(OSError):  # then it is left to the next sweep
+                    remove(folder)
+                os.close(lock)
 
 
 def sweep(parent: Path, remove: Callable[[Path], None]) -> None:

@@ -10,6 +10,7 @@ from judge.errors import HostError
 from judge.sandbox.base import Cancelled, Level, Sandbox
 from judge.sandbox.channel import Channel
 from judge.sandbox.command import Command, Facts, Limits, expand
+from judge.sandbox.interrupts import uninterrupted
 from judge.sandbox.workspace import new_path, remove_tree
 
 LENGTH = struct.Struct("=Q")
@@ -44,7 +45,7 @@ class UnwalledSandbox(Sandbox):
         scratch = new_path(self.workspace)
         scratch.mkdir(0o700)
         try:
-            channel = self._channel = self._channel or self._start_supervisor()
+            channel = self._channel or self._start_supervisor()
             if self._cancelled:
                 raise Cancelled
             channel.send(framed(_order(command, scratch)))
@@ -65,14 +66,17 @@ class UnwalledSandbox(Sandbox):
 
     def close(self) -> None:
         if channel := self._channel:
-            self._channel = None
-            channel.close()
+            with uninterrupted():
+                self._channel = None
+                channel.close()
 
     def _start_supervisor(self) -> Channel:
         program = "import sys; sys.path[:] = sys.argv[2:]; import judge.sandbox.supervisor as s"
         path = [str(Path(__file__).parents[2]), *sys.path]
         argv = [sys.executable, "-I", "-c", f"{program}; s.serve(int(sys.argv[1]))"]
-        return Channel([*argv, str(self._core), *path], env={})
+        with uninterrupted():
+            self._channel = Channel([*argv, str(self._core), *path], env={})
+        return self._channel
 
 
 def _order(command: Command, scratch: Path) -> Order:

@@ -12,10 +12,11 @@ from judge.sandbox.base import Accounting, Cancelled, Level, Sandbox
 from judge.sandbox.cgroup import Cgroup
 from judge.sandbox.channel import Channel
 from judge.sandbox.command import Command, Facts, View
+from judge.sandbox.interrupts import uninterrupted
 from judge.sandbox.view import landlock_steps, mount_steps
 from judge.sandbox.workspace import new_path, remove_tree
 
-_MOST_LAUNCHERS = 8
+_MOST_LAUNCHERS = 24
 _MOUNTED_AT = {"entry": "/entry", "puzzle": "/puzzle", "support": "/support", "scratch": "/tmp"}
 
 
@@ -34,7 +35,7 @@ class Walls:
 
 
 class WalledSandbox(Sandbox):
-    """A launcher builds its view once, so there is one for each view in recent use."""
+    """A launcher builds its view once, so there is one for each view in use."""
 
     def __init__(self, walls: Walls, core: int) -> None:
         self.level = walls.level
@@ -64,15 +65,17 @@ class WalledSandbox(Sandbox):
             launcher.channel.hang_up()
 
     def close(self) -> None:
-        while self._launchers:
-            self._launchers.popitem()[1].close()
+        with uninterrupted():
+            while self._launchers:
+                self._launchers.popitem()[1].close()
 
     def _launcher_for(self, view: View) -> "_Launcher":
-        launcher = self._launchers.pop(view, None) or _Launcher(self._walls, self._core, view)
-        self._launchers[view] = launcher
-        if len(self._launchers) > _MOST_LAUNCHERS:
-            self._launchers.pop(next(iter(self._launchers))).close()
-        return launcher
+        if view not in self._launchers:
+            with uninterrupted():
+                if len(self._launchers) == _MOST_LAUNCHERS:
+                    self._launchers.popitem()[1].close()  # the newest: views are used in rotation
+                self._launchers[view] = _Launcher(self._walls, self._core, view)
+        return self._launchers[view]
 
 
 class _Launcher:
@@ -133,7 +136,8 @@ class _Launcher:
             self.channel.send(request)
             return protocol.receive_facts(self.channel)
         except BaseException:
-            self.channel.close()  # the program must be dead before its folders are removed
+            with uninterrupted():
+                self.channel.close()  # the program must be dead before its folders are removed
             raise
 
 

@@ -3,7 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from judge.sandbox.command import Limit
+from judge.sandbox.command import Limit, Limits
+
+LIMITS = Limits(
+    cpu_seconds=10,
+    wall_seconds=15,
+    memory_mb=32,
+    output_kb=64,
+    processes=16,
+    open_files=32,
+    scratch_mb=2,
+)
 
 # Attempts, from programs/attempts.c. Each is refused behind walls and succeeds without them. A
 # list is a sequence of runs, of which the last counts.

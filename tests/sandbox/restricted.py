@@ -8,6 +8,7 @@ import ctypes
 import errno
 import os
 import platform
+import shutil
 import struct
 import sys
 from pathlib import Path
@@ -80,9 +81,10 @@ def main():
     if options.small_disk:
         mount("tmpfs", options.small_disk, b"tmpfs", options=b"size=1m")
     if options.user:
-        needed = sys.base_prefix, sys.prefix, Path(__file__).parents[2], os.getcwd()
+        rust = os.environ.get("RUSTUP_HOME", "/"), Path(shutil.which("rustc") or "/").parent
+        needed = sys.base_prefix, sys.prefix, Path(__file__).parents[2], os.getcwd(), *rust
         os.umask(0o022)
-        expose(sorted({Path(path).resolve() for path in needed}))
+        expose(sorted({Path(path).resolve() for path in needed if os.path.exists(path)}))
         os.setgroups([])
         os.setgid(options.user)
         os.setuid(options.user)

@@ -26,21 +26,13 @@ from judge.entries.read import read_entry
 from judge.entries.toolchain import Toolchains
 from judge.files.tree import File, Tree
 from judge.sandbox.base import Accounting
-from judge.sandbox.command import Command, Limits, View
+from judge.sandbox.command import Command, View
 from judge.sandbox.host import open_host
 from judge.sandbox.workspace import new_path, remove_tree
 from tests.harness import ROOT, running, write
 from tests.sandbox import catalogue
+from tests.sandbox.catalogue import LIMITS
 
-LIMITS = Limits(
-    cpu_seconds=10,
-    wall_seconds=15,
-    memory_mb=32,
-    output_kb=64,
-    processes=16,
-    open_files=32,
-    scratch_mb=2,
-)
 RIVAL_SOURCE = '#include <stdio.h>\nint main(void) { puts("succeeded"); }\n'
 HERE = Path.cwd()
 TOOLS, CONTEST = HERE / "tools", HERE / "tools" / "contest"  # the contest lies in a toolchain

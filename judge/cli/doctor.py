@@ -1,0 +1,56 @@
+"""`judge doctor`: what works on this machine, and how to mend the rest."""
+
+import sys
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from judge.cli import EXIT_HOST
+from judge.cli.options import open_contest, puzzles_option
+from judge.files.printable import printable
+from judge.judging.diagnosis import Finding, sources_of_noise, try_languages, try_level
+from judge.judging.machine import describe_machine
+from judge.sandbox.base import Level
+from judge.sandbox.host import open_host
+
+_COLOURS = {"works": "green", "note": "yellow", "fails": "red"}
+_MARGIN = 22
+
+
+@click.command("doctor")
+@puzzles_option
+def command(puzzles: Path | None) -> None:
+    """Try each sandbox level and each of the contest's languages, and look for noise.
+
+    Changes nothing. Exits with 3 if entries cannot be walled in here.
+    """
+    contest = open_contest(puzzles, part="sample")
+    machine = describe_machine()
+    click.echo(f"judge {machine.judge} on {machine.system}")
+    click.echo(f"{machine.processor}, {machine.cores} cores, {machine.memory_mb} MB")
+
+    levels = {level: try_level(level) for level in Level}
+    _section("Sandbox", levels.values())
+    best = next((level for level in Level if levels[level].state != "fails"), Level.NONE)
+    with open_host(best) as host:
+        noise = list(sources_of_noise(host))  # before the compilers add to the load
+        languages, limits = contest.rules.languages.values(), contest.settings.limits.sandbox()
+        _section(f"Languages, at `{best}`", try_languages(languages, limits, host))
+    _section("Timing", noise or [Finding("noise", "works", "no source of it was found")])
+
+    if best is Level.NONE:
+        click.echo("\nEntries cannot be walled in here.")
+        sys.exit(EXIT_HOST)
+    click.echo(f"\n`judge run` will use `{best}`.")
+
+
+def _section(heading: str, findings: Iterable[Finding]) -> None:
+    click.secho(f"\n{heading}", bold=True)
+    for finding in findings:
+        state = click.style(f"{finding.state:5}", fg=_COLOURS[finding.state])
+        lines = textwrap.wrap(printable(finding.detail), 80 - _MARGIN)
+        if finding.remedy:
+            lines.append(f"to mend: {printable(finding.remedy)}")  # whole, so that it can be pasted
+        click.echo(f"  {state}  {finding.subject:12} " + f"\n{' ' * _MARGIN}".join(lines))

@@ -1,0 +1,111 @@
+"""What works on this machine, found by trying it."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from judge.entries.language import Language
+from judge.entries.toolchain import Toolchains
+from judge.errors import HostError
+from judge.judging.machine import read_or_empty
+from judge.sandbox.base import Accounting, Level
+from judge.sandbox.cgroup import own_folders
+from judge.sandbox.command import Limits
+from judge.sandbox.host import Host, open_host
+from judge.sandbox.landlock import offered_version
+from judge.sandbox.workspace import is_in_memory
+
+_CPUS = "/sys/devices/system/cpu"
+_ACCOUNTING = {
+    Accounting.CGROUP: "CPU time by cgroup",
+    Accounting.TRACE: "CPU time by tracing every process",
+    Accounting.WAIT: "limits but no walls, and only if asked for",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    state: Literal["works", "note", "fails"]
+    detail: str
+    remedy: str = ""
+
+
+def try_level(level: Level) -> Finding:
+    try:
+        with open_host(level) as host:
+            accounting = host.accounting
+    except HostError as error:
+        return Finding(level, "fails", error.problem, error.remedy)
+    if accounting is Accounting.WALL:
+        detail = "runs are charged wall time, for want of a cgroup or ptrace"
+        return Finding(
+            level, "note", detail, "systemd-run --user --scope -p Delegate=yes judge ..."
+        )
+    version = f"version {offered_version()}, " if level is Level.LANDLOCK else ""
+    return Finding(level, "works", version + _ACCOUNTING[accounting])
+
+
+def try_languages(languages: Iterable[Language], limits: Limits, host: Host) -> Iterator[Finding]:
+    """Build and run a small program in each."""
+    toolchains = Toolchains()
+    with host.sandbox() as sandbox:
+        for language in languages:
+            try:
+                toolchains.self_test(language, sandbox, limits)
+                toolchain = toolchains.get(language, sandbox)
+            except HostError as error:
+                yield Finding(language.title, "fails", error.problem, error.remedy)
+                continue
+            if language.static and not toolchain.static:
+                detail = f"{toolchain.version}; linked dynamically, which adds time to every run"
+                remedy = (
+                    "install static libraries (Fedora: dnf install glibc-static libstdc++-static)"
+                )
+                yield Finding(language.title, "note", detail, remedy)
+            else:
+                yield Finding(language.title, "works", toolchain.version)
+
+
+def sources_of_noise(host: Host) -> Iterator[Finding]:
+    """None of these makes a contest unfair. Each makes close calls take more rounds."""
+    core = f"{_CPUS}/cpu{host.cores[-1]}"
+
+    def note(subject: str, detail: str, remedy: str) -> Finding:
+        return Finding(subject, "note", detail, remedy)
+
+    with contextlib.suppress(OSError):
+        if (load := os.getloadavg()[0]) > 0.5:
+            yield note("load", f"{load:.1f} over the last minute", "stop other programs; see `top`")
+    if len(host.cores) < 2:
+        yield note("cores", "the judge shares its one core with the entries", "give it two")
+    if (governor := read_or_empty(f"{core}/cpufreq/scaling_governor")) not in ("", "performance"):
+        remedy = "sudo cpupower frequency-set --governor performance"
+        yield note("clock speed", f"the `{governor}` governor varies it", remedy)
+    for switch, off in (f"{_CPUS}/intel_pstate/no_turbo", "1"), (f"{_CPUS}/cpufreq/boost", "0"):
+        if read_or_empty(switch) not in ("", off):
+            yield note(
+                "turbo", "the clock speed follows the heat", f"echo {off} | sudo tee {switch}"
+            )
+    if read_or_empty(f"{_CPUS}/smt/active") == "1":
+        remedy = f"echo off | sudo tee {_CPUS}/smt/control"
+        yield note("SMT", "the timing core has a twin that other programs can use", remedy)
+    if " hypervisor" in read_or_empty("/proc/cpuinfo"):
+        yield note("virtual", "other guests share the processor", "use a machine of your own")
+    if _has_cpu_quota():
+        yield note(
+            "CPU quota", "runs can be paused", "docker run --cpuset-cpus, in place of --cpus"
+        )
+    if is_in_memory(host.workspace):
+        detail = "it is in memory, where copies of one program differ more"
+        yield note("TMPDIR", detail, "export TMPDIR=/var/tmp")
+
+
+def _has_cpu_quota() -> bool:
+    quotas = [
+        read_or_empty(folder / ("cpu.max" if version == 2 else "cpu.cfs_quota_us"))
+        for version, folder in own_folders("cpu")
+    ]
+    return any(quota[:1].isdigit() for quota in quotas)

@@ -1,0 +1,109 @@
+"""However the judge ends, it leaves nothing behind."""
+
+import os
+import random
+import secrets
+import signal
+import time
+
+import psutil
+import pytest
+
+from judge.errors import HostError
+from judge.files.tree import Tree
+from judge.sandbox.claim import claimed_folder, sweep
+from judge.sandbox.command import Command
+from judge.sandbox.workspace import new_path, remove_tree
+from tests.harness import Arena, c_entry, running
+from tests.sandbox.catalogue import LIMITS
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def helpers_in(folder):
+    """A launcher's command line names its workspace."""
+    return [
+        process
+        for process in psutil.process_iter(["cmdline"])
+        if any(str(folder) in word for word in process.info["cmdline"] or ())
+    ]
+
+
+@pytest.mark.parametrize(
+    ("level", "cgroup"),
+    [("namespaces", 2), ("namespaces", None), ("landlock", None), ("none", None)],
+)
+def test_a_judge_that_is_stopped_at_a_random_moment_leaves_nothing(lesser, level, cgroup):
+    lesser.with_cgroup(cgroup)
+    name = f"e{secrets.token_hex(6)}"
+    lingers = f'prctl(PR_SET_NAME, "{name}"); if (!fork()) {{ setsid(); fork(); sleep(30); }}'
+    arena = Arena(lesser.folder)
+    arena.enter({"lingers.c": "#include <sys/prctl.h>\n" + c_entry(f"{lingers} usleep(20000);")})
+    flags = "run", "entries", "--sandbox", level, "--rounds"
+    options = {"prefix": lesser.prefix, "env": lesser.env, "start_new_session": True}
+    # A shell starts background jobs, and so maybe these tests, with Ctrl-C ignored.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    dice = random.Random(level)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+        for while_it_runs in (False, True):
+            before = lesser.leftovers()
+            with arena.start(*flags, "10000", **options) as judge:
+                judge.stderr.readline()
+                if while_it_runs:
+                    eventually(lambda: running(name))
+                time.sleep(dice.uniform(0, 0.05 if while_it_runs else 0.3))
+                os.killpg(judge.pid, number)  # as a terminal does
+                said = judge.stderr.read()
+            eventually(lambda: not running(name) and not helpers_in(lesser.temporary))
+            if number != signal.SIGKILL:
+                assert (judge.returncode, said.splitlines()[-1]) == (130, "judge: interrupted")
+                assert "Traceback" not in said
+                assert lesser.leftovers() == before == []
+
+    assert lesser.leftovers() != []
+    assert arena.judge(*flags, "0", **options).returncode == 0
+    assert lesser.leftovers() == []
+
+
+def test_a_sweep_spares_what_a_living_judge_holds_and_what_is_not_a_judges(tmp_path):
+    stale, other = tmp_path / f"judge-{'0' * 16}.tmp", tmp_path / "judge-notes"
+    stale.mkdir()
+    other.mkdir()
+    with claimed_folder(tmp_path, 0o700, remove_tree) as held:
+        sweep(tmp_path, remove_tree)
+        assert set(tmp_path.iterdir()) == {held, other}
+    assert list(tmp_path.iterdir()) == [other]
+
+
+def test_removal_copes_with_depth_and_locks_and_follows_no_link(tmp_path):
+    (tmp_path / "kept").mkdir()
+    (tmp_path / "kept/file").touch()
+    folder = os.open(tmp_path, os.O_RDONLY)
+    for _ in range(3000):
+        os.mkdir("deep", dir_fd=folder)
+        folder, outer = os.open("deep", os.O_RDONLY, dir_fd=folder), folder
+        os.close(outer)
+    os.symlink(tmp_path / "kept", "link", dir_fd=folder)
+    os.fchmod(folder, 0)
+    os.close(folder)
+    remove_tree(tmp_path / "deep")
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["file", "kept"]
+
+
+def test_a_launcher_that_is_killed_is_the_hosts_fault_and_the_next_run_works(host):
+    Tree({}).write(folder := new_path(host.workspace))
+    command = Command(("/bin/echo", "fine"), LIMITS, folder)
+    with host.sandbox() as sandbox:
+        before = set(psutil.Process().children())
+        sandbox.run(command)
+        [launcher] = set(psutil.Process().children()) - before
+        os.killpg(launcher.pid, signal.SIGKILL)
+        with pytest.raises(HostError, match="the sandbox failed"):
+            sandbox.run(command)
+        assert sandbox.run(command).stdout == b"fine\n"

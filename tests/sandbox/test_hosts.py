@@ -1,0 +1,134 @@
+"""The whole judge on hosts that lack something."""
+
+import json
+import shutil
+
+import pytest
+
+from judge.errors import HostError
+from judge.sandbox.host import open_host
+from tests.harness import ROOT, SHORTEST, Arena, c_entry, verdicts
+
+HIDDEN_WORK = """
+    signal(SIGCHLD, SIG_IGN);
+    int ends[2];
+    pipe(ends);
+    if (!fork()) { burn(0.03); _exit(0); }
+    close(ends[1]);
+    read(ends[0], ends, 1);"""
+
+
+@pytest.fixture
+def arena(lesser):
+    arena = Arena(lesser.folder)
+    arena.enter({"right.sh": SHORTEST})
+    return arena
+
+
+def on(lesser):
+    return {"prefix": lesser.prefix, "env": lesser.env}
+
+
+def test_without_user_namespaces_the_examples_run_at_landlock_and_it_says_so(arena, lesser):
+    lesser.restrict("--deny", "namespaces")
+    done = arena.judge("run", ROOT / "entries", "--rounds", "1", "--json", **on(lesser))
+    assert "so the sandbox is `landlock`" in done.stderr
+    results = json.loads(done.stdout)
+    assert results["sandbox"] == "landlock"
+    assert all(entry["valid"] for entry in results["entries"] if entry["name"] != "rearranges")
+
+
+def test_a_host_that_masks_part_of_proc_gets_landlock(arena, lesser):
+    lesser.restrict("--cover", "/proc/irq", needs_root=True)
+    done = arena.judge("run", "entries", **on(lesser))
+    assert "cannot mount a fresh /proc" in done.stderr
+    assert "Sandbox: landlock" in done.stdout
+
+
+def test_root_in_a_default_container_judges_with_the_systems_toolchains(arena, lesser):
+    lesser.with_cgroup(None)
+    lesser.restrict("--deny", "namespaces", "--docker-capabilities", needs_root=True)
+    arena.enter({"hides.c": c_entry(HIDDEN_WORK), "script.py": "print('none')"})
+    results = arena.run("--rounds", "1", **on(lesser))
+    assert results["by_name"]["hides"]["cpu_seconds"] > 2 * 0.028
+    # Its Python may lie in root's home, which is out of reach here.
+    assert verdicts(results["by_name"]["script"]) in (["WA", "AC"], ["JE", "JE"])
+
+
+def test_with_no_walls_to_be_had_it_stops_with_the_remedy(arena, lesser):
+    lesser.restrict("--deny", "namespaces", "--deny", "landlock")
+    done = arena.judge("run", "entries", **on(lesser))
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "user_namespaces" in done.stderr
+    assert "--sandbox none" in done.stderr
+
+    results = arena.run("--sandbox", "none", **on(lesser))
+    assert results["entries"][0]["valid"]
+    assert "no sandbox" in results["warnings"][0]
+    assert lesser.leftovers() == []
+
+
+def test_a_level_that_is_asked_for_is_never_replaced(arena, lesser):
+    lesser.restrict("--deny", "namespaces")
+    assert arena.judge("run", "entries", "--sandbox", "namespaces", **on(lesser)).returncode == 3
+
+
+def test_with_neither_a_cgroup_nor_ptrace_wall_time_is_charged_and_it_says_so(arena, lesser):
+    lesser.with_cgroup(None)
+    lesser.restrict("--deny", "ptrace")
+    arena.enter({"hides.c": c_entry(HIDDEN_WORK)})
+    results = arena.run("--rounds", "1", **on(lesser))
+    assert results["accounting"] == "wall"
+    assert "charged its wall time" in results["warnings"][0]
+    assert results["by_name"]["hides"]["cpu_seconds"] > 2 * 0.028
+
+
+def test_a_full_disk_ends_the_run_with_the_remedy_and_blames_nobody(arena, lesser):
+    (arena.folder / "small").mkdir()
+    lesser.restrict("--small-disk", arena.folder / "small", needs_root=True)
+    arena.enter({f"{n}.c": c_entry(f"burn({n}e-6);") for n in range(2)})
+    done = arena.judge("run", "entries", "--results", "small", **on(lesser))
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "free some space" in done.stderr
+
+
+def test_a_cache_that_cannot_be_written_only_costs_a_compilation(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    with open_host() as host:
+        assert host.walls.launcher.parent == host.workspace
+
+
+def test_without_a_compiler_the_remedy_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(HostError, match="needs a C compiler"), open_host():
+        pass
+
+
+@pytest.mark.parametrize("level", ["namespaces", "landlock", "none"])
+def test_all_nine_languages_are_accepted_for_an_ordinary_user(arena, lesser, level):
+    shutil.copytree(ROOT / "tests/programs/correct", arena.folder / "nine")
+    lesser.as_user("ordinary")
+    done = arena.judge("run", "nine", "--rounds", "0", "--json", "--sandbox", level, **on(lesser))
+    entries = json.loads(done.stdout)["entries"]
+    reasons = {e["language"]: e["runs"][0]["reason"] for e in entries if e["steps"] != 3}
+    if reasons and all(verdicts(e)[0] == "JE" for e in entries if e["steps"] != 3):
+        pytest.skip(f"this host cannot judge {reasons}")
+    assert (len(entries), reasons) == (9, {})
+
+
+def test_the_doctor_tries_each_level_and_language_and_names_the_remedies(arena, lesser):
+    arena.configure("entries: {languages: [c, go]}\nlanguages: {go: {programs: [no-such-go]}}")
+    lesser.restrict("--deny", "namespaces")
+    done = arena.judge("doctor", **on(lesser))
+    assert done.returncode == 0
+    lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
+    for start in ("fails namespaces", "works landlock version", "works C", "fails Go"):
+        assert any(line.startswith(start) for line in lines), done.stdout
+    assert "sysctl" in done.stdout
+    assert "apt install golang" in done.stdout
+    assert "will use `landlock`" in done.stdout
+
+    lesser.restrict("--deny", "landlock")
+    assert arena.judge("doctor", **on(lesser)).returncode == 3
