@@ -1,5 +1,6 @@
 """`judge submit`: file an entry, test it, and print the reply."""
 
+import os
 import sys
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -46,10 +47,8 @@ def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime
 @click.option(
     "--entries",
     type=click.Path(path_type=Path),
-    default=DEFAULT_ENTRIES,
-    show_default=True,
     metavar="DIR",
-    help="The folder of entries.",
+    help="The folder of entries.  [default: entries, beside the puzzles]",
 )
 @puzzles_option
 @sandbox_option
@@ -58,7 +57,7 @@ def command(
     name: str | None,
     received: datetime | None,
     late: bool,
-    entries: Path,
+    entries: Path | None,
     puzzles: Path | None,
     sandbox: str,
 ) -> None:
@@ -78,6 +77,10 @@ def command(
         click.echo("To take it all the same, pass --late.", err=True)
         sys.exit(EXIT_NOT_ACCEPTED)
 
+    if entries is None and not contest.builtin:
+        entries = Path(os.path.normpath(contest.folder / ".." / DEFAULT_ENTRIES))
+        entries.mkdir(exist_ok=True)
+    entries = entries or DEFAULT_ENTRIES
     filing = file_submission(
         path, entries, contest.rules, name=name, received=received, late=is_late
     )

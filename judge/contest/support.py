@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from judge.errors import Fault, InputError
 from judge.files.text import read_bytes
@@ -14,6 +14,7 @@ _MAX_MB = 256
 def read_support(folder: Path, names: Sequence[str]) -> Tree | None:
     """A file goes in under its own name. Of a folder, what is in it does."""
     files: dict[str, File] = {}
+    folders: set[str] = set()
     room = _MAX_MB << 20
     for name in names:
         if os.path.isdir(folder / name) and folder.resolve().is_relative_to(
@@ -22,7 +23,9 @@ def read_support(folder: Path, names: Sequence[str]) -> Tree | None:
             remedy = "give the support files a folder of their own"
             raise InputError(Fault(folder / name, None, "holds the secret puzzles", remedy))
         for inner, path in _files_at(folder / name):
-            if any(f"{inner}/".startswith(f"{o}/") or o.startswith(f"{inner}/") for o in files):
+            parents = set(map(str, PurePosixPath(inner).parents))
+            folders |= parents
+            if inner in files or inner in folders or parents & files.keys():
                 raise InputError(Fault(path, None, "has a namesake among them", "rename one"))
             content = read_bytes(path, max_bytes=_MAX_MB << 20)
             if (room := room - len(content)) < 0:

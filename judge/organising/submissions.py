@@ -5,10 +5,8 @@ entries/.submissions/NAME/1/receipt.json
 entries/.submissions/NAME/1/sent/ladder.c    as it came
 """
 
-import hashlib
 import os
 import shutil
-import stat
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,17 +17,13 @@ from typing import Annotated
 
 import msgspec
 
-from judge.entries.archive import archive_suffix, max_archive_bytes, max_items
-from judge.entries.errors import BuildError
 from judge.entries.find import Found, find_entries, found_at
-from judge.entries.language import language_of
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.source import is_clutter
-from judge.entries.walk import checked_path, kind_of, read_start, walk
 from judge.errors import Fault, InputError
 from judge.files.output import locked, uninterrupted
 from judge.files.records import Record, read_record, write_record
-from judge.files.tree import File, Tree
+from judge.organising.sent import read_sent, sha256_of, top_name, under_name
 
 DEFAULT_ENTRIES = Path("entries")
 ARCHIVE_FOLDER = ".submissions"  # hidden, so that it is never taken for an entry
@@ -72,7 +66,8 @@ def file_submission(
     found = found_at(path, rules)
     chosen = unicodedata.normalize("NFC", found.name if name is None else name)
     _check_name(chosen, path, rules)
-    sent = _read(found.path, rules.policy)
+    sent = read_sent(found.path, rules.policy)
+    placed = under_name(sent, chosen, rules)
     if not entries.is_dir():
         remedy = "make it, or give the folder of entries with --entries"
         raise InputError(Fault(entries, None, "there is no such folder", remedy))
@@ -85,11 +80,14 @@ def file_submission(
     with locked(archive):
         present = _present(entries, chosen, rules)
         _check_namesakes(chosen, present, archive, path, replacing=name is not None)
+        target = entries / top_name(placed)
+        if os.path.lexists(target) and target not in (each.path for each in present):
+            raise InputError(Fault(target, None, "is in the way", "give another name with --name"))
         home, staging = archive / chosen, archive / _STAGING
         earlier = _receipts(home)
         number = 1 + max((each.number for each in earlier), default=0)
-        receipt = Receipt(number=number, received=received, late=late, sha256=_sha256(sent))
-        kept = home / str(number) / _SENT_FOLDER / _top(sent)
+        receipt = Receipt(number=number, received=received, late=late, sha256=sha256_of(sent))
+        kept = home / str(number) / _SENT_FOLDER / top_name(sent)
         filing = Filing(Found(chosen, kept), receipt, max(earlier, key=_order, default=None), ())
 
         shutil.rmtree(staging, ignore_errors=True)  # of a judge that was killed
@@ -97,7 +95,6 @@ def file_submission(
         try:
             sent.write(staging / "record" / _SENT_FOLDER)
             write_record(staging / "record" / _RECEIPT_FILE, receipt)
-            placed = _under_name(sent, chosen, rules)
             placed.write(staging / "entry")
             strangers = [e.path for e in present if not _was_sent(e.path, earlier, rules.policy)]
             with uninterrupted():
@@ -109,7 +106,7 @@ def file_submission(
                 for each in present:
                     if each.path not in strangers:
                         each.path.rename(staging / f"old-{each.path.name}")
-                (staging / "entry" / _top(placed)).rename(entries / _top(placed))
+                (staging / "entry" / target.name).rename(target)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
     return Filing(filing.found, receipt, filing.rival, set_aside)
@@ -164,64 +161,10 @@ def _check_namesakes(
         raise InputError(Fault(path, None, problem, remedy))
 
 
-def _read(path: Path, policy: EntryPolicy) -> Tree:
-    """A tree that holds the one file or folder, under its own name. No link is followed."""
-    room, files = max_archive_bytes(policy), {}
-    try:
-        top = checked_path(path.name)
-        if path.is_dir():
-            for item in walk(path, skip=is_clutter, max_items=max_items(policy)):
-                if not stat.S_ISREG(item.mode):
-                    raise BuildError(f"{item.path} is {kind_of(item.mode)}")
-                content = item.read(max(0, room + 1))
-                files[f"{top}/{item.path}"] = File(content, bool(item.mode & stat.S_IXUSR))
-                room -= len(content)
-        else:
-            files[top] = File(read_start(path, room + 1))
-            room -= len(files[top].content)
-        if room < 0:
-            raise BuildError(f"it is far over the limit of {policy.source_kb} KB")
-        if not files:
-            raise BuildError("it holds no files")
-    except BuildError as error:
-        problem = f"cannot be filed, since {error.reason}"
-        raise InputError(Fault(path, None, problem, "ask for it again")) from None
-    except OSError as error:
-        problem = f"cannot be read ({error.strerror})"
-        raise InputError(Fault(path, None, problem, "check its permissions")) from None
-    return Tree(files)
-
-
-def _top(tree: Tree) -> str:
-    return next(iter(tree.files)).partition("/")[0]
-
-
-def _under_name(sent: Tree, name: str, rules: EntryRules) -> Tree:
-    top = _top(sent)
-    if top not in sent.files:
-        return Tree({name + path.removeprefix(top): file for path, file in sent.files.items()})
-    language = language_of(top, rules.known.values())
-    suffix = archive_suffix(top) or (language and language[1])
-    # A script with no suffix goes in a folder, or a dot in its new name would pass for one.
-    return Tree({name + suffix if suffix else f"{name}/script": sent.files[top]})
-
-
-def _sha256(sent: Tree) -> str:
-    """Of the content alone, so that renaming the entry does not change it."""
-    sums = {
-        path.partition("/")[2]: hashlib.sha256(file.content).hexdigest()
-        for path, file in sent.files.items()
-    }
-    if len(sums) == 1:
-        return next(iter(sums.values()))
-    listing = "".join(f"{sums[path]}  {path}\n" for path in sorted(sums))
-    return hashlib.sha256(listing.encode()).hexdigest()
-
-
 def _was_sent(path: Path, receipts: Iterable[Receipt], policy: EntryPolicy) -> bool:
     """If so the archive has it. Otherwise the organiser put it there, or has edited it."""
     try:
-        return _sha256(_read(path, policy)) in {receipt.sha256 for receipt in receipts}
+        return sha256_of(read_sent(path, policy)) in {receipt.sha256 for receipt in receipts}
     except InputError:
         return False
 

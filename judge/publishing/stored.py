@@ -1,6 +1,7 @@
 """The last run, together with the contest that it judged."""
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -47,6 +48,9 @@ def open_judged(folder: Path, puzzles: Path | None, *, sample: bool | None) -> I
             puzzles or recorded_folder(origin, folder),
             part="sample" if run.results.sample else "secret",
         )
+        if not (puzzles or origin.folders):
+            settings = replace(contest.settings, practice=True)  # everyone has these puzzles
+            contest = dataclasses.replace(contest, builtin=True, settings=settings)
         if changes := changes_since(origin, contest):
             problem = f"has changed since it was judged ({', '.join(changes)})"
             remedy = "undo that, or use `judge run` again"

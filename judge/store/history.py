@@ -68,10 +68,6 @@ class History:
                 last = sqlite.execute(query, row).lastrowid, seed
         return self._session(*last)
 
-    def latest(self, *, sample: bool) -> Results | None:
-        run = self.last_run(sample=sample)
-        return run.results if run else None
-
     def last_run(self, *, sample: bool) -> FinishedRun | None:
         """The last complete one, on the sample puzzles or on the secret ones."""
         with self._connection.transaction() as sqlite:

@@ -58,6 +58,13 @@ def test_a_namesake_is_refused_unless_it_is_named_exactly(entries, file, name):
     assert counting(entries) == {"ladder.c": "first"}
 
 
+def test_a_name_that_is_another_entrys_file_is_refused(entries):
+    submit(entries, {"ladder.c": "first"})
+    with pytest.raises(InputError, match="is in the way"):
+        submit(entries, {"project/main.c": "second"}, name="ladder.c")
+    assert kept(entries) == ["first"]
+
+
 def test_an_entry_that_was_put_there_or_edited_by_hand_is_kept_too(entries):
     write(entries, {"ladder.py": "by hand"})
     submit(entries, {"ladder.c": "first"}, name="ladder")

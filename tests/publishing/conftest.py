@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.harness import LONGER, SHORTEST, Arena, write
+from tests.in_process import typed
 
 # Words that no sentence of ours holds, so that a search for them finds only leaks.
 SECRET_PUZZLE = {
@@ -36,3 +37,17 @@ def judged_once(tmp_path_factory, host):
 def contest(judged_once, tmp_path):
     """A copy of a contest that has been judged, results and all."""
     return shutil.copytree(judged_once, tmp_path / "contest")
+
+
+@pytest.fixture(scope="session")
+def revealed_once(judged_once, tmp_path_factory):
+    home = shutil.copytree(judged_once, tmp_path_factory.mktemp("revealed") / "contest")
+    typed(home, "kit", "kit")
+    typed(home, "publish", "site", "--reveal")
+    return home
+
+
+@pytest.fixture
+def site(revealed_once, tmp_path):
+    """A copy of its revealed standings, with the kit beside them."""
+    return shutil.copytree(revealed_once, tmp_path / "revealed") / "site"

@@ -14,13 +14,6 @@ FORMAT_1 = Path(__file__).parent / "format-1"
 SHORTEST, FORGED = b"cat\ncot\ncog\ndog\n", b"cat\ncog\ndog\n"
 
 
-@pytest.fixture
-def site(contest):
-    typed(contest, "kit", "kit")
-    typed(contest, "publish", "site", "--reveal")
-    return contest / "site"
-
-
 def answer(site, content):
     return site / "answers" / f"{hashlib.sha256(content).hexdigest()}.txt"
 

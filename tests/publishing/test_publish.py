@@ -99,6 +99,15 @@ def test_movement_is_since_the_last_run_that_was_published(contest):
     assert "entries/shortest.html" not in files
 
 
+def test_a_run_shows_the_rulings_and_only_warns_of_one_that_does_not_fit(contest):
+    rulings = "[{disqualify: twin, reason: '[b]A copy.'}, {disqualify: absent, reason: x}]"
+    append(contest / "puzzles/contest.yaml", f"rulings: {rulings}")
+    done = Shell(contest).judge("run", "entries")
+    assert re.search(r"- +twin +3 .*\n +disqualified: \[b\]A copy", done.stdout)
+    assert "contest.yaml:3: there is no entry 'absent'" in done.stderr
+    assert done.returncode == 0
+
+
 def test_a_run_on_the_samples_never_displaces_the_real_standings(contest):
     Shell(contest).run("--sample")
     assert json.loads(published(contest)["leaderboard.json"])["sample"] is False
@@ -157,10 +166,16 @@ def test_puzzles_that_differ_from_the_kits_fingerprint_are_refused(contest):
     assert "not one that a kit announced" in published(contest, "--force")["judging.html"]
 
 
-def test_puzzles_that_have_moved_are_found_with_an_option(contest, judged_once):
+def test_puzzles_that_have_moved_are_found_with_an_option(contest):
     (contest / "puzzles").rename(contest / "moved")
     append(contest / "moved/contest.yaml", "title: Moved")
     assert "# Moved" in published(contest, "--puzzles", "moved")["leaderboard.md"]
+
+
+def test_the_built_in_contest_is_found_again_and_is_called_practice(tmp_path, host):
+    write(tmp_path, {"entries/idle.sh": "echo none"})
+    Shell(tmp_path).run()
+    assert "This is a practice contest" in published(tmp_path)["leaderboard.txt"]
 
 
 def test_public_and_private_folders_never_overlap(contest):

@@ -9,7 +9,6 @@ import pytest
 from judge.report.site.pages import site_files
 from judge.report.slug import slug
 from tests.harness import write
-from tests.in_process import typed
 from tests.publishing.crowd import crowd
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
@@ -44,12 +43,6 @@ def new_page(browser):
     for page in pages:
         page.close()
     assert not trouble
-
-
-@pytest.fixture
-def site(contest):
-    typed(contest, "publish", "site", "--reveal")
-    return contest / "site"
 
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")])
@@ -94,17 +87,17 @@ def test_among_a_thousand_entries_one_is_found_and_the_plot_is_in_order(new_page
     files = site_files(crowd(1000))
     write(tmp_path, {name: text for name, text in files.items() if "/" not in name})
     page = new_page(viewport=PHONE)
-    for name in ("puzzles.html", "index.html", "times.html"):
+    for name in ("puzzles.html", "times.html", "index.html"):
         assert len(files[name]) < 600_000
         page.goto((tmp_path / name).as_uri())
         assert page.evaluate(OVERFLOW) <= 0, name
+    page.set_viewport_size(DESKTOP)
     dots = page.evaluate(
-        "[...document.querySelectorAll('#times .track b')].slice(0, 100)"
+        "[...document.querySelectorAll('#standings .track b')].slice(0, 100)"
         ".map(dot => dot.getBoundingClientRect().x)"
     )
     assert dots == sorted(dots)
     assert dots[-1] - dots[0] > 10
-    page.goto((tmp_path / "index.html").as_uri())
     page.locator(".filter input").fill("ENTRY-777")
     assert page.locator("#standings tr:not([hidden]) .who a").all_inner_texts() == ["entry-777"]
     assert page.locator("output").inner_text() == "1 of 1000"

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import count, groupby
 
 from judge.results import Standing
 
 _CLOSE = 1.2  # rivals within this factor merge into one dot on the logarithmic axis
 _MOST_TICKS = 6
-_CLOSE_UPS = 5
+_CLOSE_UPS = 3
 _CLOSE_UP_ROWS = 12
 
 
@@ -42,7 +42,7 @@ def logarithmic_axis(rows: Sequence[Standing]) -> Axis | None:
         return None
     low, high = min(times) / 1.1, max(times) * 1.1
     for steps in ((1, 2, 5), (1, 3), (1,)):
-        values = [step * 10.0**power for power in range(-8, 10) for step in steps]
+        values = [step * 10.0**power for power in range(-30, 30) for step in steps]
         first = max(value for value in values if value <= low)
         last = min(value for value in values if value >= high)
         ticks = [value for value in values if first <= value <= last]
@@ -80,7 +80,7 @@ def _close_up(pack: Sequence[Standing], margin: float) -> CloseUp:
         end / quickest - 1 for row in rows for end in (_seconds(row), *(row.cpu_interval or ()))
     ]
     low, high = min(ends), max(*ends, margin, 0.005)
-    steps = (step * 10.0**power for power in range(-3, 12) for step in (1, 2, 5))
+    steps = (step * 10.0**power for power in count(-3) for step in (1, 2, 5))
     step = next(each for each in steps if (high - low) / each <= _MOST_TICKS - 2)
     first, last = math.floor(low / step), math.ceil(high / step)
 
