@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from judge.contest.checker import Checker, read_checker
 from judge.contest.folder import (
     DEFAULT_FOLDER,
     SAMPLE_FOLDER,
@@ -21,7 +22,7 @@ from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.files.text import one_line
-from judge.files.tree import Tree
+from judge.files.tree import Tree, digest_of
 from judge.files.versioned import NewerFormatError, load_versioned
 from judge.files.yaml import Document, parse_document
 from judge.games.base import Game, Puzzle
@@ -83,6 +84,7 @@ class _Loader:
         self._support = self._read_support(document)
         self._rulings = self._read_rulings(document)
         self.game = self._choose_game(document)
+        self._checker = self._read_checker(document)
         limits = settings.limits
         if limits.wall_seconds < limits.cpu_seconds and not document.text("limits", "wall_seconds"):
             problem = f"runs end at the default wall limit of {limits.wall_seconds:g} s"
@@ -111,6 +113,7 @@ class _Loader:
             builtin=self._builtin,
             settings=self._settings,
             game=self.game,
+            checker=self._checker,
             rules=self._rules,
             puzzles=tuple(puzzles.values()),
             support=self._support,
@@ -146,12 +149,23 @@ class _Loader:
         try:
             return read_support(self.folder, self._settings.support_files)
         except InputError as error:
-            for fault in error.faults:
-                problem = printable(f"support_files: {fault.path}: {fault.problem}")
-                self.faults.append(
-                    document.fault("support_files", problem=problem, remedy=fault.remedy)
-                )
+            self._blame(document, "support_files", error)
             return None
+
+    def _read_checker(self, document: Document[Settings]) -> Checker | None:
+        if self._settings.checker is None:
+            return None
+        try:
+            return read_checker(self.folder, self._settings.checker, self._rules)
+        except InputError as error:
+            self._blame(document, "checker", error)
+            return None
+
+    def _blame(self, document: Document[Settings], key: str, error: InputError) -> None:
+        """Report the faults of files at the key that names them."""
+        for fault in error.faults:
+            problem = printable(f"{key}: {fault.path}: {fault.problem}")
+            self.faults.append(document.fault(key, problem=problem, remedy=fault.remedy))
 
     def _read_rulings(self, document: Document[Settings]) -> dict[Ruling, int | None]:
         rulings: dict[Ruling, int | None] = {}
@@ -187,10 +201,14 @@ class _Loader:
         first_with_key: dict[str, Path] = {}
         for path in listing.puzzles:
             try:
-                puzzles[path] = self.game.read_puzzle(path)
+                puzzle = self.game.read_puzzle(path)
             except InputError as error:
                 self.faults += error.faults
                 continue
+            if self._checker is not None:
+                key = digest_of(puzzle.key, self._checker.digest)
+                puzzle = msgspec.structs.replace(puzzle, key=key)
+            puzzles[path] = puzzle
             if (first := first_with_key.setdefault(puzzles[path].key, path)) != path:
                 self.warnings.append(f"{path} is the same puzzle as {first.name}")
         return puzzles

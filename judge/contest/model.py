@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from judge.contest.checker import Checker
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.settings import Settings
 from judge.entries.policy import EntryRules
@@ -22,6 +23,7 @@ class Contest:
     builtin: bool
     settings: Settings
     game: Game
+    checker: Checker | None  # the organiser's own, if the game has none built in
     rules: EntryRules
     puzzles: tuple[Puzzle, ...]  # of one part
     support: Tree | None

@@ -19,6 +19,7 @@ def origin_of(contest: Contest, store: Path | None) -> Origin:
     places = [*([os.path.relpath(folder, store.resolve())] if store else []), str(folder)]
     settings = {key: getattr(contest.settings, key) for key in contest.settings.__struct_fields__}
     settings["support_files"] = contest.support and contest.support.digest
+    settings["checker"] = contest.checker and contest.checker.digest
     return Origin(
         folders=() if contest.builtin else tuple(map(os.fsencode, places)),
         puzzles={puzzle.id: puzzle.key for puzzle in contest.puzzles},

@@ -29,7 +29,7 @@ class Entry:
 def read_entry(found: Found, rules: EntryRules) -> Entry:
     """Raises BuildError if the entrant is at fault, and HostError if we are."""
     try:
-        files = _files_at(found.path, rules.policy)
+        files = files_at(found.path, rules.policy)
     except OSError as error:
         problem = f"cannot read {found.path} ({error.strerror})"
         raise HostError(printable(problem), "make it and all in it readable") from None
@@ -38,7 +38,7 @@ def read_entry(found: Found, rules: EntryRules) -> Entry:
     return Entry(found.name, manifest.author and printable(manifest.author), source, recipe)
 
 
-def _files_at(path: Path, policy: EntryPolicy) -> Tree:
+def files_at(path: Path, policy: EntryPolicy) -> Tree:
     collector = Collector(policy)
     mode = path.lstat().st_mode
     if stat.S_ISDIR(mode):

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -27,10 +28,22 @@ class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
 class Accepted(msgspec.Struct, frozen=True):
     score: Score
     display: tuple[Line, ...]
+    remark: str = ""  # for the entrant, and safe to print
+    note: str = ""  # for the organiser only, and safe to print
 
 
 class Rejected(msgspec.Struct, frozen=True):
     reason: str  # in an entrant's words, and safe to print
+    display: tuple[Line, ...]
+    note: str = ""  # for the organiser only, and safe to print
+
+
+class Referral(msgspec.Struct, frozen=True, kw_only=True):
+    """A game's way to leave an output to the contest's own checker, with all that it needs."""
+
+    input: bytes
+    answer: bytes
+    args: tuple[str, ...]  # `{puzzle}` stands for a folder that holds the puzzle's `files`
     display: tuple[Line, ...]
 
 
@@ -39,6 +52,7 @@ class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
 
     dictionary: DictionaryRules = DictionaryRules()
     require_optimal: bool = False
+    checker: Annotated[str, msgspec.Meta(min_length=1, max_length=1000)] | None = None
 
 
 @dataclass(frozen=True)
@@ -88,7 +102,7 @@ class Game(ABC):
         """The task as this contest sets it, in Markdown for entrants."""
 
     @abstractmethod
-    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected:
+    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:
         """Judge an entry's standard output on one of this game's puzzles. Pure and quick."""
 
     @abstractmethod
