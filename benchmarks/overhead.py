@@ -35,27 +35,42 @@ WAYS = (
 Bare = Callable[[Sequence[str | Path]], tuple[float, float]]
 
 
+def prepare(scratch: Path) -> Contest:
+    """Puts the bare runner, the tuned example and the puzzles' files into `scratch`."""
+    contest = load_contest(ROOT / "puzzles", part="secret")
+    _compile(ROOT / "benchmarks" / "peers" / "bare.c", scratch / "bare")
+    _compile(TUNED, scratch / "tuned")
+    for puzzle in contest.puzzles:
+        puzzle.files.write(scratch / puzzle.id)
+    return contest
+
+
+def bubblewrap_ms(scratch: Path, contest: Contest) -> float:
+    """The mean wall time of the tuned example under bubblewrap."""
+    bwrap = shutil.which("bwrap") or "bwrap"
+    walls = "--unshare-all", "--ro-bind", scratch, "/w", "--proc", "/proc", "--dev", "/dev"
+    with _bare(scratch) as bare:
+        return fmean(
+            bare((bwrap, *walls, "--tmpfs", "/tmp", "/w/tuned", *arguments))[1]
+            for arguments in _arguments(contest, Path("/w")) * 20
+        )
+
+
 def wall_of_a_run(scratch: Path, contest: Contest) -> None:
     print("One more timed run of entries/tuned.c, against the same under bubblewrap: wall time")
-    if not (bwrap := shutil.which("bwrap")):
+    if not shutil.which("bwrap"):
         print("  not measured: install bubblewrap")
         return
     (scratch / "entries").mkdir()
     shutil.copy(TUNED, scratch / "entries")
-    walls = "--unshare-all", "--ro-bind", scratch, "/w", "--proc", "/proc", "--dev", "/dev"
-    commands = [
-        (bwrap, *walls, "--tmpfs", "/tmp", "/w/tuned", *arguments)
-        for arguments in _arguments(contest, Path("/w"))
-    ]
     for level in ("namespaces", "landlock"):
         flags = "--sandbox", level, "--puzzles", str(contest.folder), "--rounds"
         judge_run(scratch, *flags, "1")
         ours, peer = [], []
-        with _bare(scratch) as bare:
-            for _ in range(TURNS):
-                few, many = (judge_run(scratch, *flags, str(n))[1] for n in (1, 1 + ROUNDS))
-                ours.append((many - few) * 1000 / ROUNDS / len(commands))
-                peer.append(fmean(bare(command)[1] for command in commands * 10))
+        for _ in range(TURNS):
+            few, many = (judge_run(scratch, *flags, str(n))[1] for n in (1, 1 + ROUNDS))
+            ours.append((many - few) * 1000 / ROUNDS / len(contest.puzzles))
+            peer.append(bubblewrap_ms(scratch, contest))
         report(level, median(ours), median(peer), target=0.25)
 
 
@@ -165,15 +180,10 @@ def _copy(program: Path, folder: Path) -> Path:
 
 
 def main() -> None:
-    contest = load_contest(ROOT / "puzzles", part="secret")
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        _compile(ROOT / "benchmarks" / "peers" / "bare.c", scratch / "bare")
-        _compile(TUNED, scratch / "tuned")
-        for puzzle in contest.puzzles:
-            puzzle.files.write(scratch / puzzle.id)
+        contest = prepare(Path(name))
         for section in wall_of_a_run, cpu_charged, tuned_example, other_timers:
-            section(scratch, contest)
+            section(Path(name), contest)
 
 
 if __name__ == "__main__":

@@ -70,6 +70,7 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     answer: str | None = None  # the digest by which the store knows the output
     display: tuple[Line, ...] = ()
     stderr: str = ""  # only if not accepted
+    note: str = ""  # what a checker told the organiser; never shown to an entrant, nor published
     warnings: tuple[str, ...] = ()
 
     @property
@@ -178,3 +179,4 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     warnings: tuple[str, ...]
     work: Work
     origin: Origin | None = None
+    identical: tuple[tuple[str, ...], ...] = ()  # groups of entries with the same source

@@ -32,6 +32,8 @@ EXIT_BAD_INPUT = 2
 EXIT_HOST = 3
 EXIT_INTERRUPTED = 130
 
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -75,8 +77,15 @@ def judge() -> None:
     """A folder of entries in, a leaderboard out."""
 
 
+def _interrupt(*_: object) -> None:
+    """Only once: a second Ctrl-C must not cut the clean-up short."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in _STOP_SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, _interrupt)
     judge(prog_name="judge")

@@ -41,11 +41,14 @@ def judge_entries(
     hidden: Sequence[Path] = (),
 ) -> Results:
     hidden = [*hidden, *_secret_folders(contest, found), *([results] if results else [])]
-    with open_store(results) as store, open_host(level, hidden=hidden) as host:
+    with (
+        open_store(results) as store,
+        open_host(level, hidden=hidden) as host,
+        progress_bar() as progress,
+    ):
         for cause in host.passed_over:
-            click.echo(f"note: {cause}, so the sandbox is `{host.level}`", err=True)
-        with progress_bar() as progress:
-            judged = judge_contest(contest, found, skipped, host, store, options, progress)
+            progress.note(f"{cause}, so the sandbox is `{host.level}`")
+        judged = judge_contest(contest, found, skipped, host, store, options, progress)
     for warning in judged.warnings:
         warn(warning)
     return judged

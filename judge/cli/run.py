@@ -34,6 +34,9 @@ from judge.report.wording import work_done
 )
 @click.option("--sample", is_flag=True, help="Use the public puzzles, not the secret ones.")
 @click.option("--fresh", is_flag=True, help="Reuse nothing from earlier runs.")
+@click.option(
+    "--cluster", metavar="ADDRESS", help="Build and check on this Dask scheduler's workers."
+)
 @json_option
 def command(
     entries: Path,
@@ -44,6 +47,7 @@ def command(
     jobs: int | None,
     sample: bool,
     fresh: bool,
+    cluster: str | None,
     wants_json: bool,
 ) -> None:
     """Build, check and time every entry in the folder ENTRIES, and print the leaderboard.
@@ -61,7 +65,9 @@ def command(
         raise InputError(*faults, Fault(entries, None, "holds no entries", remedy))
 
     late = late_entries(entries, (each.name for each in found))
-    options = Options(sample=sample, rounds=rounds, jobs=jobs, fresh=fresh, late=late)
+    options = Options(
+        sample=sample, rounds=rounds, jobs=jobs, fresh=fresh, cluster=cluster, late=late
+    )
     judged = judge_entries(contest, found, skipped, level=sandbox, results=results, options=options)
     click.echo(work_done(judged.work), err=True)
     if wants_json:

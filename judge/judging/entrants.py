@@ -1,81 +1,67 @@
-"""Reading and building the entries."""
+"""From the entries on disk to the jobs that will judge them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
 from msgspec.structs import replace
 
-from judge.entries.build import build_key
+from judge.contest.model import Contest
 from judge.entries.errors import BuildError
 from judge.entries.find import Found
-from judge.entries.policy import EntryRules
-from judge.entries.program import Program
 from judge.entries.read import read_entry
-from judge.entries.toolchain import Toolchains
 from judge.errors import HostError
-from judge.files.tree import Digest
-from judge.judging.jobs import BuildFailure, BuildJob, Executor
-from judge.judging.progress import Progress
+from judge.files.tree import Digest, digest_of
+from judge.judging.jobs import BuildJob, RunJob
 from judge.judging.worker import Worker, judge_error, refusal
-from judge.results import Verdict
-from judge.sandbox.base import Sandbox
-from judge.store.cache import Build, Cache
+from judge.store.cache import Build
 
 
 @dataclass(frozen=True)
 class Entrant:
     name: str
     author: str | None
-    plan: BuildJob | BuildFailure  # the latter if it cannot even be read
+    plan: BuildJob | Build  # a failed build, if the entry cannot even be read
 
 
-def enrol(
-    found: Found,
-    rules: EntryRules,
-    support: Digest | None,
-    toolchains: Toolchains,
-    sandbox: Sandbox,
-    cache: Cache,
-) -> Entrant:
+def enrol(found: Found, contest: Contest, worker: Worker) -> Entrant:
+    supplies = worker.supplies
     try:
-        entry = read_entry(found, rules)
-        recipe = replace(entry.recipe, support=support)
-        key = build_key(entry.source.digest, recipe, toolchains, sandbox)
+        entry = read_entry(found, contest.rules)
+        recipe = replace(entry.recipe, support=contest.support and contest.support.digest)
+        key = worker.key_of(entry.source.digest, recipe)
     except BuildError as error:
         return Entrant(found.name, None, refusal(error))
     except HostError as error:
-        return Entrant(found.name, None, BuildFailure(judge_error(error)))
-    job = BuildJob(key=key, source=cache.put_tree(entry.source), recipe=recipe)
+        return Entrant(found.name, None, Build(failure=judge_error(error)))
+    if contest.support:
+        supplies.cache.put_tree(contest.support)
+    job = BuildJob(key=key, source=supplies.cache.put_tree(entry.source), recipe=recipe)
     return Entrant(entry.name, entry.author, job)
 
 
-def build_all(
-    jobs: Sequence[BuildJob], executor: Executor, alone: Worker, cache: Cache, progress: Progress
-) -> dict[Digest, Build]:
-    """A build that timed out, or that the host failed, is tried again with nothing else running."""
-    builds: dict[Digest, Build] = {}
-
-    def keep(job: BuildJob, result: Program | BuildFailure) -> None:
-        if isinstance(result, Program):
-            build = Build(program=cache.put_tree(result.files), run=result.run, log=result.log)
-        else:
-            build = Build(failure=result.outcome, log=result.log)
-        builds[job.key] = build
-        if not _is_ours(result):
-            cache.put_build(job.key, job.source, build)
-        progress.advance()
-
-    progress.begin("Building", len(jobs))
-    doubtful = []
-    for job, result in executor.build(jobs):
-        if isinstance(result, BuildFailure) and (result.timed_out or _is_ours(result)):
-            doubtful.append(job)
-        else:
-            keep(job, result)
-    for job in doubtful:
-        keep(job, alone.build(job))
-    return builds
+def run_jobs(build: BuildJob, contest: Contest) -> list[RunJob]:
+    """One a puzzle."""
+    limits, require_exit_zero = (
+        contest.settings.limits.sandbox(),
+        contest.settings.require_exit_zero,
+    )
+    common = digest_of(build.key, limits, require_exit_zero, own_code())
+    return [
+        RunJob(
+            key=digest_of(common, puzzle.key),
+            build=build,
+            puzzle=puzzle.key,
+            limits=limits,
+            require_exit_zero=require_exit_zero,
+        )
+        for puzzle in contest.puzzles
+    ]
 
 
-def _is_ours(result: Program | BuildFailure) -> bool:
-    return isinstance(result, BuildFailure) and result.outcome.verdict is Verdict.JUDGE_ERROR
+@cache
+def own_code() -> Digest:
+    """A judge with other walls or verdicts may decide otherwise, and nobody has to say so."""
+    walls = files("judge.sandbox").joinpath("launcher").iterdir()
+    sources = [*walls, files("judge.judging").joinpath("verdicts.py")]
+    return digest_of({source.name: source.read_bytes() for source in sources if source.is_file()})

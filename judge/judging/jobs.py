@@ -5,11 +5,12 @@ from typing import Protocol
 
 import msgspec
 
-from judge.entries.program import Program, Run
 from judge.entries.recipe import Recipe
 from judge.files.tree import Digest
-from judge.results import Outcome
+from judge.judging.verdicts import TIMEOUTS
+from judge.results import Outcome, Verdict
 from judge.sandbox.command import Limits
+from judge.store.cache import Build
 
 
 class BuildJob(msgspec.Struct, frozen=True, kw_only=True):
@@ -18,17 +19,11 @@ class BuildJob(msgspec.Struct, frozen=True, kw_only=True):
     recipe: Recipe
 
 
-class BuildFailure(msgspec.Struct, frozen=True):
-    outcome: Outcome  # for every puzzle
-    log: str = ""
-    timed_out: bool = False
-
-
 class RunJob(msgspec.Struct, frozen=True, kw_only=True):
+    """A worker that lacks the program builds it first."""
+
     key: Digest  # of all that decides the result
-    program: Digest
-    run: Run
-    recipe: Recipe
+    build: BuildJob
     puzzle: Digest
     limits: Limits
     require_exit_zero: bool
@@ -37,13 +32,20 @@ class RunJob(msgspec.Struct, frozen=True, kw_only=True):
 class Attempt(msgspec.Struct, frozen=True):
     outcome: Outcome
     output: bytes = b""
+    killed: bool = False  # by SIGKILL, and not for a limit: the host may have run out of memory
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Could the host be the cause of this?"""
+        return self.killed or self.outcome.verdict in (*TIMEOUTS, Verdict.JUDGE_ERROR)
 
 
 class Executor(Protocol):
     """Does many jobs at once, and gives each result as it comes."""
 
-    def build(
-        self, jobs: Iterable[BuildJob]
-    ) -> Iterator[tuple[BuildJob, Program | BuildFailure]]: ...
+    def placed(self, job: BuildJob) -> BuildJob:
+        """The job with a key that covers the tools of whichever machine may do it."""
+
+    def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]: ...
 
     def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, Attempt]]: ...

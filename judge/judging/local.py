@@ -7,24 +7,53 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from judge.entries.program import Program
-from judge.judging.jobs import Attempt, BuildFailure, BuildJob, RunJob
+from judge.judging.jobs import Attempt, BuildJob, RunJob
 from judge.judging.worker import Supplies, Worker
 from judge.sandbox.host import Host
+from judge.store.cache import Build
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
 
-class LocalExecutor:
-    def __init__(self, workers: Sequence[Worker], threads: ThreadPoolExecutor) -> None:
-        self._threads = threads
-        self._ahead = 8 * len(workers)  # so that few results wait in memory
+class Crew:
+    """A worker for each core, lent to one thread at a time."""
+
+    def __init__(self, host: Host, cores: Sequence[int], supplies: Supplies) -> None:
+        self._sandboxes = [host.sandbox(core) for core in cores]
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
-        for worker in workers:
+        for sandbox in self._sandboxes:
+            self._idle.put(Worker(sandbox, supplies))
+
+    def __len__(self) -> int:
+        return len(self._sandboxes)
+
+    @contextlib.contextmanager
+    def worker(self) -> Iterator[Worker]:
+        worker = self._idle.get()
+        try:
+            yield worker
+        finally:
             self._idle.put(worker)
 
-    def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Program | BuildFailure]]:
+    def close(self) -> None:
+        """Stops the jobs in progress. Any later one raises Cancelled."""
+        for sandbox in self._sandboxes:
+            sandbox.cancel()
+        with contextlib.ExitStack() as stack:
+            for _ in self._sandboxes:
+                stack.enter_context(self.worker()).sandbox.close()
+
+
+class LocalExecutor:
+    def __init__(self, crew: Crew, threads: ThreadPoolExecutor) -> None:
+        self._crew = crew
+        self._threads = threads
+
+    def placed(self, job: BuildJob) -> BuildJob:
+        return job
+
+    def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]:
         return self._map(Worker.build, jobs)
 
     def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, Attempt]]:
@@ -34,16 +63,14 @@ class LocalExecutor:
         self, do: Callable[[Worker, _Job], _Result], jobs: Iterable[_Job]
     ) -> Iterator[tuple[_Job, _Result]]:
         def perform(job: _Job) -> tuple[_Job, _Result]:
-            worker = self._idle.get()
-            try:
+            with self._crew.worker() as worker:
                 return job, do(worker, job)
-            finally:
-                self._idle.put(worker)
 
         waiting = iter(jobs)
+        ahead = 8 * len(self._crew)  # so that few results wait in memory
         started: set[Future[tuple[_Job, _Result]]] = set()
         while True:
-            for job in itertools.islice(waiting, self._ahead - len(started)):
+            for job in itertools.islice(waiting, ahead - len(started)):
                 started.add(self._threads.submit(perform, job))
             if not started:
                 return
@@ -54,12 +81,11 @@ class LocalExecutor:
 @contextlib.contextmanager
 def local_executor(host: Host, supplies: Supplies, jobs: int | None) -> Iterator[LocalExecutor]:
     """No two runs share a core, however many `jobs` are asked for."""
-    with contextlib.ExitStack() as stack:
-        sandboxes = [stack.enter_context(host.sandbox(core)) for core in host.cores[:jobs]]
-        threads = ThreadPoolExecutor(len(sandboxes))
-        try:
-            yield LocalExecutor([Worker(sandbox, supplies) for sandbox in sandboxes], threads)
-        finally:
-            for sandbox in sandboxes:
-                sandbox.cancel()
-            threads.shutdown(cancel_futures=True)
+    crew = Crew(host, host.cores[:jobs], supplies)
+    threads = ThreadPoolExecutor(len(crew))
+    try:
+        yield LocalExecutor(crew, threads)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        crew.close()
+        threads.shutdown()

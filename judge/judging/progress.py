@@ -9,3 +9,6 @@ class Progress:
 
     def advance(self) -> None:
         """One step is done. Called only between timed runs, so that drawing never disturbs one."""
+
+    def note(self, text: str) -> None:
+        """Something for the organiser's eyes that is no part of the results."""

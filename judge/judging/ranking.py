@@ -6,7 +6,6 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from judge.judging.statistics import mean_interval
 from judge.judging.times import Times
 from judge.results import EntryReport, Method, PuzzleInfo, Score, Standing
 
@@ -22,10 +21,10 @@ def is_behind(name: str, leader: str, times: Times, method: Method) -> bool:
         return times.seconds(name) > times.seconds(leader)
     if times.seconds(name) <= times.seconds(leader) * (1 + method.margin):
         return False
-    ratios = times.log_ratios(name, leader)
-    if ratios and min(ratios) > math.log(FAR_APART):
+    pairs = times.shared(name, leader)
+    if pairs and all(ours > theirs * FAR_APART for ours, theirs in pairs):
         return True
-    return mean_interval(ratios, sequential=method.sequential).low > 0
+    return times.gap(name, leader, sequential=method.sequential).low > 0
 
 
 def ranks(scores: Mapping[str, Score], times: Times, method: Method) -> Iterator[list[str]]:

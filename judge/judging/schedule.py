@@ -1,12 +1,10 @@
 """Who runs the next timing round."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from judge.judging.ranking import FAR_APART, is_behind, ranks
-from judge.judging.statistics import mean_interval
 from judge.judging.times import Times
 from judge.results import Method, Score
 
@@ -22,15 +20,23 @@ class Schedule:
     rounds: int
     max_rounds: int
 
-    def next_round(self, scores: Mapping[str, Score], times: Times, *, extra: bool) -> list[str]:
-        """Nobody, once timing is over. `extra` is whether the budget allows extra rounds."""
+    def next_round(
+        self, scores: Mapping[str, Score], times: Times, sleepers: Collection[str] = ()
+    ) -> list[str]:
+        """Nobody, once more rounds would change nothing.
+
+        `sleepers` take far more wall time than CPU time. They get their extra rounds last, so that
+        they cannot use up the budget of others.
+        """
         if len(times.rounds) < self.rounds:
             if self.method.sequential and times.rounds:
                 return sorted(scores.keys() - _slow_and_alone(scores, times))
             return sorted(scores)
-        if self.method.sequential and times.rounds and extra:
-            return self._highest_open_question(scores, times)
-        return []
+        if not (self.method.sequential and times.rounds):
+            return []
+        awake = {name: score for name, score in scores.items() if name not in sleepers}
+        first = self._highest_open_question(awake, times) if sleepers else []
+        return first or self._highest_open_question(scores, times)
 
     def _highest_open_question(self, scores: Mapping[str, Score], times: Times) -> list[str]:
         for rank, following in pairwise(chain(ranks(scores, times, self.method), [[]])):
@@ -55,8 +61,8 @@ class Schedule:
         """Told apart, or known to lie within the margin."""
         if is_behind(name, leader, times, self.method):
             return True
-        low, high = mean_interval(times.log_ratios(name, leader), sequential=True)
-        return max(-low, high) <= math.log1p(self.method.margin)
+        low, high = times.gap(name, leader, sequential=True)
+        return max(-low, high) <= self.method.margin
 
 
 def _slow_and_alone(scores: Mapping[str, Score], times: Times) -> set[str]:

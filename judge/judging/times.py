@@ -13,33 +13,48 @@ from statistics import fmean
 from judge.judging.statistics import Interval, mean_interval
 from judge.results import Round
 
+_USUAL_JUMP = 0.05  # from one round to the next; no entry counts as steadier than this
+
 
 class Times:
     def __init__(self, rounds: Iterable[Round] = ()) -> None:
         self.rounds: list[Round] = []
         self._paces: list[float] = []
         self._all_paces = 0.0
+        self._shares: list[dict[str, float]] = []  # each entry's say in each round's pace
         self._totals_us: dict[str, dict[int, int]] = defaultdict(dict)  # by entry, then by round
         self._spent_us: Counter[str] = Counter()
         self._own_paces: dict[str, float] = defaultdict(float)
+        self._squared_jumps: dict[str, float] = defaultdict(float)
         for each in rounds:
             self.add(each)
 
     def add(self, samples: Round) -> None:
         totals = {name: max(1, sum(times)) for name, times in samples.items()}
-        ratios = [
-            total * self._own_paces[name] / self._spent_us[name]
-            for name, total in totals.items()
-            if self._spent_us[name]
-        ]
-        pace = fmean(ratios) if ratios else 1.0
+        known = {name: total for name, total in totals.items() if self.count(name)}
+        weights = {name: self._steadiness(name, total) for name, total in known.items()}
+        weights = weights or dict.fromkeys(totals, 1.0)
+        whole = math.fsum(weights.values())
+        shares = {name: weight / whole for name, weight in weights.items()}
+        pace = math.fsum(
+            shares[name] * total * self._own_paces[name] / self._spent_us[name]
+            for name, total in known.items()
+        )
+        pace = pace or 1.0
         for name, total in totals.items():
             self._totals_us[name][len(self.rounds)] = total
             self._spent_us[name] += total
             self._own_paces[name] += pace
         self.rounds.append(samples)
+        self._shares.append(shares)
         self._paces.append(pace)
         self._all_paces += pace
+
+    def _steadiness(self, name: str, total_us: int) -> float:
+        """An erratic entry says little about the machine, and must not blur its rivals' times."""
+        last_us = next(reversed(self._totals_us[name].values()))
+        self._squared_jumps[name] += math.log(total_us / last_us) ** 2
+        return 1 / max(_USUAL_JUMP**2, self._squared_jumps[name] / self.count(name))
 
     def count(self, name: str) -> int:
         return len(self._totals_us.get(name, ()))
@@ -58,12 +73,12 @@ class Times:
         totals, seconds = self._totals_us[name], self.seconds(name)
         if len(totals) < 2:
             return None
-        if all(len(self.rounds[index]) > 1 for index in totals):
+        shares = {index: self._shares[index].get(name, 0.0) for index in totals}
+        if max(shares.values()) < 1:
             usual = self._spent_us[name] / self._own_paces[name]
             # An entry pulls the pace its own way, which hides a share of its noise.
             noise = [
-                (total / self._paces[index] / usual - 1)
-                / math.sqrt(1 - 1 / len(self.rounds[index]))
+                (total / self._paces[index] / usual - 1) / math.sqrt(1 - shares[index])
                 for index, total in totals.items()
             ]
         else:
@@ -72,10 +87,19 @@ class Times:
         radius = seconds * (high - low) / 2
         return Interval(max(0.0, seconds - radius), seconds + radius)
 
-    def log_ratios(self, name: str, rival: str) -> list[float]:
-        """For each round that both ran. The machine's pace cancels out of these."""
+    def shared(self, name: str, rival: str) -> list[tuple[int, int]]:
+        """The totals of both, in each round that both ran."""
         ours, theirs = self._totals_us[name], self._totals_us[rival]
-        return [math.log(total / theirs[index]) for index, total in ours.items() if index in theirs]
+        return [(total, theirs[index]) for index, total in ours.items() if index in theirs]
+
+    def gap(self, name: str, rival: str, *, sequential: bool) -> Interval:
+        """How much more it costs than its rival, as a fraction.
+
+        From differences, since a ratio would test the geometric mean, and flatter an erratic entry.
+        """
+        pairs = self.shared(name, rival)
+        usual = fmean(theirs for _, theirs in pairs) if pairs else 1
+        return mean_interval([(a - b) / usual for a, b in pairs], sequential=sequential)
 
     def _scale(self, name: str) -> float:
         if self.count(name) == len(self.rounds):

@@ -4,12 +4,13 @@ import contextlib
 import os
 import random
 import time
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from judge.files.tree import Digest
-from judge.judging.checking import is_doubtful
+from judge.judging.checking import record
 from judge.judging.jobs import RunJob
 from judge.judging.progress import Progress
 from judge.judging.schedule import Schedule
@@ -18,10 +19,10 @@ from judge.judging.verdicts import worst_of
 from judge.judging.worker import Worker
 from judge.results import Objective, Outcome, Round, Score
 from judge.sandbox.workspace import remove_tree
-from judge.store.cache import Cache
 from judge.store.history import Session
 
 _T = TypeVar("_T")
+_IDLE_SECONDS_A_RUN = 0.005
 
 
 class Stopwatch:
@@ -33,16 +34,18 @@ class Stopwatch:
         outcomes: dict[Digest, Outcome],
         objective: Objective,
         worker: Worker,
-        cache: Cache,
         progress: Progress,
     ) -> None:
         self._jobs = jobs
         self._outcomes = outcomes
         self._objective = objective
         self._worker = worker
-        self._cache = cache
+        self._cache = worker.supplies.cache
         self._progress = progress
         self._copies: dict[str, Path] = {}
+        self._runs: Counter[str] = Counter()
+        self._cpu_seconds: dict[str, float] = defaultdict(float)
+        self._idle_seconds: dict[str, float] = defaultdict(float)
         self.scores = self._scores()
         self.runs_an_entry = max(map(len, jobs.values()), default=0)
 
@@ -52,7 +55,7 @@ class Stopwatch:
         # for each round, made in a new order, that is noise like any other.
         for name in _shuffled(names, dice):
             old = self._copies.get(name)
-            self._copies[name] = self._worker.stage(self._jobs[name][0].program)
+            self._copies[name] = self._worker.stage(self._jobs[name][0].build)
             if old:
                 remove_tree(old)
         samples = {name: [0] * self.runs_an_entry for name in names}
@@ -63,17 +66,29 @@ class Stopwatch:
                 self._progress.advance()
         return {name: tuple(times) for name, times in samples.items() if name in self.scores}
 
+    def sleepers(self) -> set[str]:
+        """Those that mostly wait, and for long enough to matter."""
+        return {
+            name
+            for name, runs in self._runs.items()
+            if self._idle_seconds[name] > _IDLE_SECONDS_A_RUN * runs + 4 * self._cpu_seconds[name]
+        }
+
     def _time_us(self, name: str, puzzle: int) -> int:
         job = self._jobs[name][puzzle]
         attempt = self._worker.run(job, self._copies[name])
-        if is_doubtful(attempt.outcome):
+        if attempt.is_doubtful:
             attempt = self._worker.run(job, self._copies[name])
         standing = self._outcomes[job.key]
         worst = worst_of(standing, attempt.outcome, self._objective)
         if worst is not standing:
-            self._outcomes[job.key] = self._cache.put_outcome(job.key, worst, attempt.output)
+            self._outcomes[job.key] = record(self._cache, job, worst, attempt.output)
             self.scores = self._scores()
-        return round((attempt.outcome.cpu_seconds or 0) * 1e6)
+        cpu_seconds = attempt.outcome.cpu_seconds or 0
+        self._runs[name] += 1
+        self._cpu_seconds[name] += cpu_seconds
+        self._idle_seconds[name] += (attempt.outcome.wall_seconds or 0) - cpu_seconds
+        return round(cpu_seconds * 1e6)
 
     def _scores(self) -> dict[str, Score]:
         """Of the entries that are still valid."""
@@ -90,30 +105,30 @@ def time_entries(
     budget_seconds: float,
     session: Session,
     progress: Progress,
-) -> Times:
-    """Goes on from the rounds that `session` already has."""
+) -> tuple[Times, list[str]]:
+    """Goes on from the rounds that `session` has. Also says whom the budget left undecided."""
     times = Times(session.rounds)
-    spent_seconds = sum(session.round_seconds[schedule.rounds :])
 
     def next_round() -> list[str]:
-        return schedule.next_round(stopwatch.scores, times, extra=spent_seconds < budget_seconds)
+        return schedule.next_round(stopwatch.scores, times, stopwatch.sleepers())
 
-    if names := next_round():
+    def may_go_on() -> bool:
+        spent_seconds = sum(session.round_seconds[schedule.rounds :])
+        return len(times.rounds) < schedule.rounds or spent_seconds < budget_seconds
+
+    if (names := next_round()) and may_go_on():
         rounds_left = max(0, schedule.rounds - len(times.rounds))
         progress.begin("Timing", (1 + rounds_left) * len(names) * stopwatch.runs_an_entry)
         stopwatch.round(names, f"{session.seed} warm-up")
-    while names := next_round():
+    while (names := next_round()) and may_go_on():
         number = len(times.rounds)
         if number == schedule.rounds:
             progress.begin("Timing close rivals", None)
         started = time.monotonic()
         samples = stopwatch.round(names, f"{session.seed} {number}")
-        seconds = time.monotonic() - started
-        session.add_round(samples, seconds)
+        session.add_round(samples, time.monotonic() - started)
         times.add(samples)
-        if number >= schedule.rounds:
-            spent_seconds += seconds
-    return times
+    return times, names
 
 
 @contextlib.contextmanager

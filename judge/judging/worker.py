@@ -3,29 +3,35 @@
 import errno
 import os
 import shutil
-from collections.abc import Callable, Iterable
+import signal
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
-from judge.entries.build import build
+from msgspec.structs import replace
+
+from judge.contest.checker import Checker
+from judge.entries.build import build, build_key
 from judge.entries.errors import BuildError
 from judge.entries.language import Language
 from judge.entries.launch import Launch, launch
-from judge.entries.program import Program
 from judge.entries.recipe import Recipe
 from judge.entries.toolchain import Toolchains
 from judge.errors import HostError
 from judge.files.printable import printable
-from judge.files.tree import Digest, Tree, digest_of
+from judge.files.tree import Digest, digest_of
 from judge.games.base import Game, Puzzle
-from judge.judging.jobs import Attempt, BuildFailure, BuildJob, RunJob
+from judge.judging.jobs import Attempt, BuildJob, RunJob
+from judge.judging.referee import Referee
 from judge.judging.verdicts import outcome_of
 from judge.results import Outcome, Verdict
-from judge.sandbox.base import Sandbox
+from judge.sandbox.base import Level, Sandbox
 from judge.sandbox.command import Command, Facts, Limit, Limits
 from judge.sandbox.workspace import new_path, remove_tree
+from judge.store.cache import Build, Cache
 
 _HOST_ERRORS = {os.strerror(n) for n in (errno.ETXTBSY, errno.EAGAIN, errno.ENFILE, errno.EIO)}
+_LANDLOCK_HINT = "at `landlock`, writing to /tmp or /dev/shm fails (use $TMPDIR), as does setpgid"
 _DISK_FULL_BYTES = 16 << 20
 _TREES_AT_HAND = 8  # close rivals are copied anew for every round
 
@@ -34,56 +40,74 @@ class Supplies:
     """What the workers of one host share."""
 
     def __init__(
-        self, game: Game, puzzles: Iterable[Puzzle], tree: Callable[[Digest], Tree]
+        self, game: Game, checker: Checker | None, puzzles: Sequence[Puzzle], cache: Cache
     ) -> None:
-        self.game = game
         self.puzzles = {puzzle.key: puzzle for puzzle in puzzles}
-        self.tree = lru_cache(maxsize=_TREES_AT_HAND)(tree)
+        self.cache = cache
+        self.tree = lru_cache(maxsize=_TREES_AT_HAND)(cache.tree)
         self.toolchains = Toolchains()
+        self.referee = Referee(game, checker, self.toolchains)
+        self.programs: dict[Digest, Build] = {}  # those that are on this host, by their job's key
         self.sound: set[Digest] = set()  # the languages, with limits, whose self-test has passed
 
 
 class Worker:
     def __init__(self, sandbox: Sandbox, supplies: Supplies) -> None:
         self.sandbox = sandbox
-        self._supplies = supplies
+        self.supplies = supplies
         self._puzzle_folders: dict[Digest, Path] = {}
         self._support_folders: dict[Digest, Path] = {}
         self._last_program: tuple[Digest, Path] | None = None
         self._launches: dict[Digest, Launch] = {}
-        # A check is pure, so an output that is repeated byte for byte need not be read again.
+        # An output that is repeated byte for byte need not be judged again.
         self._check = lru_cache(maxsize=64)(
-            lambda key, output: supplies.game.check(supplies.puzzles[key], output)
+            lambda key, output: supplies.referee.check(supplies.puzzles[key], output, sandbox)
         )
 
-    def build(self, job: BuildJob) -> Program | BuildFailure:
-        source, support = self._supplies.tree(job.source), self._support(job.recipe)
+    def key_of(self, source: Digest, recipe: Recipe) -> Digest:
+        """Of all that decides a build on this host. Raises HostError if a tool is missing."""
+        tools = build_key(source, recipe, self.supplies.toolchains, self.sandbox)
+        return digest_of(tools, self.sandbox.fingerprint)
+
+    def build(self, job: BuildJob) -> Build:
+        supplies = self.supplies
+        source, support = supplies.tree(job.source), self._support(job.recipe)
         try:
             try:
-                return build(source, job.recipe, self._supplies.toolchains, self.sandbox, support)
+                program = build(source, job.recipe, supplies.toolchains, self.sandbox, support)
             except BuildError as error:
                 self._rule_out_host(job.recipe.language, job.recipe.limits)
                 return refusal(error)
         except HostError as error:
-            return BuildFailure(judge_error(error))
+            return Build(failure=judge_error(error))
+        files = supplies.cache.put_tree(program.files)
+        built = supplies.programs[job.key] = Build(program=files, run=program.run, log=program.log)
+        return built
 
-    def stage(self, tree: Digest) -> Path:
-        """A new copy. All are made in this one way, since the way changes a program's speed."""
-        folder = new_path(self.sandbox.workspace)
-        self._supplies.tree(tree).write(folder)
-        return folder
+    def stage(self, job: BuildJob) -> Path:
+        """A new copy of a program that is on this host."""
+        program = self.supplies.programs[job.key].program
+        assert program is not None
+        return self._copy(program)
 
     def run(self, job: RunJob, copy: Path | None = None) -> Attempt:
-        folder = copy or self._staged_program(job.program)
+        built = self.supplies.programs.get(job.build.key) or self.build(job.build)
+        if built.failure is not None:
+            return Attempt(built.failure)
+        folder = copy or self._staged(job.build)
         try:
-            facts = self._facts(self._command(job, folder))
+            facts = self._facts(self._command(job, built, folder))
             check = partial(self._check, job.puzzle)
             outcome = outcome_of(facts, job.limits, check, require_exit_zero=job.require_exit_zero)
             if not outcome.accepted and not outcome.display:
-                self._rule_out_host(job.recipe.language, job.limits)
+                self._rule_out_host(job.build.recipe.language, job.limits)
         except HostError as error:
             return Attempt(judge_error(error))
-        return Attempt(outcome, b"" if facts.exceeded else facts.stdout)
+        if outcome.verdict is Verdict.CRASH and self.sandbox.level is Level.LANDLOCK:
+            outcome = replace(outcome, warnings=(*outcome.warnings, _LANDLOCK_HINT))
+        if facts.exceeded:
+            return Attempt(outcome)
+        return Attempt(outcome, facts.stdout, killed=facts.signal == signal.SIGKILL)
 
     def _facts(self, command: Command) -> Facts:
         facts = self.sandbox.run(command)
@@ -91,40 +115,46 @@ class Worker:
             raise HostError(f"the program could not start ({facts.start_error})", "run again")
         return facts
 
-    def _command(self, job: RunJob, folder: Path) -> Command:
-        puzzle = self._supplies.puzzles[job.puzzle]
+    def _command(self, job: RunJob, built: Build, folder: Path) -> Command:
+        puzzle, recipe = self.supplies.puzzles[job.puzzle], job.build.recipe
         if job.puzzle not in self._puzzle_folders:
             self._puzzle_folders[job.puzzle] = new_path(self.sandbox.workspace)
             puzzle.files.write(self._puzzle_folders[job.puzzle])
-        if job.key not in self._launches:
-            toolchains = self._supplies.toolchains
-            self._launches[job.key] = launch(
-                job.run, job.recipe, toolchains, self.sandbox, job.limits
-            )
-        start = self._launches[job.key]
+        if job.build.key not in self._launches:
+            assert built.run is not None
+            toolchains = self.supplies.toolchains
+            start = launch(built.run, recipe, toolchains, self.sandbox, job.limits)
+            self._launches[job.build.key] = start
+        start = self._launches[job.build.key]
         return Command(
             argv=(*start.argv, *puzzle.args),
             limits=job.limits,
             entry=folder,
             puzzle=self._puzzle_folders[job.puzzle],
             stdin=puzzle.stdin and f"{{puzzle}}/{puzzle.stdin}",
-            support=self._support(job.recipe),
-            env={**start.env, **job.recipe.support_env()},
+            support=self._support(recipe),
+            env={**start.env, **recipe.support_env()},
             view=start.view,
         )
+
+    def _copy(self, tree: Digest) -> Path:
+        """All copies are made in this one way, since the way changes a program's speed."""
+        folder = new_path(self.sandbox.workspace)
+        self.supplies.tree(tree).write(folder)
+        return folder
 
     def _support(self, recipe: Recipe) -> Path | None:
         if recipe.support is None:
             return None
         if recipe.support not in self._support_folders:
-            self._support_folders[recipe.support] = self.stage(recipe.support)
+            self._support_folders[recipe.support] = self._copy(recipe.support)
         return self._support_folders[recipe.support]
 
-    def _staged_program(self, program: Digest) -> Path:
-        if self._last_program is None or self._last_program[0] != program:
+    def _staged(self, job: BuildJob) -> Path:
+        if self._last_program is None or self._last_program[0] != job.key:
             if self._last_program:
                 remove_tree(self._last_program[1])
-            self._last_program = program, self.stage(program)
+            self._last_program = job.key, self.stage(job)
         return self._last_program[1]
 
     def _rule_out_host(self, language: Language, limits: Limits) -> None:
@@ -133,14 +163,15 @@ class Worker:
         if shutil.disk_usage(workspace).free < _DISK_FULL_BYTES:
             raise HostError(f"the disk of {workspace.parent} is full", "free some, or set TMPDIR")
         key = digest_of(language, limits)
-        if key not in self._supplies.sound:
-            self._supplies.toolchains.self_test(language, self.sandbox, limits)
-            self._supplies.sound.add(key)
+        if key not in self.supplies.sound:
+            self.supplies.toolchains.self_test(language, self.sandbox, limits)
+            self.supplies.sound.add(key)
 
 
-def refusal(error: BuildError) -> BuildFailure:
+def refusal(error: BuildError) -> Build:
     outcome = Outcome(verdict=Verdict.BUILD_FAILED, reason=error.reason)
-    return BuildFailure(outcome, error.log, timed_out=error.exceeded in (Limit.CPU, Limit.WALL))
+    timed_out = error.exceeded in (Limit.CPU, Limit.WALL)
+    return Build(failure=outcome, log=error.log, timed_out=timed_out)
 
 
 def judge_error(error: HostError) -> Outcome:

@@ -17,6 +17,7 @@ def as_json(results: Results) -> str:
     document = _document(results)
     document["work"] = msgspec.to_builtins(results.work)
     document["skipped"] = [{"name": name, "reason": why} for name, why in results.skipped.items()]
+    document["identical"] = results.identical
     for entry, row in zip(document["entries"], results.standings, strict=True):
         entry["build_log"] = row.entry.build_log
         for run, outcome in zip(entry["runs"], row.entry.outcomes, strict=True):

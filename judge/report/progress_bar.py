@@ -7,13 +7,19 @@ from collections.abc import Iterator
 
 from rich import progress as bars
 
+from judge.files.printable import printable
 from judge.judging.progress import Progress
 from judge.report.terminal import console
 
 _REDRAW_SECONDS = 0.2
 
 
-class _Bar(Progress):
+class _Notes(Progress):
+    def note(self, text: str) -> None:
+        print(f"note: {printable(text)}", file=sys.stderr)
+
+
+class _Bar(_Notes):
     """It has no thread of its own, which would be drawing while an entry is timed."""
 
     def __init__(self, bar: bars.Progress) -> None:
@@ -38,7 +44,7 @@ class _Bar(Progress):
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield Progress()
+        yield _Notes()
         return
     columns = (
         bars.TextColumn("{task.description}"),

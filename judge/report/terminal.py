@@ -13,6 +13,8 @@ from judge.results import Results, Standing
 
 WIDTH = 80
 _GAP = "  "
+_ROWS_ON_A_SCREEN = 20
+_WINNERS_NAMED = 5
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -92,11 +94,25 @@ def _line(cells: list[str], widths: list[int], style: str) -> Text:
 
 
 def _notes(results: Results) -> Iterator[str]:
+    if len(results.standings) > _ROWS_ON_A_SCREEN:
+        yield _summary(results)
     if any(row.too_close for row in results.standings):
         margin = wording.percent(results.method.margin)
         yield f"= {wording.TOO_CLOSE}: not shown to be more than {margin} behind the rank's leader."
     if results.copy_spread is not None:
         yield f"Copies of one program differed by {results.copy_spread:.1%}."
+    for names in results.identical:
+        yield f"Identical source: {', '.join(names)}"
     for name, reason in results.skipped.items():
         yield f"Not an entry: {name} ({reason})"
     yield f"Sandbox: {results.sandbox}. CPU accounting: {results.accounting}."
+
+
+def _summary(results: Results) -> str:
+    """For when the top of the table has scrolled away."""
+    valid = sum(row.entry.valid for row in results.standings)
+    summary = f"{valid} of {len(results.standings)} entries are valid."
+    if winners := [row.entry.name for row in results.standings if row.rank == 1]:
+        others = f" and {len(winners) - _WINNERS_NAMED} more" * (len(winners) > _WINNERS_NAMED)
+        summary += f" First: {', '.join(winners[:_WINNERS_NAMED])}{others}."
+    return summary

@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from enum import StrEnum
 from pathlib import Path
+from typing import Self
 
+from judge.files.tree import Digest
 from judge.sandbox.command import Command, Facts
 
 
@@ -31,6 +33,7 @@ class Sandbox(ABC):
 
     level: Level
     workspace: Path  # where a command's folders must lie
+    fingerprint: Digest  # changes with what programs find in it: the walls, the system's packages
 
     @abstractmethod
     def run(self, command: Command) -> Facts:
@@ -43,3 +46,9 @@ class Sandbox(ABC):
     @abstractmethod
     def close(self) -> None:
         """End the helper processes, and wait for them."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -55,11 +55,11 @@ class Host:
     walls: Walls | None = None
     passed_over: tuple[str, ...] = ()  # why no better level is in use
 
-    def sandbox(self, core: int | None = None) -> contextlib.closing[Sandbox]:
+    def sandbox(self, core: int | None = None) -> Sandbox:
         core = self.cores[-1] if core is None else core
         if self.walls is None:
-            return contextlib.closing(UnwalledSandbox(self.workspace, core))
-        return contextlib.closing(WalledSandbox(self.walls, core))
+            return UnwalledSandbox(self.workspace, core)
+        return WalledSandbox(self.walls, core)
 
 
 @contextlib.contextmanager

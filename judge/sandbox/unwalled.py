@@ -7,10 +7,12 @@ from pathlib import Path
 import msgspec
 
 from judge.errors import HostError
+from judge.files.tree import digest_of
 from judge.sandbox.base import Cancelled, Level, Sandbox
 from judge.sandbox.channel import Channel
 from judge.sandbox.command import Command, Facts, Limits, expand
 from judge.sandbox.interrupts import uninterrupted
+from judge.sandbox.view import system_stamp
 from judge.sandbox.workspace import new_path, remove_tree
 
 LENGTH = struct.Struct("=Q")
@@ -37,6 +39,7 @@ class UnwalledSandbox(Sandbox):
     def __init__(self, workspace: Path, core: int) -> None:
         self.level = Level.NONE
         self.workspace = workspace
+        self.fingerprint = digest_of(system_stamp())
         self._core = core
         self._channel: Channel | None = None
         self._cancelled = False

@@ -25,6 +25,15 @@ _DEVICE_LINKS = {
 }
 
 
+def system_stamp() -> list[int]:
+    """Changes when a package, a header, a library or a program is installed."""
+    places = [
+        f"{top}/{part}" for top in ("/usr", "/usr/local") for part in ("bin", "include", "lib")
+    ]
+    places += ["/etc/ld.so.cache", "/var/lib/dpkg/status"]
+    return [os.stat(place).st_mtime_ns for place in places if os.path.exists(place)]
+
+
 class Step(NamedTuple):
     verb: str  # show, hide, link, list or device
     path: str

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from judge.errors import HostError
+from judge.files.tree import digest_of
 from judge.sandbox import identity, protocol
 from judge.sandbox.base import Accounting, Cancelled, Level, Sandbox
 from judge.sandbox.cgroup import Cgroup
 from judge.sandbox.channel import Channel
 from judge.sandbox.command import Command, Facts, View
 from judge.sandbox.interrupts import uninterrupted
-from judge.sandbox.view import landlock_steps, mount_steps
+from judge.sandbox.view import landlock_steps, mount_steps, system_stamp
 from judge.sandbox.workspace import new_path, remove_tree
 
 _MOST_LAUNCHERS = 24
@@ -40,6 +41,8 @@ class WalledSandbox(Sandbox):
     def __init__(self, walls: Walls, core: int) -> None:
         self.level = walls.level
         self.workspace = walls.workspace
+        charges_wall = walls.accounting is Accounting.WALL
+        self.fingerprint = digest_of(charges_wall, os.uname().release, system_stamp())
         self._walls = walls
         self._core = core
         self._launchers: dict[View, _Launcher] = {}

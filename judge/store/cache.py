@@ -17,12 +17,17 @@ _IDLE_RUNS_KEPT = 10
 
 
 class Build(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Either a program and how to run it, or a failure."""
+    """A program and how to run it, or a failure, or neither if it stayed on another machine."""
 
     program: Digest | None = None
     run: Run | None = None
-    failure: Outcome | None = None
+    failure: Outcome | None = None  # for every puzzle
     log: str = ""
+    timed_out: bool = False
+
+    @property
+    def is_our_fault(self) -> bool:
+        return self.failure is not None and self.failure.verdict is Verdict.JUDGE_ERROR
 
 
 class Cache:
@@ -48,6 +53,9 @@ class Cache:
         return tree
 
     def put_build(self, key: Digest, source: Digest, build: Build) -> None:
+        """A fault of the host is not kept, so that the next run tries again."""
+        if build.is_our_fault:
+            return
         with self._connection.transaction() as sqlite:
             row = key, source, build.program, msgspec.json.encode(build)
             sqlite.execute("REPLACE INTO builds VALUES (?, ?, ?, ?, 0)", row)
@@ -56,10 +64,7 @@ class Cache:
         return self._look_up("SELECT build FROM builds WHERE key = ?", keys, Build)
 
     def put_outcome(self, key: Digest, outcome: Outcome, output: bytes) -> Outcome:
-        """Returns it with its `answer`, which is `output` unless it has one already.
-
-        A fault of the host is not kept, so that the next run tries again.
-        """
+        """Returns it with its `answer`, which is `output` unless it has one already."""
         if outcome.verdict is Verdict.JUDGE_ERROR:
             return outcome
         with self._connection.transaction() as sqlite:

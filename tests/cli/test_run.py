@@ -1,12 +1,14 @@
 import json
 import os
 import pty
+import resource
 import shutil
+import signal
 
 import pytest
 from rich.cells import cell_len
 
-from tests.harness import LONGER, ROOT, SHORTEST, Arena, Shell, c_entry, verdicts
+from tests.harness import LONGER, ROOT, SHORTEST, Arena, Shell, c_entry, running, verdicts
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +34,9 @@ def field(tmp_path_factory, host):
             "dies-last.sh": SHORTEST + "kill -SEGV $$",
             "always-none.sh": "echo none",
             "broken.c": "int main( {",
+            "odd-names/main.c": c_entry(),
+            "odd-names/Makefile": "all:\n\tcc main.c; touch 'x?'\n"
+            "\td=`printf 'x\\377'`; mkdir $$d; touch $$d/y",
             "[red]marked\x1b[2J.sh": "echo '[bold]x'",
             f"{'長' * 60}.sh": LONGER,
             "notes.docx": "not a program",
@@ -56,6 +61,7 @@ def field(tmp_path_factory, host):
         ("dies-last", ["RTE", "RTE"], "signal 11"),
         ("always-none", ["WA", "AC"], "none"),
         ("broken", ["CE", "CE"], "build failed"),
+        ("odd-names", ["CE", "CE"], "both a file and a folder"),
     ],
 )
 def test_each_entry_gets_the_right_verdict_and_reason(field, name, expected, reason):
@@ -104,6 +110,23 @@ def test_the_table_fits_80_columns_and_shows_hostile_text_as_text(field):
     assert "Not an entry: notes.docx" in done.stdout
 
 
+def test_a_long_table_ends_with_its_winner_and_with_who_sent_the_same_source(arena):
+    arena.enter({f"copy-{n:02}.sh": LONGER for n in range(40)} | {"best.sh": SHORTEST})
+    ending = arena.judge("run", "entries", "--rounds", "0").stdout.rpartition("\n\n")[2]
+    assert "41 of 41 entries are valid. First: best." in ending
+    assert "Identical source: copy-00, copy-01, " in ending
+
+
+def test_many_entries_need_no_more_open_files_than_a_few(arena):
+    arena.enter({f"{n}.sh": f"{SHORTEST}# {n}" for n in range(70)})
+
+    def few_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (60, 1024))
+
+    results = arena.run("--rounds", "0", "--jobs", "2", preexec_fn=few_files)
+    assert [entry["steps"] for entry in results["entries"]] == [3] * 70
+
+
 def test_a_terminal_gets_a_progress_bar(arena):
     arena.enter({"right.sh": SHORTEST})
     ours, theirs = pty.openpty()
@@ -141,7 +164,7 @@ def test_twins_go_on_for_more_rounds_and_are_built_once(arena):
     arena.configure("timing: {max_rounds: 12, margin: 0}")
     arena.enter({"one.c": c_entry(), "other.c": c_entry()})
     results = arena.run()
-    assert results["work"]["builds"] == 1
+    assert (results["work"]["builds"], results["identical"]) == (1, [["one", "other"]])
     tied = results["entries"][1]["rank"] == 1
     assert all(
         e["too_close"] == tied and (e["rounds"] == 12 or not tied) for e in results["entries"]
@@ -155,6 +178,23 @@ def test_of_answers_that_differ_between_rounds_the_worst_counts(arena):
     assert entry["steps"] == 4
     assert "differed" in entry["warnings"][0]
     assert arena.run("--rounds", "0")["entries"][0]["steps"] == 4
+
+
+def test_a_budget_that_leaves_rivals_undecided_is_reported(arena):
+    arena.configure("timing: {rounds: 2, budget_seconds: 0}")
+    arena.enter({"one.sh": f"sleep 0.01; {SHORTEST}", "other.sh": f"sleep 0.01; {SHORTEST}"})
+    assert any("budget ran out with 2 close" in each for each in arena.run()["warnings"])
+
+
+def test_an_entry_that_the_host_kills_is_tried_again(arena):
+    name = f"e{os.getpid()}"
+    dozes = f"if (*argv[2] == 'c') {{ prctl(PR_SET_NAME, \"{name}\"); usleep(500000); }}"
+    arena.enter({"victim.c": "#include <sys/prctl.h>\n" + c_entry(dozes)})
+    with arena.start("run", "entries", "--rounds", "0", "--json") as judge:
+        while not (pids := running(name)):
+            assert judge.poll() is None
+        os.kill(pids[0], signal.SIGKILL)
+        assert json.loads(judge.stdout.read())["entries"][0]["valid"]
 
 
 def test_a_missing_compiler_is_the_hosts_fault_and_stops_nobody_else(arena):

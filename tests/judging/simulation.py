@@ -38,6 +38,7 @@ class Machine:
         self.drift = 0.9 * self.drift + dice.gauss(0, 0.05)
         samples = {}
         for name, cost in costs.items():
+            cost = cost(dice) if callable(cost) else cost
             level = self.drift + dice.gauss(0, self.copy_luck)
             samples[name] = tuple(
                 round(cost * math.exp(level + dice.gauss(0, self.noise)) * self._spike())
@@ -49,10 +50,14 @@ class Machine:
         return self.dice.uniform(1, 2) if self.dice.random() < self.outliers else 1
 
 
-def play(costs, machine, rules=None, *, scores=None, max_rounds=200, extra_rounds=math.inf):
+def play(
+    costs, machine, rules=None, *, scores=None, max_rounds=200, extra_rounds=math.inf, sleepers=()
+):
     rules = rules or method()
     scores = scores or dict.fromkeys(costs, 0)
     schedule, times = Schedule(rules, 5, max_rounds), Times()
-    while names := schedule.next_round(scores, times, extra=len(times.rounds) < 5 + extra_rounds):
+    while len(times.rounds) < 5 + extra_rounds and (
+        names := schedule.next_round(scores, times, sleepers)
+    ):
         times.add(machine.round({name: costs[name] for name in names}))
     return list(ranks(scores, times, rules)), times

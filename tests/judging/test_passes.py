@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from judge.contest.settings import RunLimits
-from judge.judging.checking import check_all
+from judge.judging.checking import Checking
 from judge.judging.jobs import Attempt
 from judge.judging.machine import Load, describe_machine, disturbances
 from judge.judging.progress import Progress
@@ -23,7 +23,8 @@ FAULT = Outcome(verdict=Verdict.JUDGE_ERROR)
 
 def jobs_of(name, count=3):
     limits = RunLimits().sandbox()
-    return [SimpleNamespace(key=f"{name}{n}", program=name, limits=limits) for n in range(count)]
+    build = SimpleNamespace(key=name)
+    return [SimpleNamespace(key=f"{name}{n}", build=build, limits=limits) for n in range(count)]
 
 
 class Scripted:
@@ -33,8 +34,8 @@ class Scripted:
         self.folder, self.scripts = folder, scripts
         self.log, self.copies = [], []
 
-    def stage(self, program):
-        self.copies.append(self.folder / f"{program}-{len(self.copies)}")
+    def stage(self, build):
+        self.copies.append(self.folder / f"{build.key}-{len(self.copies)}")
         self.copies[-1].mkdir()
         return self.copies[-1]
 
@@ -52,8 +53,10 @@ def store():
 
 def checked(store, jobs, crowded, alone):
     executor = SimpleNamespace(run=lambda jobs: ((job, crowded.run(job)) for job in jobs))
-    outcomes = check_all(jobs, executor, alone, store.cache, Progress())
-    return [outcomes[job.key].verdict for job in jobs]
+    alone.supplies = store
+    checking = Checking(alone, Progress(), reuse=True)
+    checking.check(jobs, executor)
+    return [checking.outcomes[job.key].verdict for job in jobs]
 
 
 def test_a_timeout_or_a_fault_is_tried_again_alone_before_it_counts(store):
@@ -68,6 +71,14 @@ def test_a_program_that_times_out_alone_is_not_tried_on_every_puzzle_again(store
     assert len(alone.log) == 1
 
 
+def test_a_timeout_that_looks_like_a_stall_even_alone_counts_but_is_not_stored(store):
+    starved = Outcome(verdict=Verdict.WALL_LIMIT, cpu_seconds=2, wall_seconds=15)
+    assert checked(store, jobs_of("a", 1), Scripted(a0=[starved]), Scripted(a0=[starved])) == [
+        "WTL"
+    ]
+    assert store.cache.outcomes(["a0"]) == {}
+
+
 def test_a_fault_of_the_host_is_never_stored(store):
     assert checked(store, jobs_of("a", 1), Scripted(a0=[FAULT]), Scripted(a0=[FAULT])) == ["JE"]
     assert store.cache.outcomes(["a0"]) == {}
@@ -76,14 +87,15 @@ def test_a_fault_of_the_host_is_never_stored(store):
 def stopwatch_on(worker, store, names="ab"):
     jobs = {name: jobs_of(name) for name in names}
     outcomes = {job.key: RIGHT for runs in jobs.values() for job in runs}
-    return Stopwatch(jobs, outcomes, "min", worker, store.cache, Progress())
+    worker.supplies = store
+    return Stopwatch(jobs, outcomes, "min", worker, Progress())
 
 
 def timed(worker, store, rounds=5):
     stopwatch = stopwatch_on(worker, store)
     session = store.history.begin("same", describe_machine(), resume=True)
     schedule = Schedule(method(sequential=False), rounds, 200)
-    return time_entries(stopwatch, schedule, 30, session, Progress()), stopwatch
+    return time_entries(stopwatch, schedule, 30, session, Progress())[0], stopwatch
 
 
 def test_a_warm_up_and_five_rounds_are_interleaved_puzzle_by_puzzle(store, tmp_path):

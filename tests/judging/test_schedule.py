@@ -67,3 +67,17 @@ def test_a_fixed_number_of_rounds_is_run_by_all(tie_break):
     costs = {"a": 600, "b": 600, "slow": 1e7}
     _, times = play(costs, Machine(7), method(tie_break, sequential=False))
     assert [times.count(name) for name in costs] == [5, 5, 5]
+
+
+def test_an_erratic_entry_is_judged_by_its_mean():
+    costs = {"steady": 4000, "erratic": lambda dice: dice.choice([1200, 10_000])}
+    outcomes = [play(costs, Machine(seed))[0] for seed in range(40)]
+    assert outcomes.count([["steady"], ["erratic"]]) >= 38
+
+
+def test_a_sleeper_gets_its_extra_rounds_after_the_others():
+    costs = {"a": 600, "b": 618, "sleeper": 600}
+    ranks, times = play(costs, Machine(8), sleepers={"sleeper"})
+    assert ranks[-1] == ["b"]
+    assert times.rounds[5].keys() == {"a", "b"}
+    assert times.count("sleeper") > 5

@@ -61,3 +61,11 @@ def test_the_luck_of_copies_is_unknown_without_a_rival_of_like_speed():
     machine = Machine(5)
     times = Times(machine.round({"a": 500, "b": 5000}) for _ in range(20))
     assert copy_spread(["a", "b"], times) is None
+
+
+def test_an_erratic_entry_does_not_blur_the_times_of_steady_ones():
+    machine = Machine(9, noise=0.01, outliers=0)
+    costs = {"a": 5000, "b": 5500, "erratic": lambda dice: 5000 * dice.lognormvariate(0, 0.3)}
+    times = Times(machine.round(costs) for _ in range(20))
+    assert times.interval("a").high / times.seconds("a") < 1.01
+    assert times.interval("erratic").high / times.seconds("erratic") > 1.08

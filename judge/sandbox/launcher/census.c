@@ -22,9 +22,19 @@ static uint64_t memory_kb(int task, const char *status, unsigned extras)
     return number_after("\nVmRSS:", status) + number_after("\nVmPTE:", status);
 }
 
+/* A tmpfs knows of its own deleted files. */
+static void count_hidden(const struct run *run, struct census *census, int task)
+{
+    bool is_on_disk = !run->config->namespaces || run->request.writable;
+    uint64_t least_file_bytes = is_on_disk ? run->request.limits.scratch_bytes / 32 : 0;
+    count_mappings(&census->mappings, task, least_file_bytes);
+    if (is_on_disk)
+        census->deleted_bytes += weigh_deleted_files(task);
+}
+
 /* The memory and files of a process show only in those of its threads that are alive, and the
  * first need not be one of them. */
-static void count_process(struct census *census, DIR *tasks, unsigned extras)
+static void count_process(const struct run *run, struct census *census, DIR *tasks, unsigned extras)
 {
     bool counted = false, weighed = false;
     for (struct dirent *each; !weighed && (each = readdir(tasks));) {
@@ -41,8 +51,8 @@ static void count_process(struct census *census, DIR *tasks, unsigned extras)
             if ((weighed = strstr(status, "\nVmRSS:"))) {
                 census->processes++;
                 census->memory_kb += memory_kb(task, status, extras);
-                if (extras & WEIGH_DELETED_FILES)
-                    census->deleted_bytes += weigh_deleted_files(task);
+                if (extras & FIND_WHAT_IS_HIDDEN)
+                    count_hidden(run, census, task);
             }
         }
         close(task);
@@ -64,7 +74,7 @@ struct census take_census(const struct run *run, unsigned extras)
         snprintf(path, sizeof path, "/proc/%d/task", pid);
         DIR *tasks = opendir(path);
         if (tasks) {
-            count_process(&census, tasks, extras);
+            count_process(run, &census, tasks, extras);
             closedir(tasks);
         }
         if (census.threads > run->request.limits.processes)

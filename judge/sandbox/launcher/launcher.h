@@ -142,15 +142,28 @@ void cpu_bury(pid_t pid);
 uint64_t cpu_of_living_ns(pid_t pid);
 uint64_t cpu_used_us(const struct run *run, uint64_t living_ns);
 
+/* mappings.c */
+struct mappings {
+    uint64_t memory_bytes, file_bytes;
+    size_t count;
+    struct mapping {
+        uint64_t inode, bytes;
+        bool is_memory;
+    } each[128];
+};
+void count_mappings(struct mappings *seen, int task, uint64_t least_file_bytes);
+
 /* census.c */
 struct census {
     uint64_t processes, threads, memory_kb, living_cpu_ns, deleted_bytes;
+    struct mappings mappings;
 };
-enum census_extras { COUNT_SHARED_PAGES_ONCE = 1, WEIGH_DELETED_FILES = 2 };
+enum census_extras { COUNT_SHARED_PAGES_ONCE = 1, FIND_WHAT_IS_HIDDEN = 2 };
 struct census take_census(const struct run *run, unsigned extras);
 
 /* weigh.c */
 uint64_t weigh_folder(const char *path, uint64_t enough);
+uint64_t weigh_file_system(const char *path);
 uint64_t weigh_deleted_files(int process_folder);
 
 /* streams.c */

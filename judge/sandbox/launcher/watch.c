@@ -60,7 +60,9 @@ static bool handle_one_child(struct run *run, int flags)
 static void check_scratch(struct run *run, uint64_t deleted_bytes)
 {
     uint64_t most = run->request.limits.scratch_bytes;
-    uint64_t bytes = deleted_bytes + weigh_folder(run->places.scratch, most + 1);
+    uint64_t bytes = deleted_bytes;
+    bytes += run->config->namespaces ? weigh_file_system(run->places.scratch)
+                                     : weigh_folder(run->places.scratch, most + 1);
     if (run->request.writable)
         bytes += weigh_folder(run->places.entry, most + 1);
     exceed(run, bytes > most, OVER_SCRATCH);
@@ -97,13 +99,14 @@ static void tick(struct run *run)
 {
     static unsigned ticks;
     bool weighing = ++ticks % TICKS_A_WEIGHING == 0;
-    struct census census = take_census(run, weighing ? WEIGH_DELETED_FILES : 0);
+    struct census census = take_census(run, weighing ? FIND_WHAT_IS_HIDDEN : 0);
     exceed(run, census.threads > run->request.limits.processes, OVER_PROCESSES);
     if (run->facts.exceeded)
         return;
     check_memory(run, census);
+    note_memory(run, census.mappings.memory_bytes / 1024);
     if (weighing)
-        check_scratch(run, census.deleted_bytes);
+        check_scratch(run, census.deleted_bytes + census.mappings.file_bytes);
     check_totals(run, census.living_cpu_ns);
 }
 

@@ -2,6 +2,7 @@
 #include "launcher.h"
 
 #include <dirent.h>
+#include <sys/statfs.h>
 
 enum { BLOCK_BYTES = 4096, DEEPEST = 64 };
 
@@ -27,8 +28,7 @@ static uint64_t weigh(int parent, const char *name, uint64_t enough, int depth)
     if (!folder)
         return errno == EACCES ? enough : 0;
     uint64_t bytes = 0;
-    struct stat self, file;
-    MUST(fstat(dirfd(folder), &self), "weigh a folder");
+    struct stat file;
     for (struct dirent *each; bytes < enough && (each = readdir(folder));) {
         if (!strcmp(each->d_name, ".") || !strcmp(each->d_name, ".."))
             continue;
@@ -36,7 +36,7 @@ static uint64_t weigh(int parent, const char *name, uint64_t enough, int depth)
             bytes += errno == EACCES ? enough : 0;
         } else if (!S_ISDIR(file.st_mode)) {
             bytes += weight(&file);
-        } else if (depth > 0 || file.st_dev == self.st_dev) { /* not a toolchain beneath /tmp */
+        } else {
             bytes += weight(&file) + weigh(dirfd(folder), each->d_name, enough, depth + 1);
         }
     }
@@ -48,6 +48,16 @@ static uint64_t weigh(int parent, const char *name, uint64_t enough, int depth)
 uint64_t weigh_folder(const char *path, uint64_t enough)
 {
     return weigh(AT_FDCWD, path, enough, 0);
+}
+
+/* Exact, deleted files included, for a folder that is a file system of its own. */
+uint64_t weigh_file_system(const char *path)
+{
+    struct statfs state;
+    MUST(statfs(path, &state), "weigh %s", path);
+    uint64_t bytes = (state.f_blocks - state.f_bfree) * state.f_bsize;
+    uint64_t least = (state.f_files - state.f_ffree) * BLOCK_BYTES;
+    return bytes > least ? bytes : least;
 }
 
 uint64_t weigh_deleted_files(int process_folder)

@@ -122,6 +122,15 @@ static void outlive_main_thread(void)
     pthread_exit(NULL);
 }
 
+static void hide_memory(void)
+{
+    for (long i = 0; i < amount; i++) {
+        void *pages = mmap(NULL, MB, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+        madvise(pages, MB, MADV_DONTNEED);
+    }
+    sleep(20);
+}
+
 static void storm(void)
 {
     for (int i = 0; i < 8; i++)
@@ -129,18 +138,22 @@ static void storm(void)
     sleep(20);
 }
 
-static void fill(int deleting)
+enum hiding { OPENLY, BY_DESCRIPTOR, BY_MAPPING };
+
+static void fill(enum hiding hiding)
 {
     if (chdir(getenv("TMPDIR")))
         abort();
     for (long i = 0; i < amount; i++) {
         char name[24];
         snprintf(name, sizeof name, "%ld", i);
-        int fd = open(name, O_WRONLY | O_CREAT, 0600);
-        if (deleting)
+        int fd = open(name, O_RDWR | O_CREAT, 0600);
+        if (hiding != OPENLY)
             unlink(name);
         if (write(fd, block, MB) < 0)
             break;
+        if (hiding == BY_MAPPING && mmap(NULL, MB, PROT_READ, MAP_SHARED, fd, 0) != MAP_FAILED)
+            close(fd);
     }
     sleep(20);
 }
@@ -199,8 +212,10 @@ int main(int argc, char **argv)
     HOG("share", share_memory());
     HOG("headless", outlive_main_thread());
     HOG("storm", storm());
-    HOG("fill", fill(0));
-    HOG("fill-deleted", fill(1));
+    HOG("fill", fill(OPENLY));
+    HOG("fill-deleted", fill(BY_DESCRIPTOR));
+    HOG("fill-mapped", fill(BY_MAPPING));
+    HOG("hide-memory", hide_memory());
     HOG("burrow", burrow());
     HOG("detach", detach());
     HOG("flood", flood(STDOUT_FILENO));

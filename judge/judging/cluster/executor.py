@@ -1,0 +1,123 @@
+"""The executor for a cluster: who gets which job, and what comes back to this machine."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from judge.entries.recipe import Recipe
+from judge.files.tree import Digest, Tree, digest_of
+from judge.judging.cluster import station
+from judge.judging.cluster.fleet import Fleet
+from judge.judging.jobs import Attempt, BuildJob, Executor, RunJob
+from judge.judging.progress import Progress
+from judge.judging.worker import Supplies
+from judge.results import Verdict
+from judge.store.cache import Build
+
+_Job = TypeVar("_Job", BuildJob, RunJob)
+_Result = TypeVar("_Result", Build, Attempt)
+
+_CALLS_A_THREAD = 2  # so that the next job is there when one ends
+
+
+class ClusterExecutor:
+    """What no worker can do is done here. So is a build that fails there, for its compiler may be
+    another than the contest's."""
+
+    def __init__(
+        self, fleet: Fleet, local: Executor, supplies: Supplies, progress: Progress
+    ) -> None:
+        self._fleet = fleet
+        self._local = local
+        self._supplies = supplies
+        self._progress = progress
+        self._surveys: dict[Digest, dict[str, Digest]] = {}
+        self._able: dict[Digest, dict[str, Digest]] = {}  # by build: the workers and their tools
+        self._built_by: dict[Digest, str] = {}
+
+    def placed(self, job: BuildJob) -> BuildJob:
+        tools = self._survey(job.recipe)
+        if tools:
+            job = replace(job, key=digest_of(job.key, sorted(set(tools.values()))))
+        self._able[job.key] = tools
+        return job
+
+    def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]:
+        left: list[BuildJob] = []
+        for job, build in self._spread(station.build, jobs, left):
+            if build.failure:
+                self._able[job.key] = {}
+                del self._built_by[job.key]
+                left.append(job)
+            else:
+                yield job, build
+        yield from self._local.build(left)
+
+    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, Attempt]]:
+        left: list[RunJob] = []
+        for job, attempt in self._spread(station.run, jobs, left):
+            if attempt.outcome.verdict in (Verdict.BUILD_FAILED, Verdict.JUDGE_ERROR):
+                left.append(job)
+            else:
+                yield job, attempt
+        yield from self._local.run(left)
+
+    def _survey(self, recipe: Recipe) -> dict[str, Digest]:
+        kind = digest_of(recipe.languages, recipe.own_build)
+        if kind not in self._surveys:
+            tools = self._surveys[kind] = {}
+            general = replace(recipe, sources=(), main=None, own_run=())
+            for worker in self._fleet.threads:
+                self._fleet.send(worker, None, station.tools_for, self._fleet.token, general)
+            for reply in self._fleet.replies():
+                if reply.failure:
+                    title = recipe.language.title
+                    self._progress.note(f"worker {reply.worker} gets no {title}: {reply.failure}")
+                else:
+                    tools[reply.worker] = reply.value
+        return self._surveys[kind]
+
+    def _spread(
+        self, do: Callable[[str, _Job, Tree], _Result], jobs: Iterable[_Job], left: list[_Job]
+    ) -> Iterator[tuple[_Job, _Result]]:
+        """Adds to `left` the jobs that no worker did."""
+        fleet = self._fleet
+        waiting: dict[str | None, deque[_Job]] = defaultdict(deque)  # by who has the program
+        for job in jobs:
+            waiting[self._built_by.get(_build_of(job).key)].append(job)
+
+        def hand_out() -> None:
+            for worker, threads in fleet.threads.items():
+                for _ in range(threads * _CALLS_A_THREAD - fleet.calls_to(worker)):
+                    if (job := self._take(worker, waiting)) is None:
+                        break
+                    source = self._supplies.tree(_build_of(job).source)
+                    fleet.send(worker, job, do, fleet.token, job, source)
+
+        hand_out()
+        for reply in fleet.replies():
+            if reply.failure:
+                fleet.dismiss(reply.worker, reply.failure)
+                waiting[None].append(reply.tag)
+            else:
+                self._built_by[_build_of(reply.tag).key] = reply.worker
+                yield reply.tag, reply.value
+            hand_out()
+        left += (job for queue in waiting.values() for job in queue)
+
+    def _take(self, worker: str, waiting: dict[str | None, deque[_Job]]) -> _Job | None:
+        """One of its own programs' jobs, or else from the far end of the longest queue."""
+        if waiting[worker]:
+            return waiting[worker].popleft()
+        for queue in sorted(waiting.values(), key=len, reverse=True):
+            for distance, job in enumerate(reversed(queue), 1):
+                if worker in self._able[_build_of(job).key]:
+                    del queue[-distance]
+                    return job
+        return None
+
+
+def _build_of(job: BuildJob | RunJob) -> BuildJob:
+    return job.build if isinstance(job, RunJob) else job
