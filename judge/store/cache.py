@@ -33,13 +33,16 @@ class Build(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Cache:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._intact: set[Digest] = set()  # trees are read for every round, but hashed only once
 
     def put_tree(self, tree: Tree) -> Digest:
+        digest = tree.digest  # before the lock is taken
         with self._connection.transaction() as sqlite:
-            if not sqlite.execute("SELECT 1 FROM trees WHERE digest = ?", [tree.digest]).fetchone():
-                row = tree.digest, msgspec.msgpack.encode(tree)
+            if not sqlite.execute("SELECT 1 FROM trees WHERE digest = ?", [digest]).fetchone():
+                row = digest, msgspec.msgpack.encode(tree)
                 sqlite.execute("INSERT INTO trees VALUES (?, ?)", row)
-        return tree.digest
+                self._intact.add(digest)
+        return digest
 
     def tree(self, digest: Digest) -> Tree:
         with self._connection.transaction() as sqlite:
@@ -48,8 +51,9 @@ class Cache:
             tree = msgspec.msgpack.decode(row[0], type=Tree)
         except (ValueError, TypeError) as error:
             raise self._connection.damaged("a program's files are lost") from error
-        if tree.digest != digest:
+        if digest not in self._intact and tree.digest != digest:
             raise self._connection.damaged("a program's files have changed")
+        self._intact.add(digest)
         return tree
 
     def put_build(self, key: Digest, source: Digest, build: Build) -> None:

@@ -64,7 +64,7 @@ def test_a_store_in_use_says_so(arena):
     assert "in use by another judge" in done.stderr
 
 
-@pytest.mark.parametrize("offset", [0, 4096])
+@pytest.mark.parametrize("offset", [0, 16384])
 def test_a_damaged_store_is_named_and_left_as_it_is(arena, offset):
     arena.enter({"one.sh": SHORTEST})
     arena.run("--rounds", "0")
