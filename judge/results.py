@@ -3,8 +3,9 @@
 The store keeps them as JSON, so a field may be added, with a default, but never renamed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
+from decimal import Decimal
 from enum import StrEnum
 from typing import Literal, TypeAlias
 
@@ -17,6 +18,14 @@ RulingKind: TypeAlias = Literal["disqualify", "out_of_competition", "order"]
 
 # For each entry that took part in a timing round, its microseconds on each puzzle in order.
 Round: TypeAlias = Mapping[str, tuple[int, ...]]
+
+
+def total(scores: Iterable[Score]) -> Score:
+    """Added as the decimals that a checker wrote, so that 0.1 + 0.2 ties with 0.3."""
+    terms = list(scores)
+    if all(isinstance(term, int) for term in terms):
+        return sum(terms)
+    return float(sum(Decimal(repr(term)) for term in terms))
 
 
 class Verdict(StrEnum):
@@ -101,7 +110,7 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def score(self) -> Score | None:
-        return sum(outcome.score or 0 for outcome in self.outcomes) if self.valid else None
+        return total(outcome.score or 0 for outcome in self.outcomes) if self.valid else None
 
 
 class Ruling(msgspec.Struct, frozen=True, kw_only=True):

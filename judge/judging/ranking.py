@@ -7,7 +7,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from judge.judging.times import Times
-from judge.results import EntryReport, Method, PuzzleInfo, Score, Standing
+from judge.results import EntryReport, Method, PuzzleInfo, Score, Standing, total
 
 # Noise does not reach this factor, so it tells entries apart in too few rounds for statistics.
 FAR_APART = 1.5
@@ -86,14 +86,14 @@ def _with_times(row: Standing, times: Times) -> Standing:
 
 
 def _over_par(entry: EntryReport, puzzles: Sequence[PuzzleInfo], method: Method) -> Score | None:
-    total: Score = 0
+    terms: list[Score] = []
     for outcome, puzzle in zip(entry.outcomes, puzzles, strict=True):
         if puzzle.par is None:
             return None
         if outcome.score is not None:
-            gap = outcome.score - puzzle.par
-            total += gap if method.objective == "min" else -gap
-    return total
+            score, par = outcome.score, puzzle.par
+            terms += (score, -par) if method.objective == "min" else (par, -score)
+    return total(terms)
 
 
 def _place_without_rank(row: Standing) -> tuple[int, Score, str]:

@@ -22,6 +22,8 @@ def as_json(results: Results) -> str:
         entry["build_log"] = row.entry.build_log
         for run, outcome in zip(entry["runs"], row.entry.outcomes, strict=True):
             run |= {"memory_kb": outcome.memory_kb, "stderr": outcome.stderr}
+            if outcome.note and not results.sample:  # `validate` prints this for an entrant
+                run["judge_message"] = outcome.note
     return json.dumps(document, indent=2)
 
 

@@ -51,8 +51,9 @@ class Indented:
 def leaderboard(results: Results) -> Iterator[RenderableType]:
     yield Text(f"{results.title}: {wording.field(results)}", "bold")
     yield ""
-    header = ["Rank", "Entry", results.unit.capitalize(), "Over par", "Mean CPU", "95%", "Rounds"]
-    rows = [_cells(row, results) for row in results.standings]
+    scores = wording.score_headings(results)
+    header = ["Rank", "Entry", *scores, "Mean CPU", "95%", "Rounds"]
+    rows = [_cells(row, results, len(scores)) for row in results.standings]
     widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
     widths[1] -= max(0, sum(widths) + len(_GAP) * (len(widths) - 1) - WIDTH)
     yield _line(header, widths, "bold")
@@ -69,15 +70,15 @@ def leaderboard(results: Results) -> Iterator[RenderableType]:
     yield from (Indented(note, 0, "dim") for note in _notes(results))
 
 
-def _cells(row: Standing, results: Results) -> list[str]:
+def _cells(row: Standing, results: Results, score_columns: int) -> list[str]:
+    scores = wording.score_cells(row, score_columns)
     if not row.entry.valid:
         passed = wording.passed(row.entry)
-        return ["- ", row.entry.name, "-", "-", f"passed {passed}/{len(results.puzzles)}", "", ""]
+        return ["- ", row.entry.name, *scores, f"passed {passed}/{len(results.puzzles)}", "", ""]
     return [
         wording.rank(row) + " " * (not row.too_close),
         row.entry.name,
-        wording.number(row.entry.score),
-        wording.over_par(row.over_par),
+        *scores,
         wording.duration(row.cpu_seconds),
         wording.uncertainty(row),
         str(row.rounds),
