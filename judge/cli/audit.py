@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from judge.cli import EXIT_NOT_ACCEPTED
+from judge.cli.judging import sandbox_option
 from judge.files.printable import printable
 from judge.publishing.audit import audit
 from judge.report.wording import counted
@@ -28,12 +29,14 @@ def _fingerprint(_: click.Context, __: click.Parameter, text: str | None) -> str
     callback=_fingerprint,
     help="The one in the kit that you were given, which the puzzles must have.",
 )
-def command(out: Path, fingerprint: str | None) -> None:
+@sandbox_option
+def command(out: Path, fingerprint: str | None, sandbox: str) -> None:
     """Work out the fingerprint, verdicts and ranks again from a folder published with --reveal.
 
-    No entry is run. Exits with 1 if anything differs from what was published.
+    No entry is run; a contest's own checker is, in the sandbox. Exits with 1 if anything differs
+    from what was published.
     """
-    report = audit(out, fingerprint)
+    report = audit(out, fingerprint, sandbox)
     if report.findings:
         for finding in report.findings[:_FINDINGS_SHOWN]:
             click.echo(printable(finding))

@@ -8,8 +8,8 @@ import click
 from judge.cli import EXIT_NOT_ACCEPTED
 from judge.files.text import check_size, read_bytes
 from judge.games.base import Rejected
-from judge.games.catdog.adhoc import pose_ladder
-from judge.games.catdog.checker import check_ladder
+from judge.games.ladder.adhoc import pose_ladder
+from judge.games.ladder.checker import check_ladder
 
 MAX_BYTES = 16 * 1024 * 1024
 

@@ -9,7 +9,7 @@ from judge.cli.options import announce, results_option, warn
 from judge.cli.publishing import judged_puzzles_option, key_option, sample_option
 from judge.files.printable import printable
 from judge.publishing.aliases import KEY_FILE, read_aliases
-from judge.publishing.feedback import GRADEBOOK_FILE, write_feedback
+from judge.publishing.feedback import GRADEBOOK_FILE, NOTES_FILE, write_feedback
 from judge.publishing.stored import open_judged
 from judge.report.wording import counted
 
@@ -28,9 +28,11 @@ def command(out: Path, results: Path, puzzles: Path | None, sample: bool, key: P
     """
     with open_judged(results, puzzles, sample=sample or None) as judged:
         announce(judged.contest)
-        write_feedback(judged.results, read_aliases(key or results / KEY_FILE), out)
+        noted = write_feedback(judged.results, read_aliases(key or results / KEY_FILE), out)
     deadline = judged.contest.settings.deadline
     if not judged.results.sample and deadline and datetime.now(UTC) < deadline:
         warn("these files show the secret puzzles, so send none before the deadline")
     files = counted(len(judged.results.standings), "feedback file")
     click.echo(f"Wrote {files} and {GRADEBOOK_FILE} to {printable(str(out))}. They are private.")
+    if noted:
+        click.echo(f"{NOTES_FILE} there has the checker's messages, and is for you alone.")

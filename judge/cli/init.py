@@ -10,6 +10,7 @@ from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.games.dictionary import read_word_list
 from judge.games.registry import DEFAULT_GAME, GAMES
+from judge.games.wordgame import WordGame
 from judge.organising.new import create_contest
 from judge.report.wording import counted
 
@@ -37,6 +38,8 @@ from judge.report.wording import counted
 )
 def command(folder: Path, game: str, words: Path | None, seed: int | None) -> None:
     """Make a contest in DIR: puzzles/ with secret puzzles and samples, and an empty entries/."""
+    if words and not issubclass(GAMES[game], WordGame):
+        raise click.UsageError(f"the game {game} has no use for --words; leave that out")
     puzzles = create_contest(folder, game, _listed(words) if words else None, seed)
     contest, samples = verify_contest(puzzles)
     kind = "secret" if seed is None else "practice"

@@ -26,4 +26,6 @@ def command(out: Path, puzzles: Path | None) -> None:
         warn("the secret puzzles have changed since the last kit; give every entrant this one")
     written = f"{RULES_FILE} and {counted(len(samples), 'sample')}"
     click.echo(f"Wrote {written} to {printable(str(out))}.")
+    if contest.checker:
+        click.echo("It holds the checker's source and the samples' answers, for `judge validate`.")
     click.echo(f"Fingerprint: {fingerprint}")

@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from judge.entries.errors import BuildError
-from judge.entries.manifest import split_manifest
-from judge.entries.policy import EntryPolicy, EntryRules
+from judge.entries.manifest import Manifest, split_manifest
+from judge.entries.policy import EntryPolicy, rules_for
 from judge.entries.read import files_at
 from judge.entries.recipe import Recipe, plan
 from judge.entries.source import tidied
@@ -26,19 +26,23 @@ class Checker(msgspec.Struct, frozen=True, kw_only=True):
         return digest_of(self.source.digest, self.recipe)
 
 
-def read_checker(folder: Path, name: str, rules: EntryRules) -> Checker:
-    """What the contest forbids its entries does not bind its checker."""
+def read_checker(folder: Path, name: str) -> Checker:
+    """Neither `entries` nor `languages` bears on it.
+
+    An audit builds a stranger's checker, and a language says what to start on the host and what
+    the sandbox shows of it.
+    """
     path = folder / name.replace("\\", "/")
     if not os.path.exists(path):
         raise InputError(Fault(path, None, "there is no such file or folder", "check the path"))
     if folder.resolve().is_relative_to(path.resolve()):
         remedy = "give the checker a folder of its own"
         raise InputError(Fault(path, None, "holds the secret puzzles", remedy))
-    free = EntryRules(policy=EntryPolicy(), languages=rules.known, known=rules.known)
+    free = rules_for(EntryPolicy(), {})
     try:
         files = tidied(files_at(path.resolve(), free.policy), free.known.values())
         manifest, source = split_manifest(files)
-        source, recipe = plan(source, manifest, free)
+        source, recipe = plan(source, _with_scripts(manifest, source), free)
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"
         raise InputError(Fault(path, None, problem, "make it and all in it readable")) from None
@@ -46,3 +50,13 @@ def read_checker(folder: Path, name: str, rules: EntryRules) -> Checker:
         problem, _, remedy = error.reason.partition("; ")
         raise InputError(Fault(path, None, problem, remedy or "mend it")) from None
     return Checker(path=str(path), files=files, source=source, recipe=recipe)
+
+
+def _with_scripts(manifest: Manifest, source: Tree) -> Manifest:
+    """The ICPC's format lets a folder bring scripts called `build` and `run`."""
+    if manifest.build or manifest.run or not {"build", "run"} & source.files.keys():
+        return manifest
+    build = None
+    if script := source.files.get("build"):
+        build = "./build" if script.content.startswith(b"#!") else "sh build"
+    return msgspec.structs.replace(manifest, build=build, run=("./run",))

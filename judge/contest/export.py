@@ -6,10 +6,13 @@ from typing import Any
 import msgspec
 import yaml
 
+from judge.contest.checker import Checker
+from judge.contest.model import Contest
 from judge.contest.settings import Settings
 from judge.games.base import Game, Puzzle
 
 SUPPORT_FOLDER = "support"
+CHECKER_FOLDER = "checker"
 
 
 def puzzle_files(game: Game, puzzles: Iterable[Puzzle]) -> dict[str, bytes]:
@@ -17,11 +20,23 @@ def puzzle_files(game: Game, puzzles: Iterable[Puzzle]) -> dict[str, bytes]:
     return {name: file.content for tree in trees for name, file in tree.files.items()}
 
 
+def checker_files(checker: Checker | None) -> dict[str, bytes]:
+    files = checker.files.files if checker else {}
+    return {f"{CHECKER_FOLDER}/{name}": file.content for name, file in files.items()}
+
+
+def sealed_files(contest: Contest) -> dict[str, bytes]:
+    """What a fingerprint covers and a reveal publishes. A checker decides scores, so it counts."""
+    return puzzle_files(contest.game, contest.puzzles) | checker_files(contest.checker)
+
+
 def settings_file(settings: Settings, *, with_support: bool = False) -> bytes:
     """Defaults are spelt out, since another version of the judge may have other ones."""
     keys = _without_blanks(msgspec.json.decode(msgspec.json.encode(settings)))
     del keys["rulings"], keys["support_files"]
     keys["entries"].pop("name_pattern", None)
+    if settings.checker:
+        keys["checker"] = CHECKER_FOLDER
     if with_support and settings.support_files:
         keys["support_files"] = [SUPPORT_FOLDER]
     return yaml.safe_dump(keys, allow_unicode=True, sort_keys=False).encode()

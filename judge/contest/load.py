@@ -1,7 +1,6 @@
 """Loading a contest, with all the faults of its files found in one pass."""
 
 import difflib
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -15,6 +14,7 @@ from judge.contest.folder import (
     builtin_folder,
     list_folder,
 )
+from judge.contest.leaks import exposures, leaks
 from judge.contest.model import Contest, Part
 from judge.contest.settings import Settings
 from judge.contest.support import read_support
@@ -25,11 +25,14 @@ from judge.files.text import one_line
 from judge.files.tree import Tree, digest_of
 from judge.files.versioned import NewerFormatError, load_versioned
 from judge.files.yaml import Document, parse_document
-from judge.games.base import Game, Puzzle
+from judge.games.base import Game, GameSettings, Puzzle
 from judge.games.registry import GAMES
 from judge.results import Ruling
 
 USUAL_COUNT = 10
+
+# To ignore one of these would be to judge another contest than the organiser meant.
+_DECISIVE_KEYS = ("checker", "objective")
 
 
 def load_contest(folder: Path | None, *, part: Part) -> Contest:
@@ -43,7 +46,7 @@ def load_contest(folder: Path | None, *, part: Part) -> Contest:
         return loader.contest(loader.samples(required=True))
     secrets, samples = loader.secrets(), loader.samples(required=False)
     # A leak has happened by the time of a run, and does not make its verdicts wrong.
-    loader.warnings += map(str, _leaks(loader.game, samples, secrets))
+    loader.warnings += map(str, leaks(loader.game, samples, secrets))
     return loader.contest(secrets)
 
 
@@ -51,7 +54,7 @@ def verify_contest(folder: Path | None) -> tuple[Contest, tuple[Puzzle, ...]]:
     """The secret part and the samples, held to all that matters before they are handed out."""
     loader = _Loader(folder)
     secrets, samples = loader.secrets(), loader.samples(required=False)
-    loader.faults += _leaks(loader.game, samples, secrets)
+    loader.faults += leaks(loader.game, samples, secrets)
     if not samples:
         place = loader.folder / SAMPLE_FOLDER
         loader.warnings.append(f"{place} has no puzzles, so `judge validate` cannot be used")
@@ -84,6 +87,10 @@ class _Loader:
         self._support = self._read_support(document)
         self._rulings = self._read_rulings(document)
         self.game = self._choose_game(document)
+        if not document.text("title"):
+            self._settings = msgspec.structs.replace(self._settings, title=self.game.title)
+        self._note_idle_keys(document)
+        self._puzzles_read: dict[Path, Puzzle] = {}
         self._checker = self._read_checker(document)
         limits = settings.limits
         if limits.wall_seconds < limits.cpu_seconds and not document.text("limits", "wall_seconds"):
@@ -106,6 +113,7 @@ class _Loader:
         return self._read_puzzles(folder, listing, required=required)
 
     def contest(self, puzzles: dict[Path, Puzzle]) -> Contest:
+        self.faults += exposures(self._puzzles_read, self.folder, self._settings)
         if self.faults:
             raise InputError(*dict.fromkeys(self.faults))  # puzzles may share a faulty file
         return Contest(
@@ -118,7 +126,7 @@ class _Loader:
             puzzles=tuple(puzzles.values()),
             support=self._support,
             rulings=self._rulings,
-            warnings=tuple(map(printable, self.warnings)),
+            warnings=tuple(map(printable, dict.fromkeys(self.warnings))),
         )
 
     def _read_settings(self, path: Path | None) -> Document[Settings]:
@@ -152,11 +160,28 @@ class _Loader:
             self._blame(document, "support_files", error)
             return None
 
+    def _note_idle_keys(self, document: Document[Settings]) -> None:
+        for key, default in msgspec.structs.asdict(GameSettings()).items():
+            if key in self.game.keys or getattr(self._settings, key) == default:
+                continue
+            games = " or ".join(name for name, game in GAMES.items() if key in game.keys)
+            problem = f"{key} has no effect in the game {self.game.name}"
+            fault = document.fault(key, problem=problem, remedy=f"remove it, or play {games}")
+            if key in _DECISIVE_KEYS:
+                self.faults.append(fault)
+            else:
+                self.warnings.append(str(fault))
+
     def _read_checker(self, document: Document[Settings]) -> Checker | None:
+        if "checker" not in self.game.keys:
+            return None
         if self._settings.checker is None:
+            problem = f"the game {self.game.name} needs a checker"
+            remedy = "add 'checker:' with the path of its source"
+            self.faults.append(document.fault("game", problem=problem, remedy=remedy))
             return None
         try:
-            return read_checker(self.folder, self._settings.checker, self._rules)
+            return read_checker(self.folder, self._settings.checker)
         except InputError as error:
             self._blame(document, "checker", error)
             return None
@@ -208,16 +233,8 @@ class _Loader:
             if self._checker is not None:
                 key = digest_of(puzzle.key, self._checker.digest)
                 puzzle = msgspec.structs.replace(puzzle, key=key)
-            puzzles[path] = puzzle
+            puzzles[path] = self._puzzles_read[path] = puzzle
+            self.warnings += puzzle.warnings
             if (first := first_with_key.setdefault(puzzles[path].key, path)) != path:
                 self.warnings.append(f"{path} is the same puzzle as {first.name}")
         return puzzles
-
-
-def _leaks(game: Game, samples: dict[Path, Puzzle], secrets: dict[Path, Puzzle]) -> Iterator[Fault]:
-    for path, sample in samples.items():
-        for secret_path, secret in secrets.items():
-            if (shared := game.leak(sample, secret)) is not None:
-                problem = f"this sample has the same {shared} as the secret {secret_path.name}"
-                yield Fault(path, None, problem, "change one of them, since samples are public")
-                break

@@ -10,7 +10,7 @@ from judge.files.tree import digest_of
 from judge.results import Origin
 
 # These decide no verdict and no time, so they may change between a run and its publication.
-_FREE_KEYS = ("format", "title", "practice", "deadline", "rulings")
+_FREE_KEYS = ("format", "title", "practice", "deadline", "rulings", "task", "unit")
 
 
 def origin_of(contest: Contest, store: Path | None) -> Origin:

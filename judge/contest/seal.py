@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 
 import msgspec
 
-from judge.contest.export import puzzle_files
+from judge.contest.export import sealed_files
 from judge.contest.model import Contest
 from judge.files.records import Record, read_record, write_record
 
@@ -31,8 +31,7 @@ def fingerprint_of(salt: str, files: Mapping[str, bytes]) -> str:
 
 
 def sealed(contest: Contest, salt: str) -> Seal:
-    files = puzzle_files(contest.game, contest.puzzles)
-    return Seal(salt=salt, fingerprint=fingerprint_of(salt, files))
+    return Seal(salt=salt, fingerprint=fingerprint_of(salt, sealed_files(contest)))
 
 
 def new_salt(contest: Contest) -> str:

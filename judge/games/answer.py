@@ -1,10 +1,11 @@
-"""An entry's output as numbered lines, and a bounded display of them. For any word game."""
+"""An entry's output as numbered lines, the forms that games ask for, and a bounded display."""
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from judge.files.printable import printable
+from judge.games.base import Accepted, Rejected
 from judge.results import Line
 
 NONE = b"none"
@@ -31,6 +32,32 @@ def read_answer(output: bytes) -> Answer:
 
 def shown(line: bytes) -> str:
     return printable(line[:MAX_DISPLAY_BYTES]) + "..." * (len(line) > MAX_DISPLAY_BYTES)
+
+
+def form_fault(line: bytes, what: str) -> str | None:
+    """Why a line of a ladder, or of whatever `what` says, is not even a word."""
+    if line == NONE:
+        return f"'none' means no {what} only as the whole output"
+    if line.isalpha():
+        return None if line.islower() else f"'{shown(line)}' has capitals; print lower case"
+    if len(line.split(maxsplit=1)) > 1:
+        return f"'{shown(line)}' is not a single word; print one word a line and nothing else"
+    return f"'{shown(line)}' has characters other than a-z; print nothing but the {what}"
+
+
+def check_one_line(
+    output: bytes, what: str, fault: Callable[[bytes], str | None]
+) -> Accepted | Rejected:
+    """For a game whose answer is one line, and scores 0."""
+    answer = read_answer(output)
+    if not answer.lines:
+        return Rejected(f"printed nothing; expected {what}, or 'none'", ())
+    if len(answer.lines) > 1:
+        reason = f"line {answer.line_number(1)}: print one line only: {what}, or 'none'"
+        return Rejected(reason, display(answer.lines, lambda _: (), 1))
+    if cause := fault(answer.lines[0]):
+        return Rejected(cause, display(answer.lines, lambda _: (), 0))
+    return Accepted(0, display(answer.lines, lambda _: ()))
 
 
 def display(

@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import msgspec
 
 from judge.files.tree import Digest, Tree
 from judge.games.dictionary import DictionaryRules
 from judge.results import Line, Objective, Score
+
+MAX_SCORE = 10**15  # whole numbers up to here are exact in every reader of JSON
 
 
 class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
@@ -23,6 +25,11 @@ class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
     stdin: str | None = None  # one of `files`
     par: Score | None  # the best possible score, where the game knows it
     key: Digest  # covers all that decides a verdict here, the checker and its options included
+    warnings: tuple[str, ...] = ()  # for the organiser
+    # Real paths of the organiser's files: those that went into `files`, and those that no entry
+    # may get by any route. The loader holds each puzzle's against all the others'.
+    lent: frozenset[str] = frozenset()
+    withheld: frozenset[str] = frozenset()
 
 
 class Accepted(msgspec.Struct, frozen=True):
@@ -53,6 +60,9 @@ class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
     dictionary: DictionaryRules = DictionaryRules()
     require_optimal: bool = False
     checker: Annotated[str, msgspec.Meta(min_length=1, max_length=1000)] | None = None
+    objective: Objective | None = None
+    unit: Annotated[str, msgspec.Meta(min_length=1, max_length=20)] | None = None
+    task: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +70,10 @@ class Game(ABC):
     """The rules of one game, as one contest has set them."""
 
     settings: GameSettings
+
+    # The fields of `GameSettings` that it reads. With `checker`, a contest must name one.
+    keys: ClassVar[frozenset[str]] = frozenset()
+    scored: ClassVar[bool] = True  # False if every right answer scores 0
 
     @property
     @abstractmethod
@@ -69,7 +83,12 @@ class Game(ABC):
     @property
     @abstractmethod
     def title(self) -> str:
+        """What a contest is called that has no title."""
+
+    @property
+    def starter_title(self) -> str:
         """What a new contest is called."""
+        return self.title
 
     @property
     @abstractmethod
@@ -103,7 +122,10 @@ class Game(ABC):
 
     @abstractmethod
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:
-        """Judge an entry's standard output on one of this game's puzzles. Pure and quick."""
+        """Judge an entry's standard output on one of this game's puzzles. Pure and quick.
+
+        Only the referee calls this, since only it can follow up a `Referral`.
+        """
 
     @abstractmethod
     def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -64,7 +65,12 @@ def fold(text: str) -> str:
 
 
 def read_word_list(path: Path, *, pipes: bool = False) -> WordList:
-    text = decode_text(read_bytes(path, max_bytes=MAX_BYTES, pipes=pipes), name=path)
+    return _parsed(path, read_bytes(path, max_bytes=MAX_BYTES, pipes=pipes))
+
+
+@lru_cache(maxsize=2)  # puzzles often share one large list, and then share its words in memory
+def _parsed(path: Path, content: bytes) -> WordList:
+    text = decode_text(content, name=path)
     if _LETTERS_AND_NEWLINES.fullmatch(text):
         lines = tuple(text.lower().split("\n"))
         return WordList(path, lines, frozenset(filter(None, lines)))
@@ -79,6 +85,11 @@ def _only_cell(line: str) -> str:
 
 
 def dictionary_bytes(words: Iterable[str]) -> bytes:
+    return _as_bytes(frozenset(words))
+
+
+@lru_cache(maxsize=2)
+def _as_bytes(words: frozenset[str]) -> bytes:
     return "".join(f"{word}\n" for word in sorted(words)).encode("ascii")
 
 

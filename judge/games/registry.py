@@ -4,8 +4,18 @@ from collections.abc import Mapping
 
 from judge.games.base import Game
 from judge.games.catdog.game import CatDog
+from judge.games.center.game import CenterGame
+from judge.games.custom.game import CustomGame
+from judge.games.ladder.game import LadderGame
+from judge.games.longest.game import LongestGame
+from judge.games.pyramid.game import PyramidGame
 
 GAMES: Mapping[str, type[Game]] = {
     "catdog": CatDog,
+    "ladder": LadderGame,
+    "longest": LongestGame,
+    "pyramid": PyramidGame,
+    "center": CenterGame,
+    "custom": CustomGame,
 }
 DEFAULT_GAME = "catdog"

@@ -12,7 +12,7 @@ from judge.contest.checker import Checker
 from judge.entries.build import build
 from judge.entries.errors import BuildError
 from judge.entries.launch import Launch, launch
-from judge.entries.outcome import failure_of
+from judge.entries.outcome import failure_of, log_of
 from judge.entries.toolchain import Toolchains
 from judge.entries.walk import read_start
 from judge.entries.workshop import workshop
@@ -20,13 +20,13 @@ from judge.errors import Fault, HostError, InputError
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.tree import File, Tree
-from judge.games.base import Accepted, Game, Puzzle, Referral, Rejected
+from judge.games.base import MAX_SCORE, Accepted, Game, Puzzle, Referral, Rejected
 from judge.results import Score
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Facts, Limits
 
 ACCEPT, REJECT = 42, 43
-# Time, memory and output are what the format's typical judging systems allow.
+# Generous, since a checker that is stopped leaves an entry unjudged.
 CHECKER_LIMITS = Limits(
     cpu_seconds=60,
     wall_seconds=120,
@@ -41,8 +41,15 @@ CHECKER_LIMITS = Limits(
 _FEEDBACK, _CASE = ".feedback", ".case"
 _MESSAGE_BYTES = 4096
 _LINE_LENGTH = 500
-_MAX_SCORE = 10**15  # whole numbers up to here are exact in every reader of JSON
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+class CheckerError(HostError):
+    """The checker broke the protocol. `note` has its own words, which may quote the answer."""
+
+    def __init__(self, trouble: str, remedy: str, note: str = "") -> None:
+        super().__init__(trouble, remedy)
+        self.note = note
 
 
 class Referee:
@@ -61,7 +68,7 @@ class Referee:
             self._program(self._checker, sandbox)
 
     def check(self, puzzle: Puzzle, output: bytes, sandbox: Sandbox) -> Accepted | Rejected:
-        """Raises HostError if the checker misbehaves."""
+        """Raises CheckerError if the checker misbehaves."""
         case = self._game.check(puzzle, output)
         if not isinstance(case, Referral):
             return case
@@ -105,12 +112,17 @@ class Referee:
 
 
 def _decision(facts: Facts, feedback: Path, case: Referral) -> Accepted | Rejected:
+    note = printable(_text(feedback, "judgemessage.txt") or "", keep="\n\t")
     if facts.exceeded is not None or facts.exit_status not in (ACCEPT, REJECT):
         trouble = failure_of(facts, CHECKER_LIMITS) or "exited with status 0"
         remedy = f"the organiser must make it exit with {ACCEPT} to accept or {REJECT} to reject"
-        raise HostError(f"the checker {trouble}", remedy)
+        said = (note, printable(_text(feedback, "judgeerror.txt") or "", keep="\n\t"))
+        note = "\n".join(filter(None, (*said, log_of(facts)[-_MESSAGE_BYTES:])))
+        raise CheckerError(f"the checker {trouble}", remedy, note)
+    if _text(feedback, "nextpass.in") is not None:
+        remedy = "the organiser must make it decide on one output"
+        raise CheckerError("the checker asks for a second run of the entry", remedy, note)
     message = one_line(_text(feedback, "teammessage.txt") or "")[:_LINE_LENGTH]
-    note = printable(_text(feedback, "judgemessage.txt") or "", keep="\n\t")
     if facts.exit_status == REJECT:
         return Rejected(message or "the checker did not accept the output", case.display, note)
     return Accepted(_score(_text(feedback, "score.txt")), case.display, message, note)
@@ -126,7 +138,7 @@ def _text(feedback: Path, name: str) -> str | None:
         return None
     except OSError as error:
         problem = f"the checker's {name} cannot be read ({error.strerror})"
-        raise HostError(problem, "the organiser must make it write an ordinary file") from None
+        raise CheckerError(problem, "the organiser must make it write an ordinary file") from None
     return content.decode("utf-8-sig", "surrogateescape").strip()
 
 
@@ -134,7 +146,8 @@ def _score(text: str | None) -> Score:
     if text is None:
         return 0
     score = float(text) if _NUMBER.fullmatch(text) else math.inf
-    if abs(score) > _MAX_SCORE:
-        problem = f"the checker's score.txt holds '{printable(text[:40])}'"
-        raise HostError(problem, "the organiser must make it write one number, within 1e15 of 0")
+    if abs(score) > MAX_SCORE:
+        remedy = "the organiser must make it write one number, within 1e15 of 0"
+        note = f"score.txt: {printable(text[:_LINE_LENGTH])}"
+        raise CheckerError("the checker's score.txt holds no score", remedy, note)
     return int(score) if score.is_integer() else score

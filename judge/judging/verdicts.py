@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from judge.entries.outcome import failure_of
 from judge.files.printable import printable
 from judge.games.base import Accepted, Rejected
+from judge.judging.referee import CheckerError
 from judge.results import Objective, Outcome, Verdict
 from judge.sandbox.command import Facts, Limit, Limits
 
@@ -49,19 +50,28 @@ def outcome_of(
     if facts.signal or facts.start_error or (facts.exit_status and require_exit_zero):
         return failed(Verdict.CRASH, f"it {trouble}")
 
-    assessment = check(facts.stdout)
+    # A status alone may be the junk that a 1993 `main` returns.
+    gave_up = facts.exit_status and (facts.stderr.strip() or not facts.stdout.strip())
+    try:
+        assessment = check(facts.stdout)
+    except CheckerError as error:
+        if gave_up:  # so the entry has failed, whatever the checker would have made of it
+            return failed(Verdict.CRASH, f"it {trouble}")
+        return replace(measured, reason=printable(str(error)), note=error.note)
     if isinstance(assessment, Accepted):
         return replace(
             measured,
             verdict=Verdict.ACCEPTED,
             score=assessment.score,
+            reason=assessment.remark,
             display=assessment.display,
+            note=assessment.note,
             warnings=("it exits with a status other than 0",) if facts.exit_status else (),
         )
-    # A status alone may be the junk that a 1993 `main` returns.
-    if facts.exit_status and (facts.stderr.strip() or not facts.stdout.strip()):
+    if gave_up:
         return failed(Verdict.CRASH, f"it {trouble}")
-    return replace(failed(Verdict.WRONG_ANSWER, assessment.reason), display=assessment.display)
+    wrong = failed(Verdict.WRONG_ANSWER, assessment.reason)
+    return replace(wrong, display=assessment.display, note=assessment.note)
 
 
 def worst_of(standing: Outcome, later: Outcome, objective: Objective) -> Outcome:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from judge.contest.export import SUPPORT_FOLDER, puzzle_files, settings_file
+from judge.contest.export import SUPPORT_FOLDER, checker_files, puzzle_files, settings_file
 from judge.contest.folder import DEFAULT_FOLDER, SAMPLE_FOLDER, SETTINGS_FILE
 from judge.contest.model import Contest
 from judge.contest.seal import Seal, new_salt, read_seal, sealed, write_seal
@@ -46,6 +46,7 @@ def write_kit(contest: Contest, samples: Sequence[Puzzle], out: Path) -> tuple[s
         SETTINGS_FILE: settings_file(contest.settings, with_support=True),
         **{f"{SAMPLE_FOLDER}/{name}": content for name, content in public.items()},
         **{f"{SUPPORT_FOLDER}/{name}": file.content for name, file in support.items()},
+        **checker_files(contest.checker),
     }
     files = {f"{DEFAULT_FOLDER}/{name}": content for name, content in puzzles.items()}
     files["fingerprint.txt"] = f"{seal.fingerprint}\n".encode()

@@ -13,11 +13,13 @@ from msgspec.structs import replace
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
-from judge.contest.seal import fingerprint_of
+from judge.contest.seal import fingerprint_of, sealed
 from judge.errors import Fault, InputError
 from judge.files.records import Record, read_record
 from judge.files.text import read_bytes
 from judge.games.base import Accepted, Rejected
+from judge.judging.referee import CheckerError
+from judge.organising.checking import Check, open_check
 from judge.publishing.evidence import (
     EVIDENCE_FILE,
     PUZZLES_FOLDER,
@@ -65,8 +67,11 @@ class Audit:
     findings: list[str] = field(default_factory=list)
 
 
-def audit(out: Path, announced: str | None) -> Audit:
-    """`announced` is the fingerprint that the auditor had before the reveal."""
+def audit(out: Path, announced: str | None, level: str = "auto") -> Audit:
+    """`announced` is the fingerprint that the auditor had before the reveal.
+
+    `level` is that of the sandbox for the contest's checker, if it has one.
+    """
     if not (out / EVIDENCE_FILE).exists():
         remedy = "give a folder that `judge publish --reveal` wrote"
         raise InputError(Fault(out, None, f"has no {EVIDENCE_FILE}", remedy))
@@ -82,7 +87,12 @@ def audit(out: Path, announced: str | None) -> Audit:
         if puzzles != evidence.puzzles:
             report.findings.append(f"{EVIDENCE_FILE} lists other puzzles than {PUZZLES_FOLDER}/")
             return report
-        board = _Referee(out, evidence, contest, report).board()
+        if sealed(contest, evidence.salt or "").fingerprint != report.fingerprint:
+            # A bundle might slip a checker past the fingerprint, or feed it the auditor's files.
+            report.findings.append("the contest is not made of just the fingerprinted files")
+            return report
+        with open_check(contest, level, [out]) as check:
+            board = _Retrial(out, evidence, contest, check, report).board()
         claims = read_record(out / LEADERBOARD_JSON, _Claims, remedy=_FETCH_AGAIN)
     except InputError as error:
         report.findings += (f"{fault.path}: {fault.problem}" for fault in error.faults)
@@ -99,13 +109,16 @@ def audit(out: Path, announced: str | None) -> Audit:
     return report
 
 
-class _Referee:
+class _Retrial:
     """Judges every published answer again."""
 
-    def __init__(self, out: Path, evidence: Evidence, contest: Contest, report: Audit) -> None:
+    def __init__(
+        self, out: Path, evidence: Evidence, contest: Contest, check: Check, report: Audit
+    ) -> None:
         self._out = out
         self._evidence = evidence
         self._contest = contest
+        self._check = check
         self._report = report
         self._assessments: dict[tuple[int, str], Accepted | Rejected] = {}
 
@@ -128,9 +141,14 @@ class _Referee:
             self._report.on_trust += 1
             return run
         self._report.checked += 1
-        assessment = self._assess(position, run.answer, place)
+        try:
+            assessment = self._assess(position, run.answer, place)
+        except CheckerError as error:
+            findings.append(f"{place}: published as {_said(run)}, but {error.problem}")
+            return run
         if isinstance(assessment, Accepted):
-            truth = replace(run, verdict=Verdict.ACCEPTED, score=assessment.score, reason="")
+            remark = "" if self._evidence.anonymous else assessment.remark
+            truth = replace(run, verdict=Verdict.ACCEPTED, score=assessment.score, reason=remark)
         else:
             truth = replace(run, verdict=Verdict.WRONG_ANSWER, score=None, reason=assessment.reason)
         if (truth.verdict, truth.score) != (run.verdict, run.score):
@@ -143,7 +161,7 @@ class _Referee:
             if hashlib.sha256(output).hexdigest() != digest:
                 self._report.findings.append(f"{place}: {answer_file(digest)} has been changed")
             puzzle = self._contest.puzzles[position]
-            self._assessments[position, digest] = self._contest.game.check(puzzle, output)
+            self._assessments[position, digest] = self._check(puzzle, output)
         return self._assessments[position, digest]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from judge.contest.export import puzzle_files, settings_file
+from judge.contest.export import sealed_files, settings_file
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.seal import NO_SALT, SEAL_FILE, Seal, read_seal, sealed
 from judge.errors import Fault, InputError
@@ -130,7 +130,7 @@ def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fau
 
 def _bundle(judged: Judged, evidence: Evidence) -> dict[str, bytes]:
     """All that an audit needs."""
-    contest = puzzle_files(judged.contest.game, judged.contest.puzzles)
+    contest = sealed_files(judged.contest)
     contest[SETTINGS_FILE] = settings_file(judged.contest.settings)
     answers = {run.answer for entry in evidence.entries for run in entry.runs if run.answer}
     return {

@@ -93,7 +93,7 @@ class Disclosure:
         return replace(
             run,
             cpu_seconds=outcome.cpu_seconds,
-            reason=outcome.reason,
+            reason="" if outcome.accepted and self.aliases is not None else outcome.reason,
             warnings=outcome.warnings,
             answer=outcome.answer if verdict in _CHECKED else None,
         )

@@ -16,13 +16,17 @@ def as_csv(results: Results) -> str:
     puzzles = [puzzle.id for puzzle in results.puzzles]
     header = ["rank", "name", "author", "language", *figures, *puzzles, "remarks"]
     writer.writerow(map(_inert, header))
+    scored = wording.has_scores(results)
     for row in results.standings:
         entry = row.entry
         cells = [
             *(row.rank, entry.name, entry.author, entry.language),
             *(wording.passed(entry), entry.score, row.over_par if entry.valid else None),
             None if row.cpu_seconds is None else f"{row.cpu_seconds:.6f}",
-            *(each.score if each.accepted else each.verdict.words for each in entry.outcomes),
+            *(
+                each.score if scored and each.accepted else each.verdict.words
+                for each in entry.outcomes
+            ),
             "; ".join(wording.remarks(row, results)),
         ]
         writer.writerow(map(_inert, cells))

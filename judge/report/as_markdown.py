@@ -26,25 +26,24 @@ def _lines(board: Board) -> Iterator[str]:
     for notice in board.notices():
         yield f"\n> {notice}"
     yield ""
-    unit = escaped(results.unit.capitalize())
-    yield _row(["Rank", "Entry", "Language", unit, "Over par", "CPU time", "Remarks"])
-    yield _row(["--:", ":--", ":--", "--:", "--:", "--:", ":--"])
+    scores = wording.score_headings(results)
+    yield _row(["Rank", "Entry", "Language", *map(escaped, scores), "CPU time", "Remarks"])
+    yield _row(["--:", ":--", ":--", *("--:" for _ in scores), "--:", ":--"])
     for row in results.standings:
-        yield _row(map(escaped, _cells(row, board)))
+        yield _row(map(escaped, _cells(row, board, len(scores))))
     yield ""
-    yield escaped(wording.who_wins(results.method, results.unit))
+    yield escaped(wording.who_wins(results.method, results.unit, bool(scores)))
     if board.fingerprint:
         yield f"\nFingerprint of the secret puzzles: `{board.fingerprint}`"
 
 
-def _cells(row: Standing, board: Board) -> list[str]:
+def _cells(row: Standing, board: Board, score_columns: int) -> list[str]:
     entry = row.entry
     return [
         wording.rank(row),
         entry.name + (f" ({entry.author})" if entry.author else ""),
         entry.language or "",
-        wording.number(entry.score),
-        wording.over_par(row.over_par if entry.valid else None),
+        *wording.score_cells(row, score_columns),
         f"{wording.duration(row.cpu_seconds)} {wording.uncertainty(row)}".strip(),
         "; ".join(filter(None, (board.movement(row), *wording.remarks(row, board.results)))),
     ]

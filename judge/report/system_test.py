@@ -16,6 +16,7 @@ def system_test(
     row: Standing, results: Results, *, log_lines: int | None = _LOG_LINES
 ) -> Iterator[RenderableType]:
     entry = row.entry
+    unit = results.unit if wording.has_scores(results) else None
     yield Text(entry.name + (f" ({entry.language})" if entry.language else ""), "bold")
     if entry.build_log:
         yield from _log("The build said:", entry.build_log, 0, log_lines)
@@ -24,7 +25,7 @@ def system_test(
     else:
         for puzzle, outcome in zip(results.puzzles, entry.outcomes, strict=True):
             yield ""
-            yield from _puzzle(puzzle, outcome, results.unit)
+            yield from _puzzle(puzzle, outcome, unit)
             if outcome.stderr.strip():
                 yield from _log("Its standard error:", outcome.stderr, 2, log_lines)
     yield ""
@@ -33,18 +34,19 @@ def system_test(
     yield _conclusion(row, results)
 
 
-def _puzzle(puzzle: PuzzleInfo, outcome: Outcome, unit: str) -> Iterator[RenderableType]:
+def _puzzle(puzzle: PuzzleInfo, outcome: Outcome, unit: str | None) -> Iterator[RenderableType]:
     heading = Text(f"{puzzle.id}: ")
     heading.append(outcome.verdict.words, "green" if outcome.accepted else "red")
     if outcome.accepted:
         par = "" if puzzle.par is None else f" (par {wording.number(puzzle.par)})"
-        time = wording.duration(outcome.cpu_seconds)
-        heading.append(f", {wording.number(outcome.score)} {unit}{par}, {time}")
+        score = f", {wording.number(outcome.score)} {unit}{par}" if unit else ""
+        heading.append(f"{score}, {wording.duration(outcome.cpu_seconds)}")
     yield heading
     if outcome.reason:
-        yield Indented(outcome.reason, 2, "red")
+        yield Indented(outcome.reason, 2, "" if outcome.accepted else "red")
     if outcome.display:
-        yield Indented(Text(" ").join(map(_marked, outcome.display)), 2)
+        between = " / " if any(" " in line.text for line in outcome.display) else " "
+        yield Indented(Text(between).join(map(_marked, outcome.display)), 2)
 
 
 def _marked(line: Line) -> Text:
@@ -66,10 +68,15 @@ def _conclusion(row: Standing, results: Results) -> Text:
     outcomes = row.entry.outcomes
     puzzles = wording.counted(len(outcomes), "sample puzzle" if results.sample else "puzzle")
     if row.entry.valid:
-        par = "" if row.over_par is None else f", {wording.number(row.over_par)} over par"
-        time = "" if row.cpu_seconds is None else f", {wording.duration(row.cpu_seconds)}"
-        total = f"{wording.number(row.entry.score)} {results.unit}{par}{time}"
-        return Text(f"Accepted on {puzzles}: {total}.", "bold green")
+        figures = []
+        if wording.has_scores(results):
+            figures.append(f"{wording.number(row.entry.score)} {results.unit}")
+            if row.over_par is not None:
+                figures.append(wording.against_par(row.over_par, results))
+        if row.cpu_seconds is not None:
+            figures.append(wording.duration(row.cpu_seconds))
+        total = f": {', '.join(figures)}" if figures else ""
+        return Text(f"Accepted on {puzzles}{total}.", "bold green")
     if all(outcome.verdict in (Verdict.ACCEPTED, Verdict.JUDGE_ERROR) for outcome in outcomes):
         return Text("Not judged, through a fault of this host and not of the entry.", "bold yellow")
     return Text(f"NOT ACCEPTED: it passed {wording.passed(row.entry)} of {puzzles}.", "bold red")

@@ -39,11 +39,46 @@ def uncertainty(row: Standing) -> str:
 def number(score: Score | None) -> str:
     if score is None:
         return "-"
-    return str(score) if isinstance(score, int) else f"{score:.10g}"
+    return str(score) if isinstance(score, int) else f"{score:.15g}"
 
 
-def over_par(score: Score | None) -> str:
-    return f"+{number(score)}" if score and score > 0 else number(score)
+def over_par(gap: Score | None) -> str:
+    return f"+{_gap(gap)}" if gap and gap > 0 else _gap(gap)
+
+
+def _gap(gap: Score | None) -> str:
+    """A difference of two floats has fewer good digits than they have."""
+    return f"{round(gap, 9):.9g}" if isinstance(gap, float) else number(gap)
+
+
+def has_scores(results: Results) -> bool:
+    """False where every right answer scores 0, and a column of zeros would only puzzle."""
+    pars = {puzzle.par for puzzle in results.puzzles}
+    scores = {each.score for row in results.standings for each in row.entry.outcomes}
+    return (pars | scores) - {None} != {0}
+
+
+def has_par(results: Results) -> bool:
+    return total_par(results) is not None and has_scores(results)
+
+
+def off_par(results: Results) -> str:
+    """What being worse than par is called."""
+    return "over par" if results.method.objective == "min" else "short of par"
+
+
+def against_par(gap: Score, results: Results) -> str:
+    return f"{_gap(abs(gap))} {'better than par' if gap < 0 else off_par(results)}"
+
+
+def score_headings(results: Results) -> list[str]:
+    """Those of the columns for the total and for par that say something in this contest."""
+    headings = [results.unit.capitalize(), off_par(results).capitalize()]
+    return headings[: has_scores(results) + has_par(results)]
+
+
+def score_cells(row: Standing, columns: int) -> list[str]:
+    return [number(row.entry.score), over_par(row.over_par if row.entry.valid else None)][:columns]
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -74,11 +109,13 @@ def total_par(results: Results) -> Score | None:
 def field(results: Results) -> str:
     entries = counted(len(results.standings), "entry", "entries")
     puzzles = counted(len(results.puzzles), "sample puzzle" if results.sample else "puzzle")
-    par = total_par(results)
-    return f"{entries}, {puzzles}" + ("" if par is None else f", par {number(par)}")
+    par = f", par {number(total_par(results))}" if has_par(results) else ""
+    return f"{entries}, {puzzles}{par}"
 
 
-def who_wins(method: Method, unit: str) -> str:
+def who_wins(method: Method, unit: str, scored: bool) -> str:
+    if not scored:
+        return f"Every right answer is worth the same. {_by_time_alone(method)}"
     best = f"The {'lowest' if method.objective == 'min' else 'highest'} total of {unit} wins."
     ties = {
         "adaptive": (
@@ -89,6 +126,17 @@ def who_wins(method: Method, unit: str) -> str:
         "none": "Equal totals share a rank: time is ignored.",
     }
     return f"{best} {ties[method.tie_break]}"
+
+
+def _by_time_alone(method: Method) -> str:
+    return {
+        "adaptive": (
+            "Less CPU time wins. Entries share a rank unless one is shown to be more than "
+            f"{percent(method.margin)} slower."
+        ),
+        "strict": "The lower mean CPU time wins, however small the gap.",
+        "none": "All that pass every puzzle share first place: time is ignored.",
+    }[method.tie_break]
 
 
 def ruling(row: Standing) -> str:

@@ -12,9 +12,9 @@ from judge.contest.folder import CHECKOUT_FOLDER
 from judge.contest.load import load_contest
 from judge.games.base import Accepted
 from judge.games.catdog import nonsense
-from judge.games.catdog.checker import Ladder, check_ladder
 from judge.games.dice import Dice
 from judge.games.dictionary import dictionary_bytes
+from judge.games.ladder.checker import Ladder, check_ladder
 from reference_solver import shortest_ladder
 
 ENTRIES = Path(__file__).parents[2] / "entries"
@@ -36,7 +36,7 @@ def programs(tmp_path_factory):
 @pytest.fixture(scope="module")
 def ten():
     puzzles = load_contest(CHECKOUT_FOLDER, part="secret").puzzles
-    return [(Ladder(p.words, p.start, p.end, p.par > 0), p.par) for p in puzzles]
+    return [(p.question, p.par) for p in puzzles]
 
 
 def posed(words, start, end):

@@ -16,18 +16,31 @@ def assert_full_variety(folder):
     ten = contest.puzzles
     assert contest.warnings == ()
     assert len({puzzle.files.digest for puzzle in ten}) == len(ten) == 10
-    assert {len(puzzle.start) for puzzle in ten} == set(range(3, 10))
-    assert {500, 8000} <= {len(puzzle.words) for puzzle in ten}
-    assert any(sorted(puzzle.start) == sorted(puzzle.end) and puzzle.par == 2 for puzzle in ten)
-    assert any(len(set(p.start)) < len(p.start) and len(set(p.end)) < len(p.end) for p in ten)
-    assert any(p.par and not shortest_ladder(p.words, p.start, p.end, classic=True) for p in ten)
+    assert {len(puzzle.question.start) for puzzle in ten} == set(range(3, 10))
+    assert {500, 8000} <= {len(puzzle.question.words) for puzzle in ten}
+    assert any(
+        sorted(puzzle.question.start) == sorted(puzzle.question.end) and puzzle.par == 2
+        for puzzle in ten
+    )
+    assert any(
+        len(set(p.question.start)) < len(p.question.start)
+        and len(set(p.question.end)) < len(p.question.end)
+        for p in ten
+    )
+    assert any(
+        p.par
+        and not shortest_ladder(p.question.words, p.question.start, p.question.end, classic=True)
+        for p in ten
+    )
     assert max(puzzle.par for puzzle in ten) >= 100
     assert [puzzle.par for puzzle in ten].count(0) == 1
 
-    assert any(len(p.start) == 4 and 1800 <= len(p.words) <= 2000 for p in samples)
+    assert any(
+        len(p.question.start) == 4 and 1800 <= len(p.question.words) <= 2000 for p in samples
+    )
     assert any(puzzle.par == 0 for puzzle in samples)
-    assert any(sorted(puzzle.start) == sorted(puzzle.end) for puzzle in samples)
-    assert any(len(puzzle.start) == 9 for puzzle in samples)
+    assert any(sorted(puzzle.question.start) == sorted(puzzle.question.end) for puzzle in samples)
+    assert any(len(puzzle.question.start) == 9 for puzzle in samples)
     return ten
 
 
@@ -47,7 +60,7 @@ def test_the_builtin_puzzles_are_what_the_generator_writes():
 def test_the_builtin_puzzles_have_the_full_variety_in_english_and_nonsense():
     english = set(builtin_words())
     ten = assert_full_variety(CHECKOUT_FOLDER)
-    shares = [len(puzzle.words & english) / len(puzzle.words) for puzzle in ten]
+    shares = [len(puzzle.question.words & english) / len(puzzle.question.words) for puzzle in ten]
     assert shares.count(1) >= 5
     assert sum(share < 0.01 for share in shares) >= 4
 

@@ -7,12 +7,9 @@ from collections.abc import Callable, Iterable
 from string import ascii_lowercase
 
 from judge.games.dice import Dice
+from judge.games.drawing import random_word
 
 _ANAGRAM_ONE_IN = 16
-
-
-def random_word(dice: Dice, length: int, alphabet: str = ascii_lowercase) -> str:
-    return "".join([dice.choice(alphabet) for _ in range(length)])
 
 
 def scattered(dice: Dice, length: int, size: int, alphabet: str = ascii_lowercase) -> list[str]:

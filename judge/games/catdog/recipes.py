@@ -13,9 +13,9 @@ from typing import NamedTuple, TypeAlias
 
 from judge.games.catdog import nonsense
 from judge.games.dice import Dice
+from judge.games.drawing import Words, random_word
 from reference_solver import distances
 
-Words: TypeAlias = Sequence[str]
 Ends: TypeAlias = tuple[str, str]
 Picker: TypeAlias = Callable[[Dice, Words], Ends | None]
 
@@ -45,7 +45,7 @@ class Listed:
     def __call__(self, dice: Dice, word_list: Words) -> Draw | None:
         fitting = [word for word in word_list if len(word) == self.length]
         real = dice.sample(fitting, min(self.size, len(fitting) * self.percent // 100))
-        roots = real or [nonsense.random_word(dice, self.length)]
+        roots = real or [random_word(dice, self.length)]
         words = nonsense.grown(dice, roots, self.fewest if real else self.size)
         if words is None:
             return None
@@ -72,7 +72,7 @@ class Maze:
     steps: range
 
     def __call__(self, dice: Dice, _: Words) -> Draw | None:
-        words = nonsense.grown(dice, [nonsense.random_word(dice, 9)], self.size, corridor=20)
+        words = nonsense.grown(dice, [random_word(dice, 9)], self.size, corridor=20)
         if words is None:
             return None
         start = dice.choice(words)
@@ -88,7 +88,7 @@ class Islands:
     size: int
 
     def __call__(self, dice: Dice, _: Words) -> Draw | None:
-        here = nonsense.grown(dice, [nonsense.random_word(dice, self.length)], self.size // 2)
+        here = nonsense.grown(dice, [random_word(dice, self.length)], self.size // 2)
         if here is None:
             return None
         offshore = nonsense.apart_from(here)

@@ -38,6 +38,7 @@ def site_files(board: Board) -> dict[str, str]:
 
 def _environment(board: Board) -> Environment:
     results = board.results
+    scored = wording.has_scores(results)
     environment = Environment(
         loader=PackageLoader("judge.report.site"),
         autoescape=True,
@@ -51,6 +52,10 @@ def _environment(board: Board) -> Environment:
         board=board,
         results=results,
         wording=wording,
+        field=wording.field(results),
+        scored=scored,
+        score_headings=wording.score_headings(results),
+        any_par=scored and any(puzzle.par is not None for puzzle in results.puzzles),
         Verdict=Verdict,
         entry_path=_entry_path,
         pieces=_pieces,

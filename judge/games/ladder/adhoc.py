@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from judge.errors import Fault, InputError
-from judge.games.catdog.checker import Ladder
 from judge.games.dictionary import fold, quoted, read_word_list
+from judge.games.ladder.checker import Ladder
 from reference_solver import shortest_ladder
 
 

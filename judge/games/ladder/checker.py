@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
 
-from judge.games.answer import NONE, display, read_answer, shown
+from judge.games.answer import NONE, display, form_fault, read_answer, shown
 from judge.games.base import Accepted, Rejected
 from judge.results import Score
 
@@ -68,7 +68,7 @@ def _first_fault(ladder: Ladder, words: list[str]) -> tuple[int, str] | None:
 
 def _line_fault(ladder: Ladder, previous: str, word: str) -> str | None:
     known = word in ladder.words
-    if not known and (cause := _form_fault(word.encode("latin-1"))):
+    if not known and (cause := form_fault(word.encode("latin-1"), "ladder")):
         return cause
     if not previous:
         if word == ladder.start:
@@ -78,16 +78,6 @@ def _line_fault(ladder: Ladder, previous: str, word: str) -> str | None:
         return f"'{shown(word.encode())}' is not in the dictionary"
     cause = _step_fault(previous, word, ladder.classic)
     return cause and f"{previous} -> {word} {cause}"
-
-
-def _form_fault(line: bytes) -> str | None:
-    if line == NONE:
-        return "'none' means no ladder only as the whole output"
-    if line.isalpha():
-        return None if line.islower() else f"'{shown(line)}' has capitals; print lower case"
-    if len(line.split(maxsplit=1)) > 1:
-        return f"'{shown(line)}' is not a single word; print one word a line and nothing else"
-    return f"'{shown(line)}' has characters other than a-z; print nothing but the ladder"
 
 
 def _step_fault(before: str, after: str, classic: bool) -> str | None:

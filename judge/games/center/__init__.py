@@ -1,0 +1,1 @@
+"""The letters that commute with all others, when anagrams are equal."""

@@ -1,0 +1,47 @@
+"""`center` behind the seam."""
+
+from itertools import permutations
+
+from judge.errors import InputError
+from judge.files.tree import Tree
+from judge.files.yaml import Document
+from judge.games.base import Accepted, Puzzle, Rejected
+from judge.games.center.checker import Center, check_center
+from judge.games.wordgame import Posed, WordFile, WordGame
+
+
+class CenterGame(WordGame[WordFile, Center]):
+    name = "center"
+    title = "Commuting letters"
+    schema = WordFile
+
+    def pose(
+        self, fields: WordFile, words: frozenset[str], document: Document[WordFile]
+    ) -> Posed[Center]:
+        # No other game should wait for this import.
+        from reference_solver import commuting_letters, verify_chart
+
+        chart = commuting_letters(words)
+        problem = ""
+        if chart.in_doubt:
+            problem = f"the solver cannot settle whether the center has {', '.join(chart.in_doubt)}"
+        # The checker cannot find a center afresh, so it takes one only with evidence that holds.
+        elif flaws := verify_chart(words, chart):
+            problem = f"the solver's evidence for this center is flawed ({flaws[0]})"
+        if problem:
+            remedy = "use another word list; `judge solve center` shows the open pairs"
+            raise InputError(document.fault("dictionary", problem=problem, remedy=remedy))
+        pairs = reversed(chart.not_commuting)
+        blockers = {letter: other for pair in pairs for letter, other in permutations(pair)}
+        return Posed(f"The center of {len(words)} words", {}, Center(blockers), blockers)
+
+    def judge(self, question: Center, output: bytes) -> Accepted | Rejected:
+        return check_center(question, output)
+
+    def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
+        return "dictionary" if sample.key == secret.key else None
+
+    def draw(self, seed: int, words: list[str]) -> Tree:
+        from judge.games.center.generator import generate
+
+        return generate(seed, words)

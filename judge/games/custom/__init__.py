@@ -1,0 +1,1 @@
+"""An organiser's own game: arguments and files in, and a checker of theirs to score the output."""

@@ -1,0 +1,1 @@
+"""The longest of all shortest word ladders."""

@@ -1,0 +1,1 @@
+"""Word pyramids: a letter fewer on each line, down to one."""

@@ -1,0 +1,173 @@
+"""What the games that are played on a dictionary have in common."""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Generic, TypeVar
+
+import msgspec
+
+from judge.errors import Fault, InputError
+from judge.files.printable import printable
+from judge.files.text import one_line
+from judge.files.tree import Digest, File, Tree, digest_of
+from judge.files.versioned import load_versioned
+from judge.files.yaml import Document
+from judge.games.base import Accepted, Game, Puzzle, Rejected
+from judge.games.dictionary import WordList, dictionary_bytes, fold, quoted, read_word_list
+from judge.games.fields import PuzzleFile, puzzle_file
+from judge.results import Objective
+from reference_solver import builtin_words
+
+_DICTIONARY = "dictionary.txt"
+
+Word = Annotated[str, msgspec.Meta(min_length=1, description="a word")]
+
+
+class WordFile(PuzzleFile, frozen=True, kw_only=True):
+    dictionary: Annotated[str, msgspec.Meta(min_length=1, description="the path of a word list")]
+
+
+F = TypeVar("F", bound=WordFile)
+Q = TypeVar("Q")
+
+
+@dataclass(frozen=True)
+class Posed(Generic[Q]):
+    """What a game makes of a puzzle file."""
+
+    title: str  # unless the file gives one
+    given: Mapping[str, str | int]  # the entry's arguments after the dictionary, by their keys
+    question: Q  # all that the checker needs
+    truth: object  # what the solver contributed to it, as plain data
+    par: int = 0
+
+
+class WordPuzzle(Puzzle, Generic[Q], frozen=True, kw_only=True):
+    given: Mapping[str, str | int]
+    question: Q
+
+
+class WordGame(Game, Generic[F, Q]):
+    """A subclass lives in a package named as the game is, with its `rules.md`."""
+
+    objective: Objective = "min"
+    unit = "points"
+    scored = False
+    starter_settings = ""
+
+    @property
+    @abstractmethod
+    def schema(self) -> type[F]:
+        """The keys of a puzzle file."""
+
+    @abstractmethod
+    def pose(self, fields: F, words: frozenset[str], document: Document[F]) -> Posed[Q]:
+        """Solve a puzzle whose words are all listed. Raises `InputError` if it cannot be set."""
+
+    @abstractmethod
+    def judge(self, question: Q, output: bytes) -> Accepted | Rejected:
+        """The game's checker."""
+
+    @abstractmethod
+    def draw(self, seed: int, words: list[str]) -> Tree:
+        """The game's generator, on a sorted list."""
+
+    def word_faults(self, document: Document[F], listed: WordList) -> Iterator[Fault]:
+        """What keeps the puzzle from being solved, even if its file has other faults too."""
+        if not listed.words:
+            yield Fault(listed.path, None, "has no words", "write one word a line")
+        for field in msgspec.structs.fields(self.schema):
+            word = fold(document.text(field.name) or "")
+            if field.type is Word and word and listed.words and word not in listed.words:
+                problem = f"{field.name} {quoted(word)} is not in {printable(listed.path.name)}"
+                remedy = "add it there, or pick another word"
+                yield document.fault(field.name, problem=problem, remedy=remedy)
+
+    def list_faults(self, listed: WordList) -> list[Fault]:
+        """What the game holds against a word list as such."""
+        return []
+
+    def read_puzzle(self, path: Path) -> WordPuzzle[Q]:
+        document = load_versioned(path, self.schema)
+        faults = list(document.faults)
+        if (listed := _read_dictionary(document, path.parent, faults)) is None:
+            raise InputError(*faults)
+        unsolvable = list(self.word_faults(document, listed))
+        faults += (*unsolvable, *self.list_faults(listed))
+        if document.value is None or unsolvable:
+            raise InputError(*dict.fromkeys(faults))
+        try:
+            posed = self.pose(document.value, listed.words, document)
+        except InputError as error:
+            raise InputError(*faults, *error.faults) from None
+        if faults:
+            raise InputError(*faults)
+
+        tree = Tree({_DICTIONARY: File(dictionary_bytes(listed.words))})
+        return WordPuzzle(
+            id=path.stem,
+            title=one_line(document.value.title or posed.title),
+            args=(f"{{puzzle}}/{_DICTIONARY}", *map(str, posed.given.values())),
+            files=tree,
+            par=posed.par,
+            key=digest_of(self.name, _checkers_digest(), tree.digest, posed.given, posed.truth),
+            warnings=tuple(_passed_over(listed)),
+            given=posed.given,
+            question=posed.question,
+        )
+
+    def export(self, puzzle: Puzzle) -> Tree:
+        assert isinstance(puzzle, WordPuzzle)
+        words = puzzle.files.files[_DICTIONARY]
+        dictionary = f"dictionaries/{hashlib.sha256(words.content).hexdigest()[:12]}.txt"
+        par = {"par": puzzle.par} if self.scored else {}
+        fields = {"title": puzzle.title, "dictionary": dictionary, **puzzle.given, **par}
+        return Tree({f"{puzzle.id}.yaml": puzzle_file(fields), dictionary: words})
+
+    def rules(self) -> str:
+        return files(f"judge.games.{self.name}").joinpath("rules.md").read_text("utf-8")
+
+    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected:
+        assert isinstance(puzzle, WordPuzzle)
+        return self.judge(puzzle.question, output)
+
+    def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
+        """A class usually has one dictionary, which everybody knows."""
+        return "words" if sample.key == secret.key else None
+
+    def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:
+        return self.draw(seed, sorted(set(builtin_words() if words is None else words)))
+
+
+def _read_dictionary(document: Document[F], folder: Path, faults: list[Fault]) -> WordList | None:
+    if not (named := document.text("dictionary")):
+        return None
+    path = folder / named.replace("\\", "/")
+    try:
+        return read_word_list(path)
+    except InputError as error:
+        for fault in error.faults:
+            if fault.line is None:
+                problem = f"the dictionary {printable(str(path))}: {fault.problem}"
+                fault = document.fault("dictionary", problem=problem, remedy=fault.remedy)
+            faults.append(fault)
+        return None
+
+
+def _passed_over(listed: WordList) -> Iterator[str]:
+    if first := next(listed.other_lines(), None):
+        problem = f"{quoted(first[1])} and any lines like it are passed over"
+        yield str(Fault(listed.path, first[0], problem, "a word has only the letters a-z"))
+
+
+@cache
+def _checkers_digest() -> Digest:
+    """Stored verdicts lapse when a checker changes, with no version number to forget."""
+    package = files("judge.games")
+    sources = (package / "answer.py", *(game / "checker.py" for game in package.iterdir()))
+    return digest_of(sorted(source.read_bytes() for source in sources if source.is_file()))
