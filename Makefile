@@ -7,8 +7,9 @@ BIN := .venv/bin
 run: .venv/has-judge
 	$(BIN)/judge run entries/
 
+# The tests start the judge hundreds of times, so its bytecode must be cached.
 test: .venv/has-test
-	$(BIN)/pytest -n auto --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist loadfile
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

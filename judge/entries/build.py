@@ -17,6 +17,9 @@ from judge.sandbox.base import Sandbox
 
 __all__ = ["Program", "Run", "build", "build_key"]
 
+# What make and the shell say of a command that is not installed.
+_NO_SUCH_COMMAND = re.compile(r"Error 127$|: (command )?not found$", re.MULTILINE)
+
 # Not a language that anyone enters in, but it is found, tried and fingerprinted like one.
 _MAKE = Language(
     name="make",
@@ -45,7 +48,7 @@ def build(
     try:
         return compile_with(source, recipe, warm, sandbox, support)
     except BuildError as error:
-        if lacking and recipe.own_build and error.exceeded is None:
+        if lacking and recipe.own_build and _NO_SUCH_COMMAND.search(error.log):
             raise lacking[0] from error
         raise
 

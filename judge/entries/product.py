@@ -11,7 +11,7 @@ from judge.entries.jvm import main_class
 from judge.entries.language import Language, language_of_script, words
 from judge.entries.program import Run, owner_of, system_program
 from judge.entries.recipe import Recipe
-from judge.entries.source import BINARY_MAGIC, MAKEFILES
+from judge.entries.source import BINARY_MAGIC, MAKEFILES, refuse_clashes
 from judge.entries.template import fill
 from judge.entries.tools import Toolchain
 from judge.entries.walk import is_hidden, kind_of, walk
@@ -45,6 +45,7 @@ def read_product(folder: Path, recipe: Recipe) -> Tree:
     except OSError as error:
         problem = f"cannot read a build's files in {folder} ({error.strerror})"
         raise HostError(problem, "mend that and try again") from None
+    refuse_clashes(files)
     return Tree(files)
 
 

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from judge.entries.errors import BuildError
 from judge.entries.language import Language, language_of
@@ -50,14 +50,19 @@ class Collector:
     def tree(self) -> Tree:
         """The files, without the folders that only wrap them."""
         files = self._files
-        for path in files:
-            parent = path
-            while parent := parent.rpartition("/")[0]:
-                if parent in files:
-                    raise BuildError(f"{parent} is both a file and a folder; rename one")
+        refuse_clashes(files)
         while len({path.partition("/")[0] for path in files}) == 1 and "/" in next(iter(files)):
             files = {path.partition("/")[2]: file for path, file in files.items()}
         return Tree(dict(sorted(files.items())))
+
+
+def refuse_clashes(paths: Collection[str]) -> None:
+    """Archives allow them, and names that are not Unicode can come to clash once mended."""
+    for path in paths:
+        parent = path
+        while parent := parent.rpartition("/")[0]:
+            if parent in paths:
+                raise BuildError(f"{parent} is both a file and a folder; rename one")
 
 
 def tidied(source: Tree, languages: Iterable[Language]) -> Tree:

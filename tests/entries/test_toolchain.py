@@ -42,10 +42,12 @@ def test_a_missing_tool_is_the_hosts_fault_and_comes_with_the_remedy(sandbox, tm
         build(entry.source, entry.recipe, Toolchains(), sandbox)
 
 
-def test_a_project_needs_a_missing_tool_only_if_its_build_fails(bench, tmp_path):
+def test_a_project_needs_a_missing_tool_only_if_its_build_calls_it(bench, tmp_path):
     rules = rules_from(languages=NO_PERL)
     folder = write(tmp_path, {"Makefile": "a:\n", "a.c": C_OK, "test.pl": ""})
     assert bench.output(folder, rules=rules) == "ok"
+
+    assert "error" in bench.failure(write(folder, {"a.c": "int main( {"}), rules).log
 
     entry = read(write(folder, {"Makefile": "a:\n\tno-such-perl test.pl"}), rules)
     with pytest.raises(HostError, match="cannot judge Perl"):

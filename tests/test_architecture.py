@@ -1,0 +1,52 @@
+import ast
+import re
+import sys
+
+from tests.harness import ROOT
+
+LAYERS = [
+    *("__main__", "cli", "publishing", "organising", "report", "judging", "store", "contest"),
+    *("entries", "games", "sandbox", "results", "files", "errors", "__init__"),
+]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_imports_point_down():
+    upward = [
+        f"{path.relative_to(ROOT)} imports {'.'.join(name)}"
+        for path in (ROOT / "judge").rglob("*.py")
+        for layer in [path.relative_to(ROOT).parts[1].removesuffix(".py")]
+        for name in imports(path)
+        if name[0] == "judge" and LAYERS.index(name[1]) < LAYERS.index(layer)
+    ]
+    assert upward == []
+
+
+def test_the_solver_needs_only_the_standard_library():
+    needed = {
+        name[0] for path in (ROOT / "reference_solver").rglob("*.py") for name in imports(path)
+    }
+    assert needed - sys.stdlib_module_names == {"reference_solver"}
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    broken = [
+        f"{page.name}: {name}#{anchor}"
+        for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))
+        for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text())
+        for target in [page.parent / name if name else page]
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
