@@ -1,9 +1,7 @@
 """`judge submit`: file an entry, test it, and print the reply."""
 
-import os
 import sys
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -12,26 +10,18 @@ from judge.cli import EXIT_NOT_ACCEPTED
 from judge.cli.judging import exit_unless_accepted, sandbox_option, show, try_on_samples
 from judge.cli.options import open_contest, puzzles_option, warn
 from judge.organising import reply
-from judge.organising.submissions import DEFAULT_ENTRIES, file_submission
+from judge.organising.received import read_moment
+from judge.organising.submissions import file_submission, usual_entries
 from judge.report.system_test import system_test
 
 
 def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
     if text is None:
         return None
-    try:
-        if ":" not in text:
-            raise ValueError("a day alone could fall on either side of a deadline")
-        try:
-            time = datetime.fromisoformat(text.strip())
-        except ValueError:
-            time = parsedate_to_datetime(text.strip().removeprefix("Date:"))
-            if text.rstrip().endswith("-0000"):  # in a mail: UTC, from an unknown place
-                time = time.replace(tzinfo=UTC)
-        return time if time.tzinfo else time.astimezone()
-    except (ValueError, OverflowError):
-        example = "2027-06-13T21:05:00-04:00"
-        raise click.BadParameter(f"give a time such as {example}, or a mail's Date line") from None
+    if (time := read_moment(text)) is None:
+        examples = "2027-06-13T21:05:00-04:00 or a mail's 'Sun, 13 Jun 2027 21:05:00 -0400'"
+        raise click.BadParameter(f"use the 24-hour clock and a zone in digits, as in {examples}")
+    return time
 
 
 @click.command("submit")
@@ -77,10 +67,10 @@ def command(
         click.echo("To take it all the same, pass --late.", err=True)
         sys.exit(EXIT_NOT_ACCEPTED)
 
-    if entries is None and not contest.builtin:
-        entries = Path(os.path.normpath(contest.folder / ".." / DEFAULT_ENTRIES))
-        entries.mkdir(exist_ok=True)
-    entries = entries or DEFAULT_ENTRIES
+    if entries is None:
+        entries = usual_entries(contest)
+        if not contest.builtin:
+            entries.mkdir(exist_ok=True)
     filing = file_submission(
         path, entries, contest.rules, name=name, received=received, late=is_late
     )
@@ -91,5 +81,5 @@ def command(
     show(reply.acknowledgement(filing, title))
     judged = try_on_samples(contest, filing.found, level=sandbox, hidden=[entries.resolve()])
     [row] = judged.standings
-    show([*system_test(row, judged), reply.conclusion(filing, row.entry, deadline)])
+    show([*system_test(row, judged), reply.conclusion(filing, row.entry, deadline, now)])
     exit_unless_accepted(row.entry)

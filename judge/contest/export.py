@@ -1,4 +1,4 @@
-"""A contest's files written afresh for others, with no comment, ruling or path of the host."""
+"""A contest's files written afresh for others, with no comment or ruling."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -35,6 +35,11 @@ def settings_file(settings: Settings, *, with_support: bool = False) -> bytes:
     keys = _without_blanks(msgspec.json.decode(msgspec.json.encode(settings)))
     del keys["rulings"], keys["support_files"]
     keys["entries"].pop("name_pattern", None)
+    for language in keys["languages"].values():
+        for programs in (language.get("programs", []), *language.get("helpers", {}).values()):
+            # Entrants' machines need not have a tool where the organiser's does.
+            names = [each.rpartition("/")[2] for each in programs]
+            programs[:] = dict.fromkeys(programs + names)
     if settings.checker:
         keys["checker"] = CHECKER_FOLDER
     if with_support and settings.support_files:

@@ -1,7 +1,7 @@
 """The ways in which a contest's own files could give its secrets away."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from judge.contest.settings import Settings
@@ -11,19 +11,42 @@ from judge.games.base import Game, Puzzle
 
 
 def leaks(
-    game: Game, samples: Mapping[Path, Puzzle], secrets: Mapping[Path, Puzzle]
+    game: Game,
+    samples: Mapping[Path, Puzzle],
+    secrets: Mapping[Path, Puzzle],
+    folder: Path,
+    settings: Settings,
 ) -> Iterator[Fault]:
+    """What the kit would tell of the secret puzzles."""
     for path, sample in samples.items():
         for secret_path, secret in secrets.items():
             if (shared := game.leak(sample, secret)) is not None:
                 problem = f"this sample has the same {shared} as the secret {secret_path.name}"
                 yield Fault(path, None, problem, "change one of them, since samples are public")
                 break
+    routes = _handed_out(folder, settings)
+    public = {lent for sample in samples.values() for lent in sample.lent}
+    for path, secret in secrets.items():
+        # What a puzzle withholds is a fault of its own: see `exposures`.
+        files = ({os.path.realpath(path)} | secret.lent) - public - secret.withheld
+        for file, route in _on_routes(files, routes):
+            problem = printable(f"the kit would give {file.name} away, through {route}")
+            yield Fault(path, None, problem, "keep secret files apart from what entrants get")
 
 
 def exposures(puzzles: Mapping[Path, Puzzle], folder: Path, settings: Settings) -> Iterator[Fault]:
     """Files that a puzzle withholds, and that entrants would get by another route."""
-    routes = {
+    routes = _handed_out(folder, settings)
+    routes |= {lent: path.name for path, puzzle in puzzles.items() for lent in puzzle.lent}
+    for path, puzzle in puzzles.items():
+        for file, route in _on_routes(puzzle.withheld, routes):
+            problem = printable(f"entrants could read {file.name}, through {route}")
+            yield Fault(path, None, problem, "keep puzzles and answers apart from what they get")
+
+
+def _handed_out(folder: Path, settings: Settings) -> dict[str, str]:
+    """The real paths that go into the kit whole, each with the key that names it."""
+    return {
         os.path.realpath(folder / name): key
         for key, names in (
             ("support_files", settings.support_files),
@@ -32,12 +55,10 @@ def exposures(puzzles: Mapping[Path, Puzzle], folder: Path, settings: Settings) 
         for name in names
         if name
     }
-    routes |= {lent: path.name for path, puzzle in puzzles.items() for lent in puzzle.lent}
-    for path, puzzle in puzzles.items():
-        for withheld in map(Path, sorted(puzzle.withheld)):
-            places = map(str, (withheld, *withheld.parents))
-            if route := next((routes[place] for place in places if place in routes), None):
-                problem = printable(f"entrants could read {withheld.name}, through {route}")
-                yield Fault(
-                    path, None, problem, "keep puzzles and answers apart from what they get"
-                )
+
+
+def _on_routes(files: Iterable[str], routes: Mapping[str, str]) -> Iterator[tuple[Path, str]]:
+    for file in map(Path, sorted(files)):
+        places = map(str, (file, *file.parents))
+        if route := next((routes[place] for place in places if place in routes), None):
+            yield file, route

@@ -46,7 +46,7 @@ def load_contest(folder: Path | None, *, part: Part) -> Contest:
         return loader.contest(loader.samples(required=True))
     secrets, samples = loader.secrets(), loader.samples(required=False)
     # A leak has happened by the time of a run, and does not make its verdicts wrong.
-    loader.warnings += map(str, leaks(loader.game, samples, secrets))
+    loader.warnings += map(str, loader.leaks(samples, secrets))
     return loader.contest(secrets)
 
 
@@ -54,7 +54,7 @@ def verify_contest(folder: Path | None) -> tuple[Contest, tuple[Puzzle, ...]]:
     """The secret part and the samples, held to all that matters before they are handed out."""
     loader = _Loader(folder)
     secrets, samples = loader.secrets(), loader.samples(required=False)
-    loader.faults += leaks(loader.game, samples, secrets)
+    loader.faults += loader.leaks(samples, secrets)
     if not samples:
         place = loader.folder / SAMPLE_FOLDER
         loader.warnings.append(f"{place} has no puzzles, so `judge validate` cannot be used")
@@ -111,6 +111,9 @@ class _Loader:
         if listing.settings is not None:
             self.warnings.append(f"{listing.settings} is not read; the one above it counts")
         return self._read_puzzles(folder, listing, required=required)
+
+    def leaks(self, samples: dict[Path, Puzzle], secrets: dict[Path, Puzzle]) -> list[Fault]:
+        return list(leaks(self.game, samples, secrets, self.folder, self._settings))
 
     def contest(self, puzzles: dict[Path, Puzzle]) -> Contest:
         self.faults += exposures(self._puzzles_read, self.folder, self._settings)

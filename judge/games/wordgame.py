@@ -1,6 +1,7 @@
 """What the games that are played on a dictionary have in common."""
 
 import hashlib
+import os
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -117,6 +118,7 @@ class WordGame(Game, Generic[F, Q]):
             par=posed.par,
             key=digest_of(self.name, _checkers_digest(), tree.digest, posed.given, posed.truth),
             warnings=tuple(_passed_over(listed)),
+            lent=frozenset({os.path.realpath(listed.path)}),
             given=posed.given,
             question=posed.question,
         )

@@ -11,8 +11,9 @@ from judge.entries.language import Language
 from judge.entries.template import fill_text
 from judge.entries.tools import heap_mb
 from judge.errors import Fault, InputError
-from judge.files.output import refuse_overlap, write_folder
+from judge.files.output import write_folder
 from judge.games.base import Puzzle
+from judge.organising.privacy import refuse_private
 from judge.organising.templates import filled
 from judge.report import wording
 from judge.report.as_markdown import escaped
@@ -36,7 +37,7 @@ def write_kit(contest: Contest, samples: Sequence[Puzzle], out: Path) -> tuple[s
     if not samples:
         remedy = "add some, so that entrants can try their programs"
         raise InputError(Fault(contest.folder / SAMPLE_FOLDER, None, "has no puzzles", remedy))
-    refuse_overlap(out, [contest.folder])
+    refuse_private(out, contest)
     last = read_seal(contest.folder)
     seal = sealed(contest, last.salt if last else new_salt(contest))
 

@@ -26,14 +26,16 @@ def acknowledgement(filing: Filing, title: str) -> Iterator[RenderableType]:
     yield ""
 
 
-def conclusion(filing: Filing, entry: EntryReport, deadline: datetime | None) -> RenderableType:
+def conclusion(
+    filing: Filing, entry: EntryReport, deadline: datetime | None, now: datetime
+) -> RenderableType:
     if not filing.counts:
         return "The later submission still counts."
     if {each.verdict for each in entry.outcomes} <= {Verdict.ACCEPTED, Verdict.JUDGE_ERROR}:
         return "This is the submission that counts."
     earlier = ", NOT ANY EARLIER ONE" if filing.rival else ""
     warning = f"THIS BROKEN SUBMISSION IS THE ONE THAT COUNTS{earlier}."
-    if not filing.receipt.late:
+    if deadline is None or now < deadline:
         warning += f" Send a mended one{f' by {moment(deadline)}' if deadline else ''}."
     return Indented(warning, 0, "bold red")
 

@@ -8,7 +8,7 @@ entries/.submissions/NAME/1/sent/ladder.c    as it came
 import os
 import shutil
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -17,13 +17,18 @@ from typing import Annotated
 
 import msgspec
 
+from judge.contest.model import Contest
+from judge.entries.errors import BuildError
 from judge.entries.find import Found, find_entries, found_at
 from judge.entries.policy import EntryPolicy, EntryRules
+from judge.entries.read import read_entry
 from judge.entries.source import is_clutter
-from judge.errors import Fault, InputError
+from judge.errors import Fault, HostError, InputError
 from judge.files.output import locked, uninterrupted
+from judge.files.printable import printable
 from judge.files.records import Record, read_record, write_record
 from judge.organising.sent import read_sent, sha256_of, top_name, under_name
+from judge.results import EntryReport, Verdict
 
 DEFAULT_ENTRIES = Path("entries")
 ARCHIVE_FOLDER = ".submissions"  # hidden, so that it is never taken for an entry
@@ -51,6 +56,13 @@ class Filing:
     @property
     def counts(self) -> bool:
         return self.rival is None or _order(self.receipt) > _order(self.rival)
+
+
+def usual_entries(contest: Contest) -> Path:
+    """The folder that submissions go to unless another is named."""
+    if contest.builtin:
+        return DEFAULT_ENTRIES
+    return Path(os.path.normpath(contest.folder / ".." / DEFAULT_ENTRIES))
 
 
 def file_submission(
@@ -115,12 +127,36 @@ def file_submission(
 def late_entries(entries: Path, names: Iterable[str]) -> frozenset[str]:
     """Those whose counting submission came after the deadline."""
     archive = entries / ARCHIVE_FOLDER
-    filed = {each.name for each in archive.iterdir()} if archive.is_dir() else set()
     return frozenset(
         name
-        for name in filed.intersection(names)
+        for name in _filed(archive).intersection(names)
         if (receipts := _receipts(archive / name)) and max(receipts, key=_order).late
     )
+
+
+def missed_by_run(entries: Path, rules: EntryRules, judged: Iterable[EntryReport]) -> Iterator[str]:
+    """The submitted entries that a run lacks, or saw with other files than they have now."""
+    if not (filed := _filed(entries / ARCHIVE_FOLDER)):
+        return
+    reports = {entry.name: entry for entry in judged}
+    for found in find_entries(entries, rules)[0]:
+        if found.name in filed and not _is_as_judged(found, rules, reports.get(found.name)):
+            yield found.name
+
+
+def _is_as_judged(found: Found, rules: EntryRules, report: EntryReport | None) -> bool:
+    if report is None:
+        return False
+    if report.source is None and report.outcomes[0].verdict is Verdict.JUDGE_ERROR:
+        return True  # the run kept no record of its files
+    try:
+        return read_entry(found, rules).source.digest == report.source
+    except (BuildError, HostError):
+        return report.source is None
+
+
+def _filed(archive: Path) -> set[str]:
+    return {each.name for each in archive.iterdir()} if archive.is_dir() else set()
 
 
 def _order(receipt: Receipt) -> tuple[datetime, int]:
@@ -151,8 +187,12 @@ def _present(entries: Path, name: str, rules: EntryRules) -> list[Found]:
 
 
 def _check_namesakes(
-    name: str, present: Iterable[Found], archive: Path, path: Path, *, replacing: bool
+    name: str, present: Sequence[Found], archive: Path, path: Path, *, replacing: bool
 ) -> None:
+    if len(present) > 1:
+        problem = f"'{name}' could mean {' or '.join(each.path.name for each in present)}"
+        remedy = "rename those among the entries, or give this one a name of its own"
+        raise InputError(Fault(path, None, printable(problem), remedy))
     names = {each.name for each in present}
     names |= {each.name for each in archive.iterdir() if each.name.casefold() == name.casefold()}
     if clashes := sorted(names - {name} if replacing else names):

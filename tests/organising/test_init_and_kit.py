@@ -5,6 +5,7 @@ import re
 import secrets
 
 import pytest
+from msgspec.structs import replace
 
 from judge.contest.load import load_contest
 from judge.files.tree import File, Tree
@@ -85,8 +86,22 @@ def test_the_kit_states_this_contests_rules_and_none_of_its_secrets(tmp_path):
     assert not re.search(f"private|zzz|pets|{salt}", repr(contents(tmp_path / "kit")))
 
     ours, theirs = (load_contest(tmp_path / each, part="sample") for each in ("puzzles", "kit"))
-    assert theirs.puzzles == ours.puzzles
+    [one], [other] = ours.puzzles, theirs.puzzles
+    assert replace(other, lent=one.lent) == one
     assert (theirs.rules, theirs.settings.limits) == (ours.rules, ours.settings.limits)
+
+
+@pytest.mark.parametrize("secret", ["words.txt", "2-stuck.yaml"])
+def test_no_secret_file_gets_into_the_kit_as_a_support_file(tmp_path, secret):
+    Arena(tmp_path).configure(f"support_files: [{secret}]")
+    assert f"would give {secret} away" in typed(tmp_path, "kit", "kit", status=2).stderr
+
+
+def test_a_kit_finds_a_tool_that_is_not_where_the_organiser_has_it(tmp_path):
+    Arena(tmp_path).configure("languages: {perl: {programs: [/opt/course/perl]}}")
+    typed(tmp_path, "kit", "kit")
+    perl = load_contest(tmp_path / "kit", part="sample").rules.languages["perl"]
+    assert perl.programs == ("/opt/course/perl", "perl")
 
 
 def test_the_fingerprint_is_salted_and_changes_only_with_the_puzzles(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from judge.entries.find import find_entries
 from judge.entries.policy import EntryPolicy, rules_for
 from judge.errors import InputError
+from judge.organising.received import read_moment
 from judge.organising.submissions import file_submission, late_entries
 from tests.harness import SHORTEST, write
 from tests.in_process import contents, typed
@@ -56,6 +57,13 @@ def test_a_namesake_is_refused_unless_it_is_named_exactly(entries, file, name):
     with pytest.raises(InputError, match="replace it with --name 'ladder'"):
         submit(entries, {file: "second"}, name=name)
     assert counting(entries) == {"ladder.c": "first"}
+
+
+def test_one_submission_never_replaces_two_entries(entries):
+    write(entries, {"ladder.c": "one's", "ladder.py": "another's"})
+    with pytest.raises(InputError, match=r"could mean ladder\.c or ladder\.py"):
+        submit(entries, {"new.c": ""}, name="ladder")
+    assert len(counting(entries)) == 2
 
 
 def test_a_name_that_is_another_entrys_file_is_refused(entries):
@@ -113,6 +121,13 @@ def test_the_deadline_holds_to_the_second_in_any_zone(arena):
     assert not contents(arena.folder / "entries")
     done = arena.judge("submit", "ladder.sh", "--received", "Date: Sun, 14 Jun 2020 05:59:59 +0200")
     assert "This is the submission that counts." in done.stdout
+
+
+def test_a_time_is_read_exactly_or_refused():
+    for end in ("21:05 GMT", "17:05:00 EDT", "23:05:00 +0200 (CEST)", "21:05:00 -0000 (UTC)"):
+        assert read_moment(f"Sun, 13 Jun 2027 {end}") == datetime(2027, 6, 13, 21, 5, tzinfo=UTC)
+    for end in ("9:05 PM", "9:05 PM -0400", "23:05:00 CEST", "23:05 +02:00", "23:05 GMT+2"):
+        assert read_moment(f"13 Jun 2027 {end}") is None
 
 
 def test_a_pattern_names_a_course_sites_folders_and_keeps_namesakes_apart(tmp_path):
