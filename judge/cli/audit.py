@@ -52,8 +52,12 @@ def command(out: Path, fingerprint: str | None, sandbox: str) -> None:
         click.echo(f"  {report.on_trust} more taken on trust: failures with no published answer")
     entries = counted(report.entries, "entry", "entries")
     click.echo(f"Ranks: of {entries}, worked out again from the scores, samples and rulings")
-    if report.files is None:
-        click.echo("Files: only leaderboard.json was compared; another version wrote the rest")
-    else:
+    click.echo("  by the rules in puzzles/contest.yaml; compare those with your kit's")
+    if report.other_version is None:
         click.echo(f"Files: all {report.files} say the same")
-    click.echo("Audit passed.")
+        click.echo("Audit passed.")
+    else:
+        version = printable(report.other_version[:40])
+        click.echo(f"Files: NOT CHECKED; they differ, and claim to be from judge {version}")
+        click.echo("Only the ranks, scores and times in leaderboard.json passed the audit.")
+        click.echo("To check the pages and the other formats, use that version.")

@@ -7,6 +7,7 @@ import click
 
 from judge.cli.options import announce, results_option, warn
 from judge.cli.publishing import judged_puzzles_option, key_option, sample_option
+from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.publishing.aliases import KEY_FILE, read_aliases
 from judge.publishing.feedback import GRADEBOOK_FILE, NOTES_FILE, write_feedback
@@ -26,6 +27,9 @@ def command(out: Path, results: Path, puzzles: Path | None, sample: bool, key: P
     A file is for that entry's author alone: it has the answers, the reasons, the build's log,
     standard error, and the entry's alias if it has one.
     """
+    if key and not key.exists():
+        remedy = "give the one that `judge publish --anonymous` wrote"
+        raise InputError(Fault(key, None, "there is no such key", remedy))
     with open_judged(results, puzzles, sample=sample or None) as judged:
         announce(judged.contest)
         noted = write_feedback(judged.results, read_aliases(key or results / KEY_FILE), out)

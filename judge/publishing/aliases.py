@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
+from judge.errors import Fault, InputError
 from judge.files.records import Record, read_record, write_record
 
 KEY_FILE = "aliases.json"
@@ -27,6 +28,8 @@ def read_aliases(key: Path) -> dict[str, str]:
 
 def assign_aliases(key: Path, names: Iterable[str]) -> dict[str, str]:
     """Aliases are drawn and not derived, so that a class list is no help in undoing them."""
+    if not key.parent.is_dir():
+        raise InputError(Fault(key.parent, None, "there is no such folder", "make it, for the key"))
     aliases = read_aliases(key)
     taken = set(aliases.values())
     if newcomers := [name for name in names if name not in aliases]:

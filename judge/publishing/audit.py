@@ -63,7 +63,9 @@ class Audit:
     entries: int = 0
     checked: int = 0  # verdicts worked out again from an answer
     on_trust: int = 0  # verdicts that no answer can bear out, such as a crash
-    files: int | None = None  # compared byte for byte; None if another version wrote them
+    files: int = 0  # the pages and formats, each compared byte for byte
+    # The version that published them, if it is not this one and they differ from what this writes.
+    other_version: str | None = None
     findings: list[str] = field(default_factory=list)
 
 
@@ -98,14 +100,13 @@ def audit(out: Path, announced: str | None, level: str = "auto") -> Audit:
         report.findings += (f"{fault.path}: {fault.problem}" for fault in error.faults)
         return report
     report.findings += _false_claims(claims, board)
+    files = rendered(board)
+    report.files = len(files)
+    differing = [name for name, content in files.items() if _content(out / name) != content]
     if evidence.judge == importlib.metadata.version("catdog-judge"):
-        files = rendered(board)
-        report.files = len(files)
-        report.findings += (
-            f"{name} is not what the evidence gives"
-            for name, content in files.items()
-            if _content(out / name) != content
-        )
+        report.findings += (f"{name} is not what the evidence gives" for name in differing)
+    elif differing:
+        report.other_version = evidence.judge
     return report
 
 
@@ -153,6 +154,8 @@ class _Retrial:
             truth = replace(run, verdict=Verdict.WRONG_ANSWER, score=None, reason=assessment.reason)
         if (truth.verdict, truth.score) != (run.verdict, run.score):
             findings.append(f"{place}: published as {_said(run)}, but it is {_said(truth)}")
+        elif self._contest.checker:
+            return run  # an organiser's checker need not put its message the same way twice
         return truth
 
     def _assess(self, position: int, digest: str, place: str) -> Accepted | Rejected:

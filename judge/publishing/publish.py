@@ -1,7 +1,7 @@
 """Writing a stored run out for the public."""
 
 import importlib.metadata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -10,8 +10,10 @@ from judge.contest.export import sealed_files, settings_file
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.seal import NO_SALT, SEAL_FILE, Seal, read_seal, sealed
 from judge.errors import Fault, InputError
-from judge.files.output import manifest_name, refuse_overlap, write_folder
+from judge.files.output import write_folder
 from judge.files.records import encode_record
+from judge.organising.privacy import refuse_private
+from judge.organising.submissions import missed_by_run, usual_entries
 from judge.publishing.aliases import assign_aliases
 from judge.publishing.evidence import (
     EVIDENCE_FILE,
@@ -23,9 +25,10 @@ from judge.publishing.evidence import (
 )
 from judge.publishing.formats import rendered
 from judge.publishing.secrecy import Disclosure
+from judge.publishing.slips import slips
 from judge.publishing.stored import Judged
 from judge.report import wording
-from judge.report.board import Board
+from judge.report.board import Board, unjudged
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,13 +43,13 @@ class Request:
 def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     """Returns what was published, and what the organiser should know about it."""
     contest, out = judged.contest, request.out
-    feedback = [each.parent for each in out.rglob(manifest_name("feedback"))]
-    refuse_overlap(out, [contest.folder, judged.folder, *feedback, *filter(None, [request.key])])
+    refuse_private(out, contest, [judged.folder, *filter(None, [request.key])])
 
     seal = read_seal(contest.folder)
     evidence = _evidence(judged, request, seal)
     board = board_of(evidence, contest.settings, contest.game, _displays(judged))
     objections = [] if evidence.sample else list(_objections(judged, board, seal))
+    objections += slips(judged, evidence)
     if objections and not request.force:
         raise InputError(*objections)
 
@@ -59,6 +62,8 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     deadline = contest.settings.deadline
     if deadline and not evidence.sample and evidence.finished < deadline <= request.now:
         warnings.append("this run is from before the deadline; run again if entries came since")
+    if board.untimed and contest.settings.timing.rounds:
+        warnings.append("this run took no times, so it breaks no ties; run again without --rounds")
     return board, warnings
 
 
@@ -118,14 +123,21 @@ def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fau
         )
         remedy = f"publish the samples' status with --sample, {insist}"
         yield Fault(contest.folder / SETTINGS_FILE, None, problem, remedy)
-    if board.unjudged:
-        names = ", ".join(board.unjudged[:5]) + ", ..." * (len(board.unjudged) > 5)
-        problem = f"a fault of this host left {names} unjudged"
+    if names := unjudged(judged.results):
+        problem = f"a fault of this host left {_some(names)} unjudged"
         yield Fault(judged.folder, None, problem, f"mend it and use `judge run` again, {insist}")
+    entries, judged_entries = usual_entries(contest), (r.entry for r in judged.results.standings)
+    if names := list(missed_by_run(entries, contest.rules, judged_entries)):
+        problem = f"the last run did not judge what now counts for {_some(names)}"
+        yield Fault(entries, None, problem, f"use `judge run` again, {insist}")
     if seal and not board.announced:
         problem = "the secret puzzles no longer have the fingerprint that the kit gave entrants"
         remedy = f"undo the change, hand out a new kit, {insist}"
         yield Fault(contest.folder / SEAL_FILE, None, problem, remedy)
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + ", ..." * (len(names) > 5)
 
 
 def _bundle(judged: Judged, evidence: Evidence) -> dict[str, bytes]:

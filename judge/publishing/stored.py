@@ -26,7 +26,7 @@ class Judged:
     store: Store
     run: FinishedRun
     contest: Contest
-    results: Results  # with today's title and rulings
+    results: Results  # with today's title, unit and rulings
     rulings: tuple[Ruling, ...]  # those that apply to it
 
 
@@ -67,4 +67,5 @@ def _ruled(run: FinishedRun, contest: Contest) -> tuple[Results, tuple[Ruling, .
     )
     if misfits:
         raise InputError(*(contest.ruling_fault(*misfit) for misfit in misfits))
-    return replace(results, title=contest.settings.title, standings=rows), rulings
+    title, unit = contest.settings.title, contest.game.unit
+    return replace(results, title=title, unit=unit, standings=rows), rulings

@@ -12,7 +12,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 def as_csv(results: Results) -> str:
     file = io.StringIO()
     writer = csv.writer(file)
-    figures = ["passed", results.unit, "over_par", "cpu_seconds"]
+    figures = ["passed", "total", "over_par", "cpu_seconds"]
     puzzles = [puzzle.id for puzzle in results.puzzles]
     header = ["rank", "name", "author", "language", *figures, *puzzles, "remarks"]
     writer.writerow(map(_inert, header))

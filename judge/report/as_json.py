@@ -30,6 +30,8 @@ def as_json(results: Results) -> str:
 def public_json(board: Board) -> str:
     document = _document(board.results)
     document |= {
+        "objective": board.results.method.objective,
+        "unit": board.results.unit,
         "revealed": board.revealed,
         "provisional": board.provisional,
         "practice": board.settings.practice,

@@ -8,6 +8,8 @@ from judge.report import wording
 from judge.report.board import Board
 from judge.results import Standing
 
+_MARKUP = re.compile(r"[\\`*_\[\]|~$#@!]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+
 
 def as_markdown(board: Board) -> str:
     return "\n".join(_lines(board)) + "\n"
@@ -15,7 +17,7 @@ def as_markdown(board: Board) -> str:
 
 def escaped(text: str) -> str:
     """Text that no renderer takes for markup, HTML or the end of a cell."""
-    return re.sub(r"[\\`*_\[\]|~$#@!]|:(?=\S)", r"\\\g<0>", html.escape(text, quote=False))
+    return _MARKUP.sub(r"\\\g<0>", html.escape(text, quote=False))
 
 
 def _lines(board: Board) -> Iterator[str]:

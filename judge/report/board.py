@@ -10,6 +10,16 @@ from judge.results import Results, Standing, Verdict
 from judge.store.history import PastRanks
 
 
+def unjudged(results: Results) -> list[str]:
+    """The entries whose place a fault of the host may have changed."""
+    return [
+        row.entry.name
+        for row in results.standings
+        if (row.ruling is None or row.ruling.kind == "order")
+        and any(outcome.verdict is Verdict.JUDGE_ERROR for outcome in row.entry.outcomes)
+    ]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Board:
     results: Results  # holds nothing that is to stay private
@@ -23,13 +33,13 @@ class Board:
 
     @cached_property
     def unjudged(self) -> list[str]:
-        """The entries whose place a fault of the host may have changed."""
-        return [
-            row.entry.name
-            for row in self.results.standings
-            if (row.ruling is None or row.ruling.kind == "order")
-            and any(outcome.verdict is Verdict.JUDGE_ERROR for outcome in row.entry.outcomes)
-        ]
+        return unjudged(self.results)
+
+    @cached_property
+    def untimed(self) -> bool:
+        """Do entries share a rank that the rules would have decided by time?"""
+        ranks = [row.rank for row in self.results.standings if row.rank and not row.rounds]
+        return self.results.method.tie_break != "none" and len(set(ranks)) < len(ranks)
 
     @property
     def provisional(self) -> bool:
@@ -52,6 +62,8 @@ class Board:
         if self.unjudged:
             entries = wording.counted(len(self.unjudged), "entry", "entries")
             yield f"{entries} could not be judged, through a fault of the judge's machine."
+        if self.untimed:
+            yield "No times were taken, so entries that differ only in speed share a rank."
         if self.settings.practice:
             yield "This is a practice contest: anyone could have known its puzzles."
 

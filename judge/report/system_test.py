@@ -61,7 +61,8 @@ def _log(heading: str, log: str, margin: int, most: int | None) -> Iterator[Rend
     yield Indented(heading, margin)
     yield Indented("\n".join(lines[:most]), margin + 2, "dim")
     if left_out := len(lines) - len(lines[:most]):
-        yield Indented(f"({wording.counted(left_out, 'more line')}; --json has them)", margin + 2)
+        more = wording.counted(left_out, "more line")
+        yield Indented(f"({more}; `judge validate --json` has them)", margin + 2)
 
 
 def _conclusion(row: Standing, results: Results) -> Text:

@@ -115,7 +115,16 @@ def test_evidence_that_cannot_be_read_is_a_bad_file(site, change, said):
 
 
 def test_a_reveal_in_format_1_will_always_pass(tmp_path):
-    assert "another version wrote the rest" in typed(tmp_path, "audit", FORMAT_1).stdout
+    assert "leaderboard.json passed the audit" in typed(tmp_path, "audit", FORMAT_1).stdout
+
+
+def test_claiming_another_version_gets_no_changed_page_passed(site):
+    edit(site / "evidence.json", lambda all: all.update(judge="0.0"))
+    assert "Audit passed" in typed(site, "audit", ".").stdout
+    a_rank_on_the_page(site)
+    said = typed(site, "audit", ".").stdout
+    assert "NOT CHECKED" in said
+    assert "Audit passed" not in said
 
 
 def test_the_puzzles_of_format_1_will_always_get_the_same_fingerprint(tmp_path):

@@ -1,14 +1,20 @@
 """What `judge publish` writes, what it keeps back, and when it refuses."""
 
 import csv
+import dataclasses
 import json
 import re
 import shutil
+from datetime import UTC, datetime
 
 import pytest
+from msgspec.structs import replace
 
-from tests.harness import Arena, Shell, write
+from judge.entries.policy import EntryPolicy, rules_for
+from judge.organising.submissions import file_submission
+from tests.harness import SHORTEST, Arena, Shell, write
 from tests.in_process import append, contents, typed
+from tests.publishing.crowd import crowd
 
 SECRETS = ("qzj", "xvk", "wqx", "Quagga", "okapi", "1-pets", "2-stuck", "alert(1)")
 LOGS = ("stderr-said", "compiler-said")
@@ -84,6 +90,42 @@ def test_aliases_last_and_nothing_else_tells_who_is_who(contest):
     assert set(entries(published(contest, "--anonymous", "--key", "other.json"))) != set(
         entries(files)
     )
+
+
+def test_a_reason_that_gives_a_puzzle_or_a_person_away_is_refused(contest):
+    ruling = "{disqualify: twin, reason: Authored knew 2-stuck.}"
+    append(contest / "puzzles/contest.yaml", f"rulings: [{ruling}]")
+    said = typed(contest, "publish", "site", "--anonymous", status=2).stderr
+    assert "contest.yaml:3: the reason has '2-stuck'" in said
+    assert "contest.yaml:3: the reason has 'Authored'" in said
+    typed(contest, "publish", "site", "--reveal")
+
+
+def test_a_key_that_is_not_there_is_reported(contest):
+    assert "no such key" in typed(contest, "feedback", "out", "--key", "typo", status=2).stderr
+    typed(contest, "publish", "site", "--anonymous", "--key", "absent/key", status=2)
+
+
+def test_standings_wait_for_a_submission_that_came_after_the_run(contest):
+    def submit(name, source):
+        write(contest, {"mail.sh": source})
+        rules, now = rules_for(EntryPolicy(), {}), datetime.now(UTC)
+        file_submission(
+            contest / "mail.sh", contest / "entries", rules, name=name, received=now, late=False
+        )
+
+    submit("shortest", SHORTEST)  # as it was judged
+    submit("longer", SHORTEST)
+    submit("newcomer", SHORTEST)
+    assert "counts for longer, newcomer;" in typed(contest, "publish", "site", status=2).stderr
+
+
+def test_standings_say_so_if_no_times_were_taken_to_break_a_tie():
+    board = crowd(30)
+    assert not list(board.notices())
+    rows = [replace(row, rank=1, rounds=0) for row in board.results.standings]
+    board = dataclasses.replace(board, results=replace(board.results, standings=rows))
+    assert "No times were taken" in next(board.notices())
 
 
 def test_movement_is_since_the_last_run_that_was_published(contest):
@@ -179,11 +221,12 @@ def test_the_built_in_contest_is_found_again_and_is_called_practice(tmp_path, ho
 
 
 def test_public_and_private_folders_never_overlap(contest):
-    for out in (".", "puzzles/site", ".judge"):
+    for out in (".", "puzzles/site", ".judge", "entries"):
         assert "must stay private" in typed(contest, "publish", out, status=2).stderr
     typed(contest, "publish", "site", "--anonymous", "--key", "site/key.json", status=2)
     typed(contest, "feedback", "site/private")
-    assert "must stay private" in typed(contest, "publish", "site", status=2).stderr
+    for command in ("publish", "kit"):
+        assert "must stay private" in typed(contest, command, "site", status=2).stderr
     typed(contest, "publish", "other")
     assert "is public" in typed(contest, "feedback", "other/private", status=2).stderr
 
