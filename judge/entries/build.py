@@ -1,8 +1,6 @@
 """Building an entry, and naming a build by all that decides it."""
 
 import re
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 from judge.entries.compile import compile_with
@@ -12,6 +10,7 @@ from judge.entries.program import Program, Run
 from judge.entries.recipe import Recipe
 from judge.entries.toolchain import Toolchain, Toolchains
 from judge.errors import HostError
+from judge.files.code import code_digest
 from judge.files.tree import Digest, Tree, digest_of
 from judge.sandbox.base import Sandbox
 
@@ -58,7 +57,7 @@ def build_key(
 ) -> Digest:
     usable, _ = _tools(recipe, toolchains, sandbox)
     tools = [(each.language.name, each.fingerprint) for each in usable]
-    return digest_of(source_digest, recipe, tools, sandbox.level, _own_code())
+    return digest_of(source_digest, recipe, tools, sandbox.level, code_digest("entries/*.py"))
 
 
 def _tools(
@@ -68,10 +67,3 @@ def _tools(
     if re.search(r"(^|[\s;&|(])make(\s|;|$)", recipe.own_build or ""):
         usable.append(toolchains.get(_MAKE, sandbox))
     return usable, lacking
-
-
-@cache
-def _own_code() -> Digest:
-    """A new judge may build differently, and nobody has to remember to say so."""
-    modules = (each for each in files("judge.entries").iterdir() if each.name.endswith(".py"))
-    return digest_of({module.name: module.read_bytes() for module in modules})

@@ -128,6 +128,8 @@ def _changed(name: str, old: Language | None, change: LanguageChange) -> Languag
         if "build" in fields:
             # The old fallback would let through what the new build is meant to refuse.
             fields.setdefault("fallback", "")
+        if "programs" in fields and fields["programs"] != old.programs:
+            fields.setdefault("install", "")  # the old packages would not bring the new programs
         for key in ("helpers", "commands", "env", "build_env", "own_env", "support_env"):
             if key in fields:
                 fields[key] = getattr(old, key) | fields[key]

@@ -37,10 +37,6 @@ class Tree(msgspec.Struct, frozen=True, array_like=True, dict=True):
     def digest(self) -> Digest:
         return digest_of(dict(self.files))
 
-    @property
-    def size_bytes(self) -> int:
-        return sum(len(file.content) for file in self.files.values())
-
     def write(self, folder: Path) -> None:
         """Create `folder` with these files, readable by all whatever the umask."""
         parents = {folder / parent for name in self.files for parent in Path(name).parents}

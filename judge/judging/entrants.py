@@ -1,8 +1,6 @@
 """From the entries on disk to the jobs that will judge them."""
 
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 from msgspec.structs import replace
 
@@ -11,10 +9,13 @@ from judge.entries.errors import BuildError
 from judge.entries.find import Found
 from judge.entries.read import read_entry
 from judge.errors import HostError
-from judge.files.tree import Digest, digest_of
+from judge.files.code import code_digest
+from judge.files.tree import digest_of
 from judge.judging.jobs import BuildJob, RunJob
 from judge.judging.worker import Worker, judge_error, refusal
 from judge.store.cache import Build
+
+_WHAT_DECIDES = "sandbox/launcher/*.[ch]", "judging/verdicts.py", "judging/referee.py"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def run_jobs(build: BuildJob, contest: Contest) -> list[RunJob]:
         contest.settings.limits.sandbox(),
         contest.settings.require_exit_zero,
     )
-    common = digest_of(build.key, limits, require_exit_zero, own_code())
+    common = digest_of(build.key, limits, require_exit_zero, code_digest(*_WHAT_DECIDES))
     return [
         RunJob(
             key=digest_of(common, puzzle.key),
@@ -57,11 +58,3 @@ def run_jobs(build: BuildJob, contest: Contest) -> list[RunJob]:
         )
         for puzzle in contest.puzzles
     ]
-
-
-@cache
-def own_code() -> Digest:
-    """A judge with other walls or verdicts may decide otherwise, and nobody has to say so."""
-    walls = files("judge.sandbox").joinpath("launcher").iterdir()
-    sources = [*walls, files("judge.judging").joinpath("verdicts.py")]
-    return digest_of({source.name: source.read_bytes() for source in sources if source.is_file()})

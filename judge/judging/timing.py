@@ -17,7 +17,7 @@ from judge.judging.schedule import Schedule
 from judge.judging.times import Times
 from judge.judging.verdicts import worst_of
 from judge.judging.worker import Worker
-from judge.results import Objective, Outcome, Round, Score
+from judge.results import Objective, Outcome, Round, Score, total
 from judge.sandbox.workspace import remove_tree
 from judge.store.history import Session
 
@@ -93,7 +93,7 @@ class Stopwatch:
     def _scores(self) -> dict[str, Score]:
         """Of the entries that are still valid."""
         return {
-            name: sum(self._outcomes[job.key].score or 0 for job in jobs)
+            name: total(self._outcomes[job.key].score or 0 for job in jobs)
             for name, jobs in self._jobs.items()
             if all(self._outcomes[job.key].accepted for job in jobs)
         }

@@ -15,7 +15,7 @@ from tests.harness import LONGER, ROOT, SHORTEST, Arena, Shell, c_entry, running
 def field(tmp_path_factory, host):
     """One contest with an entry for each way of doing well or badly."""
     arena = Arena(tmp_path_factory.mktemp("field"))
-    arena.configure("limits: {cpu_seconds: 0.25, wall_seconds: 1, memory_mb: 64}")
+    arena.configure("limits: {cpu_seconds: 0.25, wall_seconds: 1, memory_mb: 24}")
     arena.enter(
         {
             "a-slow.c": c_entry("burn(0.01);"),
@@ -57,7 +57,7 @@ def field(tmp_path_factory, host):
         ("dawdles", ["TLE", "AC"], "0.25 s of CPU time"),
         ("endless", ["OLE", "OLE"], "1024 KB of output"),
         ("binary", ["WA", "WA"], r"\xff\x00\x1b[31m"),
-        ("greedy-for-memory", ["MLE", "MLE"], "64 MB of memory"),
+        ("greedy-for-memory", ["MLE", "MLE"], "24 MB of memory"),
         ("dies-last", ["RTE", "RTE"], "signal 11"),
         ("always-none", ["WA", "AC"], "none"),
         ("broken", ["CE", "CE"], "build failed"),

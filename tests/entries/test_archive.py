@@ -139,4 +139,5 @@ def test_no_damage_raises_anything_but_a_build_error(whole, damage):
     for place, byte in damage.items():
         data[place % len(data)] = byte
     with contextlib.suppress(BuildError):
-        assert unpack(bytes(data), SMALL).size_bytes <= 16 * 1024
+        files = unpack(bytes(data), SMALL).files.values()
+        assert sum(len(file.content) for file in files) <= 16 * 1024

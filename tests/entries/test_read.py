@@ -116,7 +116,7 @@ def test_a_pipe_in_a_folder_is_refused_without_waiting(tmp_path):
 def test_the_source_limits_are_exact(tmp_path):
     rules = rules_from("{source_kb: 1, source_files: 2}")
     folder = write(tmp_path, {"a.c": " " * 1000, "b.c": " " * 24})
-    assert read(folder, rules).source.size_bytes == 1024
+    assert sum(len(file.content) for file in read(folder, rules).source.files.values()) == 1024
     assert "limit of 2 files" in refusal(write(folder, {"c.c": ""}), rules)
     assert "limit of 1 KB" in refusal(write(folder, {"b.c": " " * 25}), rules)
 

@@ -16,7 +16,7 @@ from judge.entries.toolchain import Toolchains
 from judge.errors import HostError
 from tests.entries.support import C_OK, LIMITS, RULES, Bench, read, rules_from, script, write
 
-NO_PERL = "perl: {programs: [no-such-perl]}"
+NO_PERL = "perl: {programs: [no-such-perl], install: apt install perl}"
 
 
 def changed(name, fields):

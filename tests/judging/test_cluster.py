@@ -9,9 +9,13 @@ import subprocess
 import sys
 import time
 
+import distributed
 import psutil
 import pytest
 
+from judge.contest.load import load_contest
+from judge.judging.cluster.fleet import open_fleet
+from judge.judging.progress import Progress
 from tests.harness import LONGER, ROOT, SHORTEST, c_entry, running, verdicts
 
 DASK = (sys.executable, "-m", "dask")
@@ -22,7 +26,9 @@ class Cluster:
     def __init__(self, folder, stack):
         self._folder, self._stack = folder, stack
         self._file = folder / "scheduler.json"
-        self._start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
+        self.scheduler = self._start(
+            "scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0"
+        )
 
     def _start(self, *arguments, prefix=(), env=None):
         common = "--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", self._file
@@ -37,7 +43,6 @@ class Cluster:
         return self._start("worker", *flags, **options)
 
     def address(self, workers):
-        distributed = pytest.importorskip("distributed")
         with distributed.Client(scheduler_file=self._file, set_as_default=False) as client:
             client.wait_for_workers(workers, timeout=60)
         return json.loads(self._file.read_text())["address"]
@@ -45,7 +50,6 @@ class Cluster:
 
 @pytest.fixture
 def cluster(tmp_path_factory):
-    pytest.importorskip("distributed")
     with contextlib.ExitStack() as stack:
         yield Cluster(tmp_path_factory.mktemp("cluster"), stack)
 
@@ -113,8 +117,21 @@ def test_a_worker_without_a_sandbox_or_a_compiler_gets_no_such_work(
     assert "Done: nothing new" in arena.judge(*flags, env=env).stderr
 
 
+def test_when_the_scheduler_is_lost_every_call_is_still_answered(arena, cluster):
+    cluster.add_worker()
+    contest = load_contest(arena.folder / "puzzles", part="secret")
+    with open_fleet(cluster.address(workers=1), contest, Progress()) as fleet:
+        [worker] = fleet.threads
+        fleet.send(worker, "under way", time.sleep, 60)
+        cluster.scheduler.kill()
+        replies = list(fleet.replies())
+        fleet._client.close()  # as Dask does, when it gives up on the scheduler
+        fleet.send(worker, "too late", time.sleep, 0)
+        replies += fleet.replies()
+    assert [reply.tag for reply in replies if reply.failure] == ["under way", "too late"]
+
+
 def test_an_unreachable_scheduler_gets_a_clear_error(arena):
-    pytest.importorskip("distributed")
     arena.enter({"right.sh": SHORTEST})
     with socket.socket() as never_listens:
         never_listens.bind(("127.0.0.1", 0))

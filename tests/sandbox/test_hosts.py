@@ -119,7 +119,8 @@ def test_all_nine_languages_are_accepted_for_an_ordinary_user(arena, lesser, lev
 
 
 def test_the_doctor_tries_each_level_and_language_and_names_the_remedies(arena, lesser):
-    arena.configure("entries: {languages: [c, go]}\nlanguages: {go: {programs: [no-such-go]}}")
+    go = "{programs: [no-such-go], install: apt install golang}"
+    arena.configure(f"entries: {{languages: [c, go]}}\nlanguages: {{go: {go}}}")
     lesser.restrict("--deny", "namespaces")
     done = arena.judge("doctor", **on(lesser))
     assert done.returncode == 0

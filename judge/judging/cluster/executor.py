@@ -12,8 +12,8 @@ from judge.judging.cluster import station
 from judge.judging.cluster.fleet import Fleet
 from judge.judging.jobs import Attempt, BuildJob, Executor, RunJob
 from judge.judging.progress import Progress
+from judge.judging.verdicts import TIMEOUTS
 from judge.judging.worker import Supplies
-from judge.results import Verdict
 from judge.store.cache import Build
 
 _Job = TypeVar("_Job", BuildJob, RunJob)
@@ -23,8 +23,11 @@ _CALLS_A_THREAD = 2  # so that the next job is there when one ends
 
 
 class ClusterExecutor:
-    """What no worker can do is done here. So is a build that fails there, for its compiler may be
-    another than the contest's."""
+    """What no worker can do is done here.
+
+    So is what fails on a worker, whose tools may be other than the contest's. Timeouts are the
+    exception: they are slow to repeat, and the checking pass confirms them in any case.
+    """
 
     def __init__(
         self, fleet: Fleet, local: Executor, supplies: Supplies, progress: Progress
@@ -58,10 +61,10 @@ class ClusterExecutor:
     def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, Attempt]]:
         left: list[RunJob] = []
         for job, attempt in self._spread(station.run, jobs, left):
-            if attempt.outcome.verdict in (Verdict.BUILD_FAILED, Verdict.JUDGE_ERROR):
-                left.append(job)
-            else:
+            if attempt.outcome.accepted or attempt.outcome.verdict in TIMEOUTS:
                 yield job, attempt
+            else:
+                left.append(job)
         yield from self._local.run(left)
 
     def _survey(self, recipe: Recipe) -> dict[str, Digest]:

@@ -40,20 +40,28 @@ class Fleet:
         self._progress = progress
         self._calls: dict[Future[Any], tuple[str, Any]] = {}
         self._finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+        self._unsent: list[Reply] = []
         self._next_roll_call = 0.0
 
     def send(self, worker: str, tag: Any, function: Callable[..., Any], *arguments: Any) -> None:
         key = f"judge-{secrets.token_hex(8)}"
-        future = self._client.submit(function, *arguments, key=key, workers=[worker])
-        self._calls[future] = worker, tag
-        future.add_done_callback(self._finished.put)
+        try:
+            future = self._client.submit(function, *arguments, key=key, workers=[worker])
+            future.add_done_callback(self._finished.put)
+        except Exception:  # the client has closed, and Dask has several ways to say so
+            self._unsent.append(Reply(worker, tag, failure="the scheduler was lost"))
+        else:
+            self._calls[future] = worker, tag
 
     def calls_to(self, worker: str) -> int:
         return sum(address == worker for address, _ in self._calls.values())
 
     def replies(self) -> Iterator[Reply]:
         """One for each call, those sent meanwhile included."""
-        while self._calls:
+        while self._calls or self._unsent:
+            if self._unsent:
+                yield self._unsent.pop()
+                continue
             with contextlib.suppress(queue.Empty):
                 future = self._finished.get(timeout=_ROLL_CALL_SECONDS)
                 if future in self._calls and (reply := self._reply(future)):
@@ -97,7 +105,8 @@ class Fleet:
 
 @contextlib.contextmanager
 def open_fleet(address: str, contest: Contest, progress: Progress) -> Iterator[Fleet]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # we say what matters
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)  # we say what matters
     client = _connect(address)
     try:
         fleet = Fleet(client, progress)

@@ -1,18 +1,17 @@
-"""What runs in a Dask worker: the same workers as at home, with a store that is thrown away."""
+"""What runs in a Dask worker: a `Crew` like the one at home, with a store that is thrown away."""
 
 import atexit
 import contextlib
 import threading
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
-from pathlib import Path
 
 import msgspec
 
 from judge.contest.checker import Checker
 from judge.entries.recipe import Recipe
 from judge.errors import HostError
-from judge.files.tree import Digest, Tree, digest_of
+from judge.files.code import code_digest
+from judge.files.tree import Digest, Tree
 from judge.games.base import Game, Puzzle
 from judge.judging.jobs import Attempt, BuildJob, RunJob
 from judge.judging.local import Crew
@@ -79,9 +78,7 @@ _stations: dict[str, _Station] = {}  # by a token for each `judge run`
 
 def installed_code() -> Digest:
     """Workers get work only if they would decide as we do."""
-    package = Path(str(files("judge")))
-    sources = [path for kind in ("py", "c", "h") for path in package.rglob(f"*.{kind}")]
-    return digest_of({str(path.relative_to(package)): path.read_bytes() for path in sources})
+    return code_digest("**/*.py", "**/*.[ch]")
 
 
 def open_station(token: str, briefing: Briefing, first_core: int, threads: int) -> None:
