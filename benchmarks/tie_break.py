@@ -46,6 +46,7 @@ SCENES = {
     "twins": Scene("Default settings", gaps=(0, 0.03)),
     "busy": Scene("Default settings, beside a busy process", gaps=(0.03,), busy=True),
     "fine": Scene("A margin of 0.5%", gaps=(0.01,), settings="timing: {margin: 0.005}"),
+    "finer": Scene("A margin of 0.2%", gaps=(0.006,), settings="timing: {margin: 0.002}"),
 }
 
 
