@@ -14,6 +14,11 @@ from judge.store.history import PastRanks
 _CHECKED = (Verdict.ACCEPTED, Verdict.WRONG_ANSWER)
 
 
+def whole(pattern: str) -> str:
+    """With no letter or digit beside it. An underscore parts words, as in a folder's name."""
+    return rf"(?<![^\W_])(?:{pattern})(?![^\W_])"
+
+
 @dataclass(frozen=True)
 class Disclosure:
     open_puzzles: bool  # they are samples, or are being revealed
@@ -68,7 +73,7 @@ class Disclosure:
             if called
         }
         longest_first = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
-        mention = re.compile(rf"(?<!\w)(?:{longest_first})(?!\w)", re.IGNORECASE)
+        mention = re.compile(whole(longest_first), re.IGNORECASE)
         return tuple(
             Ruling(
                 kind=ruling.kind,

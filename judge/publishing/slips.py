@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from judge.errors import Fault
 from judge.publishing.evidence import Evidence
+from judge.publishing.secrecy import whole
 from judge.publishing.stored import Judged
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -17,10 +18,10 @@ def slips(judged: Judged, evidence: Evidence) -> Iterator[Fault]:
     shown = {text for each in evidence.puzzles for text in (each.id, each.title)}
     secret = [text for text in secret if _WORD.search(text) and text not in shown]
 
-    # Whole names have become aliases. Of their parts, those with a capital may be a person's.
+    # Whole names have become aliases. A part, written with a capital, may be a person's name.
     entries = [row.entry for row in judged.results.standings] if evidence.anonymous else []
     called = " ".join(f"{entry.name} {entry.author or ''}" for entry in entries)
-    personal = [word for word in _WORD.findall(called) if word[0].isupper()]
+    personal = [word[0].upper() + word[1:] for word in _WORD.findall(called)]
 
     for stated, public in zip(judged.rulings, evidence.rulings, strict=True):
         for texts, what in ((secret, "a secret puzzle's name"), (personal, "part of a real name")):
@@ -33,4 +34,4 @@ def slips(judged: Judged, evidence: Evidence) -> Iterator[Fault]:
 
 def _mentioned(texts: Iterable[str], reason: str) -> str | None:
     present = (text for text in texts if text in reason)
-    return next((t for t in present if re.search(rf"(?<!\w){re.escape(t)}(?!\w)", reason)), None)
+    return next((t for t in present if re.search(whole(re.escape(t)), reason)), None)

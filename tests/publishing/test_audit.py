@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.harness import write
 from tests.in_process import append, typed
 
 FORMAT_1 = Path(__file__).parent / "format-1"
@@ -125,6 +126,19 @@ def test_claiming_another_version_gets_no_changed_page_passed(site):
     said = typed(site, "audit", ".").stdout
     assert "NOT CHECKED" in said
     assert "Audit passed" not in said
+
+
+def test_a_checker_whose_message_varies_does_not_fail_an_honest_audit(tmp_path, host):
+    files = {
+        "puzzles/contest.yaml": "{game: custom, checker: check.sh}",
+        "puzzles/check.sh": 'od -N8 -x /dev/urandom > "$3/teammessage.txt"; exit 43\n',
+        "puzzles/one.yaml": "args: x",
+        "entries/wrong.sh": "echo 1",
+    }
+    write(tmp_path, files)
+    assert "wrong answer on one: 0000000 " in typed(tmp_path, "run", "entries").stdout
+    typed(tmp_path, "publish", "site", "--reveal")
+    assert "Audit passed" in typed(tmp_path, "audit", "site").stdout
 
 
 def test_the_puzzles_of_format_1_will_always_get_the_same_fingerprint(tmp_path):

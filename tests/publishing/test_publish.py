@@ -75,14 +75,14 @@ def test_names_and_output_stay_text_in_every_format(contest):
 def test_aliases_last_and_nothing_else_tells_who_is_who(contest):
     append(
         contest / "puzzles/contest.yaml",
-        "rulings: [{disqualify: twin, reason: A copy of Shortest.}]",
+        "rulings: [{disqualify: twin, reason: A copy of Shortest_12.}]",
     )
     files = published(contest, "--anonymous", "--reveal")
     aliases = json.loads((contest / ".judge/aliases.json").read_text())["aliases"]
     names = ["twin", "Shortest", "longer", "echoes", "Authored", "alert(1)", "=1+1"]
     assert not found(names, files)
     ruling = entries(files)[aliases["twin"]]["ruling"]
-    assert ruling == {"kind": "disqualify", "reason": f"A copy of {aliases['shortest']}."}
+    assert ruling == {"kind": "disqualify", "reason": f"A copy of {aliases['shortest']}_12."}
     evidence = json.loads(files["evidence.json"])
     for listed in ([entry["name"] for entry in evidence["entries"]], list(evidence["rounds"][0])):
         assert listed == sorted(listed)

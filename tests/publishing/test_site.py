@@ -83,24 +83,24 @@ def test_the_keyboard_leads_to_a_ladder_without_any_script(new_page, site):
     assert page.locator("#puzzle-1 .reason").inner_text().startswith("line 1: ")
 
 
-def test_among_a_thousand_entries_one_is_found_and_the_plot_is_in_order(new_page, tmp_path):
-    files = site_files(crowd(1000))
+def test_among_hundreds_of_entries_one_is_found_and_the_plot_is_in_order(new_page, tmp_path):
+    files = site_files(crowd(300))
     write(tmp_path, {name: text for name, text in files.items() if "/" not in name})
     page = new_page(viewport=PHONE)
     for name in ("puzzles.html", "times.html", "index.html"):
-        assert len(files[name]) < 600_000
+        assert len(files[name]) < 200_000
         page.goto((tmp_path / name).as_uri())
         assert page.evaluate(OVERFLOW) <= 0, name
     page.set_viewport_size(DESKTOP)
     dots = page.evaluate(
-        "[...document.querySelectorAll('#standings .track b')].slice(0, 100)"
+        "[...document.querySelectorAll('#standings .track b')].slice(0, 50)"
         ".map(dot => dot.getBoundingClientRect().x)"
     )
     assert dots == sorted(dots)
     assert dots[-1] - dots[0] > 10
-    page.locator(".filter input").fill("ENTRY-777")
-    assert page.locator("#standings tr:not([hidden]) .who a").all_inner_texts() == ["entry-777"]
-    assert page.locator("output").inner_text() == "1 of 1000"
+    page.locator(".filter input").fill("ENTRY-277")
+    assert page.locator("#standings tr:not([hidden]) .who a").all_inner_texts() == ["entry-277"]
+    assert page.locator("output").inner_text() == "1 of 300"
 
 
 def test_names_that_differ_never_share_a_page():

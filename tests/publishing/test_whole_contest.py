@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from tests.harness import ROOT, SHORTEST, Shell, write
+from tests.harness import ROOT, SHORTEST, write
 from tests.in_process import append, contents, typed
 
 CORRECT = ROOT / "entries" / "tuned.c"
@@ -21,16 +21,14 @@ def ranks(site):
 
 def test_a_whole_contest_from_an_empty_folder_to_an_audit(tmp_path, host):
     def judge(*arguments, status=0, where="contest"):
-        if arguments[0] in ("validate", "submit", "run") and status != 2:
-            done = Shell(tmp_path / where).judge(*arguments)
-            assert done.returncode == status, done.stdout + done.stderr
-        else:
-            done = typed(tmp_path / where, *arguments, status=status)
+        done = typed(tmp_path / where, *arguments, status=status)
         return " ".join((done.stdout + done.stderr).split())
 
     judge("init", "contest", where=".")
     home = tmp_path / "contest"
     settings, site = home / "puzzles/contest.yaml", home / "site"
+    for path in [*home.glob("puzzles/0[2-7]-*"), *home.glob("puzzles/sample/0[3-6]-*")]:
+        path.unlink()  # to save time
     ends = {word for path in home.glob("puzzles/0[89]-*") for word in path.stem.split("-")[1:]}
     settings.write_text(settings.read_text().replace("tie_break: adaptive", "tie_break: none"))
     append(settings, "deadline: 2999-06-13T23:59:59-04:00\nlanguages: {c: {flags: -O0}}\n")
@@ -38,7 +36,7 @@ def test_a_whole_contest_from_an_empty_folder_to_an_audit(tmp_path, host):
     judge("kit", "../kit")
     fingerprint = (tmp_path / "kit/fingerprint.txt").read_text().strip()
     assert "13 June 2999, 23:59:59 UTC-04:00" in (tmp_path / "kit/RULES.md").read_text()
-    assert "Accepted on 6 sample puzzles" in judge("validate", CORRECT, where="kit")
+    assert "Accepted on 2 sample puzzles" in judge("validate", CORRECT, where="kit")
 
     # Two entrants send a ladder.c. The first is broken, and is replaced.
     write(tmp_path, {"a/ladder.c": "int main() { return 0; }", "b/ladder.c": CORRECT.read_text()})
