@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from judge.cli import EXIT_NOT_ACCEPTED
-from judge.cli.judging import sandbox_option
+from judge.cli.shared.judging import sandbox_option
 from judge.files.printable import printable
 from judge.publishing.audit import audit
 from judge.report.wording import counted

@@ -10,6 +10,7 @@ from judge.files.text import check_size, read_bytes
 from judge.games.base import Rejected
 from judge.games.ladder.adhoc import pose_ladder
 from judge.games.ladder.checker import check_ladder
+from judge.report.wording import counted
 
 MAX_BYTES = 16 * 1024 * 1024
 
@@ -31,7 +32,7 @@ def command(dictionary: Path, start: str, end: str, file: str, classic: bool) ->
         click.echo(f"Wrong answer: {result.reason}")
         sys.exit(EXIT_NOT_ACCEPTED)
     if ladder.exists:
-        click.echo(f"Accepted: {result.score} step{'s' * (result.score != 1)} (par {par})")
+        click.echo(f"Accepted: {counted(int(result.score), 'step')} (par {par})")
     else:
         click.echo(f"Accepted: there is no ladder from {ladder.start} to {ladder.end}")
 

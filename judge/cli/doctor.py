@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from judge.cli import EXIT_HOST
-from judge.cli.options import open_contest, puzzles_option
+from judge.cli.shared.options import open_contest, puzzles_option
 from judge.files.printable import printable
-from judge.judging.diagnosis import Finding, sources_of_noise, try_languages, try_level
 from judge.judging.machine import describe_machine
+from judge.organising.diagnosis import Finding, sources_of_noise, try_languages, try_level
 from judge.sandbox.base import Level
 from judge.sandbox.host import open_host
 

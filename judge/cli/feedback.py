@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from judge.cli.options import announce, results_option, warn
-from judge.cli.publishing import judged_puzzles_option, key_option, sample_option
+from judge.cli.shared.options import announce, results_option, warn
+from judge.cli.shared.publishing import judged_puzzles_option, key_option, sample_option
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.publishing.aliases import KEY_FILE, read_aliases

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from judge.cli.options import announce, puzzles_option, warn
+from judge.cli.shared.options import announce, puzzles_option, warn
 from judge.contest.load import verify_contest
 from judge.files.printable import printable
 from judge.organising.kit import RULES_FILE, write_kit

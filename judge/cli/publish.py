@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from judge.cli.options import announce, results_option, warn
-from judge.cli.publishing import judged_puzzles_option, key_option, sample_option
+from judge.cli.shared.options import announce, results_option, warn
+from judge.cli.shared.publishing import judged_puzzles_option, key_option, sample_option
 from judge.files.printable import printable
 from judge.publishing.aliases import KEY_FILE
 from judge.publishing.publish import Request, publish
@@ -19,7 +19,7 @@ from judge.report import wording
 @results_option
 @judged_puzzles_option
 @sample_option
-@click.option("--reveal", is_flag=True, help="Add the puzzles, answers and samples, for audit.")
+@click.option("--reveal", is_flag=True, help="Add the puzzles, answers and raw times, for audit.")
 @click.option("--anonymous", is_flag=True, help="Put aliases in place of names.")
 @key_option
 @click.option("--force", is_flag=True, help="Publish before the deadline, or despite a fault.")

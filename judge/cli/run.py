@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from judge.cli.judging import json_option, judge_entries, sandbox_option, show
-from judge.cli.options import open_contest, puzzles_option, results_option
+from judge.cli.shared.judging import json_option, judge_entries, sandbox_option, show
+from judge.cli.shared.options import open_contest, puzzles_option, results_option
 from judge.entries.find import find_entries
 from judge.errors import Fault, InputError
 from judge.judging.contest import Options
@@ -64,7 +64,7 @@ def command(
         remedy = "put source files, folders or archives in it"
         raise InputError(*faults, Fault(entries, None, "holds no entries", remedy))
 
-    late = late_entries(entries, (each.name for each in found))
+    late = late_entries(entries, (each.name for each in found), contest.settings.deadline)
     options = Options(
         sample=sample, rounds=rounds, jobs=jobs, fresh=fresh, cluster=cluster, late=late
     )

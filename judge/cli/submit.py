@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from judge.cli import EXIT_NOT_ACCEPTED
-from judge.cli.judging import exit_unless_accepted, sandbox_option, show, try_on_samples
-from judge.cli.options import open_contest, puzzles_option, warn
+from judge.cli.shared.judging import exit_unless_accepted, sandbox_option, show, try_on_samples
+from judge.cli.shared.options import open_contest, puzzles_option, warn
 from judge.organising import reply
 from judge.organising.received import read_moment
 from judge.organising.submissions import file_submission, usual_entries

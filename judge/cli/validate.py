@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from judge.cli.judging import (
+from judge.cli.shared.judging import (
     exit_unless_accepted,
     json_option,
     sandbox_option,
     show,
     try_on_samples,
 )
-from judge.cli.options import open_contest, puzzles_option
+from judge.cli.shared.options import open_contest, puzzles_option
 from judge.entries.find import found_at
 from judge.report.as_json import as_json
 from judge.report.system_test import system_test

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
-from judge.cli.judging import sandbox_option
-from judge.cli.options import announce, puzzles_option, warn
+from judge.cli.shared.judging import sandbox_option
+from judge.cli.shared.options import announce, puzzles_option, warn
 from judge.contest.load import verify_contest
 from judge.games.base import Puzzle
 from judge.organising.checking import open_check, weaknesses
 from judge.report.wording import number
+from judge.results import total
 
 
 @click.command("verify")
@@ -41,8 +42,8 @@ def command(puzzles: Path | None, sandbox: str) -> None:
 
 def _list(heading: str, puzzles: Sequence[Puzzle], width: int, with_par: bool) -> None:
     pars = [puzzle.par for puzzle in puzzles if with_par and puzzle.par is not None]
-    total = f", total par {number(sum(pars))}" if pars and len(pars) == len(puzzles) else ""
-    click.echo(f"{heading}: {len(puzzles)}{total}")
+    summed = f", total par {number(total(pars))}" if pars and len(pars) == len(puzzles) else ""
+    click.echo(f"{heading}: {len(puzzles)}{summed}")
     for puzzle in puzzles:
         par = f"par {number(puzzle.par):>3}  " * with_par
         click.echo(f"  {puzzle.id:<{width}}  {par}{puzzle.title}")

@@ -224,7 +224,10 @@ class _Loader:
         self.faults += listing.faults
         self.warnings += listing.warnings
         if required and not listing.puzzles and not listing.faults:
-            self.faults.append(Fault(folder, None, "has no puzzles", "add a .yaml file for each"))
+            remedy = "add a .yaml file for each"
+            if (folder / SAMPLE_FOLDER).is_dir():  # as in a kit
+                remedy += ", or use the samples: `judge validate`, or `judge run --sample`"
+            self.faults.append(Fault(folder, None, "has no puzzles", remedy))
         puzzles: dict[Path, Puzzle] = {}
         first_with_key: dict[str, Path] = {}
         for path in listing.puzzles:

@@ -5,7 +5,6 @@ import os
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Generic, TypeVar
@@ -13,9 +12,10 @@ from typing import Annotated, Generic, TypeVar
 import msgspec
 
 from judge.errors import Fault, InputError
+from judge.files.code import code_digest
 from judge.files.printable import printable
 from judge.files.text import one_line
-from judge.files.tree import Digest, File, Tree, digest_of
+from judge.files.tree import File, Tree, digest_of
 from judge.files.versioned import load_versioned
 from judge.files.yaml import Document
 from judge.games.base import Accepted, Game, Puzzle, Rejected
@@ -116,7 +116,13 @@ class WordGame(Game, Generic[F, Q]):
             args=(f"{{puzzle}}/{_DICTIONARY}", *map(str, posed.given.values())),
             files=tree,
             par=posed.par,
-            key=digest_of(self.name, _checkers_digest(), tree.digest, posed.given, posed.truth),
+            key=digest_of(
+                self.name,
+                code_digest("games/answer.py", "games/*/checker.py"),
+                tree.digest,
+                posed.given,
+                posed.truth,
+            ),
             warnings=tuple(_passed_over(listed)),
             lent=frozenset({os.path.realpath(listed.path)}),
             given=posed.given,
@@ -165,11 +171,3 @@ def _passed_over(listed: WordList) -> Iterator[str]:
     if first := next(listed.other_lines(), None):
         problem = f"{quoted(first[1])} and any lines like it are passed over"
         yield str(Fault(listed.path, first[0], problem, "a word has only the letters a-z"))
-
-
-@cache
-def _checkers_digest() -> Digest:
-    """Stored verdicts lapse when a checker changes, with no version number to forget."""
-    package = files("judge.games")
-    sources = (package / "answer.py", *(game / "checker.py" for game in package.iterdir()))
-    return digest_of(sorted(source.read_bytes() for source in sources if source.is_file()))

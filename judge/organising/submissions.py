@@ -124,13 +124,14 @@ def file_submission(
     return Filing(filing.found, receipt, filing.rival, set_aside)
 
 
-def late_entries(entries: Path, names: Iterable[str]) -> frozenset[str]:
-    """Those whose counting submission came after the deadline."""
+def late_entries(entries: Path, names: Iterable[str], deadline: datetime | None) -> frozenset[str]:
+    """Those whose counting submission was taken late, and is still so by this deadline."""
     archive = entries / ARCHIVE_FOLDER
     return frozenset(
         name
         for name in _filed(archive).intersection(names)
-        if (receipts := _receipts(archive / name)) and max(receipts, key=_order).late
+        if (receipts := _receipts(archive / name)) and (last := max(receipts, key=_order)).late
+        if deadline is not None and last.received > deadline
     )
 
 

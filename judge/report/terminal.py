@@ -52,10 +52,12 @@ def leaderboard(results: Results) -> Iterator[RenderableType]:
     yield Text(f"{results.title}: {wording.field(results)}", "bold")
     yield ""
     scores = wording.score_headings(results)
-    header = ["Rank", "Entry", *scores, "Mean CPU", "95%", "Rounds"]
+    timed = any(row.rounds for row in results.standings)
+    header = ["Rank", "Entry", *scores, *(("Mean CPU", "95%", "Rounds") if timed else ("", "", ""))]
     rows = [_cells(row, results, len(scores)) for row in results.standings]
     widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
-    widths[1] -= max(0, sum(widths) + len(_GAP) * (len(widths) - 1) - WIDTH)
+    excess = sum(widths) + len(_GAP) * (len(widths) - 1) - WIDTH
+    widths[1] = max(1, widths[1] - max(0, excess))
     yield _line(header, widths, "bold")
     for row, cells in zip(results.standings, rows, strict=True):
         yield _line(cells, widths, "green" if row.rank == 1 else "" if row.rank else "dim")
@@ -75,20 +77,15 @@ def _cells(row: Standing, results: Results, score_columns: int) -> list[str]:
     if not row.entry.valid:
         passed = wording.passed(row.entry)
         return ["- ", row.entry.name, *scores, f"passed {passed}/{len(results.puzzles)}", "", ""]
-    return [
-        wording.rank(row) + " " * (not row.too_close),
-        row.entry.name,
-        *scores,
-        wording.duration(row.cpu_seconds),
-        wording.uncertainty(row),
-        str(row.rounds),
-    ]
+    times = wording.duration(row.cpu_seconds), wording.uncertainty(row), str(row.rounds)
+    rank = wording.rank(row) + " " * (not row.too_close)
+    return [rank, row.entry.name, *scores, *(times if row.rounds else ("", "", ""))]
 
 
 def _line(cells: list[str], widths: list[int], style: str) -> Text:
     parts = [Text(cell, overflow="ellipsis") for cell in cells]
     for column, (part, width) in enumerate(zip(parts, widths, strict=True)):
-        part.align("left" if column == 1 else "right", max(1, width))
+        part.align("left" if column == 1 else "right", width)
     line = Text(_GAP, style).join(parts)
     line.rstrip()
     return line

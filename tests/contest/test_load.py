@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from judge.cli import judge
-from judge.cli.options import open_contest
+from judge.cli.shared.options import open_contest
 from judge.contest.load import load_contest
 from judge.errors import InputError
 

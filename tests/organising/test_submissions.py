@@ -107,7 +107,9 @@ def test_lateness_is_recorded_and_read_from_a_receipt_of_format_1(entries):
         "late": True,
         "sha256": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
     }
-    assert late_entries(entries, ["early", "tardy", "by-hand"]) == {"tardy"}
+    names = ["early", "tardy", "by-hand"]
+    assert late_entries(entries, names, datetime(2027, 6, 13, tzinfo=UTC)) == {"tardy"}
+    assert late_entries(entries, names, datetime(2027, 6, 30, tzinfo=UTC)) == set()
 
 
 def test_the_deadline_holds_to_the_second_in_any_zone(arena):

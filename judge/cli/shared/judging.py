@@ -9,7 +9,7 @@ import click
 from rich.console import Group, RenderableType
 
 from judge.cli import EXIT_HOST, EXIT_NOT_ACCEPTED
-from judge.cli.options import warn
+from judge.cli.shared.options import warn
 from judge.contest.model import Contest
 from judge.entries.find import Found, Skipped
 from judge.judging.contest import Options, judge_contest

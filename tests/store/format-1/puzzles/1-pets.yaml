@@ -1,0 +1,3 @@
+dictionary: words.txt
+start: cat
+end: dog

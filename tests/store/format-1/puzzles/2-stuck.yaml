@@ -1,0 +1,3 @@
+dictionary: words.txt
+start: rat
+end: zzz

@@ -1,0 +1,2 @@
+dictionary: {min_words: 2}
+
