@@ -18,7 +18,7 @@ from benchmarks.common import ROOT, TUNED, judge_run, report
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.files.tree import File, Tree
-from judge.judging.timing import keeping_off
+from judge.judging.timing.rounds import keeping_off
 from judge.sandbox.base import Accounting
 from judge.sandbox.command import Command, expand
 from judge.sandbox.host import open_host
@@ -48,10 +48,10 @@ def prepare(scratch: Path) -> Contest:
 def bubblewrap_ms(scratch: Path, contest: Contest) -> float:
     """The mean wall time of the tuned example under bubblewrap."""
     bwrap = shutil.which("bwrap") or "bwrap"
-    walls = "--unshare-all", "--ro-bind", scratch, "/w", "--proc", "/proc", "--dev", "/dev"
+    isolation = "--unshare-all", "--ro-bind", scratch, "/w", "--proc", "/proc", "--dev", "/dev"
     with _bare(scratch) as bare:
         return fmean(
-            bare((bwrap, *walls, "--tmpfs", "/tmp", "/w/tuned", *arguments))[1]
+            bare((bwrap, *isolation, "--tmpfs", "/tmp", "/w/tuned", *arguments))[1]
             for arguments in _arguments(contest, Path("/w")) * 20
         )
 

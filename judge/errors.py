@@ -13,9 +13,12 @@ class Fault:
     problem: str
     remedy: str
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}" if self.line is None else f"{self.path}:{self.line}"
+
     def __str__(self) -> str:
-        place = self.path if self.line is None else f"{self.path}:{self.line}"
-        return f"{place}: {self.problem}; {self.remedy}"
+        return f"{self.place}: {self.problem}; {self.remedy}"
 
 
 class JudgeError(Exception):
@@ -40,6 +43,22 @@ class HostError(JudgeError):
         super().__init__(problem, remedy)
         self.problem = problem
         self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.problem}; {self.remedy}"
+
+
+class InvalidValueError(ValueError):
+    """Raised where the file is not known. Whoever read the value makes a `Fault` of it.
+
+    `keys` lead to the value in its file, if the reader cannot tell.
+    """
+
+    def __init__(self, problem: str, remedy: str, keys: tuple[str, ...] = ()) -> None:
+        super().__init__(problem, remedy, keys)
+        self.problem = problem
+        self.remedy = remedy
+        self.keys = keys
 
     def __str__(self) -> str:
         return f"{self.problem}; {self.remedy}"

@@ -5,8 +5,19 @@ import sys
 from tests.harness import ROOT
 
 LAYERS = [
-    *("__main__", "cli", "publishing", "organising", "report", "judging", "store", "contest"),
-    *("entries", "games", "sandbox", "results", "files", "errors", "__init__"),
+    *("__main__", "cli", "publishing", "organising", "report", "judging", "scoring", "store"),
+    *(
+        "contest",
+        "building",
+        "entries",
+        "languages",
+        "games",
+        "sandbox",
+        "results",
+        "files",
+        "errors",
+        "__init__",
+    ),
 ]
 
 

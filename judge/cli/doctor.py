@@ -24,7 +24,7 @@ _MARGIN = 22
 def command(puzzles: Path | None) -> None:
     """Try each sandbox level and each of the contest's languages, and look for noise.
 
-    Changes nothing. Exits with 3 if entries cannot be walled in here.
+    Changes nothing. Exits with 3 if entries cannot be isolated here.
     """
     contest = open_contest(puzzles, part="sample")
     machine = describe_machine()
@@ -36,12 +36,11 @@ def command(puzzles: Path | None) -> None:
     best = next((level for level in Level if levels[level].state != "fails"), Level.NONE)
     with open_host(best) as host:
         noise = list(sources_of_noise(host))  # before the compilers add to the load
-        languages, limits = contest.rules.languages.values(), contest.settings.limits.sandbox()
-        _section(f"Languages, at `{best}`", try_languages(languages, limits, host))
+        _section(f"Languages, at `{best}`", try_languages(contest, host))
     _section("Timing", noise or [Finding("noise", "works", "no source of it was found")])
 
     if best is Level.NONE:
-        click.echo("\nEntries cannot be walled in here.")
+        click.echo("\nEntries cannot be isolated here.")
         sys.exit(EXIT_HOST)
     click.echo(f"\n`judge run` will use `{best}`.")
 

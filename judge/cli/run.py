@@ -6,7 +6,7 @@ import click
 
 from judge.cli.shared.judging import json_option, judge_entries, sandbox_option, show
 from judge.cli.shared.options import open_contest, puzzles_option, results_option
-from judge.entries.find import find_entries
+from judge.entries.listing import find_entries
 from judge.errors import Fault, InputError
 from judge.judging.contest import Options
 from judge.organising.submissions import late_entries

@@ -12,7 +12,7 @@ from judge.cli.shared.judging import (
     try_on_samples,
 )
 from judge.cli.shared.options import open_contest, puzzles_option
-from judge.entries.find import found_at
+from judge.entries.listing import found_at
 from judge.report.as_json import as_json
 from judge.report.system_test import system_test
 

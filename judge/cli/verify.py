@@ -9,7 +9,7 @@ from judge.cli.shared.judging import sandbox_option
 from judge.cli.shared.options import announce, puzzles_option, warn
 from judge.contest.load import verify_contest
 from judge.games.base import Puzzle
-from judge.organising.checking import open_check, weaknesses
+from judge.organising.checker_trial import open_check, weaknesses
 from judge.report.wording import number
 from judge.results import total
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import msgspec
 
+from judge.building.recipe import Recipe, plan
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest, split_manifest
 from judge.entries.policy import EntryPolicy, rules_for
-from judge.entries.read import files_at
-from judge.entries.recipe import Recipe, plan
-from judge.entries.source import tidied
+from judge.entries.source import files_at
+from judge.entries.tidy import tidied
 from judge.errors import Fault, InputError
 from judge.files.tree import Digest, Tree, digest_of
 
@@ -47,8 +47,7 @@ def read_checker(folder: Path, name: str) -> Checker:
         problem = f"cannot be read ({error.strerror})"
         raise InputError(Fault(path, None, problem, "make it and all in it readable")) from None
     except BuildError as error:
-        problem, _, remedy = error.reason.partition("; ")
-        raise InputError(Fault(path, None, problem, remedy or "mend it")) from None
+        raise InputError(Fault(path, None, error.problem, error.remedy or "mend it")) from None
     return Checker(path=str(path), files=files, source=source, recipe=recipe)
 
 

@@ -25,21 +25,21 @@ def leaks(
                 yield Fault(path, None, problem, "change one of them, since samples are public")
                 break
     routes = _handed_out(folder, settings)
-    public = {lent for sample in samples.values() for lent in sample.lent}
+    public = {file for sample in samples.values() for file in sample.visible_files}
     for path, secret in secrets.items():
-        # What a puzzle withholds is a fault of its own: see `exposures`.
-        files = ({os.path.realpath(path)} | secret.lent) - public - secret.withheld
+        # A puzzle's secret files are a fault of their own: see `exposures`.
+        files = ({os.path.realpath(path)} | secret.visible_files) - public - secret.secret_files
         for file, route in _on_routes(files, routes):
             problem = printable(f"the kit would give {file.name} away, through {route}")
             yield Fault(path, None, problem, "keep secret files apart from what entrants get")
 
 
 def exposures(puzzles: Mapping[Path, Puzzle], folder: Path, settings: Settings) -> Iterator[Fault]:
-    """Files that a puzzle withholds, and that entrants would get by another route."""
+    """A puzzle's secret files that entrants would get by another route."""
     routes = _handed_out(folder, settings)
-    routes |= {lent: path.name for path, puzzle in puzzles.items() for lent in puzzle.lent}
+    routes |= {file: path.name for path, puzzle in puzzles.items() for file in puzzle.visible_files}
     for path, puzzle in puzzles.items():
-        for file, route in _on_routes(puzzle.withheld, routes):
+        for file, route in _on_routes(puzzle.secret_files, routes):
             problem = printable(f"entrants could read {file.name}, through {route}")
             yield Fault(path, None, problem, "keep puzzles and answers apart from what they get")
 

@@ -19,7 +19,7 @@ from judge.contest.model import Contest, Part
 from judge.contest.settings import Settings
 from judge.contest.support import read_support
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
-from judge.errors import Fault, InputError
+from judge.errors import Fault, InputError, InvalidValueError
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.tree import Tree, digest_of
@@ -148,12 +148,9 @@ class _Loader:
     def _entry_rules(self, document: Document[Settings]) -> EntryRules:
         try:
             return rules_for(self._settings.entries, self._settings.languages)
-        except ValueError as error:
-            problem, _, remedy = printable(str(error)).partition("; ")
-            # Such a message starts with the key that it is about, where there is one.
-            keys = problem.split()[0].rstrip(":").split(".")
-            keys = keys if keys[0] in ("entries", "languages") else ["languages"]
-            self.faults.append(document.fault(*keys, problem=problem, remedy=remedy or "mend it"))
+        except InvalidValueError as error:
+            problem, remedy = printable(error.problem), printable(error.remedy)
+            self.faults.append(document.fault(*error.keys, problem=problem, remedy=remedy))
             return rules_for(EntryPolicy(), {})
 
     def _read_support(self, document: Document[Settings]) -> Tree | None:

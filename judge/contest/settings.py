@@ -7,12 +7,14 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from judge.entries.policy import EntryPolicy, LanguageChange
+from judge.entries.policy import EntryPolicy
+from judge.errors import InvalidValueError
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.versioned import FORMAT, Format
 from judge.games.base import GameSettings
 from judge.games.registry import DEFAULT_GAME
+from judge.languages.changes import LanguageChange
 from judge.results import Ruling, RulingKind, TieBreak
 from judge.sandbox.command import Limits
 
@@ -45,8 +47,8 @@ class Timing(msgspec.Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if self.rounds > self.max_rounds:
-            raise ValueError(
-                f"rounds is {self.rounds} but max_rounds is {self.max_rounds}; raise max_rounds"
+            raise InvalidValueError(
+                f"rounds is {self.rounds} but max_rounds is {self.max_rounds}", "raise max_rounds"
             )
 
 
@@ -58,11 +60,12 @@ class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if len(self._decisions()) != 1:
-            raise ValueError(
-                "a ruling makes one decision; give one of disqualify, out_of_competition and order"
+            raise InvalidValueError(
+                "a ruling makes one decision",
+                "give one of disqualify, out_of_competition and order",
             )
         if not self.reason.strip():
-            raise ValueError("the reason is blank; give one, since it is published")
+            raise InvalidValueError("the reason is blank", "give one, since it is published")
 
     def ruling(self) -> Ruling:
         [(kind, names)] = self._decisions().items()

@@ -1,4 +1,4 @@
-"""`support_files`: what the organiser lends to every build and run."""
+"""`support_files`: the organiser's files that every build and run may read."""
 
 import os
 from collections.abc import Iterator, Sequence

@@ -1,1 +1,1 @@
-"""From what an entrant sent to a program that can be run: find, read, build, launch."""
+"""From what an entrant sent to source files: find the entries, unpack them, tidy them."""

@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from judge.entries.errors import BuildError
+from judge.entries.folder import checked_path, kind_of
 from judge.entries.policy import EntryPolicy
-from judge.entries.source import Collector, is_clutter
-from judge.entries.walk import checked_path, kind_of
+from judge.entries.tidy import Collector, is_clutter
 from judge.files.tree import Tree
 
 SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -67,11 +67,11 @@ def unpack(data: bytes, policy: EntryPolicy) -> Tree:
                 continue
             path = checked_path("/".join(parts))
             if not stat.S_ISREG(member.mode):
-                raise BuildError(f"{path} is {kind_of(member.mode)}; send ordinary files only")
+                raise BuildError(f"{path} is {kind_of(member.mode)}", "send ordinary files only")
             collector.add(path, member.read, executable=bool(member.mode & stat.S_IXUSR))
     except _DAMAGE as error:
-        reason = "the archive is damaged, or is not zip or tar; pack it again"
-        raise BuildError(reason, str(error)[:200]) from None
+        problem = "the archive is damaged, or is not zip or tar"
+        raise BuildError(problem, "pack it again", str(error)[:200]) from None
     return collector.tree()
 
 
@@ -82,7 +82,7 @@ def _too_large(policy: EntryPolicy) -> BuildError:
 def _parts(name: str) -> list[str]:
     parts = re.split(r"[/\\]", name)  # some Windows tools write backslashes
     if ".." in parts or name.startswith(("/", "\\")) or "\0" in name:
-        raise BuildError(f"{name[:60]} leads out of the archive; pack it with relative paths")
+        raise BuildError(f"{name[:60]} leads out of the archive", "pack it with relative paths")
     return [part for part in parts if part not in ("", ".")]
 
 
@@ -107,10 +107,10 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
 
 def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, max_bytes: int) -> bytes:
     if info.flag_bits & 1:
-        raise BuildError("the archive needs a password; pack it without one")
+        raise BuildError("the archive needs a password", "pack it without one")
     # With other methods zipfile expands all that it has read, however little is asked for.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise BuildError("the archive is compressed by an unusual method; pack it with deflate")
+        raise BuildError("the archive is compressed by an unusual method", "pack it with deflate")
     with archive.open(info) as stream:
         return stream.read(max_bytes)
 
@@ -147,7 +147,7 @@ def _tar_members(data: bytes) -> Iterator[_Member]:
     with tarfile.open(fileobj=_TarHeaders(data), mode="r:", encoding="utf-8") as archive:
         for info in archive:
             if info.issparse():
-                raise BuildError(f"{info.name[:60]} is a sparse file; send ordinary files only")
+                raise BuildError(f"{info.name[:60]} is a sparse file", "send ordinary files only")
             yield _Member(info.name, _tar_mode(info), partial(_read_tarred, data, info))
 
 

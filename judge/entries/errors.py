@@ -1,6 +1,6 @@
-"""Why an entry gives no program: through its own fault, or for want of a tool."""
+"""Why an entry gives no program."""
 
-from judge.errors import HostError, JudgeError
+from judge.errors import JudgeError
 from judge.files.printable import printable
 from judge.sandbox.command import Limit
 
@@ -12,15 +12,18 @@ class BuildError(JudgeError):
     Both are safe to print. `exceeded` is the limit that stopped the build, if one did.
     """
 
-    def __init__(self, reason: str, log: str = "", exceeded: Limit | None = None) -> None:
-        super().__init__(reason, log, exceeded)
-        self.reason = printable(reason)
+    def __init__(
+        self, problem: str, remedy: str = "", log: str = "", exceeded: Limit | None = None
+    ) -> None:
+        super().__init__(problem, remedy, log, exceeded)
+        self.problem = printable(problem)
+        self.remedy = printable(remedy)
         self.log = printable(log, keep="\n\t")
         self.exceeded = exceeded
 
+    @property
+    def reason(self) -> str:
+        return f"{self.problem}; {self.remedy}" if self.remedy else self.problem
+
     def __str__(self) -> str:
         return self.reason
-
-
-class UnusableError(HostError):
-    """A tool is missing or broken. Unlike other faults of the host, a second try is no use."""

@@ -7,10 +7,10 @@ from typing import Annotated
 import msgspec
 
 from judge.entries.errors import BuildError
-from judge.entries.template import Argv
-from judge.errors import InputError
+from judge.errors import InputError, InvalidValueError
 from judge.files.tree import Tree
 from judge.files.yaml import parse_yaml
+from judge.languages.template import Argv
 
 MANIFESTS = ("entry.yaml", "entry.yml")
 
@@ -31,13 +31,15 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         for key, command in (("build", self.build), ("run", self.run)):
             text = command if isinstance(command, str) else " ".join(command or ())
             if command is not None and not text.strip():
-                raise ValueError(f"{key} is empty; give a command, or leave the key out")
+                raise InvalidValueError(f"{key} is empty", "give a command, or leave the key out")
             if _NOT_TEXT.search(text) or len(text) > 4096:
-                raise ValueError(f"{key} is too long or is not text; move it into a script")
+                raise InvalidValueError(
+                    f"{key} is too long or is not text", "move it into a script"
+                )
         if _NOT_TEXT.search(self.main or ""):
-            raise ValueError("main is not text; give a file or a class")
+            raise InvalidValueError("main is not text", "give a file or a class")
         if self.run is not None and not self.run_argv()[0]:
-            raise ValueError("run names no program; begin it with one")
+            raise InvalidValueError("run names no program", "begin it with one")
 
     def build_script(self) -> str | None:
         return shlex.join(self.build) if isinstance(self.build, tuple) else self.build
@@ -48,10 +50,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         try:
             argv = tuple(shlex.split(self.run))
         except ValueError:
-            raise ValueError("run ends inside a quotation or an escape; close it") from None
+            raise InvalidValueError(
+                "run ends inside a quotation or an escape", "close it"
+            ) from None
         if {"&&", "||", "|", ";", "<", ">", "$@", "$1"} & set(argv):
-            raise ValueError(
-                "run is not read by a shell; give one command, to which the arguments are added"
+            raise InvalidValueError(
+                "run is not read by a shell", "give one command, to which the arguments are added"
             )
         return argv
 
@@ -62,9 +66,10 @@ def split_manifest(source: Tree) -> tuple[Manifest, Tree]:
     if not names:
         return Manifest(), source
     if len(names) > 1:
-        raise BuildError("there is both an entry.yaml and an entry.yml; keep one")
+        raise BuildError("there is both an entry.yaml and an entry.yml", "keep one")
     files = dict(source.files)
     try:
         return parse_yaml(files.pop(names[0]).content, Manifest, name=names[0]), Tree(files)
     except InputError as error:
-        raise BuildError(str(error.faults[0]), str(error)) from None
+        first = error.faults[0]
+        raise BuildError(f"{first.place}: {first.problem}", first.remedy, str(error)) from None

@@ -1,87 +1,54 @@
-"""Gathering an entry's files within the limits, and undoing what editors and desktops add."""
+"""From an entry on disk to its source files."""
 
-import codecs
-import re
-from collections.abc import Callable, Collection, Iterable
+import stat
+from functools import partial
+from pathlib import Path
 
+from judge.entries.archive import archive_suffix, max_archive_bytes, max_items, unpack
 from judge.entries.errors import BuildError
-from judge.entries.language import Language, language_of
-from judge.entries.policy import EntryPolicy
-from judge.files.tree import File, Tree
-
-MAKEFILES = ("GNUmakefile", "makefile", "Makefile")  # in the order that make tries them
-BINARY_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # ELF, and two of Mach-O
-
-_CLUTTER = re.compile(
-    r"\..*|.*~|#.*#|.*\.(bak|orig|rej|swp|tmp|dsym)|__macosx|__pycache__|thumbs\.db|desktop\.ini"
-    r"|(readme|licen[cs]e)(\.(md|txt|rst|html|pdf))?",
-    re.IGNORECASE | re.DOTALL,
-)
-_LEFTOVER_SUFFIXES = (".o", ".obj", ".class", ".pyc", ".exe")
+from judge.entries.folder import checked_path, kind_of, walk_folder
+from judge.entries.manifest import Manifest, split_manifest
+from judge.entries.policy import EntryPolicy, EntryRules
+from judge.entries.tidy import Collector, is_clutter, tidied
+from judge.errors import HostError
+from judge.files.printable import printable
+from judge.files.tree import Tree
+from judge.files.untrusted import read_start
 
 
-def is_clutter(name: str) -> bool:
-    """Whether a file or folder of this name is never part of a program."""
-    return _CLUTTER.fullmatch(name) is not None
+def read_source(path: Path, rules: EntryRules) -> tuple[Manifest, Tree]:
+    """Raises BuildError if the entrant is at fault, and HostError if we are."""
+    try:
+        files = files_at(path, rules.policy)
+    except OSError as error:
+        problem = f"cannot read {path} ({error.strerror})"
+        raise HostError(printable(problem), "make it and all in it readable") from None
+    return split_manifest(tidied(files, rules.known.values()))
 
 
-class Collector:
-    """Takes files one by one, and refuses before it holds more than the limits allow."""
-
-    def __init__(self, policy: EntryPolicy) -> None:
-        self._policy = policy
-        self._files: dict[str, File] = {}
-        self._room = policy.source_kb * 1024
-
-    def add(self, path: str, read: Callable[[int], bytes], *, executable: bool) -> None:
-        if path in self._files:
-            raise BuildError(f"{path} is there twice; send one copy")
-        # Entries arrive as source, and make would take a stale binary for up to date.
-        if path.endswith(_LEFTOVER_SUFFIXES) or read(4) in BINARY_MAGIC:
-            return
-        content = read(self._room + 1)
-        self._room -= len(content)
-        if self._room < 0:
-            raise BuildError(f"the source is over the limit of {self._policy.source_kb} KB")
-        if len(self._files) == self._policy.source_files:
-            raise BuildError(f"the source is over the limit of {self._policy.source_files} files")
-        self._files[path] = File(content, executable)
-
-    def tree(self) -> Tree:
-        """The files, without the folders that only wrap them."""
-        files = self._files
-        refuse_clashes(files)
-        while len({path.partition("/")[0] for path in files}) == 1 and "/" in next(iter(files)):
-            files = {path.partition("/")[2]: file for path, file in files.items()}
-        return Tree(dict(sorted(files.items())))
+def files_at(path: Path, policy: EntryPolicy) -> Tree:
+    collector = Collector(policy)
+    mode = path.lstat().st_mode
+    if stat.S_ISDIR(mode):
+        for item in walk_folder(path, skip=is_clutter, max_items=max_items(policy)):
+            _refuse_unless_regular(item.path, item.mode)
+            collector.add(item.path, item.read, executable=bool(item.mode & stat.S_IXUSR))
+        return _unwrapped(collector.tree(), policy)
+    _refuse_unless_regular(path.name, mode)
+    if archive_suffix(path.name):
+        return unpack(read_start(path, max_archive_bytes(policy) + 1), policy)
+    collector.add(checked_path(path.name), partial(read_start, path), executable=False)
+    return collector.tree()
 
 
-def refuse_clashes(paths: Collection[str]) -> None:
-    """Archives allow them, and names that are not Unicode can come to clash once mended."""
-    for path in paths:
-        parent = path
-        while parent := parent.rpartition("/")[0]:
-            if parent in paths:
-                raise BuildError(f"{parent} is both a file and a folder; rename one")
+def _refuse_unless_regular(name: str, mode: int) -> None:
+    if not stat.S_ISREG(mode):
+        raise BuildError(f"{name} is {kind_of(mode)}", "send ordinary files only")
 
 
-def tidied(source: Tree, languages: Iterable[Language]) -> Tree:
-    """Programs as Unix tools expect them. Data files stay as they are."""
-    known = tuple(languages)
-    files = dict(source.files)
-    for path, file in source.files.items():
-        script = file.content.removeprefix(codecs.BOM_UTF8).startswith(b"#!")
-        if script or language_of(path, known):
-            files[path] = File(_unix_text(file.content), executable=script)
-        elif path.rpartition("/")[2] in MAKEFILES or path.endswith(".mk"):
-            files[path] = File(_unix_text(file.content))
-    return Tree(files)
-
-
-def _unix_text(content: bytes) -> bytes:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = content.decode("utf-16", "replace").encode()
-    content = content.removeprefix(codecs.BOM_UTF8)
-    # Going by the first line spares a script that carries binary data at its end.
-    saved_with_crlf = content.partition(b"\n")[0].endswith(b"\r")
-    return content.replace(b"\r\n", b"\n") if saved_with_crlf else content
+def _unwrapped(folder: Tree, policy: EntryPolicy) -> Tree:
+    """Course sites put each upload into a folder of its own."""
+    match list(folder.files.items()):
+        case [(name, file)] if archive_suffix(name):
+            return unpack(file.content, policy)
+    return folder

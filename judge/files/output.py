@@ -8,12 +8,12 @@ import contextlib
 import fcntl
 import os
 import shutil
-import signal
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Literal, TypeAlias
 
 from judge.errors import Fault, InputError
+from judge.files.interrupts import uninterrupted
 from judge.files.records import Record, encode_record, read_record
 
 Purpose: TypeAlias = Literal["site", "kit", "feedback"]
@@ -83,16 +83,6 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
-
-
-@contextlib.contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Ctrl-C takes effect afterwards."""
-    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def _written_before(manifest: Path) -> set[str]:

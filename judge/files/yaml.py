@@ -1,7 +1,7 @@
 """YAML files in, msgspec structs out, or every fault with its line. Safe on untrusted files.
 
 A schema may use structs, dicts, lists, tuples, sets, unions, literals, enums, `Meta` constraints
-and the usual scalars. A `__post_init__` may raise `ValueError("problem; remedy")`.
+and the usual scalars. A `__post_init__` may raise `InvalidValueError`.
 """
 
 import difflib
@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import inspect
 
-from judge.errors import Fault, InputError
+from judge.errors import Fault, InputError, InvalidValueError
 from judge.files.printable import printable
 from judge.files.text import check_size, decode_text, read_bytes
 from judge.files.yaml_nodes import Items, Node, Pairs, Scalar, parse_nodes
@@ -165,11 +165,9 @@ class _Reader:
             return _FAILED
         try:
             return schema(**values)
-        except ValueError as error:
-            problem, _, remedy = str(error).partition("; ")
-            return self._fault(
-                node, f"{where}: {problem}" if where else problem, remedy or "mend it"
-            )
+        except InvalidValueError as error:
+            problem = f"{where}: {error.problem}" if where else error.problem
+            return self._fault(node, problem, error.remedy)
 
     def _unknown_key(self, key: Scalar, schema: type[msgspec.Struct], where: str) -> str | None:
         """Report the key, and return the one that was probably meant."""

@@ -28,8 +28,8 @@ class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
     warnings: tuple[str, ...] = ()  # for the organiser
     # Real paths of the organiser's files: those that went into `files`, and those that no entry
     # may get by any route. The loader holds each puzzle's against all the others'.
-    lent: frozenset[str] = frozenset()
-    withheld: frozenset[str] = frozenset()
+    visible_files: frozenset[str] = frozenset()
+    secret_files: frozenset[str] = frozenset()
 
 
 class Accepted(msgspec.Struct, frozen=True):
@@ -124,7 +124,7 @@ class Game(ABC):
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:
         """Judge an entry's standard output on one of this game's puzzles. Pure and quick.
 
-        Only the referee calls this, since only it can follow up a `Referral`.
+        Only `OutputChecker` calls this, since only it can follow up a `Referral`.
         """
 
     @abstractmethod

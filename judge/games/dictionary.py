@@ -11,7 +11,7 @@ from typing import Annotated
 
 import msgspec
 
-from judge.errors import Fault
+from judge.errors import Fault, InvalidValueError
 from judge.files.printable import printable
 from judge.files.text import decode_text, read_bytes
 
@@ -38,7 +38,9 @@ class DictionaryRules(msgspec.Struct, frozen=True, kw_only=True):
             ("length", self.min_length, self.max_length),
         ):
             if low > high:
-                raise ValueError(f"min_{kind} is {low} but max_{kind} is {high}; change one")
+                raise InvalidValueError(
+                    f"min_{kind} is {low} but max_{kind} is {high}", "change one"
+                )
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,7 @@ class WordGame(Game, Generic[F, Q]):
                 posed.truth,
             ),
             warnings=tuple(_passed_over(listed)),
-            lent=frozenset({os.path.realpath(listed.path)}),
+            visible_files=frozenset({os.path.realpath(listed.path)}),
             given=posed.given,
             question=posed.question,
         )

@@ -1,1 +1,1 @@
-"""Build, check, time, rank. Verdicts, statistics and ranking are pure functions."""
+"""Build, check, time, rank. `contest.py` is the whole story on one page."""

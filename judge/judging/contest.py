@@ -9,26 +9,27 @@ from msgspec.structs import replace
 
 from judge.contest.model import Contest
 from judge.contest.origin import origin_of
-from judge.entries.find import Found, Skipped
+from judge.entries.listing import FoundEntry, SkippedFile
 from judge.files.tree import digest_of
-from judge.judging.bias import CopySpread, copy_spread
-from judge.judging.checking import Checking
+from judge.judging.checking.checked_entries import CheckedEntries, check_entries
+from judge.judging.checking.checking_pass import CheckingPass
+from judge.judging.checking.plans import plan_entry
 from judge.judging.cluster import cluster_executor
-from judge.judging.entrants import enrol
-from judge.judging.field import Field, check_field
-from judge.judging.jobs import Executor
-from judge.judging.local import local_executor
-from judge.judging.machine import describe_machine, disturbances, read_load, this_boot
+from judge.judging.machine import describe_machine, this_boot
 from judge.judging.progress import Progress
-from judge.judging.ranking import standings
-from judge.judging.rulings import ruled_standings
-from judge.judging.schedule import Schedule
-from judge.judging.times import Times
-from judge.judging.timing import Stopwatch, keeping_off, time_entries
-from judge.judging.worker import Supplies, Worker
+from judge.judging.timing.copy_spread import CopySpread, copy_spread
+from judge.judging.timing.load import disturbances, read_load
+from judge.judging.timing.rounds import RoundTimer, keeping_off, time_entries
+from judge.judging.timing.schedule import Schedule
+from judge.judging.workers.jobs import Executor
+from judge.judging.workers.local import local_executor
+from judge.judging.workers.worker import Worker, WorkerState
 from judge.results import EntryReport, Method, PuzzleInfo, Results, Verdict, Work
 from judge.sandbox.base import Accounting
 from judge.sandbox.host import Host
+from judge.scoring.ranking import standings
+from judge.scoring.rulings import ruled_standings
+from judge.scoring.times import Times
 from judge.store.database import Store
 
 _ACCOUNTING_WARNINGS = {
@@ -53,8 +54,8 @@ class Options:
 
 def judge_contest(
     contest: Contest,
-    found: Sequence[Found],
-    skipped: Sequence[Skipped],
+    found: Sequence[FoundEntry],
+    skipped: Sequence[SkippedFile],
     host: Host,
     store: Store,
     options: Options,
@@ -64,8 +65,11 @@ def judge_contest(
     schedule = _schedule(contest, options.rounds)
     core = host.cores[-1]  # the first takes the most interrupts
     with host.sandbox(core) as sandbox:
-        alone = Worker(sandbox, Supplies(game, contest.checker, contest.puzzles, store.cache))
-        alone.supplies.referee.prepare(sandbox)
+        alone = Worker(
+            sandbox,
+            WorkerState(game, contest.checker, contest.puzzles, contest.support, store.cache),
+        )
+        alone.state.output_checker.prepare(sandbox)
         field = _field(contest, found, host, alone, options, progress, timed=schedule.rounds > 0)
 
         # Rounds go on from an interrupted run only if nothing at all has changed since.
@@ -73,11 +77,11 @@ def judge_contest(
         conditions = digest_of(keys, schedule, host.accounting, core, machine, this_boot())
         session = store.history.begin(conditions, machine, resume=not options.fresh)
         rounds_reused = len(session.rounds)
-        stopwatch = Stopwatch(field.runs, field.checking.outcomes, game.objective, alone, progress)
+        timer = RoundTimer(field.runs, field.checking.outcomes, game.objective, alone, progress)
         load = read_load(core)
         with keeping_off(core):
             budget = contest.settings.timing.budget_seconds
-            times, undecided = time_entries(stopwatch, schedule, budget, session, progress)
+            times, undecided = time_entries(timer, schedule, budget, session, progress)
         noise = disturbances(load, read_load(core)) if times.rounds else []
     if undecided:
         noise.append(
@@ -87,7 +91,7 @@ def judge_contest(
 
     puzzles = tuple(PuzzleInfo(id=p.id, title=p.title, par=p.par) for p in contest.puzzles)
     reports = field.reports(options.late)
-    spread = copy_spread(list(stopwatch.scores), times)
+    spread = copy_spread(list(timer.scores), times)
     rounds = len(times.rounds) - rounds_reused
     results = Results(
         title=contest.settings.title,
@@ -116,28 +120,28 @@ def judge_contest(
 
 def _field(
     contest: Contest,
-    found: Sequence[Found],
+    found: Sequence[FoundEntry],
     host: Host,
     alone: Worker,
     options: Options,
     progress: Progress,
     *,
     timed: bool,
-) -> Field:
+) -> CheckedEntries:
     """When this returns, nothing of ours is running any more."""
     with contextlib.ExitStack() as stack:
-        local = stack.enter_context(local_executor(host, alone.supplies, options.jobs))
+        local = stack.enter_context(local_executor(host, alone.state, options.jobs))
         executor: Executor = local
         if options.cluster is not None:
-            cluster = cluster_executor(options.cluster, contest, local, alone.supplies, progress)
+            cluster = cluster_executor(options.cluster, contest, local, alone.state, progress)
             executor = stack.enter_context(cluster)
         progress.begin("Reading", len(found))
         entrants = []
         for each in found:
-            entrants.append(enrol(each, contest, alone))
+            entrants.append(plan_entry(each, contest, alone))
             progress.advance()
-        checking = Checking(alone, progress, reuse=not options.fresh)
-        return check_field(entrants, contest, checking, executor, local if timed else None)
+        checking = CheckingPass(alone, progress, reuse=not options.fresh)
+        return check_entries(entrants, contest, checking, executor, local if timed else None)
 
 
 def _ruled(results: Results, times: Times, contest: Contest) -> Results:
@@ -145,8 +149,8 @@ def _ruled(results: Results, times: Times, contest: Contest) -> Results:
     if not (rulings := contest.rulings_for(sample=results.sample)):
         return results
     entries = [row.entry for row in results.standings]
-    rows, misfits = ruled_standings(entries, results.puzzles, times, results.method, rulings)
-    faults = (str(contest.ruling_fault(*misfit)) for misfit in misfits)
+    rows, inapplicable = ruled_standings(entries, results.puzzles, times, results.method, rulings)
+    faults = (str(contest.ruling_fault(*each)) for each in inapplicable)
     return replace(results, standings=rows, warnings=(*results.warnings, *faults))
 
 

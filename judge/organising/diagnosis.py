@@ -2,17 +2,16 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from judge.entries.language import Language
-from judge.entries.toolchain import Toolchains
+from judge.building.toolchains import Toolchains
+from judge.contest.model import Contest
 from judge.errors import HostError
 from judge.judging.machine import read_or_empty
 from judge.sandbox.base import Accounting, Level
 from judge.sandbox.cgroup import own_folders
-from judge.sandbox.command import Limits
 from judge.sandbox.host import Host, open_host
 from judge.sandbox.landlock import offered_version
 from judge.sandbox.workspace import is_in_memory
@@ -21,7 +20,7 @@ _CPUS = "/sys/devices/system/cpu"
 _ACCOUNTING = {
     Accounting.CGROUP: "CPU time by cgroup",
     Accounting.TRACE: "CPU time by tracing every process",
-    Accounting.WAIT: "limits but no walls, and only if asked for",
+    Accounting.WAIT: "limits but no isolation, and only if asked for",
 }
 
 
@@ -48,11 +47,11 @@ def try_level(level: Level) -> Finding:
     return Finding(level, "works", version + _ACCOUNTING[accounting])
 
 
-def try_languages(languages: Iterable[Language], limits: Limits, host: Host) -> Iterator[Finding]:
-    """Build and run a small program in each."""
-    toolchains = Toolchains()
+def try_languages(contest: Contest, host: Host) -> Iterator[Finding]:
+    """Build and run a small program in each of the contest's languages."""
+    toolchains, limits = Toolchains(contest.support), contest.settings.limits.sandbox()
     with host.sandbox() as sandbox:
-        for language in languages:
+        for language in contest.rules.languages.values():
             try:
                 toolchains.self_test(language, sandbox, limits)
                 toolchain = toolchains.get(language, sandbox)

@@ -7,12 +7,12 @@ from judge.contest.export import SUPPORT_FOLDER, checker_files, puzzle_files, se
 from judge.contest.folder import DEFAULT_FOLDER, SAMPLE_FOLDER, SETTINGS_FILE
 from judge.contest.model import Contest
 from judge.contest.seal import Seal, new_salt, read_seal, sealed, write_seal
-from judge.entries.language import Language
-from judge.entries.template import fill_text
-from judge.entries.tools import heap_mb
 from judge.errors import Fault, InputError
 from judge.files.output import write_folder
 from judge.games.base import Puzzle
+from judge.languages.language import Language
+from judge.languages.template import fill_text
+from judge.languages.toolchain import heap_mb
 from judge.organising.privacy import refuse_private
 from judge.organising.templates import filled
 from judge.report import wording

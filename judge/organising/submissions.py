@@ -17,17 +17,18 @@ from typing import Annotated
 
 import msgspec
 
+from judge.building.entry import read_entry
 from judge.contest.model import Contest
 from judge.entries.errors import BuildError
-from judge.entries.find import Found, find_entries, found_at
+from judge.entries.listing import FoundEntry, find_entries, found_at
 from judge.entries.policy import EntryPolicy, EntryRules
-from judge.entries.read import read_entry
-from judge.entries.source import is_clutter
+from judge.entries.sent import read_sent, sha256_of, top_name, under_name
+from judge.entries.tidy import is_clutter
 from judge.errors import Fault, HostError, InputError
-from judge.files.output import locked, uninterrupted
+from judge.files.interrupts import uninterrupted
+from judge.files.output import locked
 from judge.files.printable import printable
 from judge.files.records import Record, read_record, write_record
-from judge.organising.sent import read_sent, sha256_of, top_name, under_name
 from judge.results import EntryReport, Verdict
 
 DEFAULT_ENTRIES = Path("entries")
@@ -48,7 +49,7 @@ class Receipt(Record, frozen=True, kw_only=True):
 
 @dataclass(frozen=True)
 class Filing:
-    found: Found  # the archived copy, under the entry's name
+    found: FoundEntry  # the archived copy, under the entry's name
     receipt: Receipt
     rival: Receipt | None  # the one that counted until now
     set_aside: tuple[Path, ...]  # what was in its place in the entries, and was no submission
@@ -100,7 +101,9 @@ def file_submission(
         number = 1 + max((each.number for each in earlier), default=0)
         receipt = Receipt(number=number, received=received, late=late, sha256=sha256_of(sent))
         kept = home / str(number) / _SENT_FOLDER / top_name(sent)
-        filing = Filing(Found(chosen, kept), receipt, max(earlier, key=_order, default=None), ())
+        filing = Filing(
+            FoundEntry(chosen, kept), receipt, max(earlier, key=_order, default=None), ()
+        )
 
         shutil.rmtree(staging, ignore_errors=True)  # of a judge that was killed
         (staging / "record").mkdir(parents=True)
@@ -145,7 +148,7 @@ def missed_by_run(entries: Path, rules: EntryRules, judged: Iterable[EntryReport
             yield found.name
 
 
-def _is_as_judged(found: Found, rules: EntryRules, report: EntryReport | None) -> bool:
+def _is_as_judged(found: FoundEntry, rules: EntryRules, report: EntryReport | None) -> bool:
     if report is None:
         return False
     if report.source is None and report.outcomes[0].verdict is Verdict.JUDGE_ERROR:
@@ -181,14 +184,14 @@ def _check_name(name: str, path: Path, rules: EntryRules) -> None:
         raise InputError(Fault(path, None, f"'{name[:40]}' cannot name an entry", remedy))
 
 
-def _present(entries: Path, name: str, rules: EntryRules) -> list[Found]:
+def _present(entries: Path, name: str, rules: EntryRules) -> list[FoundEntry]:
     """What answers to that name, whatever its suffix. Case is folded, as some disks do."""
     found = (found_at(each.path, rules) for each in find_entries(entries, rules)[0])
     return [each for each in found if each.name.casefold() == name.casefold()]
 
 
 def _check_namesakes(
-    name: str, present: Sequence[Found], archive: Path, path: Path, *, replacing: bool
+    name: str, present: Sequence[FoundEntry], archive: Path, path: Path, *, replacing: bool
 ) -> None:
     if len(present) > 1:
         problem = f"'{name}' could mean {' or '.join(each.path.name for each in present)}"

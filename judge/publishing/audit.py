@@ -18,8 +18,8 @@ from judge.errors import Fault, InputError
 from judge.files.records import Record, read_record
 from judge.files.text import read_bytes
 from judge.games.base import Accepted, Rejected
-from judge.judging.referee import CheckerError
-from judge.organising.checking import Check, open_check
+from judge.judging.workers.output_checker import CheckerError
+from judge.organising.checker_trial import Check, open_check
 from judge.publishing.evidence import (
     EVIDENCE_FILE,
     PUZZLES_FOLDER,
@@ -94,7 +94,7 @@ def audit(out: Path, announced: str | None, level: str = "auto") -> Audit:
             report.findings.append("the contest is not made of just the fingerprinted files")
             return report
         with open_check(contest, level, [out]) as check:
-            board = _Retrial(out, evidence, contest, check, report).board()
+            board = _Rejudging(out, evidence, contest, check, report).board()
         claims = read_record(out / LEADERBOARD_JSON, _Claims, remedy=_FETCH_AGAIN)
     except InputError as error:
         report.findings += (f"{fault.path}: {fault.problem}" for fault in error.faults)
@@ -110,7 +110,7 @@ def audit(out: Path, announced: str | None, level: str = "auto") -> Audit:
     return report
 
 
-class _Retrial:
+class _Rejudging:
     """Judges every published answer again."""
 
     def __init__(

@@ -13,8 +13,6 @@ from judge.contest.seal import Hex256
 from judge.contest.settings import Settings
 from judge.files.records import Record
 from judge.games.base import Game
-from judge.judging.rulings import ruled_standings
-from judge.judging.times import Times
 from judge.report.board import Board
 from judge.results import (
     EntryReport,
@@ -29,6 +27,8 @@ from judge.results import (
     Verdict,
     Work,
 )
+from judge.scoring.rulings import ruled_standings
+from judge.scoring.times import Times
 from judge.store.history import PastRanks
 
 EVIDENCE_FILE = "evidence.json"

@@ -24,8 +24,8 @@ from judge.publishing.evidence import (
     board_of,
 )
 from judge.publishing.formats import rendered
+from judge.publishing.ruling_leaks import leaks_in_rulings
 from judge.publishing.secrecy import Disclosure
-from judge.publishing.slips import slips
 from judge.publishing.stored import Judged
 from judge.report import wording
 from judge.report.board import Board, unjudged
@@ -49,7 +49,7 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     evidence = _evidence(judged, request, seal)
     board = board_of(evidence, contest.settings, contest.game, _displays(judged))
     objections = [] if evidence.sample else list(_objections(judged, board, seal))
-    objections += slips(judged, evidence)
+    objections += leaks_in_rulings(judged, evidence)
     if objections and not request.force:
         raise InputError(*objections)
 

@@ -13,9 +13,9 @@ from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.contest.origin import changes_since, recorded_folder
 from judge.errors import Fault, InputError
-from judge.judging.rulings import ruled_standings
-from judge.judging.times import Times
 from judge.results import Results, Ruling
+from judge.scoring.rulings import ruled_standings
+from judge.scoring.times import Times
 from judge.store.database import FILE_NAME, Store, open_store
 from judge.store.history import FinishedRun
 
@@ -62,10 +62,10 @@ def _ruled(run: FinishedRun, contest: Contest) -> tuple[Results, tuple[Ruling, .
     results = run.results
     rulings = contest.rulings_for(sample=results.sample)
     entries = [row.entry for row in results.standings]
-    rows, misfits = ruled_standings(
+    rows, inapplicable = ruled_standings(
         entries, results.puzzles, Times(run.rounds), results.method, rulings
     )
-    if misfits:
-        raise InputError(*(contest.ruling_fault(*misfit) for misfit in misfits))
+    if inapplicable:
+        raise InputError(*(contest.ruling_fault(*each) for each in inapplicable))
     title, unit = contest.settings.title, contest.game.unit
     return replace(results, title=title, unit=unit, standings=rows), rulings

@@ -33,7 +33,7 @@ class Sandbox(ABC):
 
     level: Level
     workspace: Path  # where a command's folders must lie
-    fingerprint: Digest  # changes with what programs find in it: the walls, the system's packages
+    fingerprint: Digest  # changes with what programs find in it: the kernel, the system's packages
 
     @abstractmethod
     def run(self, command: Command) -> Facts:

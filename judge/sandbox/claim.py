@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from judge.sandbox.interrupts import uninterrupted
+from judge.files.interrupts import uninterrupted
 
 _NAME = re.compile(r"judge-[0-9a-f]{16}\.tmp")
 

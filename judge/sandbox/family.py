@@ -1,4 +1,4 @@
-"""A program and its descendants, as far as psutil can tell without walls."""
+"""A program and its descendants, as far as psutil can tell without a sandbox."""
 
 import contextlib
 import os

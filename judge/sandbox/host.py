@@ -15,8 +15,8 @@ from judge.sandbox.base import Accounting, Level, Sandbox
 from judge.sandbox.cgroup import own_cgroups
 from judge.sandbox.command import Command, Limits
 from judge.sandbox.compile import launcher_program
-from judge.sandbox.unwalled import UnwalledSandbox
-from judge.sandbox.walled import WalledSandbox, Walls
+from judge.sandbox.isolated import IsolatedSandbox, Isolation
+from judge.sandbox.unisolated import UnisolatedSandbox
 from judge.sandbox.workspace import new_path, open_workspace, remove_tree
 
 # Tracing also holds up a storm of forks. That matters where parallel runs share one user's
@@ -52,14 +52,14 @@ class Host:
     accounting: Accounting
     workspace: Path
     cores: tuple[int, ...]
-    walls: Walls | None = None
+    isolation: Isolation | None = None
     passed_over: tuple[str, ...] = ()  # why no better level is in use
 
     def sandbox(self, core: int | None = None) -> Sandbox:
         core = self.cores[-1] if core is None else core
-        if self.walls is None:
-            return UnwalledSandbox(self.workspace, core)
-        return WalledSandbox(self.walls, core)
+        if self.isolation is None:
+            return UnisolatedSandbox(self.workspace, core)
+        return IsolatedSandbox(self.isolation, core)
 
 
 @contextlib.contextmanager
@@ -72,14 +72,14 @@ def open_host(
 ) -> Iterator[Host]:
     """No program sees into `hidden`, even where it lies inside a toolchain's folder.
 
-    `accounting` and `landlock_version` make this host behave like a lesser one.
+    `accounting` and `landlock_version` make this host behave like one that offers less.
     """
     with open_workspace() as workspace:
         if level == Level.NONE:
             yield Host(Level.NONE, Accounting.WAIT, workspace, _cores())
             return
         if not sys.platform.startswith("linux"):
-            raise HostError("only Linux can wall entries in", _LAST_RESORT)
+            raise HostError("only Linux can isolate entries", _LAST_RESORT)
         secrets = (*hidden, *_own_environment(), workspace)
         levels = list(_PREFERRED) if level == "auto" else [Level(level)]
         yield _first_that_works(levels, accounting, landlock_version, workspace, secrets)
@@ -105,10 +105,10 @@ def _first_that_works(
         cause = "there is no cgroup to count with"
         for accounting in (wanted,) if wanted else _PREFERRED[level]:
             for cgroup in cgroups if accounting is Accounting.CGROUP else [None]:
-                walls = Walls(
+                isolation = Isolation(
                     launcher, level, accounting, cgroup, workspace, secrets, user, landlock_version
                 )
-                host = Host(level, accounting, workspace, _cores(), walls, tuple(failures))
+                host = Host(level, accounting, workspace, _cores(), isolation, tuple(failures))
                 if not (cause := _trial(host)):
                     return host
         failures.append(f"`{level}` does not work here ({cause})")

@@ -16,7 +16,7 @@ import msgspec
 
 from judge.sandbox.command import STDERR_KEPT_BYTES, Facts, Limit, Limits
 from judge.sandbox.family import Family, weigh
-from judge.sandbox.unwalled import LENGTH, Order, framed
+from judge.sandbox.unisolated import LENGTH, Order, framed
 
 _TICK_SECONDS = 0.01
 _MB = 1 << 20

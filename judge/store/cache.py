@@ -7,7 +7,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from judge.entries.program import Run
+from judge.building.program import Run
 from judge.files.tree import Digest, Tree
 from judge.results import Outcome, Verdict
 from judge.store.connection import Connection

@@ -242,3 +242,15 @@ def test_the_example_entries_make_the_expected_leaderboard(tmp_path, host):
     assert steps.pop("rearranges") is None
     assert steps.pop("greedy") > par
     assert list(steps.values()) == [par] * 4
+
+
+def test_a_crash_is_the_entrants_where_the_language_needs_the_support_files(arena):
+    arena.configure(
+        "support_files: [course.h]\nentries: {languages: [c]}\n"
+        "languages: {c: {flags: -include course.h}}"
+    )
+    (arena.folder / "puzzles/course.h").write_text("#include <stdlib.h>\n")
+    arena.enter({"aborts.c": "int main() { abort(); }", "broken.c": "int main( {"})
+    entries = arena.run("--rounds", "0")["by_name"]
+    assert (verdicts(entries["aborts"]), verdicts(entries["broken"])) == (["RTE"] * 2, ["CE"] * 2)
+    assert "works  C " in arena.judge("doctor").stdout

@@ -9,18 +9,21 @@ from pathlib import Path
 
 import pytest
 
-from judge.entries.build import Program, build
-from judge.entries.errors import BuildError, UnusableError
-from judge.entries.find import found_at
-from judge.entries.launch import launch
-from judge.entries.policy import EntryPolicy, EntryRules, LanguageChange, rules_for
-from judge.entries.read import Entry, read_entry
-from judge.entries.toolchain import Toolchains
-from judge.entries.workshop import workshop
+from judge.building.build import build
+from judge.building.entry import Entry, read_entry
+from judge.building.launch import launch
+from judge.building.program import Program
+from judge.building.toolchains import Toolchains
+from judge.entries.errors import BuildError
+from judge.entries.listing import found_at
+from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.files.tree import Tree
 from judge.files.yaml import parse_yaml
+from judge.languages.changes import LanguageChange
+from judge.languages.errors import UnusableToolError
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Facts, Limits
+from judge.sandbox.staging import staged_folder
 
 Files = Mapping[str, str | bytes]
 
@@ -105,13 +108,13 @@ class Bench:
         for name in names:
             try:
                 self.toolchains.get(RULES.languages[name], self.sandbox)
-            except UnusableError as error:
+            except UnusableToolError as error:
                 pytest.skip(str(error))
 
     def build(self, entry: Entry) -> Program:
         try:
             return build(entry.source, entry.recipe, self.toolchains, self.sandbox)
-        except UnusableError as error:
+        except UnusableToolError as error:
             pytest.skip(str(error))
 
     def failure(self, path: Path, rules: EntryRules = RULES) -> BuildError:
@@ -123,8 +126,8 @@ class Bench:
     def run(self, entry: Entry, program: Program, *args: str, puzzle: Tree | None = None) -> Facts:
         start = launch(program.run, entry.recipe, self.toolchains, self.sandbox, LIMITS)
         with (
-            workshop(program.files, self.sandbox) as folder,
-            workshop(puzzle or Tree({}), self.sandbox) as puzzle_folder,
+            staged_folder(program.files, self.sandbox) as folder,
+            staged_folder(puzzle or Tree({}), self.sandbox) as puzzle_folder,
         ):
             argv = (*start.argv, *args)
             return self.sandbox.run(

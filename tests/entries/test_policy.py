@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from judge.entries.language import Language, faults_of
-from judge.entries.policy import BuildLimits, EntryPolicy, LanguageChange
+from judge.entries.policy import BuildLimits, EntryPolicy
 from judge.errors import InputError
+from judge.languages.changes import LanguageChange
+from judge.languages.language import Language, faults_of
 from tests.entries.support import RULES, rules_from
 
 MANUAL = (Path(__file__).parents[2] / "docs/entries.md").read_text()

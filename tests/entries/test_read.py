@@ -3,10 +3,10 @@ import os
 import msgspec
 import pytest
 
-from judge.entries.find import Found
-from judge.entries.jvm import java_file_name
-from judge.entries.read import read_entry
-from judge.entries.recipe import Recipe
+from judge.building.entry import read_entry
+from judge.building.jvm import java_file_name
+from judge.building.recipe import Recipe
+from judge.entries.listing import FoundEntry
 from judge.errors import HostError
 from tests.entries.support import C_OK, RULES, read, refusal, rules_from, write, zipped
 
@@ -17,7 +17,7 @@ def test_one_program_reads_the_same_in_every_form(tmp_path):
         "windows.c": b"\xef\xbb\xbf" + C_OK.replace("\n", "\r\n").encode(),
         "notepad.c": C_OK.encode("utf-16"),
         "folder": {"src/solve.c": C_OK, "README.md": "", ".git/HEAD": "", "solve.c~": ""},
-        "signed": {"x.c": C_OK, "entry.yaml": "author: A. N. Entrant"},
+        "signed": {"x.c": C_OK, "entry.yaml": "author: A. N. PlannedEntry"},
         "stale": {"x.c": C_OK, "x.o": "old", "a.out": b"\x7fELF"},
         "packed.zip": zipped({"top/x.c": C_OK}),
         "uploaded": {"x.zip": zipped({"x.c": C_OK})},
@@ -123,7 +123,7 @@ def test_the_source_limits_are_exact(tmp_path):
 
 def test_an_entry_that_cannot_be_read_is_the_hosts_fault(tmp_path):
     with pytest.raises(HostError, match="cannot read"):
-        read_entry(Found("gone", tmp_path / "gone.c"), RULES)
+        read_entry(FoundEntry("gone", tmp_path / "gone.c"), RULES)
 
 
 @pytest.mark.parametrize("files", [{"a.py": ""}, {"Makefile": "", "a.c": "", "real.py": ""}])

@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judge.errors import InputError
+from judge.errors import InputError, InvalidValueError
 from judge.files import yaml_nodes
 from judge.files.yaml import MAX_BYTES, MAX_FAULTS, load_yaml, parse_yaml
 
@@ -18,7 +18,7 @@ class Oven(msgspec.Struct, frozen=True):
 
     def __post_init__(self):
         if self.degrees * self.hours > 1000:
-            raise ValueError("it would burn; bake it less")
+            raise InvalidValueError("it would burn", "bake it less")
 
 
 class Cake(msgspec.Struct, frozen=True):

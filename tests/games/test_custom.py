@@ -6,11 +6,11 @@ import shutil
 
 import pytest
 
+from judge.building.toolchains import Toolchains
 from judge.contest.load import load_contest
-from judge.entries.toolchain import Toolchains
 from judge.errors import HostError, InputError
 from judge.games.base import Rejected
-from judge.judging.referee import Referee
+from judge.judging.workers.output_checker import OutputChecker
 from tests.harness import Shell, verdicts, write
 from tests.in_process import append, contents, typed
 
@@ -50,8 +50,8 @@ def toolchains():
 def refereed(tmp_path, sandbox, toolchains):
     def check(changes, output=b""):
         contest = pickle.loads(pickle.dumps(load(tmp_path, changes)))
-        referee = Referee(contest.game, contest.checker, toolchains)
-        return referee.check(contest.puzzles[0], output, sandbox)
+        output_checker = OutputChecker(contest.game, contest.checker, toolchains)
+        return output_checker.check(contest.puzzles[0], output, sandbox)
 
     return check
 

@@ -82,7 +82,7 @@ def test_no_code_that_runs_ranks_stores_or_reports_names_a_game():
     naming = re.compile(rf"""["']({names})["']|games\.(?!base\b)\w+|game(\.name)? (==|!=|in )""")
     sources = [
         path
-        for room in ("sandbox", "judging", "store", "report")
+        for room in ("sandbox", "judging", "scoring", "store", "report")
         for path in (ROOT / "judge" / room).rglob("*")
         if path.suffix in (".py", ".j2", ".c") and "solving" not in path.parts
     ]

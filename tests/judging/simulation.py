@@ -4,10 +4,10 @@ import math
 import random
 from collections import defaultdict
 
-from judge.judging.ranking import ranks
-from judge.judging.schedule import Schedule
-from judge.judging.times import Times
+from judge.judging.timing.schedule import Schedule
 from judge.results import Method
+from judge.scoring.ranking import ranks
+from judge.scoring.times import Times
 
 
 def method(tie_break="adaptive", margin=0.01, sequential=True, objective="min"):

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from judge.contest.load import load_contest
-from judge.judging.cluster.fleet import open_fleet
+from judge.judging.cluster.connection import open_cluster
 from judge.judging.progress import Progress
 from tests.harness import LONGER, ROOT, SHORTEST, c_entry, running, verdicts
 
@@ -120,14 +120,14 @@ def test_a_worker_without_a_sandbox_or_a_compiler_gets_no_such_work(
 def test_when_the_scheduler_is_lost_every_call_is_still_answered(arena, cluster):
     cluster.add_worker()
     contest = load_contest(arena.folder / "puzzles", part="secret")
-    with open_fleet(cluster.address(workers=1), contest, Progress()) as fleet:
-        [worker] = fleet.threads
-        fleet.send(worker, "under way", time.sleep, 60)
+    with open_cluster(cluster.address(workers=1), contest, Progress()) as connection:
+        [worker] = connection.threads
+        connection.send(worker, "under way", time.sleep, 60)
         cluster.scheduler.kill()
-        replies = list(fleet.replies())
-        fleet._client.close()  # as Dask does, when it gives up on the scheduler
-        fleet.send(worker, "too late", time.sleep, 0)
-        replies += fleet.replies()
+        replies = list(connection.replies())
+        connection._client.close()  # as Dask does, when it gives up on the scheduler
+        connection.send(worker, "too late", time.sleep, 0)
+        replies += connection.replies()
     assert [reply.tag for reply in replies if reply.failure] == ["under way", "too late"]
 
 

@@ -6,12 +6,13 @@ from types import SimpleNamespace
 import pytest
 
 from judge.contest.settings import RunLimits
-from judge.judging.checking import Checking
-from judge.judging.jobs import Attempt
-from judge.judging.machine import Load, describe_machine, disturbances
+from judge.judging.checking.checking_pass import CheckingPass
+from judge.judging.machine import describe_machine
 from judge.judging.progress import Progress
-from judge.judging.schedule import Schedule
-from judge.judging.timing import Stopwatch, time_entries
+from judge.judging.timing.load import Load, disturbances
+from judge.judging.timing.rounds import RoundTimer, time_entries
+from judge.judging.timing.schedule import Schedule
+from judge.judging.workers.jobs import Attempt
 from judge.results import Outcome, Verdict
 from judge.store.database import open_store
 from tests.judging.simulation import method
@@ -53,8 +54,8 @@ def store():
 
 def checked(store, jobs, crowded, alone):
     executor = SimpleNamespace(run=lambda jobs: ((job, crowded.run(job)) for job in jobs))
-    alone.supplies = store
-    checking = Checking(alone, Progress(), reuse=True)
+    alone.state = store
+    checking = CheckingPass(alone, Progress(), reuse=True)
     checking.check(jobs, executor)
     return [checking.outcomes[job.key].verdict for job in jobs]
 
@@ -84,18 +85,18 @@ def test_a_fault_of_the_host_is_never_stored(store):
     assert store.cache.outcomes(["a0"]) == {}
 
 
-def stopwatch_on(worker, store, names="ab"):
+def timer_on(worker, store, names="ab"):
     jobs = {name: jobs_of(name) for name in names}
     outcomes = {job.key: RIGHT for runs in jobs.values() for job in runs}
-    worker.supplies = store
-    return Stopwatch(jobs, outcomes, "min", worker, Progress())
+    worker.state = store
+    return RoundTimer(jobs, outcomes, "min", worker, Progress())
 
 
 def timed(worker, store, rounds=5):
-    stopwatch = stopwatch_on(worker, store)
+    timer = timer_on(worker, store)
     session = store.history.begin("same", describe_machine(), resume=True)
     schedule = Schedule(method(sequential=False), rounds, 200)
-    return time_entries(stopwatch, schedule, 30, session, Progress())[0], stopwatch
+    return time_entries(timer, schedule, 30, session, Progress())[0], timer
 
 
 def test_a_warm_up_and_five_rounds_are_interleaved_puzzle_by_puzzle(store, tmp_path):
@@ -115,11 +116,11 @@ def test_each_round_runs_a_new_copy_and_old_ones_are_removed(store, tmp_path):
 
 def test_the_order_of_runs_follows_from_the_seed(store, tmp_path):
     worker = Scripted(tmp_path)
-    stopwatch = stopwatch_on(worker, store, "abcdef")
+    timer = timer_on(worker, store, "abcdef")
 
     def order(seed):
         worker.log.clear()
-        stopwatch.round(list("abcdef"), seed)
+        timer.round(list("abcdef"), seed)
         return [key for key, _ in worker.log]
 
     assert order("one") == order("one") != order("other")
@@ -127,14 +128,14 @@ def test_the_order_of_runs_follows_from_the_seed(store, tmp_path):
 
 def test_a_wrong_answer_in_a_timed_round_ends_that_entry_and_is_stored(store, tmp_path):
     wrong = Outcome(verdict=Verdict.WRONG_ANSWER)
-    times, stopwatch = timed(Scripted(tmp_path, a1=[RIGHT, RIGHT, wrong]), store)
-    assert (stopwatch.scores, times.count("b")) == ({"b": 9}, 5)
+    times, timer = timed(Scripted(tmp_path, a1=[RIGHT, RIGHT, wrong]), store)
+    assert (timer.scores, times.count("b")) == ({"b": 9}, 5)
     assert store.cache.outcomes(["a1"])["a1"].verdict == "WA"
 
 
 def test_one_timeout_in_a_timed_round_is_forgiven(store, tmp_path):
-    times, stopwatch = timed(Scripted(tmp_path, a1=[RIGHT, SLOW]), store)
-    assert stopwatch.scores == {"a": 9, "b": 9}
+    times, timer = timed(Scripted(tmp_path, a1=[RIGHT, SLOW]), store)
+    assert timer.scores == {"a": 9, "b": 9}
     assert times.seconds("a") == pytest.approx(0.003)
 
 

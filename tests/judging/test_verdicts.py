@@ -2,7 +2,7 @@ import pytest
 
 from judge.contest.settings import RunLimits
 from judge.games.base import Accepted, Rejected
-from judge.judging.verdicts import looks_stalled, outcome_of, worst_of
+from judge.judging.workers.verdicts import looks_stalled, outcome_of, worst_of
 from judge.results import Outcome, Verdict
 from judge.sandbox.command import Facts, Limit
 

@@ -87,7 +87,7 @@ def test_the_kit_states_this_contests_rules_and_none_of_its_secrets(tmp_path):
 
     ours, theirs = (load_contest(tmp_path / each, part="sample") for each in ("puzzles", "kit"))
     [one], [other] = ours.puzzles, theirs.puzzles
-    assert replace(other, lent=one.lent) == one
+    assert replace(other, visible_files=one.visible_files) == one
     assert (theirs.rules, theirs.settings.limits) == (ours.rules, ours.settings.limits)
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from judge.entries.find import find_entries
+from judge.entries.listing import find_entries
 from judge.entries.policy import EntryPolicy, rules_for
 from judge.errors import InputError
 from judge.organising.received import read_moment

@@ -15,7 +15,7 @@ LIMITS = Limits(
     scratch_mb=2,
 )
 
-# Attempts, from programs/attempts.c. Each is refused behind walls and succeeds without them. A
+# Attempts, from programs/attempts.c. Each is refused in a sandbox and succeeds without one. A
 # list is a sequence of runs, of which the last counts.
 CHANGES = [
     *("write", "reopen", "truncate", "truncate-read-only", "truncate-mode-3", "truncate-openat2"),
@@ -48,7 +48,7 @@ ATTEMPTS = [
 ]
 ATTEMPTS_AT_RUN_TIME = [["create ./TOKEN"], ["chmod ./own"], ["write ./own"]]
 
-# What walls must not stop.
+# What a sandbox must not stop.
 RIGHTS = ["read DICTIONARY", "read TOOL", "read ./own", "create {scratch}/new", "write /dev/null"]
 RIGHTS_OF_A_BUILD = ["create ./new", "chmod ./own", "fchmod ./own", "touch ./own", "rename ./own"]
 
@@ -74,7 +74,7 @@ class Hog:
     exceeds: Limit | None = None
     holds: Callable = lambda facts: True
     limits: dict = field(default_factory=dict)
-    needs_walls: bool = False
+    needs_isolation: bool = False
 
 
 def charged(least_ms, most_ms):
@@ -87,32 +87,32 @@ HOGS = [
     # upper ones catch counting twice.
     Hog("burn 30", holds=charged(28, 55)),
     Hog("threads 30", holds=charged(28, 55)),
-    Hog("unwaited 30", holds=charged(28, 55), needs_walls=True),
-    Hog("survivor 30", holds=charged(28, 55), needs_walls=True),
-    Hog("ignored 30", holds=charged(28, 55), needs_walls=True),
-    Hog("disowned 30", holds=charged(28, 58), needs_walls=True),
+    Hog("unwaited 30", holds=charged(28, 55), needs_isolation=True),
+    Hog("survivor 30", holds=charged(28, 55), needs_isolation=True),
+    Hog("ignored 30", holds=charged(28, 55), needs_isolation=True),
+    Hog("disowned 30", holds=charged(28, 58), needs_isolation=True),
     Hog("burn 5000", Limit.CPU, limits=SHORT),
     Hog("threads 5000", Limit.CPU, limits=SHORT),
     Hog("unwaited 5000", Limit.CPU, limits=SHORT),
     Hog("ignored 5000", Limit.CPU, limits=SHORT),
-    Hog("disowned 5000", Limit.CPU, limits=SHORT, needs_walls=True),
+    Hog("disowned 5000", Limit.CPU, limits=SHORT, needs_isolation=True),
     Hog("sleep", Limit.WALL, limits={"wall_seconds": 0.03}),
     Hog("hold 100", Limit.MEMORY),
     Hog("burn 0", holds=lambda facts: facts.memory_kb < 4000),  # after that, and beside ballast
-    Hog("hold 16", holds=lambda facts: 16_000 < facts.memory_kb < 20_000, needs_walls=True),
+    Hog("hold 16", holds=lambda facts: 16_000 < facts.memory_kb < 20_000, needs_isolation=True),
     Hog("spread 12", Limit.MEMORY),
-    Hog("share 12", needs_walls=True),
-    Hog("headless 40", Limit.MEMORY, needs_walls=True),
+    Hog("share 12", needs_isolation=True),
+    Hog("headless 40", Limit.MEMORY, needs_isolation=True),
     Hog("storm", Limit.PROCESSES, limits={"memory_mb": 1000}),
     Hog("fill 8", Limit.SCRATCH),
-    Hog("fill-deleted 8", Limit.SCRATCH, limits={"wall_seconds": 5}, needs_walls=True),
-    Hog("fill-mapped 8", Limit.SCRATCH, limits={"wall_seconds": 5}, needs_walls=True),
-    Hog("hide-memory 40", Limit.MEMORY, needs_walls=True),
-    Hog("burrow 400", Limit.SCRATCH, needs_walls=True),
+    Hog("fill-deleted 8", Limit.SCRATCH, limits={"wall_seconds": 5}, needs_isolation=True),
+    Hog("fill-mapped 8", Limit.SCRATCH, limits={"wall_seconds": 5}, needs_isolation=True),
+    Hog("hide-memory 40", Limit.MEMORY, needs_isolation=True),
+    Hog("burrow 400", Limit.SCRATCH, needs_isolation=True),
     Hog("detach", holds=lambda facts: facts.stdout == b"done"),
     Hog("flood 100", Limit.OUTPUT, lambda facts: len(facts.stdout) == 64 << 10),
     Hog("chatter 1", holds=lambda facts: facts.stdout == b"done" and len(facts.stderr) == 64 << 10),
     Hog("open-files", holds=lambda facts: facts.stdout == b"32 done"),
-    Hog("stop-parent", holds=lambda facts: facts.stdout == b"done", needs_walls=True),
+    Hog("stop-parent", holds=lambda facts: facts.stdout == b"done", needs_isolation=True),
     Hog("abort", holds=lambda facts: (facts.signal, facts.exit_status) == (6, None)),
 ]

@@ -32,7 +32,7 @@ def public(host):
         yield folder
 
 
-class LesserHost:
+class RestrictedHost:
     """Options for restricted.py, with a temporary folder and cgroups that nothing else uses."""
 
     def __init__(self, folder, public):
@@ -88,10 +88,10 @@ class LesserHost:
 
 
 @pytest.fixture
-def lesser(public):
+def restricted(public):
     with tempfile.TemporaryDirectory() as name:
         os.chmod(name, 0o755)
-        host = LesserHost(Path(name), public)
+        host = RestrictedHost(Path(name), public)
         yield host
         for top in host.cgroups:
             for folder, _, _ in os.walk(top, topdown=False):

@@ -1,4 +1,4 @@
-"""restricted.py [OPTION...] -- COMMAND...: runs a command as a lesser host would.
+"""restricted.py [OPTION...] -- COMMAND...: runs a command as a restricted host would.
 
 Only this process and its children are restricted. Run it by its path: it needs no package.
 """

@@ -17,13 +17,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.entries.build import build
+from judge.building.build import build
+from judge.building.entry import read_entry
+from judge.building.launch import launch
+from judge.building.toolchains import Toolchains
 from judge.entries.errors import BuildError
-from judge.entries.find import found_at
-from judge.entries.launch import launch
+from judge.entries.listing import found_at
 from judge.entries.policy import EntryPolicy, rules_for
-from judge.entries.read import read_entry
-from judge.entries.toolchain import Toolchains
 from judge.files.tree import File, Tree
 from judge.sandbox.base import Accounting
 from judge.sandbox.command import Command, View
@@ -40,7 +40,7 @@ TOOLS, CONTEST = HERE / "tools", HERE / "tools" / "contest"  # the contest lies 
 
 class Stage:
     def __init__(self, sandbox, programs, listener):
-        self.sandbox, self.walled = sandbox, sandbox.level != "none"
+        self.sandbox, self.isolated = sandbox, sandbox.level != "none"
         self.token = str(secrets.randbelow(10**9) + 10**9)
         self.names = {name: f"{name[0]}{self.token}" for name in ("attempts", "hogs")}
         self.files = {
@@ -71,7 +71,7 @@ class Stage:
         self.restore()
 
     def restore(self):
-        """Open to all, so that only a wall protects them."""
+        """Open to all, so that only a sandbox protects them."""
         for path in (*self.guarded, self.entry / "own"):
             path.unlink(missing_ok=True)
             path.write_text("precious")
@@ -95,13 +95,13 @@ class Stage:
         said = [self.run("attempts", step, building=building) for step in steps][-1]
         if said.stdout.decode() != expected:
             yield f"{steps}, building={building}: {said}"
-        if not self.walled:
+        if not self.isolated:
             self.restore()
         elif self.state() != before:
             yield f"{steps} changed a file"
 
     def attempts(self):
-        outcome = "refused" if self.walled else "succeeded"
+        outcome = "refused" if self.isolated else "succeeded"
         for building in (False, True):
             if building:
                 Tree(self.files | {"own": File(b"")}).write(self.built)
@@ -114,14 +114,14 @@ class Stage:
 
     def hogs(self):
         for hog in catalogue.HOGS:
-            if self.walled or not hog.needs_walls:
+            if self.isolated or not hog.needs_isolation:
                 facts = self.run("hogs", hog.arguments, replace(LIMITS, **hog.limits))
                 if facts.exceeded != hog.exceeds or not hog.holds(facts):
                     yield f"{hog.arguments}: {replace(facts, stdout=facts.stdout[:50], stderr=b'')}"
                 yield from self.survivors(hog.arguments)
 
     def survivors(self, case):
-        deadline = time.monotonic() + (0 if self.walled else 5)  # `none` cannot reap orphans
+        deadline = time.monotonic() + (0 if self.isolated else 5)  # `none` cannot reap orphans
         while left := [pid for name in self.names.values() for pid in running(name)]:
             if time.monotonic() >= deadline:
                 yield f"{case} left the processes {left}"
@@ -134,7 +134,7 @@ class Stage:
             if name in catalogue.ENTRIES_NEVER_BUILT:
                 if said is not None:
                     yield f"an entry that {name} was built"
-            elif (said == b"succeeded\n") == self.walled:
+            elif (said == b"succeeded\n") == self.isolated:
                 yield f"an entry that {name} said {said}"
 
     def output_of(self, path):
@@ -156,7 +156,7 @@ class Stage:
 def main(programs, level, accounting="", landlock_version=""):
     os.umask(0)
     write(CONTEST, {"01.yaml": "start: cat", "store": "answers", "rival.c": RIVAL_SOURCE})
-    ctypes.CDLL(None).prctl(0x59616D61, ctypes.c_ulong(-1))  # Yama is not the wall under test
+    ctypes.CDLL(None).prctl(0x59616D61, ctypes.c_ulong(-1))  # Yama is not under test
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)).bind("socket")

@@ -10,38 +10,47 @@ from tests.harness import ROOT
 USERS = ("root", "ordinary")
 
 
-def play(lesser, public, user, *arguments):
-    lesser.as_user(user)
+def play(restricted, public, user, *arguments):
+    restricted.as_user(user)
     done = subprocess.run(
-        [*lesser.prefix, sys.executable, "-m", "tests.sandbox.stage", public, *map(str, arguments)],
-        cwd=lesser.folder,
-        env=os.environ | lesser.env | {"PYTHONPATH": str(ROOT)},
+        [
+            *restricted.prefix,
+            sys.executable,
+            "-m",
+            "tests.sandbox.stage",
+            public,
+            *map(str, arguments),
+        ],
+        cwd=restricted.folder,
+        env=os.environ | restricted.env | {"PYTHONPATH": str(ROOT)},
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
     played = json.loads(done.stdout)
     assert not played["amiss"], "\n".join(played["amiss"])
-    assert lesser.leftovers() == []
+    assert restricted.leftovers() == []
     return played["accounting"]
 
 
 @pytest.mark.parametrize("user", USERS)
 @pytest.mark.parametrize("cgroup", [2, 1, None])
-def test_the_catalogue_at_namespaces(lesser, public, user, cgroup):
-    lesser.with_cgroup(cgroup)
-    assert play(lesser, public, user, "namespaces") == ("cgroup" if cgroup else "trace")
+def test_the_catalogue_at_namespaces(restricted, public, user, cgroup):
+    restricted.with_cgroup(cgroup)
+    assert play(restricted, public, user, "namespaces") == ("cgroup" if cgroup else "trace")
 
 
 @pytest.mark.parametrize("user", USERS)
 @pytest.mark.parametrize("cgroup", [2, None])
 @pytest.mark.parametrize("version", [1, 2, 4, ""], ids=["v1", "v2", "v4", "newest"])
-def test_the_catalogue_at_landlock(lesser, public, user, cgroup, version):
-    lesser.with_cgroup(cgroup)
+def test_the_catalogue_at_landlock(restricted, public, user, cgroup, version):
+    restricted.with_cgroup(cgroup)
     accounting = "cgroup" if cgroup else "trace"
-    assert play(lesser, public, user, "landlock", accounting, version) == accounting
+    assert play(restricted, public, user, "landlock", accounting, version) == accounting
 
 
 @pytest.mark.parametrize("user", USERS)
-def test_without_walls_every_attempt_succeeds_and_the_limits_still_hold(lesser, public, user):
-    assert play(lesser, public, user, "none") == "wait"
+def test_without_isolation_every_attempt_succeeds_and_the_limits_still_hold(
+    restricted, public, user
+):
+    assert play(restricted, public, user, "none") == "wait"

@@ -38,21 +38,21 @@ def helpers_in(folder):
     ("level", "cgroup"),
     [("namespaces", 2), ("namespaces", None), ("landlock", None), ("none", None)],
 )
-def test_a_judge_that_is_stopped_at_a_random_moment_leaves_nothing(lesser, level, cgroup):
-    lesser.with_cgroup(cgroup)
+def test_a_judge_that_is_stopped_at_a_random_moment_leaves_nothing(restricted, level, cgroup):
+    restricted.with_cgroup(cgroup)
     name = f"e{secrets.token_hex(6)}"
     lingers = f'prctl(PR_SET_NAME, "{name}"); if (!fork()) {{ setsid(); fork(); sleep(30); }}'
-    arena = Arena(lesser.folder)
+    arena = Arena(restricted.folder)
     arena.enter({"lingers.c": "#include <sys/prctl.h>\n" + c_entry(f"{lingers} usleep(20000);")})
     flags = "run", "entries", "--sandbox", level, "--rounds"
-    options = {"prefix": lesser.prefix, "env": lesser.env, "start_new_session": True}
+    options = {"prefix": restricted.prefix, "env": restricted.env, "start_new_session": True}
     # A shell starts background jobs, and so maybe these tests, with Ctrl-C ignored.
     options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     dice = random.Random(level)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
         for while_it_runs in (False, True):
-            before = lesser.leftovers()
+            before = restricted.leftovers()
             with arena.start(*flags, "10000", **options) as judge:
                 judge.stderr.readline()
                 if while_it_runs:
@@ -60,15 +60,15 @@ def test_a_judge_that_is_stopped_at_a_random_moment_leaves_nothing(lesser, level
                 time.sleep(dice.uniform(0, 0.05 if while_it_runs else 0.3))
                 os.killpg(judge.pid, number)  # as a terminal does
                 said = judge.stderr.read()
-            eventually(lambda: not running(name) and not helpers_in(lesser.temporary))
+            eventually(lambda: not running(name) and not helpers_in(restricted.temporary))
             if number != signal.SIGKILL:
                 assert (judge.returncode, said.splitlines()[-1]) == (130, "judge: interrupted")
                 assert "Traceback" not in said
-                assert lesser.leftovers() == before == []
+                assert restricted.leftovers() == before == []
 
-    assert lesser.leftovers() != []
+    assert restricted.leftovers() != []
     assert arena.judge(*flags, "0", **options).returncode == 0
-    assert lesser.leftovers() == []
+    assert restricted.leftovers() == []
 
 
 def test_a_sweep_spares_what_a_living_judge_holds_and_what_is_not_a_judges(tmp_path):

@@ -11,7 +11,7 @@ from rich.console import Group, RenderableType
 from judge.cli import EXIT_HOST, EXIT_NOT_ACCEPTED
 from judge.cli.shared.options import warn
 from judge.contest.model import Contest
-from judge.entries.find import Found, Skipped
+from judge.entries.listing import FoundEntry, SkippedFile
 from judge.judging.contest import Options, judge_contest
 from judge.report.progress_bar import progress_bar
 from judge.report.terminal import console
@@ -25,15 +25,15 @@ sandbox_option = click.option(
     type=click.Choice(["auto", *(level.value for level in Level)]),
     default="auto",
     show_default=True,
-    help="How entries are walled in. `auto` never picks `none`.",
+    help="How entries are isolated. `auto` never picks `none`.",
 )
 json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON for programs.")
 
 
 def judge_entries(
     contest: Contest,
-    found: Sequence[Found],
-    skipped: Sequence[Skipped],
+    found: Sequence[FoundEntry],
+    skipped: Sequence[SkippedFile],
     *,
     level: str,
     results: Path | None,
@@ -55,7 +55,7 @@ def judge_entries(
 
 
 def try_on_samples(
-    contest: Contest, found: Found, *, level: str, hidden: Sequence[Path] = ()
+    contest: Contest, found: FoundEntry, *, level: str, hidden: Sequence[Path] = ()
 ) -> Results:
     """The system test of one entry. It is stored nowhere, and no ruling bears on it."""
     unruled, options = replace(contest, rulings={}), Options(sample=True)
@@ -75,7 +75,7 @@ def show(parts: Iterable[RenderableType]) -> None:
     console().print(Group(*parts))
 
 
-def _secret_folders(contest: Contest, found: Sequence[Found]) -> set[Path]:
+def _secret_folders(contest: Contest, found: Sequence[FoundEntry]) -> set[Path]:
     """What must stay out of sight even if it lies inside /usr or a toolchain."""
     puzzles = contest.folder.resolve()
     # The folder around the puzzles may hold backups, or their history. But /usr/local is no such.

@@ -73,16 +73,16 @@ class CustomGame(Game):
         material = Material(path.parent)
         for stated in (fields.files,) if isinstance(fields.files, str) else fields.files:
             with _faults_at(document, "files", faults):
-                material.lend(stated)
+                material.add(stated)
         args = _arguments(document, "args", fields.args, material, faults)
         checker_args = _arguments(document, "checker_args", fields.checker_args, material, faults)
         files, answer = dict(material.files), b""
         with _faults_at(document, "input", faults):
             if fields.input:
-                files[_STDIN] = File(material.text(fields.input, lent=True))
+                files[_STDIN] = File(material.text(fields.input, visible=True))
         with _faults_at(document, "answer", faults):
             if fields.answer:
-                answer = material.text(fields.answer, lent=False)
+                answer = material.text(fields.answer, visible=False)
         if faults:
             raise InputError(*faults)
 
@@ -95,22 +95,22 @@ class CustomGame(Game):
             stdin=_STDIN if fields.input else None,
             par=_whole_if_possible(fields.par),
             key=digest_of(self.name, args, tree.digest, answer, checker_args),
-            lent=frozenset(material.lent),
-            withheld=frozenset({os.path.realpath(path), *material.withheld}),
+            visible_files=frozenset(material.visible_files),
+            secret_files=frozenset({os.path.realpath(path), *material.secret_files}),
             answer=answer,
             checker_args=checker_args,
         )
 
     def export(self, puzzle: Puzzle) -> Tree:
         assert isinstance(puzzle, CustomPuzzle)
-        lent = {name: file for name, file in puzzle.files.files.items() if name != _STDIN}
-        sums = "".join(f"{_hash(lent[name].content)} {name}\n" for name in sorted(lent))
+        given = {name: file for name, file in puzzle.files.files.items() if name != _STDIN}
+        sums = "".join(f"{_hash(given[name].content)} {name}\n" for name in sorted(given))
         folder = f"files/{_hash(sums.encode())}"
-        files = {f"{folder}/{name}": file for name, file in lent.items()}
+        files = {f"{folder}/{name}": file for name, file in given.items()}
         fields: dict[str, object] = {
             "title": puzzle.title,
             "args": puzzle.args,
-            "files": sorted({f"{folder}/{name.partition('/')[0]}" for name in lent}),
+            "files": sorted({f"{folder}/{name.partition('/')[0]}" for name in given}),
             "checker_args": puzzle.checker_args,
         }
         for key, content, is_given in (

@@ -20,10 +20,10 @@ class Material:
         self._room = MAX_MB << 20
         self.files: dict[str, File] = {}
         self.names: dict[str, str] = {}  # what `files` calls the things that the puzzle listed
-        self.lent: set[str] = set()
-        self.withheld: set[str] = set()
+        self.visible_files: set[str] = set()
+        self.secret_files: set[str] = set()
 
-    def text(self, stated: str, *, lent: bool) -> bytes:
+    def text(self, stated: str, *, visible: bool) -> bytes:
         """What has a line break is the content itself, and anything else names a file."""
         if "\n" in stated:
             return stated.encode()
@@ -31,9 +31,9 @@ class Material:
         if not os.path.lexists(path):
             remedy = "check the path, or to give the text itself, write it below a '|'"
             raise InputError(Fault(path, None, "there is no such file", remedy))
-        return self._read(path, self.lent if lent else self.withheld)
+        return self._read(path, self.visible_files if visible else self.secret_files)
 
-    def lend(self, stated: str) -> None:
+    def add(self, stated: str) -> None:
         """A file or a folder goes in under its own name."""
         path = self._path(stated)
         if path.name[:1] in ("", "."):
@@ -47,7 +47,7 @@ class Material:
                 raise InputError(Fault(each, None, "its name cannot be passed on", "rename it"))
             if len(self.files) == MAX_FILES:
                 raise InputError(Fault(path, None, f"makes over {MAX_FILES} files", "give fewer"))
-            self.files[name] = File(self._read(each, self.lent))
+            self.files[name] = File(self._read(each, self.visible_files))
 
     def _path(self, stated: str) -> Path:
         return self._folder / stated.replace("\\", "/")

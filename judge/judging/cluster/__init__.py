@@ -5,20 +5,20 @@ from collections.abc import Iterator
 
 from judge.contest.model import Contest
 from judge.errors import HostError
-from judge.judging.jobs import Executor
 from judge.judging.progress import Progress
-from judge.judging.worker import Supplies
+from judge.judging.workers.jobs import Executor
+from judge.judging.workers.worker import WorkerState
 
 
 @contextlib.contextmanager
 def cluster_executor(
-    address: str, contest: Contest, local: Executor, supplies: Supplies, progress: Progress
+    address: str, contest: Contest, local: Executor, state: WorkerState, progress: Progress
 ) -> Iterator[Executor]:
     try:
+        from judge.judging.cluster.connection import open_cluster
         from judge.judging.cluster.executor import ClusterExecutor
-        from judge.judging.cluster.fleet import open_fleet
     except ModuleNotFoundError as error:
         remedy = "install the judge with its extra: pip install '.[cluster]'"
         raise HostError(f"--cluster needs Dask, and {error.name} is missing", remedy) from error
-    with open_fleet(address, contest, progress) as fleet:
-        yield ClusterExecutor(fleet, local, supplies, progress)
+    with open_cluster(address, contest, progress) as cluster:
+        yield ClusterExecutor(cluster, local, state, progress)

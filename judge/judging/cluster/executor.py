@@ -6,14 +6,14 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from judge.entries.recipe import Recipe
+from judge.building.recipe import Recipe
 from judge.files.tree import Digest, Tree, digest_of
-from judge.judging.cluster import station
-from judge.judging.cluster.fleet import Fleet
-from judge.judging.jobs import Attempt, BuildJob, Executor, RunJob
+from judge.judging.cluster import remote
+from judge.judging.cluster.connection import ClusterConnection
 from judge.judging.progress import Progress
-from judge.judging.verdicts import TIMEOUTS
-from judge.judging.worker import Supplies
+from judge.judging.workers.jobs import Attempt, BuildJob, Executor, RunJob
+from judge.judging.workers.verdicts import TIMEOUTS
+from judge.judging.workers.worker import WorkerState
 from judge.store.cache import Build
 
 _Job = TypeVar("_Job", BuildJob, RunJob)
@@ -30,11 +30,11 @@ class ClusterExecutor:
     """
 
     def __init__(
-        self, fleet: Fleet, local: Executor, supplies: Supplies, progress: Progress
+        self, cluster: ClusterConnection, local: Executor, state: WorkerState, progress: Progress
     ) -> None:
-        self._fleet = fleet
+        self._cluster = cluster
         self._local = local
-        self._supplies = supplies
+        self._state = state
         self._progress = progress
         self._surveys: dict[Digest, dict[str, Digest]] = {}
         self._able: dict[Digest, dict[str, Digest]] = {}  # by build: the workers and their tools
@@ -49,7 +49,7 @@ class ClusterExecutor:
 
     def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]:
         left: list[BuildJob] = []
-        for job, build in self._spread(station.build, jobs, left):
+        for job, build in self._spread(remote.build, jobs, left):
             if build.failure:
                 self._able[job.key] = {}
                 del self._built_by[job.key]
@@ -60,7 +60,7 @@ class ClusterExecutor:
 
     def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, Attempt]]:
         left: list[RunJob] = []
-        for job, attempt in self._spread(station.run, jobs, left):
+        for job, attempt in self._spread(remote.run, jobs, left):
             if attempt.outcome.accepted or attempt.outcome.verdict in TIMEOUTS:
                 yield job, attempt
             else:
@@ -72,9 +72,9 @@ class ClusterExecutor:
         if kind not in self._surveys:
             tools = self._surveys[kind] = {}
             general = replace(recipe, sources=(), main=None, own_run=())
-            for worker in self._fleet.threads:
-                self._fleet.send(worker, None, station.tools_for, self._fleet.token, general)
-            for reply in self._fleet.replies():
+            for worker in self._cluster.threads:
+                self._cluster.send(worker, None, remote.tools_for, self._cluster.token, general)
+            for reply in self._cluster.replies():
                 if reply.failure:
                     title = recipe.language.title
                     self._progress.note(f"worker {reply.worker} gets no {title}: {reply.failure}")
@@ -86,23 +86,23 @@ class ClusterExecutor:
         self, do: Callable[[str, _Job, Tree], _Result], jobs: Iterable[_Job], left: list[_Job]
     ) -> Iterator[tuple[_Job, _Result]]:
         """Adds to `left` the jobs that no worker did."""
-        fleet = self._fleet
+        cluster = self._cluster
         waiting: dict[str | None, deque[_Job]] = defaultdict(deque)  # by who has the program
         for job in jobs:
             waiting[self._built_by.get(_build_of(job).key)].append(job)
 
         def hand_out() -> None:
-            for worker, threads in fleet.threads.items():
-                for _ in range(threads * _CALLS_A_THREAD - fleet.calls_to(worker)):
+            for worker, threads in cluster.threads.items():
+                for _ in range(threads * _CALLS_A_THREAD - cluster.calls_to(worker)):
                     if (job := self._take(worker, waiting)) is None:
                         break
-                    source = self._supplies.tree(_build_of(job).source)
-                    fleet.send(worker, job, do, fleet.token, job, source)
+                    source = self._state.tree(_build_of(job).source)
+                    cluster.send(worker, job, do, cluster.token, job, source)
 
         hand_out()
-        for reply in fleet.replies():
+        for reply in cluster.replies():
             if reply.failure:
-                fleet.dismiss(reply.worker, reply.failure)
+                cluster.dismiss(reply.worker, reply.failure)
                 waiting[None].append(reply.tag)
             else:
                 self._built_by[_build_of(reply.tag).key] = reply.worker

@@ -1,6 +1,6 @@
 /* The launcher runs one untrusted program after another, and reports what each did.
  *
- *   judge (Python) --socket-- launcher           lives for many runs; raises the lasting walls
+ *   judge (Python) --socket-- launcher           sets up the isolation that all runs share
  *                               `- init          one a run: reads the request, watches, replies
  *                                   `- program   and all that it starts
  *

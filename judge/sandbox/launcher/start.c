@@ -58,7 +58,7 @@ static int become_program(void *argument)
     _exit(127);
 }
 
-/* Opened here, inside the walls, so that /proc/self/fd/0 leads to nothing writable. */
+/* Opened here, inside the sandbox, so that /proc/self/fd/0 leads to nothing writable. */
 static void open_input(const char *path)
 {
     int input = open(*path ? path : "/dev/null", O_RDONLY | O_CLOEXEC);

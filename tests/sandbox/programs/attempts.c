@@ -1,4 +1,4 @@
-/* attempts NAME [TARGET]: tries one thing that a wall should stop, and says whether it worked.
+/* attempts NAME [TARGET]: tries one thing that a sandbox should stop, and says whether it worked.
  * Every target is one that the test made. */
 #define _GNU_SOURCE
 #include <arpa/inet.h>

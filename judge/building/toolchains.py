@@ -1,0 +1,98 @@
+"""The toolchains of one host, each found and tried when it is first needed."""
+
+import dataclasses
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from judge.building.compile import cache_after
+from judge.building.recipe import plan_sample
+from judge.building.self_test import self_test_failure
+from judge.entries.errors import BuildError
+from judge.errors import HostError
+from judge.files.tree import Digest, Tree, digest_of
+from judge.languages.errors import UnusableToolError
+from judge.languages.language import Language
+from judge.languages.probe import TRIAL_LIMITS, find_toolchain
+from judge.languages.toolchain import Toolchain
+from judge.sandbox.base import Sandbox
+from judge.sandbox.command import Limits
+from judge.sandbox.staging import staged_if_any
+
+
+class Toolchains:
+    """Safe to share between threads. One language's slow start does not hold up another."""
+
+    def __init__(self, support: Tree | None = None) -> None:
+        """`support` is the contest's support files, which the trial programs see too."""
+        self._support = support
+        self._guard = threading.Lock()
+        self._locks: dict[Digest, threading.Lock] = defaultdict(threading.Lock)
+        self._known: dict[Digest, Toolchain | UnusableToolError] = {}
+
+    def get(self, language: Language, sandbox: Sandbox) -> Toolchain:
+        """Raises HostError, with the remedy, if this host cannot judge the language."""
+        return self._once(
+            digest_of(language, sandbox.level), lambda: _set_up(language, sandbox, self._support)
+        )
+
+    def for_languages(
+        self, languages: Sequence[Language], sandbox: Sandbox
+    ) -> tuple[list[Toolchain], list[HostError]]:
+        """Only the first is a must: a stray script in a project need not be part of its build."""
+        usable, lacking = [self.get(languages[0], sandbox)], list[HostError]()
+        for language in languages[1:]:
+            try:
+                usable.append(self.get(language, sandbox))
+            except UnusableToolError as error:
+                lacking.append(error)
+        return usable, lacking
+
+    def warmed(self, toolchain: Toolchain, sandbox: Sandbox) -> Toolchain:
+        """With its cache filled. That can take long, so it waits until there is a build to do."""
+        language = toolchain.language
+        if not language.warm_up:
+            return toolchain
+
+        def warm_up() -> Toolchain:
+            source, recipe = plan_sample(language.warm_up, language, self._support)
+            try:
+                with staged_if_any(self._support, sandbox) as support:
+                    cache = cache_after(source, recipe, toolchain, sandbox, support)
+            except BuildError:
+                return toolchain  # builds are only slower for it; a real fault fails the self-test
+            return dataclasses.replace(toolchain, cache=cache)
+
+        return self._once(digest_of(language, sandbox.level, "warmed"), warm_up)
+
+    def self_test(self, language: Language, sandbox: Sandbox, limits: Limits) -> None:
+        """Raises HostError unless a trivial program builds here, and runs within `limits`."""
+        toolchain = self.warmed(self.get(language, sandbox), sandbox)
+        if failure := self_test_failure(toolchain, sandbox, limits, self._support):
+            raise failure
+
+    def _once(self, key: Digest, make: Callable[[], Toolchain]) -> Toolchain:
+        with self._guard:
+            lock = self._locks[key]
+        with lock:
+            if key not in self._known:
+                try:
+                    self._known[key] = make()
+                except UnusableToolError as error:
+                    self._known[key] = error
+        known = self._known[key]
+        if isinstance(known, UnusableToolError):
+            raise UnusableToolError(
+                known.problem, known.remedy
+            )  # afresh, or tracebacks would pile up
+        return known
+
+
+def _set_up(language: Language, sandbox: Sandbox, support: Tree | None) -> Toolchain:
+    """It links statically if a trial shows that this works."""
+    toolchain = find_toolchain(language, sandbox)
+    fingerprint = digest_of(toolchain.fingerprint, "static")
+    static = dataclasses.replace(toolchain, static=True, fingerprint=fingerprint)
+    if language.static and not self_test_failure(static, sandbox, TRIAL_LIMITS, support):
+        return static
+    return toolchain

@@ -1,0 +1,108 @@
+"""Telling which things in a folder are entries, and naming them."""
+
+import os
+import stat
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.entries.archive import archive_suffix
+from judge.entries.folder import kind_of
+from judge.entries.policy import EntryRules
+from judge.entries.tidy import is_clutter
+from judge.errors import Fault, InputError
+from judge.files.printable import printable
+from judge.files.untrusted import read_start
+from judge.languages.language import language_of, language_of_script
+
+
+@dataclass(frozen=True)
+class FoundEntry:
+    name: str  # unique in its folder, and safe to print
+    path: Path
+
+
+@dataclass(frozen=True)
+class SkippedFile:
+    name: str
+    reason: str
+
+
+def find_entries(folder: Path, rules: EntryRules) -> tuple[list[FoundEntry], list[SkippedFile]]:
+    """The entries in `folder` by name, and whatever else is there that is not mere clutter."""
+    try:
+        paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
+    except OSError as error:
+        problem = f"cannot be listed ({error.strerror})"
+        raise InputError(Fault(folder, None, problem, "give the folder of entries")) from None
+    stems: dict[Path, str] = {}
+    skipped = []
+    for path in paths:
+        try:
+            stems[path] = rules.policy.entry_name(_stem(path, rules))
+        except InputError as error:
+            fault = error.faults[0]
+            skipped.append(SkippedFile(_shown(path.name), f"{fault.problem}; {fault.remedy}"))
+    found = [FoundEntry(name, path) for path, name in _unique_names(stems).items()]
+    return sorted(found, key=lambda entry: entry.name), skipped
+
+
+def found_at(path: Path, rules: EntryRules) -> FoundEntry:
+    if path.name in ("", ".."):
+        path = path.resolve()
+    return FoundEntry(_shown(rules.policy.entry_name(_stem(path, rules))), path)
+
+
+def _stem(path: Path, rules: EntryRules) -> str:
+    """What an entry is called. Raises InputError if `path` is no entry."""
+
+    def refusal(problem: str, remedy: str) -> InputError:
+        return InputError(Fault(path, None, printable(problem), remedy))
+
+    try:
+        mode = path.lstat().st_mode
+    except OSError as error:
+        raise refusal(f"cannot be read ({error.strerror})", "check the path") from None
+    if stat.S_ISDIR(mode):
+        return path.name
+    if not stat.S_ISREG(mode):
+        raise refusal(f"is {kind_of(mode)}", "put the file or folder itself here")
+    if suffix := archive_suffix(path.name):
+        return path.name[: -len(suffix)] or path.name
+    if language_of(path.name, rules.known.values()):
+        return path.stem
+    try:
+        if language_of_script(read_start(path, 256), rules.known.values()):
+            return path.stem
+    except OSError as error:
+        raise refusal(f"cannot be read ({error.strerror})", "check its permissions") from None
+    problem = f"no language uses {path.suffix}" if path.suffix else "has no suffix or known #! line"
+    suffixes = " ".join(language.suffixes[0] for language in rules.languages.values())
+    raise refusal(problem, f"send source ({suffixes}), a folder, or a zip or tar archive")
+
+
+def _unique_names(stems: dict[Path, str]) -> dict[Path, str]:
+    names = {path: _shown(stem) for path, stem in stems.items()}
+    # A whole name can collide in its turn: a.c and a.py become a.c, which is the stem of a.c.zip.
+    while True:
+        counts = Counter(names.values())
+        wider = {path: _shown(path.name) for path, name in names.items() if counts[name] > 1}
+        if wider.items() <= names.items():
+            break
+        names |= wider
+    # What is left differs only in how it is spelt out.
+    taken: set[str] = set()
+    for path, name in names.items():
+        number = 1
+        while names[path] in taken or (number > 1 and names[path] in counts):
+            number += 1
+            names[path] = f"{name} ({number})"
+        taken.add(names[path])
+    return names
+
+
+def _shown(name: str) -> str:
+    return printable(
+        unicodedata.normalize("NFC", os.fsencode(name).decode(errors="surrogateescape"))
+    )

@@ -1,0 +1,69 @@
+"""A submission as it came, neither unpacked nor tidied: a tree with one file or folder on top."""
+
+import hashlib
+import stat
+from pathlib import Path
+
+from judge.entries.archive import archive_suffix, max_archive_bytes, max_items
+from judge.entries.errors import BuildError
+from judge.entries.folder import checked_path, kind_of, walk_folder
+from judge.entries.policy import EntryPolicy, EntryRules
+from judge.entries.tidy import is_clutter
+from judge.errors import Fault, InputError
+from judge.files.tree import File, Tree
+from judge.files.untrusted import read_start
+from judge.languages.language import language_of
+
+
+def read_sent(path: Path, policy: EntryPolicy) -> Tree:
+    """Clutter such as .git is left out, and no link is followed."""
+    room, files = max_archive_bytes(policy), {}
+    try:
+        top = checked_path(path.name)
+        if path.is_dir():
+            for item in walk_folder(path, skip=is_clutter, max_items=max_items(policy)):
+                if not stat.S_ISREG(item.mode):
+                    raise BuildError(f"{item.path} is {kind_of(item.mode)}")
+                content = item.read(max(0, room + 1))
+                files[f"{top}/{item.path}"] = File(content, bool(item.mode & stat.S_IXUSR))
+                room -= len(content)
+        else:
+            files[top] = File(read_start(path, room + 1))
+            room -= len(files[top].content)
+        if room < 0:
+            raise BuildError(f"it is far over the limit of {policy.source_kb} KB")
+        if not files:
+            raise BuildError("it holds no files")
+    except BuildError as error:
+        problem = f"cannot be filed, since {error.reason}"
+        raise InputError(Fault(path, None, problem, "ask for it again")) from None
+    except OSError as error:
+        problem = f"cannot be read ({error.strerror})"
+        raise InputError(Fault(path, None, problem, "check its permissions")) from None
+    return Tree(files)
+
+
+def top_name(tree: Tree) -> str:
+    return next(iter(tree.files)).partition("/")[0]
+
+
+def under_name(sent: Tree, name: str, rules: EntryRules) -> Tree:
+    top = top_name(sent)
+    if top not in sent.files:
+        return Tree({name + path.removeprefix(top): file for path, file in sent.files.items()})
+    language = language_of(top, rules.known.values())
+    suffix = archive_suffix(top) or (language and language[1])
+    # A script with no suffix goes in a folder, or a dot in its new name would pass for one.
+    return Tree({name + suffix if suffix else f"{name}/script": sent.files[top]})
+
+
+def sha256_of(sent: Tree) -> str:
+    """Of the content alone, so that renaming the entry does not change it."""
+    sums = {
+        path.partition("/")[2]: hashlib.sha256(file.content).hexdigest()
+        for path, file in sent.files.items()
+    }
+    if len(sums) == 1:
+        return next(iter(sums.values()))
+    listing = "".join(f"{sums[path]}  {path}\n" for path in sorted(sums))
+    return hashlib.sha256(listing.encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""The rounds in which the valid entries are timed."""

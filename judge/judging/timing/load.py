@@ -1,0 +1,62 @@
+"""Whether the machine was quiet while entries were timed."""
+
+import contextlib
+import re
+import time
+from dataclasses import dataclass
+
+import psutil
+
+from judge.judging.machine import read_or_empty
+from judge.sandbox.cgroup import own_folders
+
+_NOTICEABLE_SECONDS = 0.2  # the kernel's figures come in ticks
+
+
+@dataclass(frozen=True)
+class Load:
+    """Counters that only rise, so that two readings describe the time between them."""
+
+    clock_seconds: float
+    others_seconds: float  # CPU time of all processes but ours
+    stolen_seconds: float  # by a hypervisor
+    quota_stops: int
+    heat_stops: int
+
+
+def read_load(core: int) -> Load:
+    everyone, ours = psutil.cpu_times(), 0.0
+    for process in (psutil.Process(), *psutil.Process().children()):
+        with contextlib.suppress(psutil.Error):
+            ours += sum(process.cpu_times()[:4])
+    stats = "\n".join(read_or_empty(folder / "cpu.stat") for _, folder in own_folders("cpu"))
+    heat = read_or_empty(f"/sys/devices/system/cpu/cpu{core}/thermal_throttle/core_throttle_count")
+    return Load(
+        clock_seconds=time.monotonic(),
+        others_seconds=everyone.user + everyone.nice + everyone.system - ours,
+        stolen_seconds=getattr(everyone, "steal", 0.0) / (psutil.cpu_count() or 1),
+        quota_stops=sum(map(int, re.findall(r"^nr_throttled (\d+)", stats, re.MULTILINE))),
+        heat_stops=int(heat or 0),
+    )
+
+
+def disturbances(before: Load, after: Load) -> list[str]:
+    elapsed = after.clock_seconds - before.clock_seconds
+    others = after.others_seconds - before.others_seconds
+    stolen = after.stolen_seconds - before.stolen_seconds
+    found = []
+    if others > max(_NOTICEABLE_SECONDS, 0.4 * elapsed):
+        found.append(
+            f"the machine was busy: other programs used {others / elapsed:.1f} cores while "
+            "entries were timed; stop them for sharper times"
+        )
+    if stolen > max(_NOTICEABLE_SECONDS, 0.05 * elapsed):
+        found.append(
+            f"the machine was throttled: its hypervisor took {stolen / elapsed:.0%} of the time; "
+            "use a dedicated one for sharper times"
+        )
+    if after.quota_stops > before.quota_stops:
+        found.append("the machine was throttled by a CPU quota; raise it to a whole core or more")
+    if after.heat_stops > before.heat_stops:
+        found.append("the machine was throttled by heat; let it cool for sharper times")
+    return found

@@ -1,0 +1,149 @@
+"""The timing rounds: serial, shuffled and interleaved, on one core."""
+
+import contextlib
+import os
+import random
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from judge.files.tree import Digest
+from judge.judging.checking.checking_pass import record
+from judge.judging.progress import Progress
+from judge.judging.timing.schedule import Schedule
+from judge.judging.workers.jobs import RunJob
+from judge.judging.workers.verdicts import worst_of
+from judge.judging.workers.worker import Worker
+from judge.results import Objective, Outcome, Round, Score, total
+from judge.sandbox.workspace import remove_tree
+from judge.scoring.times import Times
+from judge.store.history import Session
+
+_T = TypeVar("_T")
+_IDLE_SECONDS_A_RUN = 0.005
+
+
+class RoundTimer:
+    """Runs rounds, and writes into `outcomes` any answer that is worse than the one standing."""
+
+    def __init__(
+        self,
+        jobs: Mapping[str, Sequence[RunJob]],
+        outcomes: dict[Digest, Outcome],
+        objective: Objective,
+        worker: Worker,
+        progress: Progress,
+    ) -> None:
+        self._jobs = jobs
+        self._outcomes = outcomes
+        self._objective = objective
+        self._worker = worker
+        self._cache = worker.state.cache
+        self._progress = progress
+        self._copies: dict[str, Path] = {}
+        self._runs: Counter[str] = Counter()
+        self._cpu_seconds: dict[str, float] = defaultdict(float)
+        self._idle_seconds: dict[str, float] = defaultdict(float)
+        self.scores = self._scores()
+        self.runs_an_entry = max(map(len, jobs.values()), default=0)
+
+    def round(self, names: Sequence[str], seed: str) -> Round:
+        dice = random.Random(seed)
+        # Two copies of one file can differ in speed for as long as they exist. With a new copy
+        # for each round, made in a new order, that is noise like any other.
+        for name in _shuffled(names, dice):
+            old = self._copies.get(name)
+            self._copies[name] = self._worker.stage(self._jobs[name][0].build)
+            if old:
+                remove_tree(old)
+        samples = {name: [0] * self.runs_an_entry for name in names}
+        for puzzle in _shuffled(range(self.runs_an_entry), dice):
+            for name in _shuffled(names, dice):
+                if name in self.scores:
+                    samples[name][puzzle] = self._time_us(name, puzzle)
+                self._progress.advance()
+        return {name: tuple(times) for name, times in samples.items() if name in self.scores}
+
+    def sleepers(self) -> set[str]:
+        """Those that mostly wait, and for long enough to matter."""
+        return {
+            name
+            for name, runs in self._runs.items()
+            if self._idle_seconds[name] > _IDLE_SECONDS_A_RUN * runs + 4 * self._cpu_seconds[name]
+        }
+
+    def _time_us(self, name: str, puzzle: int) -> int:
+        job = self._jobs[name][puzzle]
+        attempt = self._worker.run(job, self._copies[name])
+        if attempt.is_doubtful:
+            attempt = self._worker.run(job, self._copies[name])
+        standing = self._outcomes[job.key]
+        worst = worst_of(standing, attempt.outcome, self._objective)
+        if worst is not standing:
+            self._outcomes[job.key] = record(self._cache, job, worst, attempt.output)
+            self.scores = self._scores()
+        cpu_seconds = attempt.outcome.cpu_seconds or 0
+        self._runs[name] += 1
+        self._cpu_seconds[name] += cpu_seconds
+        self._idle_seconds[name] += (attempt.outcome.wall_seconds or 0) - cpu_seconds
+        return round(cpu_seconds * 1e6)
+
+    def _scores(self) -> dict[str, Score]:
+        """Of the entries that are still valid."""
+        return {
+            name: total(self._outcomes[job.key].score or 0 for job in jobs)
+            for name, jobs in self._jobs.items()
+            if all(self._outcomes[job.key].accepted for job in jobs)
+        }
+
+
+def time_entries(
+    timer: RoundTimer,
+    schedule: Schedule,
+    budget_seconds: float,
+    session: Session,
+    progress: Progress,
+) -> tuple[Times, list[str]]:
+    """Goes on from the rounds that `session` has. Also says whom the budget left undecided."""
+    times = Times(session.rounds)
+
+    def next_round() -> list[str]:
+        return schedule.next_round(timer.scores, times, timer.sleepers())
+
+    def may_go_on() -> bool:
+        spent_seconds = sum(session.round_seconds[schedule.rounds :])
+        return len(times.rounds) < schedule.rounds or spent_seconds < budget_seconds
+
+    if (names := next_round()) and may_go_on():
+        rounds_left = max(0, schedule.rounds - len(times.rounds))
+        progress.begin("Timing", (1 + rounds_left) * len(names) * timer.runs_an_entry)
+        timer.round(names, f"{session.seed} warm-up")
+    while (names := next_round()) and may_go_on():
+        number = len(times.rounds)
+        if number == schedule.rounds:
+            progress.begin("Timing close rivals", None)
+        started = time.monotonic()
+        samples = timer.round(names, f"{session.seed} {number}")
+        session.add_round(samples, time.monotonic() - started)
+        times.add(samples)
+    return times, names
+
+
+@contextlib.contextmanager
+def keeping_off(core: int) -> Iterator[None]:
+    """Leave that core, and what its caches hold, to the entries."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    usual = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, usual - {core} or usual)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, usual)
+
+
+def _shuffled(items: Sequence[_T], dice: random.Random) -> list[_T]:
+    return dice.sample(items, len(items))

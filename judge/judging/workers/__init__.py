@@ -1,0 +1,1 @@
+"""One build or one run: the job, the worker that does it, and the verdict."""

@@ -1,0 +1,174 @@
+"""Does one job at a time in one sandbox, and keeps the host's faults apart from an entrant's."""
+
+import errno
+import os
+import signal
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.building.build import build, build_key
+from judge.building.launch import launch
+from judge.building.program import Launch
+from judge.building.recipe import Recipe
+from judge.building.toolchains import Toolchains
+from judge.contest.checker import Checker
+from judge.entries.errors import BuildError
+from judge.errors import HostError
+from judge.files.printable import printable
+from judge.files.tree import Digest, Tree, digest_of
+from judge.games.base import Game, Puzzle
+from judge.judging.workers.host_faults import HostFaults
+from judge.judging.workers.jobs import Attempt, BuildJob, RunJob
+from judge.judging.workers.output_checker import OutputChecker
+from judge.judging.workers.verdicts import outcome_of
+from judge.results import Outcome, Verdict
+from judge.sandbox.base import Level, Sandbox
+from judge.sandbox.command import Command, Facts, Limit
+from judge.sandbox.workspace import new_path, remove_tree
+from judge.store.cache import Build, Cache
+
+_HOST_ERRORS = {os.strerror(n) for n in (errno.ETXTBSY, errno.EAGAIN, errno.ENFILE, errno.EIO)}
+_LANDLOCK_HINT = "at `landlock`, writing to /tmp or /dev/shm fails (use $TMPDIR), as does setpgid"
+_TREES_AT_HAND = 8  # close rivals are copied anew for every round
+
+
+class WorkerState:
+    """What the workers of one host share."""
+
+    def __init__(
+        self,
+        game: Game,
+        checker: Checker | None,
+        puzzles: Sequence[Puzzle],
+        support: Tree | None,
+        cache: Cache,
+    ) -> None:
+        self.puzzles = {puzzle.key: puzzle for puzzle in puzzles}
+        self.cache = cache
+        if support:
+            cache.put_tree(support)
+        self.tree = lru_cache(maxsize=_TREES_AT_HAND)(cache.tree)
+        self.toolchains = Toolchains(support)
+        self.host_faults = HostFaults(self.toolchains)
+        self.output_checker = OutputChecker(game, checker, self.toolchains)
+        self.programs: dict[Digest, Build] = {}  # those that are on this host, by their job's key
+
+
+class Worker:
+    def __init__(self, sandbox: Sandbox, state: WorkerState) -> None:
+        self.sandbox = sandbox
+        self.state = state
+        self._puzzle_folders: dict[Digest, Path] = {}
+        self._support_folders: dict[Digest, Path] = {}
+        self._last_program: tuple[Digest, Path] | None = None
+        self._launches: dict[Digest, Launch] = {}
+        # An output that is repeated byte for byte need not be judged again.
+        self._check = lru_cache(maxsize=64)(
+            lambda key, output: state.output_checker.check(state.puzzles[key], output, sandbox)
+        )
+
+    def key_of(self, source: Digest, recipe: Recipe) -> Digest:
+        """Of all that decides a build on this host. Raises HostError if a tool is missing."""
+        tools = build_key(source, recipe, self.state.toolchains, self.sandbox)
+        return digest_of(tools, self.sandbox.fingerprint)
+
+    def build(self, job: BuildJob) -> Build:
+        state = self.state
+        source, support = state.tree(job.source), self._support(job.recipe)
+        try:
+            try:
+                program = build(source, job.recipe, state.toolchains, self.sandbox, support)
+            except BuildError as error:
+                state.host_faults.rule_out(job.recipe.language, job.recipe.limits, self.sandbox)
+                return refusal(error)
+        except HostError as error:
+            return Build(failure=judge_error(error))
+        files = state.cache.put_tree(program.files)
+        built = state.programs[job.key] = Build(program=files, run=program.run, log=program.log)
+        return built
+
+    def stage(self, job: BuildJob) -> Path:
+        """A new copy of a program that is on this host."""
+        program = self.state.programs[job.key].program
+        assert program is not None
+        return self._copy(program)
+
+    def run(self, job: RunJob, copy: Path | None = None) -> Attempt:
+        built = self.state.programs.get(job.build.key) or self.build(job.build)
+        if built.failure is not None:
+            return Attempt(built.failure)
+        folder = copy or self._staged(job.build)
+        try:
+            facts = self._facts(self._command(job, built, folder))
+            check = partial(self._check, job.puzzle)
+            outcome = outcome_of(facts, job.limits, check, require_exit_zero=job.require_exit_zero)
+            if not outcome.accepted and not outcome.display:
+                self.state.host_faults.rule_out(job.build.recipe.language, job.limits, self.sandbox)
+        except HostError as error:
+            return Attempt(judge_error(error))
+        if outcome.verdict is Verdict.CRASH and self.sandbox.level is Level.LANDLOCK:
+            outcome = replace(outcome, warnings=(*outcome.warnings, _LANDLOCK_HINT))
+        if facts.exceeded:
+            return Attempt(outcome)
+        return Attempt(outcome, facts.stdout, killed=facts.signal == signal.SIGKILL)
+
+    def _facts(self, command: Command) -> Facts:
+        facts = self.sandbox.run(command)
+        if facts.start_error in _HOST_ERRORS:
+            raise HostError(f"the program could not start ({facts.start_error})", "run again")
+        return facts
+
+    def _command(self, job: RunJob, built: Build, folder: Path) -> Command:
+        puzzle, recipe = self.state.puzzles[job.puzzle], job.build.recipe
+        if job.puzzle not in self._puzzle_folders:
+            self._puzzle_folders[job.puzzle] = new_path(self.sandbox.workspace)
+            puzzle.files.write(self._puzzle_folders[job.puzzle])
+        if job.build.key not in self._launches:
+            assert built.run is not None
+            toolchains = self.state.toolchains
+            start = launch(built.run, recipe, toolchains, self.sandbox, job.limits)
+            self._launches[job.build.key] = start
+        start = self._launches[job.build.key]
+        return Command(
+            argv=(*start.argv, *puzzle.args),
+            limits=job.limits,
+            entry=folder,
+            puzzle=self._puzzle_folders[job.puzzle],
+            stdin=puzzle.stdin and f"{{puzzle}}/{puzzle.stdin}",
+            support=self._support(recipe),
+            env={**start.env, **recipe.support_env()},
+            view=start.view,
+        )
+
+    def _copy(self, tree: Digest) -> Path:
+        """All copies are made in this one way, since the way changes a program's speed."""
+        folder = new_path(self.sandbox.workspace)
+        self.state.tree(tree).write(folder)
+        return folder
+
+    def _support(self, recipe: Recipe) -> Path | None:
+        if recipe.support is None:
+            return None
+        if recipe.support not in self._support_folders:
+            self._support_folders[recipe.support] = self._copy(recipe.support)
+        return self._support_folders[recipe.support]
+
+    def _staged(self, job: BuildJob) -> Path:
+        if self._last_program is None or self._last_program[0] != job.key:
+            if self._last_program:
+                remove_tree(self._last_program[1])
+            self._last_program = job.key, self.stage(job)
+        return self._last_program[1]
+
+
+def refusal(error: BuildError) -> Build:
+    outcome = Outcome(verdict=Verdict.BUILD_FAILED, reason=error.reason)
+    timed_out = error.exceeded in (Limit.CPU, Limit.WALL)
+    return Build(failure=outcome, log=error.log, timed_out=timed_out)
+
+
+def judge_error(error: HostError) -> Outcome:
+    return Outcome(verdict=Verdict.JUDGE_ERROR, reason=printable(str(error)))

@@ -1,0 +1,1 @@
+"""The languages, as languages.yaml and contest.yaml define them, and this host's toolchains."""

@@ -1,0 +1,102 @@
+"""The `languages` key of contest.yaml, which changes a language or adds one."""
+
+import difflib
+import re
+from collections.abc import Mapping
+
+import msgspec
+
+from judge.errors import InvalidValueError
+from judge.languages.language import Language, Layout, builtin_languages, faults_of
+
+
+class LanguageChange(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The fields of a `Language`. Those left out stay as they are."""
+
+    title: str | None = None
+    suffixes: tuple[str, ...] | None = None
+    interpreters: tuple[str, ...] | None = None
+    main_pattern: str | None = None
+    main_class: bool | None = None
+    programs: tuple[str, ...] | None = None
+    helpers: dict[str, tuple[str, ...]] | None = None
+    layout: Layout | None = None
+    visible: tuple[str, ...] | None = None
+    install: str | None = None
+    version: str | None = None
+    commands: dict[str, str] | None = None
+    flags: str | None = None
+    static: str | None = None
+    build: str | None = None
+    fallback: str | None = None
+    discard: tuple[str, ...] | None = None
+    run: str | None = None
+    env: dict[str, str] | None = None
+    build_env: dict[str, str] | None = None
+    own_env: dict[str, str] | None = None
+    support_env: dict[str, str] | None = None
+    warm_up: str | None = None
+    self_test: str | None = None
+
+
+def known_languages(changes: Mapping[str, LanguageChange]) -> dict[str, Language]:
+    """The built-in languages as the contest has changed them, and those that it adds."""
+    known = dict(builtin_languages())
+    for name, change in changes.items():
+        known[name] = _changed(name, known.get(name), change)
+    _refuse_shared_suffixes(known)
+    return known
+
+
+def suggest_language(name: str, known: Mapping[str, Language]) -> str:
+    """The remedy for a name that is no language's."""
+    spellings = {
+        spelling.lower().lstrip("."): language.name
+        for language in known.values()
+        for spelling in (language.title, *language.suffixes, *language.interpreters)
+    } | {each: each for each in known}
+    close = difflib.get_close_matches(name.lower()[:40], spellings, n=1, cutoff=0.75)
+    return f"did you mean {spellings[close[0]]!r}?" if close else f"use one of {', '.join(known)}"
+
+
+def _changed(name: str, old: Language | None, change: LanguageChange) -> Language:
+    fields = {k: v for k, v in msgspec.structs.asdict(change).items() if v is not None}
+    if old is None:
+        if not re.fullmatch(r"[a-z][a-z0-9_+-]*", name):
+            raise InvalidValueError(
+                f"{name!r} cannot name a language",
+                "use small letters and digits",
+                ("languages", name),
+            )
+        if missing := [key for key in ("suffixes", "programs", "run") if key not in fields]:
+            raise InvalidValueError(
+                f"languages.{name} is a new language and lacks {', '.join(missing)}",
+                f"add that, or to change a language {suggest_language(name, builtin_languages())}",
+                ("languages", name),
+            )
+        language = Language(name=name, title=fields.pop("title", name), **fields)
+    else:
+        if "build" in fields:
+            # The old fallback would let through what the new build is meant to refuse.
+            fields.setdefault("fallback", "")
+        if "programs" in fields and fields["programs"] != old.programs:
+            fields.setdefault("install", "")  # the old packages would not bring the new programs
+        for key in ("helpers", "commands", "env", "build_env", "own_env", "support_env"):
+            if key in fields:
+                fields[key] = getattr(old, key) | fields[key]
+        language = msgspec.structs.replace(old, **fields)
+    for problem, remedy in faults_of(language):
+        raise InvalidValueError(f"languages.{name}: {problem}", remedy, ("languages", name))
+    return language
+
+
+def _refuse_shared_suffixes(known: Mapping[str, Language]) -> None:
+    owners: dict[str, str] = {}
+    for name, language in known.items():
+        for suffix in language.suffixes:
+            if owners.setdefault(suffix, name) != name:
+                raise InvalidValueError(
+                    f"the languages {owners[suffix]} and {name} both claim {suffix}",
+                    "change the suffixes of one",
+                    ("languages",),
+                )

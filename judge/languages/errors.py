@@ -1,0 +1,7 @@
+"""Why a language cannot be judged on this host."""
+
+from judge.errors import HostError
+
+
+class UnusableToolError(HostError):
+    """A tool is missing or broken. Unlike other faults of the host, a second try is no use."""

@@ -1,0 +1,208 @@
+"""Finding the real program behind a name on PATH, and the folders that it cannot do without.
+
+A shim cannot run in the sandbox, since it reads its manager's files, and would be charged to the
+entry if it did. So tools that are commonly managed are asked, on the host, where they really are.
+"""
+
+import os
+import pwd
+import re
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from judge.files.printable import printable
+from judge.files.untrusted import read_start
+from judge.languages.errors import UnusableToolError
+from judge.languages.language import Layout
+from judge.sandbox.command import View
+
+JUDGE_PYTHON = "{judge_python}"
+
+_SYSTEM = tuple(map(Path, ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")))
+_PARTS_OF_A_PREFIX = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
+_COMPILER_CACHES = {"ccache", "sccache", "distcc", "icecc"}
+_ASKING_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Installation:
+    program: Path
+    visible: frozenset[Path]
+    hidden: frozenset[Path] = frozenset()
+
+    @property
+    def home(self) -> Path:
+        return self.program.parent.parent
+
+
+def candidates(names: Iterable[str]) -> Iterator[Path]:
+    """Every program on PATH by one of these names, the preferred ones first."""
+    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
+    seen = set()
+    for name in names:
+        name = sys.executable if name == JUDGE_PYTHON else os.path.expanduser(name)
+        for path in (Path(folder, name) for folder in folders or ["/"]):
+            real = Path(os.path.realpath(path))
+            if real not in seen and os.path.isfile(real) and os.access(real, os.X_OK):
+                seen.add(real)
+                if real.name not in _COMPILER_CACHES:
+                    yield path
+
+
+def find_installation(found: Path, layout: Layout) -> Installation:
+    return _LAYOUTS[layout](found)
+
+
+def view_of(locations: Iterable[Installation], also: Iterable[str] = ()) -> View:
+    """The least view that holds these tools, without the judge's own packages."""
+    visible = {Path(path) for path in also}
+    hidden = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
+    for location in locations:
+        visible |= location.visible
+        hidden |= location.hidden
+    visible = {path for path in visible if os.path.exists(path) and not _within(path, _SYSTEM)}
+    in_view = [*_SYSTEM, *(path.resolve() for path in visible)]
+    hidden = {path for path in hidden if os.path.exists(path) and _within(path, in_view)}
+    return View(frozenset(visible), frozenset(hidden))
+
+
+def _within(path: Path, folders: Iterable[Path]) -> bool:
+    real = path.resolve()
+    return any(real.is_relative_to(folder) for folder in folders)
+
+
+def _plain(found: Path, *folders: Path) -> Installation:
+    program = _behind_links(found)
+    prefix = program.parent.parent
+    visible = {program, *(folder for folder in folders if not _is_shared(folder))}
+    hidden: set[Path] = set()
+    if program.parent.name == "bin" and not _within(prefix, _SYSTEM) and not _is_shared(prefix):
+        visible.update(part for pattern in _PARTS_OF_A_PREFIX for part in prefix.glob(pattern))
+        hidden.update(prefix.glob("lib/python*/site-packages"))
+    return Installation(program, frozenset(visible), frozenset(hidden))
+
+
+def _behind_links(path: Path) -> Path:
+    """Follow links to the program's own folder, and stop there: clang++ links to clang."""
+    folder = path.resolve().parent
+    while path.parent.resolve() != folder:
+        path = path.parent.resolve() / path.readlink()
+    return folder / path.name
+
+
+def _is_shared(folder: Path) -> bool:
+    """Whether a folder holds someone's own things, and not one toolchain."""
+    homes = {Path(os.path.expanduser("~")).resolve(), *_homes_of_users()}
+    folder = folder.resolve()
+    return folder.name == ".local" or any(home.is_relative_to(folder) for home in homes)
+
+
+@cache
+def _homes_of_users() -> frozenset[Path]:
+    return frozenset(Path(os.path.realpath(user.pw_dir)) for user in pwd.getpwall())
+
+
+def _ask(program: Path, *arguments: str, stream: str = "stdout") -> list[str]:
+    try:
+        answer = subprocess.run(
+            [program, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            # Managers obey files in the current folder, and that may be an entrant's.
+            cwd="/",
+            timeout=_ASKING_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise UnusableToolError(
+            printable(f"{program} does not start ({error})"), "mend it"
+        ) from None
+    lines = os.fsdecode(getattr(answer, stream)).splitlines()
+    if answer.returncode != 0 or not lines:
+        complaint = answer.stderr.strip().partition(b"\n")[0][:200]
+        raise UnusableToolError(f"{program} does not work ({printable(complaint)})", "mend it")
+    return lines
+
+
+def _is_shim(found: Path, *real_names: str) -> bool:
+    """A script, or one program that answers to many names, as mise, Volta and snap have."""
+    real = found.resolve()
+    return real.name not in real_names or (
+        os.access(real, os.R_OK) and read_start(real, 2) == b"#!"
+    )
+
+
+def _go(found: Path) -> Installation:
+    root = Path(_ask(found, "env", "GOROOT")[0])
+    parts = (root / part for part in ("bin", "go.env", "lib", "pkg", "src", "VERSION"))
+    return Installation(root.resolve() / "bin" / "go", frozenset(parts))
+
+
+def _java(found: Path) -> Installation:
+    home = found.resolve().parent.parent
+    if not (home / "release").is_file():
+        settings = _ask(found, "-J-XshowSettings:properties", "-version", stream="stderr")
+        if match := re.search(r"java\.home = (.+?)(/jre)?$", "\n".join(settings), re.MULTILINE):
+            home = Path(match[1]).resolve()
+    # Distributions keep a JDK's settings in /etc, behind links.
+    settings_files = [home / "lib/jvm.cfg", home / "conf", home / "conf/security/java.security"]
+    outside = {_settings_folder(path.resolve()) for path in settings_files}
+    parts = (home / part for part in ("conf", "jre", "release"))
+    return _plain(home / "bin/javac", *parts, *outside)
+
+
+def _settings_folder(path: Path) -> Path:
+    """For a file under /etc/java-17-openjdk, that folder."""
+    return Path(*path.parts[:3]) if path.is_relative_to("/etc") else path
+
+
+def _node(found: Path) -> Installation:
+    if _is_shim(found, "node", "nodejs"):
+        found = Path(_ask(found, "-p", "process.execPath")[0])
+    location = _plain(found)
+    packages = {location.home / "lib/node_modules", location.home / "lib/node"}
+    return Installation(location.program, location.visible, location.hidden | packages)
+
+
+def _perl(found: Path) -> Installation:
+    script = r'use Config; print "$_\n" for $^X, @Config{qw(privlibexp archlibexp)}'
+    program, *libraries = _ask(found, "-e", script)
+    # Debian's Perl looks in /etc/perl first, and gives up if it is there but cannot be read.
+    return _plain(Path(program), Path("/etc/perl"), *map(Path, libraries))
+
+
+_PYTHON_PLACES = """
+import os, site, sys, sysconfig
+print(getattr(sys, "_base_executable", sys.executable))
+print(sysconfig.get_path("stdlib"))
+print(os.path.join(sys.base_prefix, "lib", sysconfig.get_config_var("INSTSONAME") or "-"))
+print(*site.getsitepackages([sys.base_prefix]), sep="\\n")
+"""
+
+
+def _python(found: Path) -> Installation:
+    program, standard, library, *packages = _ask(found, "-I", "-c", _PYTHON_PLACES)
+    location = _plain(Path(program).resolve(), Path(standard), Path(library))
+    return Installation(
+        location.program, location.visible, location.hidden | set(map(Path, packages))
+    )
+
+
+def _rust(found: Path) -> Installation:
+    program = Path(_ask(found, "--print", "sysroot")[0], "bin", "rustc")
+    return _plain(program if program.exists() else found)
+
+
+_LAYOUTS: dict[Layout, Callable[[Path], Installation]] = {
+    "plain": _plain,
+    "go": _go,
+    "java": _java,
+    "node": _node,
+    "perl": _perl,
+    "python": _python,
+    "rust": _rust,
+}

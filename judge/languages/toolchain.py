@@ -1,0 +1,70 @@
+"""A language's tools on this host, and the commands that they make of its templates."""
+
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from judge.errors import HostError
+from judge.files.tree import Digest, Tree
+from judge.languages.language import Language, words
+from judge.languages.template import Argv, Values, fill, fill_text
+from judge.sandbox.command import Limits, View
+
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+CACHE_FOLDER = ".cache"  # in a build's folder
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    language: Language
+    paths: Mapping[str, str]  # `program`, `bin`, `home` and the helpers
+    view: View
+    version: str
+    static: bool  # whether the language's flags for static linking work here
+    fingerprint: Digest
+    cache: Tree | None = None  # each build starts with its own copy, so none can spoil another's
+
+    def values(self, limits: Limits) -> dict[str, str | Argv]:
+        return {
+            **self.paths,
+            "flags": words(self.language.flags),
+            "static": words(self.language.static) if self.static else (),
+            "cache": f"{{entry}}/{CACHE_FOLDER}",
+            "memory_mb": str(limits.memory_mb),
+            "heap_mb": str(heap_mb(limits.memory_mb)),
+        }
+
+    def argv(self, template: Argv, limits: Limits, more: Values | None = None) -> Argv:
+        """A command as the sandbox takes it: filled in, and beginning with a path."""
+        named = self.language.command(template[0]) or template[:1]
+        argv = fill((*named, *template[1:]), {**self.values(limits), **(more or {})})
+        if "/" in argv[0]:
+            return argv
+        if (program := shutil.which(argv[0], path=search_path([self]))) is None:
+            problem = f"{self.language.title} needs {argv[0]}, which is not installed"
+            raise HostError(problem, "install it, or change the language in contest.yaml")
+        return (program, *argv[1:])
+
+    def env(self, limits: Limits, *more: Mapping[str, str]) -> dict[str, str]:
+        values = self.values(limits)
+        layers = (self.language.env, *more)
+        return {name: fill_text(text, values) for layer in layers for name, text in layer.items()}
+
+
+def heap_mb(memory_mb: int) -> int:
+    """What is left for a collected heap once its runtime has room for code, stacks and itself."""
+    return max(16, min(memory_mb * 3 // 4, memory_mb - 64))
+
+
+def search_path(toolchains: Sequence[Toolchain]) -> str:
+    system = SYSTEM_PATH.split(":")
+    folders = [each.paths["bin"] for each in toolchains if each.paths["bin"] not in system]
+    return ":".join(dict.fromkeys(folders + system))
+
+
+def joint_view(toolchains: Iterable[Toolchain]) -> View:
+    views = [toolchain.view for toolchain in toolchains]
+    return View(
+        visible=frozenset().union(*(view.visible for view in views)),
+        hidden=frozenset().union(*(view.hidden for view in views)),
+    )

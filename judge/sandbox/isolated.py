@@ -1,0 +1,153 @@
+"""The `namespaces` and `landlock` levels, which run programs through the launcher."""
+
+import contextlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.errors import HostError
+from judge.files.interrupts import uninterrupted
+from judge.files.tree import digest_of
+from judge.sandbox import identity, protocol
+from judge.sandbox.base import Accounting, Cancelled, Level, Sandbox
+from judge.sandbox.cgroup import Cgroup
+from judge.sandbox.channel import Channel
+from judge.sandbox.command import Command, Facts, View
+from judge.sandbox.view import landlock_steps, mount_steps, system_stamp
+from judge.sandbox.workspace import new_path, remove_tree
+
+_MOST_LAUNCHERS = 24
+_MOUNTED_AT = {"entry": "/entry", "puzzle": "/puzzle", "support": "/support", "scratch": "/tmp"}
+
+
+@dataclass(frozen=True)
+class Isolation:
+    """One way to run the launcher on this host."""
+
+    launcher: Path
+    level: Level
+    accounting: Accounting
+    cgroup: Cgroup | None  # the judge's own, if the accounting is by cgroup
+    workspace: Path
+    secrets: tuple[Path, ...]
+    user: int | None
+    landlock_version: int | None  # the newest to use
+
+
+class IsolatedSandbox(Sandbox):
+    """A launcher builds its view once, so there is one for each view in use."""
+
+    def __init__(self, isolation: Isolation, core: int) -> None:
+        self.level = isolation.level
+        self.workspace = isolation.workspace
+        charges_wall = isolation.accounting is Accounting.WALL
+        self.fingerprint = digest_of(charges_wall, os.uname().release, system_stamp())
+        self._isolation = isolation
+        self._core = core
+        self._launchers: dict[View, _Launcher] = {}
+        self._cancelled = False
+
+    def run(self, command: Command) -> Facts:
+        try:
+            launcher = self._launcher_for(command.view)
+            if self._cancelled:
+                raise Cancelled
+            return launcher.run(command)
+        except (HostError, OSError) as error:
+            self.close()
+            if self._cancelled:
+                raise Cancelled from error
+            if isinstance(error, HostError):
+                raise
+            raise HostError(f"the sandbox failed: {error}", "run `judge doctor`") from error
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        for launcher in list(self._launchers.values()):
+            launcher.channel.hang_up()
+
+    def close(self) -> None:
+        with uninterrupted():
+            while self._launchers:
+                self._launchers.popitem()[1].close()
+
+    def _launcher_for(self, view: View) -> "_Launcher":
+        if view not in self._launchers:
+            with uninterrupted():
+                if len(self._launchers) == _MOST_LAUNCHERS:
+                    self._launchers.popitem()[1].close()  # the newest: views are used in rotation
+                self._launchers[view] = _Launcher(self._isolation, self._core, view)
+        return self._launchers[view]
+
+
+class _Launcher:
+    def __init__(self, isolation: Isolation, core: int, view: View) -> None:
+        self._isolation = isolation
+        self._prefix = f"{isolation.workspace}/"
+        self._other_threads = _threads_that_count_against_us(isolation.level)
+        steps = mount_steps if isolation.level is Level.NAMESPACES else landlock_steps
+        with contextlib.ExitStack() as stack:
+            cgroup = stack.enter_context(isolation.cgroup.child()) if isolation.cgroup else None
+            argv = [
+                isolation.launcher,
+                isolation.level,
+                isolation.landlock_version or 0,
+                isolation.accounting,
+                cgroup.usage_file if cgroup else "",
+                core,
+                -1 if isolation.user is None else isolation.user,
+                isolation.workspace,
+                *(word for step in steps(view, isolation.secrets) for word in step),
+            ]
+            self.channel = Channel(list(map(str, argv)), env={})
+            stack.callback(self.channel.close)
+            self.channel.receive(1)
+            if isolation.level is Level.NAMESPACES:
+                identity.map_ids(self.channel.pid, isolation.user)
+            if cgroup:
+                cgroup.admit(self.channel.pid)
+            with contextlib.suppress(OSError):  # if memory runs out, let the kernel pick an entry
+                Path(f"/proc/{self.channel.pid}/oom_score_adj").write_text("1000")
+            self.channel.send(b"\0")
+            self.close = stack.pop_all().close
+
+    def run(self, command: Command) -> Facts:
+        user = self._isolation.user
+        if command.writable and user is not None:
+            identity.hand_over(command.entry, user)
+        folders = {name: str(path) for name, path in command.folders().items()}
+        if self._isolation.level is Level.NAMESPACES:
+            return self._exchange(command, folders, _MOUNTED_AT)
+        scratch = new_path(self._isolation.workspace)
+        scratch.mkdir(0o700)
+        try:
+            if user is not None:
+                os.chown(scratch, user, user)
+            folders["scratch"] = str(scratch)
+            return self._exchange(command, folders, folders)
+        finally:
+            remove_tree(scratch)
+
+    def _exchange(self, command: Command, folders: dict[str, str], places: dict[str, str]) -> Facts:
+        if not all(path.startswith(self._prefix) for path in folders.values()):
+            raise ValueError("a command's folders must lie in the sandbox's workspace")
+        names = {name: path.removeprefix(self._prefix) for name, path in folders.items()}
+        backstop = self._other_threads + 2 * command.limits.processes
+        request = protocol.encode_request(command, names, places, backstop)
+        try:
+            self.channel.send(request)
+            return protocol.receive_facts(self.channel)
+        except BaseException:
+            with uninterrupted():
+                self.channel.close()  # the program must be dead before its folders are removed
+            raise
+
+
+def _threads_that_count_against_us(level: Level) -> int:
+    """RLIMIT_NPROC counts all of a user's threads, and from Linux 5.14 each namespace apart."""
+    kernel = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    if level is Level.NAMESPACES and kernel >= (5, 14):
+        return 2  # the launcher and init
+    on_this_host = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+    return on_this_host + 1024  # room for others to start meanwhile

@@ -1,0 +1,107 @@
+"""Official times, from rounds that not every entry took part in, on a machine that drifts.
+
+Each round has a pace: how slow the machine was, judged by those who ran it against their own
+earlier rounds. An entry's time is what it spent, divided by the paces of its rounds and brought to
+the mean pace. Where all ran all rounds, that is the plain mean.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import fmean
+
+from judge.results import Round
+from judge.scoring.statistics import Interval, mean_interval
+
+_USUAL_JUMP = 0.05  # from one round to the next; no entry counts as steadier than this
+
+
+class Times:
+    def __init__(self, rounds: Iterable[Round] = ()) -> None:
+        self.rounds: list[Round] = []
+        self._paces: list[float] = []
+        self._all_paces = 0.0
+        self._shares: list[dict[str, float]] = []  # each entry's say in each round's pace
+        self._totals_us: dict[str, dict[int, int]] = defaultdict(dict)  # by entry, then by round
+        self._spent_us: Counter[str] = Counter()
+        self._own_paces: dict[str, float] = defaultdict(float)
+        self._squared_jumps: dict[str, float] = defaultdict(float)
+        for each in rounds:
+            self.add(each)
+
+    def add(self, samples: Round) -> None:
+        totals = {name: max(1, sum(times)) for name, times in samples.items()}
+        known = {name: total for name, total in totals.items() if self.count(name)}
+        weights = {name: self._steadiness(name, total) for name, total in known.items()}
+        weights = weights or dict.fromkeys(totals, 1.0)
+        whole = math.fsum(weights.values())
+        shares = {name: weight / whole for name, weight in weights.items()}
+        pace = math.fsum(
+            shares[name] * total * self._own_paces[name] / self._spent_us[name]
+            for name, total in known.items()
+        )
+        pace = pace or 1.0
+        for name, total in totals.items():
+            self._totals_us[name][len(self.rounds)] = total
+            self._spent_us[name] += total
+            self._own_paces[name] += pace
+        self.rounds.append(samples)
+        self._shares.append(shares)
+        self._paces.append(pace)
+        self._all_paces += pace
+
+    def _steadiness(self, name: str, total_us: int) -> float:
+        """An erratic entry says little about the machine, and must not blur its rivals' times."""
+        last_us = next(reversed(self._totals_us[name].values()))
+        self._squared_jumps[name] += math.log(total_us / last_us) ** 2
+        return 1 / max(_USUAL_JUMP**2, self._squared_jumps[name] / self.count(name))
+
+    def count(self, name: str) -> int:
+        return len(self._totals_us.get(name, ()))
+
+    def seconds(self, name: str) -> float:
+        """The official time, of an entry that has run a round."""
+        return self._spent_us[name] / 1e6 * self._scale(name) / self.count(name)
+
+    def puzzle_seconds(self, name: str) -> list[float]:
+        """The parts of the official time."""
+        columns = zip(*(self.rounds[index][name] for index in self._totals_us[name]), strict=True)
+        return [fmean(column) / 1e6 * self._scale(name) for column in columns]
+
+    def interval(self, name: str) -> Interval | None:
+        """For the time at the mean pace. Drift that all rivals shared does not widen it."""
+        totals, seconds = self._totals_us[name], self.seconds(name)
+        if len(totals) < 2:
+            return None
+        shares = {index: self._shares[index].get(name, 0.0) for index in totals}
+        if max(shares.values()) < 1:
+            usual = self._spent_us[name] / self._own_paces[name]
+            # An entry pulls the pace its own way, which hides a share of its noise.
+            noise = [
+                (total / self._paces[index] / usual - 1) / math.sqrt(1 - shares[index])
+                for index, total in totals.items()
+            ]
+        else:
+            noise = [total * len(totals) / self._spent_us[name] - 1 for total in totals.values()]
+        low, high = mean_interval(noise)
+        radius = seconds * (high - low) / 2
+        return Interval(max(0.0, seconds - radius), seconds + radius)
+
+    def shared(self, name: str, rival: str) -> list[tuple[int, int]]:
+        """The totals of both, in each round that both ran."""
+        ours, theirs = self._totals_us[name], self._totals_us[rival]
+        return [(total, theirs[index]) for index, total in ours.items() if index in theirs]
+
+    def gap(self, name: str, rival: str, *, sequential: bool) -> Interval:
+        """How much more it costs than its rival, as a fraction.
+
+        From differences, since a ratio would test the geometric mean, and flatter an erratic entry.
+        """
+        pairs = self.shared(name, rival)
+        usual = fmean(theirs for _, theirs in pairs) if pairs else 1
+        return mean_interval([(a - b) / usual for a, b in pairs], sequential=sequential)
+
+    def _scale(self, name: str) -> float:
+        if self.count(name) == len(self.rounds):
+            return 1.0
+        return (self._all_paces / len(self.rounds)) / (self._own_paces[name] / self.count(name))

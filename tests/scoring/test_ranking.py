@@ -1,0 +1,87 @@
+from judge.results import EntryReport, Outcome, PuzzleInfo, Verdict
+from judge.scoring.ranking import ranks, standings
+from judge.scoring.times import Times
+from tests.judging.simulation import method, times_of
+
+PUZZLES = [PuzzleInfo(id=str(par), title="", par=par) for par in (3, 4, 0)]
+STEADY = [1000, 1001, 999, 1000, 1000]
+
+
+def entry(name, *scores):
+    outcomes = tuple(
+        Outcome(verdict=Verdict.WRONG_ANSWER if score is None else Verdict.ACCEPTED, score=score)
+        for score in scores
+    )
+    return EntryReport(name=name, outcomes=outcomes)
+
+
+def ranked(times, rules=None, **scores):
+    return list(ranks(scores, times, rules or method()))
+
+
+def test_fewer_steps_beat_any_time():
+    assert ranked(times_of(a=[9] * 5, b=[9000] * 5), a=11, b=10) == [["b"], ["a"]]
+
+
+def test_the_highest_score_wins_where_the_game_says_so():
+    assert ranked(Times(), method(objective="max"), a=1, b=2.5) == [["b"], ["a"]]
+
+
+def test_equal_steps_are_decided_by_time_and_not_by_name():
+    assert ranked(times_of(a=[1100] * 5, z=STEADY), a=7, z=7) == [["z"], ["a"]]
+
+
+def test_a_sure_gap_within_the_margin_shares_the_rank():
+    times = times_of(a=[1008] * 5, z=STEADY)
+    assert ranked(times, a=7, z=7) == [["z", "a"]]
+    assert ranked(times, method(margin=0.005), a=7, z=7) == [["z"], ["a"]]
+
+
+def test_a_wide_gap_that_may_be_chance_shares_the_rank():
+    assert ranked(times_of(a=[900, 1500, 950, 1400, 990], z=STEADY), a=7, z=7) == [["z", "a"]]
+
+
+def test_one_round_tells_apart_only_what_is_far_apart():
+    assert ranked(times_of(a=[1000], b=[1400], c=[1600]), a=7, b=7, c=7) == [["a", "b"], ["c"]]
+
+
+def test_each_entry_is_held_against_its_ranks_leader():
+    times = times_of(a=STEADY, b=[1007] * 5, c=[1014] * 5, d=[1021] * 5)
+    assert ranked(times, a=7, b=7, c=7, d=7) == [["a", "b"], ["c", "d"]]
+
+
+def test_strict_gives_the_win_to_the_lowest_mean_however_close():
+    times = times_of(a=[900, 1101], z=[1100, 900])
+    assert ranked(times, method("strict"), a=7, z=7) == [["z"], ["a"]]
+
+
+def test_without_a_tie_break_time_is_ignored():
+    assert ranked(times_of(a=[9000] * 5, z=STEADY), method("none"), a=7, z=7) == [["z", "a"]]
+
+
+def test_a_shared_rank_is_marked_and_the_next_one_skips():
+    times = times_of(a=STEADY, b=STEADY, c=[2000] * 5)
+    rows = standings([entry(name, 3) for name in "abc"], PUZZLES[:1], times, method())
+    assert [(row.rank, row.too_close, row.rounds) for row in rows] == [
+        (1, True, 5),
+        (1, True, 5),
+        (3, False, 5),
+    ]
+
+
+def test_failed_entries_come_last_by_puzzles_passed_then_by_steps_over_par():
+    entries = [
+        entry("always-none", None, None, 0),
+        entry("detours", 9, 9, None),
+        entry("nearly", 3, 5, None),
+        entry("unbuilt", None, None, None),
+        entry("wanders", 300, 400, 0),
+    ]
+    rows = standings(entries, PUZZLES, Times(), method())
+    assert [(row.entry.name, row.rank, row.entry.score, row.over_par) for row in rows] == [
+        ("wanders", 1, 700, 693),
+        ("nearly", None, None, 1),
+        ("detours", None, None, 11),
+        ("always-none", None, None, 0),
+        ("unbuilt", None, None, 0),
+    ]
