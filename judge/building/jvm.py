@@ -3,8 +3,9 @@
 import io
 import re
 import struct
-from collections.abc import Iterator
-from typing import TypeAlias
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 from judge.entries.errors import BuildError
 from judge.files.tree import Tree
@@ -26,9 +27,37 @@ _CONSTANT_BYTES = (
     | dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 4)
     | {_LONG: 8, _DOUBLE: 8}
 )
-_PUBLIC, _PRIVATE, _STATIC = 0x1, 0x2, 0x8
-_TAKES_ARGUMENTS = b"([Ljava/lang/String;)V"
+_PUBLIC, _PRIVATE, _STATIC, _INTERFACE, _ABSTRACT = 0x1, 0x2, 0x8, 0x200, 0x400
+_TAKES_ARGUMENTS, _TAKES_NOTHING = b"([Ljava/lang/String;)V", b"()V"
 _JAVA_25 = 69  # from here on, main need not be public or static, or take arguments
+_MAX_ANCESTORS = 32  # an entrant's own build can write class files that inherit in a circle
+
+
+@dataclass(frozen=True)
+class _Class:
+    name: str
+    parents: tuple[str, ...]
+    version: int
+    interface: bool
+    instantiable: bool  # by the launcher, which has no arguments for a constructor
+    mains: Mapping[bytes, int]  # the access flags of each signature
+
+
+class _Main(NamedTuple):
+    owner: str
+    signature: bytes
+    access: int
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool]:
+        """The highest is started. Arguments come first, as the puzzle is given by them."""
+        static = bool(self.access & _STATIC)
+        return self.signature == _TAKES_ARGUMENTS, static, self.classic
+
+    @property
+    def classic(self) -> bool:
+        flags = _PUBLIC | _STATIC
+        return self.signature == _TAKES_ARGUMENTS and self.access & flags == flags
 
 
 def java_file_name(source: bytes) -> str:
@@ -52,44 +81,76 @@ def main_class(product: Tree, wanted: str | None) -> tuple[str, str]:
 
     `wanted` is the entrant's choice.
     """
-    roots = {}
+    classes, roots = {}, {}
     for path, file in product.files.items():
-        name = _name_if_startable(file.content) if path.endswith(".class") else None
-        if name and f"/{path}".endswith(f"/{name}.class"):
-            roots[name.replace("/", ".")] = path.removesuffix(f"{name}.class")
-    classes = list(roots)
-    if not classes:
-        raise BuildError("no class has a main method", "add public static void main(String[] args)")
-    listed = ", ".join(name[:60] for name in classes[:8]) + (", ..." if classes[8:] else "")
-    if wanted is not None:
+        parsed = _class_in(file.content) if path.endswith(".class") else None
+        if parsed and f"/{path}".endswith(tail := f"/{parsed.name.replace('.', '/')}.class"):
+            classes[parsed.name], roots[parsed.name] = parsed, path.removesuffix(tail[1:])
+    mains = _startable(classes)
+    if wanted is None:
+        # A class that only inherits its main is no rival to the one that declares it.
+        own = {c: main for c, main in mains.items() if main.owner == c or main.owner not in mains}
+        best = max(main.rank for main in (own or mains).values())
+        names = [name for name, main in (own or mains).items() if main.rank == best]
+    else:
         name = wanted.removesuffix(".java").rpartition("/")[2]
-        classes = [name] if name in classes else [c for c in classes if c.endswith(f".{name}")]
-        if len(classes) != 1:
-            raise BuildError(f"entry.yaml gives main as {wanted[:60]}", f"use one of {listed}")
-    if len(classes) > 1:
+        names = [name] if name in mains else [c for c in mains if c.endswith(f".{name}")]
+        if len(names) != 1:
+            remedy = f"use one of {_listed(list(mains))}"
+            raise BuildError(f"entry.yaml gives main as {wanted[:60]}", remedy)
+    if len(names) > 1:
         raise BuildError(
-            f"several classes have a main method ({listed})",
+            f"several classes have a main method ({_listed(names)})",
             "keep one, or name it as main in entry.yaml",
         )
-    return classes[0], roots[classes[0]]
+    return names[0], roots[names[0]]
 
 
-def _name_if_startable(class_file: bytes) -> str | None:
-    try:
-        name, methods = _parse(class_file)
-    except (struct.error, KeyError):
-        return None
-    relaxed = int.from_bytes(class_file[6:8]) >= _JAVA_25
-    for access, method, signature in methods:
-        classic = signature == _TAKES_ARGUMENTS and access & _PUBLIC and access & _STATIC
-        modern = relaxed and signature in (_TAKES_ARGUMENTS, b"()V") and not access & _PRIVATE
-        if method == b"main" and (classic or modern):
-            return name.decode(errors="replace")
+def _listed(names: list[str]) -> str:
+    return ", ".join(name[:60] for name in names[:8]) + (", ..." if names[8:] else "")
+
+
+def _startable(classes: Mapping[str, _Class]) -> dict[str, _Main]:
+    """The classes that `java` can start, by section 12.1.4 of the language specification."""
+    mains = {name: main for name in classes if (main := _main_of(classes[name], classes))}
+    if not mains:
+        raise BuildError("no class has a main method", "add public static void main(String[] args)")
+    startable = {c: m for c, m in mains.items() if m.access & _STATIC or classes[c].instantiable}
+    if not startable:
+        raise BuildError(
+            f"Java cannot make an instance to call main on ({_listed(list(mains))})",
+            "make main static, or put it in a concrete class with a public constructor "
+            "that takes no arguments",
+        )
+    return startable
+
+
+def _main_of(start: _Class, classes: Mapping[str, _Class]) -> _Main | None:
+    lineage = [start]
+    for each in lineage:
+        parents = [classes[name] for name in each.parents if name in classes]
+        lineage += parents[: _MAX_ANCESTORS - len(lineage)]
+    for signature in (_TAKES_ARGUMENTS, _TAKES_NOTHING):
+        for each in lineage:
+            if (access := each.mains.get(signature)) is None or access & _PRIVATE:
+                continue
+            if each is not start and each.interface and access & _STATIC:
+                continue  # not inherited
+            main = _Main(each.name, signature, access)
+            if main.classic or start.version >= _JAVA_25:
+                return main
     return None
 
 
-def _parse(class_file: bytes) -> tuple[bytes, list[_Member]]:
-    """A class's name and methods, by chapter 4 of the JVM specification."""
+def _class_in(class_file: bytes) -> _Class | None:
+    try:
+        return _parse(class_file)
+    except (struct.error, KeyError):
+        return None
+
+
+def _parse(class_file: bytes) -> _Class:
+    """By chapter 4 of the JVM specification."""
     stream = io.BytesIO(class_file[8:])
 
     def number(form: str = ">H") -> int:
@@ -115,7 +176,22 @@ def _parse(class_file: bytes) -> tuple[bytes, list[_Member]]:
         else:
             stream.read(_CONSTANT_BYTES[tag])
         index += 2 if tag in (_LONG, _DOUBLE) else 1
-    _access, this_class, _parent = number(), number(), number()
-    stream.read(2 * number())  # its interfaces
+    access, this_class, parent = number(), number(), number()
+    interfaces = [number() for _ in range(number())]
     _fields, methods = list(members()), list(members())
-    return texts[class_names[this_class]], methods
+    name, *parents = (
+        texts[class_names[each]].decode(errors="replace").replace("/", ".")
+        for each in (this_class, *filter(None, (parent, *interfaces)[:_MAX_ANCESTORS]))
+    )
+    constructible = any(
+        (method, signature) == (b"<init>", _TAKES_NOTHING) and not flags & _PRIVATE
+        for flags, method, signature in methods
+    )
+    return _Class(
+        name,
+        tuple(parents),
+        version=int.from_bytes(class_file[6:8]),
+        interface=bool(access & _INTERFACE),
+        instantiable=constructible and not access & _ABSTRACT,
+        mains={signature: flags for flags, method, signature in methods if method == b"main"},
+    )
