@@ -6,10 +6,11 @@ from judge.building.recipe import plan_sample
 from judge.entries.errors import BuildError
 from judge.errors import HostError
 from judge.files.tree import Tree
+from judge.languages.cause import with_cause
 from judge.languages.toolchain import Toolchain
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Limits
-from judge.sandbox.endings import failure_of, first_line, log_of
+from judge.sandbox.endings import failure_of, log_of
 from judge.sandbox.staging import staged_folder, staged_if_any
 
 
@@ -31,8 +32,8 @@ def self_test_failure(
         try:
             program = compile_with(source, recipe, [toolchain], sandbox, support_folder)
         except BuildError as error:
-            cause = first_line(error.log) or error.reason
-            return HostError(f"{subject} does not build: {cause}", mend)
+            problem = f"{subject} does not build: {error.problem}"
+            return HostError(with_cause(problem, error.log), mend)
         launch = launch_with(program.run, [toolchain], limits)
         env = {**launch.env, **recipe.support_env()}
         with staged_folder(program.files, sandbox) as folder:
@@ -45,7 +46,6 @@ def self_test_failure(
     if facts.exceeded is not None:
         return HostError(f"{subject} {failure}", "raise that limit in contest.yaml")
     if failure or facts.stdout.split() != [b"ok"]:
-        said = f": {first_line(log)}" if (log := log_of(facts)) else ""
-        problem = f"{subject} {failure or 'does not print ok'}{said}"
+        problem = with_cause(f"{subject} {failure or 'does not print ok'}", log_of(facts))
         return HostError(problem, f"raise the limits if they are tight, {mend}")
     return None

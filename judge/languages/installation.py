@@ -10,13 +10,14 @@ import re
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from judge.files.printable import printable
 from judge.files.untrusted import read_start
+from judge.languages.cause import with_cause
 from judge.languages.errors import UnusableToolError
 from judge.languages.language import Layout
 from judge.sandbox.command import View
@@ -27,6 +28,14 @@ _SYSTEM = tuple(map(Path, ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"))
 _PARTS_OF_A_PREFIX = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
 _COMPILER_CACHES = {"ccache", "sccache", "distcc", "icecc"}
 _ASKING_SECONDS = 30
+_HELPER_NAMES: dict[Layout, str] = {
+    "go": "go",
+    "java": "java|javac|javap|jar|jshell",
+    "node": "node|nodejs",
+    "perl": "perl",
+    "python": "python(?!2)|pypy3",
+    "rust": "rustc",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,7 @@ class Installation:
     program: Path
     visible: frozenset[Path]
     hidden: frozenset[Path] = frozenset()
+    env: Mapping[str, str] = field(default_factory=dict)  # what it needs when it is a helper
 
     @property
     def home(self) -> Path:
@@ -55,7 +65,25 @@ def candidates(names: Iterable[str]) -> Iterator[Path]:
 
 
 def find_installation(found: Path, layout: Layout) -> Installation:
-    return _LAYOUTS[layout](found)
+    return _existing(_LAYOUTS[layout](found), found)
+
+
+def find_helper(found: Path) -> Installation:
+    """No `layout` is given for a helper, so its name tells: its own, or that behind a link."""
+    for name in (found.name, found.resolve().name):
+        for layout, pattern in _HELPER_NAMES.items():
+            if match := re.fullmatch(rf"({pattern})[-.\d]*", name):
+                if layout == "java":
+                    return _existing(_java(found, match[1]), found)
+                return find_installation(found, layout)
+    return find_installation(found, "plain")
+
+
+def _existing(location: Installation, found: Path) -> Installation:
+    if not os.path.isfile(location.program):
+        problem = f"{found} leads to {location.program}, which is not there"
+        raise UnusableToolError(printable(problem), "mend it")
+    return location
 
 
 def view_of(locations: Iterable[Installation], also: Iterable[str] = ()) -> View:
@@ -69,6 +97,12 @@ def view_of(locations: Iterable[Installation], also: Iterable[str] = ()) -> View
     in_view = [*_SYSTEM, *(path.resolve() for path in visible)]
     hidden = {path for path in hidden if os.path.exists(path) and _within(path, in_view)}
     return View(frozenset(visible), frozenset(hidden))
+
+
+def sparing(helper: Installation, needed: Iterable[Path]) -> Installation:
+    """A compiler may be one of its helper's installed packages, as tsc is one of Node's."""
+    spared = {each for path in needed for each in helper.hidden if _within(path, [each.resolve()])}
+    return replace(helper, hidden=helper.hidden - spared)
 
 
 def _within(path: Path, folders: Iterable[Path]) -> bool:
@@ -107,7 +141,7 @@ def _homes_of_users() -> frozenset[Path]:
     return frozenset(Path(os.path.realpath(user.pw_dir)) for user in pwd.getpwall())
 
 
-def _ask(program: Path, *arguments: str, stream: str = "stdout") -> list[str]:
+def _ask(program: Path, *arguments: str, stream: str = "stdout", least: int = 1) -> list[str]:
     try:
         answer = subprocess.run(
             [program, *arguments],
@@ -122,9 +156,11 @@ def _ask(program: Path, *arguments: str, stream: str = "stdout") -> list[str]:
             printable(f"{program} does not start ({error})"), "mend it"
         ) from None
     lines = os.fsdecode(getattr(answer, stream)).splitlines()
-    if answer.returncode != 0 or not lines:
-        complaint = answer.stderr.strip().partition(b"\n")[0][:200]
-        raise UnusableToolError(f"{program} does not work ({printable(complaint)})", "mend it")
+    if answer.returncode != 0 or len(lines) < least:
+        how = f"exit status {answer.returncode}" if answer.returncode else "no proper answer"
+        log = printable(answer.stdout + b"\n" + answer.stderr, keep="\n\t")
+        problem = printable(f"{program} does not work ({how})")
+        raise UnusableToolError(with_cause(problem, log), "mend it")
     return lines
 
 
@@ -139,20 +175,23 @@ def _is_shim(found: Path, *real_names: str) -> bool:
 def _go(found: Path) -> Installation:
     root = Path(_ask(found, "env", "GOROOT")[0])
     parts = (root / part for part in ("bin", "go.env", "lib", "pkg", "src", "VERSION"))
-    return Installation(root.resolve() / "bin" / "go", frozenset(parts))
+    home = root.resolve()
+    return Installation(home / "bin" / "go", frozenset(parts), env={"GOROOT": str(home)})
 
 
-def _java(found: Path) -> Installation:
+def _java(found: Path, tool: str = "javac") -> Installation:
     home = found.resolve().parent.parent
     if not (home / "release").is_file():
-        settings = _ask(found, "-J-XshowSettings:properties", "-version", stream="stderr")
+        to_jvm = "" if tool == "java" else "-J"
+        options = f"{to_jvm}-XshowSettings:properties", f"{to_jvm}-version"
+        settings = _ask(found, *options, stream="stderr")
         if match := re.search(r"java\.home = (.+?)(/jre)?$", "\n".join(settings), re.MULTILINE):
             home = Path(match[1]).resolve()
     # Distributions keep a JDK's settings in /etc, behind links.
     settings_files = [home / "lib/jvm.cfg", home / "conf", home / "conf/security/java.security"]
     outside = {_settings_folder(path.resolve()) for path in settings_files}
     parts = (home / part for part in ("conf", "jre", "release"))
-    return _plain(home / "bin/javac", *parts, *outside)
+    return replace(_plain(home / "bin" / tool, *parts, *outside), env={"JAVA_HOME": str(home)})
 
 
 def _settings_folder(path: Path) -> Path:
@@ -165,7 +204,8 @@ def _node(found: Path) -> Installation:
         found = Path(_ask(found, "-p", "process.execPath")[0])
     location = _plain(found)
     packages = {location.home / "lib/node_modules", location.home / "lib/node"}
-    return Installation(location.program, location.visible, location.hidden | packages)
+    # Node refuses to start if OpenSSL's settings are there but cannot be read.
+    return replace(location, hidden=location.hidden | packages, env={"OPENSSL_CONF": os.devnull})
 
 
 def _perl(found: Path) -> Installation:
@@ -185,7 +225,7 @@ print(*site.getsitepackages([sys.base_prefix]), sep="\\n")
 
 
 def _python(found: Path) -> Installation:
-    program, standard, library, *packages = _ask(found, "-I", "-c", _PYTHON_PLACES)
+    program, standard, library, *packages = _ask(found, "-I", "-c", _PYTHON_PLACES, least=3)
     location = _plain(Path(program).resolve(), Path(standard), Path(library))
     return Installation(
         location.program, location.visible, location.hidden | set(map(Path, packages))

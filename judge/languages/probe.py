@@ -1,24 +1,30 @@
 """Choosing a language's tools on this host, by trying them in the sandbox."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from judge.files.tree import Digest, Tree, digest_of
+from judge.languages.cause import with_cause
 from judge.languages.errors import UnusableToolError
 from judge.languages.installation import (
     JUDGE_PYTHON,
     Installation,
     candidates,
+    find_helper,
     find_installation,
+    sparing,
     view_of,
 )
 from judge.languages.language import Language, words
-from judge.languages.toolchain import Toolchain
+from judge.languages.toolchain import Toolchain, search_path
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Limits
 from judge.sandbox.endings import failure_of, first_line, log_of
 from judge.sandbox.staging import staged_folder
+
+_T = TypeVar("_T")
 
 TRIAL_LIMITS = Limits(
     cpu_seconds=60,
@@ -33,35 +39,54 @@ TRIAL_LIMITS = Limits(
 
 def find_toolchain(language: Language, sandbox: Sandbox) -> Toolchain:
     """The first of the language's programs that works in `sandbox`, where not all are in reach."""
-    problems = []
-    for found in candidates(language.programs):
+
+    def tried(found: Path) -> Toolchain:
+        location = find_installation(found, language.layout)
+        helpers = {key: _first(names, find_helper) for key, names in language.helpers.items()}
+        return _tried(language, location, helpers, sandbox)
+
+    try:
+        return _first(language.programs, tried)
+    except UnusableToolError as error:
+        how = f" ({language.install})" if language.install else ""
+        raise UnusableToolError(
+            f"cannot judge {language.title} here: {error.problem}", error.remedy + how
+        ) from None
+
+
+def _first(names: Sequence[str], attempt: Callable[[Path], _T]) -> _T:
+    """If none works, each one's fault is told: we cannot know which the organiser meant."""
+    errors = []
+    for found in candidates(names):
         try:
-            return _tried(language, find_installation(found, language.layout), sandbox)
+            return attempt(found)
         except UnusableToolError as error:
-            problems.append(error.problem)
-    raise _unusable(language, problems[0] if problems else _missing(language.programs))
+            errors.append(error)
+    install = "install it for all users"
+    if not errors:
+        wanted = " or ".join(name for name in names if name != JUDGE_PYTHON)
+        raise UnusableToolError(f"there is no {wanted} on PATH", install)
+    problem = "; and ".join(dict.fromkeys(error.problem for error in errors))
+    missing = all(error.remedy == install for error in errors)
+    raise UnusableToolError(problem, install if missing else f"put that right, or {install}")
 
 
-def _unusable(language: Language, problem: str) -> UnusableToolError:
-    how = f" ({language.install})" if language.install else ""
-    remedy = f"install it for all users{how}"
-    return UnusableToolError(f"cannot judge {language.title} here: {problem}", remedy)
-
-
-def _missing(names: Iterable[str]) -> str:
-    return f"there is no {' or '.join(name for name in names if name != JUDGE_PYTHON)} on PATH"
-
-
-def _tried(language: Language, location: Installation, sandbox: Sandbox) -> Toolchain:
-    locations = {"program": location}
-    for placeholder, names in language.helpers.items():
-        if (found := next(candidates(names), None)) is None:
-            raise UnusableToolError(_missing(names), "install it")
-        locations[placeholder] = find_installation(found, "plain")
+def _tried(
+    language: Language,
+    location: Installation,
+    helpers: Mapping[str, Installation],
+    sandbox: Sandbox,
+) -> Toolchain:
+    locations = {"program": location, **helpers}
     paths = {name: str(each.program) for name, each in locations.items()}
     paths |= {"bin": str(location.program.parent), "home": str(location.home)}
-    view = view_of(locations.values(), language.visible)
-    toolchain = Toolchain(language, paths, view, version="", static=False, fingerprint=Digest(""))
+    needed = [Path(path) for path in (*paths.values(), *language.visible)]
+    spared = (sparing(each, needed) for each in helpers.values())
+    view = view_of([location, *spared], language.visible)
+    env = {name: value for each in helpers.values() for name, value in each.env.items()}
+    toolchain = Toolchain(
+        language, paths, view, version="", static=False, fingerprint=Digest(""), helper_env=env
+    )
 
     version = _version(toolchain, sandbox)
     stamps = [_stamp(each.program) for each in locations.values()]
@@ -72,15 +97,13 @@ def _tried(language: Language, location: Installation, sandbox: Sandbox) -> Tool
 def _version(toolchain: Toolchain, sandbox: Sandbox) -> str:
     language = toolchain.language
     argv = toolchain.argv(words(language.version), TRIAL_LIMITS)
-    env = toolchain.env(TRIAL_LIMITS, language.build_env)
+    env = {"PATH": search_path([toolchain])} | toolchain.env(TRIAL_LIMITS, language.build_env)
     with staged_folder(Tree({}), sandbox) as folder:
         facts = sandbox.run(Command(argv, TRIAL_LIMITS, folder, env=env, view=toolchain.view))
     log = log_of(facts)
     if failure := failure_of(facts, TRIAL_LIMITS):
-        said = f": {first_line(log)}" if log else ""
-        raise UnusableToolError(
-            f"in the {sandbox.level} sandbox, {argv[0]} {failure}{said}", "mend it"
-        )
+        problem = f"in the {sandbox.level} sandbox, {argv[0]} {failure}"
+        raise UnusableToolError(with_cause(problem, log), "mend it")
     return log
 
 

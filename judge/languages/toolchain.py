@@ -1,8 +1,9 @@
 """A language's tools on this host, and the commands that they make of its templates."""
 
+import os
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from judge.errors import HostError
 from judge.files.tree import Digest, Tree
@@ -23,6 +24,7 @@ class Toolchain:
     static: bool  # whether the language's flags for static linking work here
     fingerprint: Digest
     cache: Tree | None = None  # each build starts with its own copy, so none can spoil another's
+    helper_env: Mapping[str, str] = field(default_factory=dict)
 
     def values(self, limits: Limits) -> dict[str, str | Argv]:
         return {
@@ -47,7 +49,7 @@ class Toolchain:
 
     def env(self, limits: Limits, *more: Mapping[str, str]) -> dict[str, str]:
         values = self.values(limits)
-        layers = (self.language.env, *more)
+        layers = (self.helper_env, self.language.env, *more)
         return {name: fill_text(text, values) for layer in layers for name, text in layer.items()}
 
 
@@ -57,8 +59,11 @@ def heap_mb(memory_mb: int) -> int:
 
 
 def search_path(toolchains: Sequence[Toolchain]) -> str:
+    """With the helpers' folders, since a tool that is a script calls its helper by name."""
     system = SYSTEM_PATH.split(":")
-    folders = [each.paths["bin"] for each in toolchains if each.paths["bin"] not in system]
+    programs = [each.paths["program"] for each in toolchains]
+    programs += [each.paths[name] for each in toolchains for name in each.language.helpers]
+    folders = [folder for folder in map(os.path.dirname, programs) if folder not in system]
     return ":".join(dict.fromkeys(folders + system))
 
 
