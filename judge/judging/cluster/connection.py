@@ -1,5 +1,8 @@
 """The connection to a Dask scheduler, and the workers on which a pool of sandboxes is open."""
 
+# `Future[...]` cannot be evaluated before distributed 2025.11.
+from __future__ import annotations
+
 import contextlib
 import logging
 import queue
