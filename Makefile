@@ -20,7 +20,7 @@ bench: .venv/has-bench
 	$(BIN)/python -m benchmarks
 
 clean:
-	rm -rf .venv .judge
+	rm -rf .venv .venv-lowest .judge
 
 .venv/has-judge: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "judge needs Python 3.11 or newer: make PYTHON=python3.11")'
