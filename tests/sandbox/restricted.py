@@ -99,6 +99,7 @@ def main():
         ],
         "landlock": [(LANDLOCK, 0, errno.ENOSYS)],
         "ptrace": [(PTRACE, 0, errno.EPERM)],
+        "calls-after-4.18": [(number, 0, errno.ENOSYS) for number in range(335, 512)],
     }
     if options.deny:
         deny([rule for name in options.deny for rule in rules[name]])

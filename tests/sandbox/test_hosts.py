@@ -38,6 +38,12 @@ def test_without_user_namespaces_the_examples_run_at_landlock_and_it_says_so(are
     assert all(entry["valid"] for entry in results["entries"] if entry["name"] != "rearranges")
 
 
+def test_namespaces_needs_no_system_call_newer_than_linux_4_18(arena, restricted):
+    restricted.restrict("--deny", "calls-after-4.18")
+    results = arena.run("--rounds", "0", "--sandbox", "namespaces", **on(restricted))
+    assert results["entries"][0]["valid"]
+
+
 def test_a_host_that_masks_part_of_proc_gets_landlock(arena, restricted):
     restricted.restrict("--cover", "/proc/irq", needs_root=True)
     done = arena.judge("run", "entries", **on(restricted))

@@ -6,6 +6,21 @@
 #include <linux/seccomp.h>
 #include <sys/ioctl.h>
 
+/* The kernel's seccomp_notif and seccomp_notif_resp, which headers before Linux 5.0 lack. */
+struct question {
+    uint64_t id;
+    uint32_t pid, flags;
+    struct seccomp_data data;
+};
+struct answer {
+    uint64_t id;
+    int64_t value;
+    int32_t error;
+    uint32_t flags;
+};
+#define RECEIVE _IOWR('!', 0, struct question)
+#define SEND _IOWR('!', 1, struct answer)
+
 static ssize_t read_memory(int process, uint64_t address, void *data, size_t size)
 {
     int memory = openat(process, "mem", O_RDONLY | O_CLOEXEC);
@@ -79,17 +94,17 @@ static int perform(const struct run *run, int process, const struct seccomp_data
 
 void broker_answer(const struct run *run)
 {
-    struct seccomp_notif asked = {0};
-    if (ioctl(run->listener, SECCOMP_IOCTL_NOTIF_RECV, &asked) < 0)
+    struct question asked = {0};
+    if (ioctl(run->listener, RECEIVE, &asked) < 0)
         return; /* the caller has gone */
 
     char path[32];
     snprintf(path, sizeof path, "/proc/%u", asked.pid);
     int process = open(path, O_PATH | O_CLOEXEC);
-    struct seccomp_notif_resp answer = {
+    struct answer answer = {
         .id = asked.id,
         .error = process < 0 ? -EPERM : -perform(run, process, &asked.data),
     };
     close(process);
-    ioctl(run->listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+    ioctl(run->listener, SEND, &answer);
 }

@@ -25,6 +25,9 @@
 #define FAIL(error) (SECCOMP_RET_ERRNO | (error))
 #define DENY FAIL(EPERM)
 #define PRETEND FAIL(0)
+/* SECCOMP_RET_USER_NOTIF and its flag, which headers before Linux 5.0 lack. */
+#define ASK_BROKER 0x7fc00000u
+#define NEW_LISTENER (1u << 3)
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
@@ -180,8 +183,7 @@ static int install_for_landlock(int landlock_version, uint32_t brokered, unsigne
  * kernel allows one listener, and some container runtimes have taken it. */
 int seccomp_for_landlock(int landlock_version)
 {
-    int listener = install_for_landlock(landlock_version, SECCOMP_RET_USER_NOTIF,
-                                        SECCOMP_FILTER_FLAG_NEW_LISTENER);
+    int listener = install_for_landlock(landlock_version, ASK_BROKER, NEW_LISTENER);
     if (listener < 0)
         MUST(install_for_landlock(landlock_version, DENY, 0), "install a seccomp filter");
     return listener;
