@@ -17,6 +17,11 @@ from judge.sandbox.landlock import offered_version
 from judge.sandbox.workspace import is_in_memory
 
 _CPUS = "/sys/devices/system/cpu"
+# Not `systemd-run --user`, whose manager does not mark what it delegates.
+_DELEGATE = (
+    'sudo systemd-run --pty --same-dir --uid="$USER" -E PATH="$PATH" -p Delegate=yes'
+    ' "$(command -v judge)" ...'
+)
 _ACCOUNTING = {
     Accounting.CGROUP: "CPU time by cgroup",
     Accounting.TRACE: "CPU time by tracing every process",
@@ -40,9 +45,7 @@ def try_level(level: Level) -> Finding:
         return Finding(level, "fails", error.problem, error.remedy)
     if accounting is Accounting.WALL:
         detail = "runs are charged wall time, for want of a cgroup or ptrace"
-        return Finding(
-            level, "note", detail, "systemd-run --user --scope -p Delegate=yes judge ..."
-        )
+        return Finding(level, "note", detail, _DELEGATE)
     version = f"version {offered_version()}, " if level is Level.LANDLOCK else ""
     return Finding(level, "works", version + _ACCOUNTING[accounting])
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from judge.sandbox.claim import claimed_folder, sweep
+from judge.sandbox.delegation import may_make_cgroups_in
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,12 @@ class Cgroup:
 
 
 def own_cgroups() -> list[Cgroup]:
-    """Those of this process that count CPU time and look writable, version 2 first."""
-    found = {v: folder for v, folder in own_folders("cpuacct") if os.access(folder, os.W_OK)}
+    """Those of this process that count CPU time and are ours to use, version 2 first."""
+    found = {
+        version: folder
+        for version, folder in own_folders("cpuacct")
+        if os.access(folder, os.W_OK) and may_make_cgroups_in(folder)
+    }
     return [Cgroup(found[version], version) for version in (2, 1) if version in found]
 
 

@@ -65,6 +65,7 @@ def main():
     parser.add_argument("--join", type=Path, action="append", default=[], help="a cgroup")
     parser.add_argument("--cover", action="append", default=[], help="a folder, with an empty one")
     parser.add_argument("--small-disk", help="a folder, which becomes one of 1 MB")
+    parser.add_argument("--systemd", action="store_true", help="as if it had booted the host")
     parser.add_argument("--user", type=int)
     parser.add_argument("--docker-capabilities", action="store_true")
     parser.add_argument("--deny", action="append", default=[])
@@ -73,11 +74,14 @@ def main():
 
     for cgroup in options.join:
         (cgroup / "cgroup.procs").write_text("0")
-    if options.cover or options.user or options.small_disk:
+    if options.cover or options.user or options.small_disk or options.systemd:
         call(LIBC.unshare, NEW_MOUNTS)
         mount("none", "/", flags=RECURSIVE | PRIVATE)
     for folder in options.cover:
         cover(folder)
+    if options.systemd:
+        cover("/run")
+        os.makedirs("/run/systemd/system")
     if options.small_disk:
         mount("tmpfs", options.small_disk, b"tmpfs", options=b"size=1m")
     if options.user:
