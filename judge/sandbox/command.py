@@ -30,6 +30,14 @@ class Limit(StrEnum):
     SCRATCH = "scratch"
 
 
+class ScratchExcess(StrEnum):
+    """The ways to fail `Limit.SCRATCH` other than by writing too many bytes."""
+
+    TOO_MANY = "too many"  # each file counts as at least LEAST_FILE_BYTES
+    TOO_DEEP = "too deep"  # beyond DEEPEST_FOLDER
+    UNREADABLE = "unreadable"
+
+
 @dataclass(frozen=True)
 class View:
     """What a program may read of the host, at the host's own paths.
@@ -81,9 +89,11 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True):
     stdout: bytes
     stderr: bytes  # its first STDERR_KEPT_BYTES
     start_error: str | None = None  # why exec refused the program
+    scratch_excess: ScratchExcess | None = None
 
 
 STDERR_KEPT_BYTES = 64 * 1024
+LEAST_FILE_BYTES, DEEPEST_FOLDER = 4096, 64  # as in launcher/weigh.c
 
 _BASE_ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin",

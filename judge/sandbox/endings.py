@@ -3,11 +3,26 @@
 import signal
 
 from judge.files.printable import printable
-from judge.sandbox.command import STDERR_KEPT_BYTES, Facts, Limit, Limits
+from judge.sandbox.command import (
+    DEEPEST_FOLDER,
+    LEAST_FILE_BYTES,
+    STDERR_KEPT_BYTES,
+    Facts,
+    Limit,
+    Limits,
+    ScratchExcess,
+)
 
 
 def failure_of(facts: Facts, limits: Limits) -> str | None:
     """What completes "it ...", or None after a success."""
+    if facts.scratch_excess is not None:
+        most_files = (limits.scratch_mb << 20) // LEAST_FILE_BYTES
+        return {
+            ScratchExcess.TOO_MANY: f"went over its limit of {most_files} files and folders",
+            ScratchExcess.TOO_DEEP: f"nested folders more than {DEEPEST_FOLDER} deep",
+            ScratchExcess.UNREADABLE: "made an unreadable folder, whose size cannot be checked",
+        }[facts.scratch_excess]
     if facts.exceeded is not None:
         limit = {
             Limit.CPU: f"{limits.cpu_seconds:g} s of CPU time",

@@ -5,11 +5,13 @@ import os
 import resource
 import signal
 import sys
+from collections.abc import Iterable, Iterator
 
 import psutil
 
+from judge.sandbox.command import LEAST_FILE_BYTES
+
 _GONE = (psutil.Error, OSError)
-_BLOCK_BYTES = 4096
 
 
 class Family:
@@ -88,14 +90,12 @@ class Family:
         return bool(self._members)
 
 
-def weigh(top: str) -> int:
-    """The bytes that the files in a folder take, each at least a block."""
-    total = 0
-    folders = [top]
+def file_weights(tops: Iterable[str]) -> Iterator[int]:
+    """The bytes that each file beneath these folders counts as."""
+    folders = list(tops)
     for folder in folders:
         with contextlib.suppress(OSError), os.scandir(folder) as listing:
             for item in listing:
-                total += max(item.stat(follow_symlinks=False).st_blocks * 512, _BLOCK_BYTES)
+                yield max(item.stat(follow_symlinks=False).st_blocks * 512, LEAST_FILE_BYTES)
                 if item.is_dir(follow_symlinks=False):
                     folders.append(item.path)
-    return total

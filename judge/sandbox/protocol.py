@@ -6,10 +6,10 @@ import struct
 from collections.abc import Mapping
 
 from judge.sandbox.channel import Channel
-from judge.sandbox.command import STDERR_KEPT_BYTES, Command, Facts, Limit, expand
+from judge.sandbox.command import STDERR_KEPT_BYTES, Command, Facts, Limit, ScratchExcess, expand
 
 _REQUEST = struct.Struct("=13Q")
-_REPLY = struct.Struct("=8Q")
+_REPLY = struct.Struct("=9Q")
 _EXCEEDED = (
     None,
     Limit.CPU,
@@ -19,6 +19,7 @@ _EXCEEDED = (
     Limit.PROCESSES,
     Limit.SCRATCH,
 )
+_EXCESS = (None, None, ScratchExcess.TOO_MANY, ScratchExcess.TOO_DEEP, ScratchExcess.UNREADABLE)
 
 
 def encode_request(
@@ -56,7 +57,7 @@ def encode_request(
 
 def receive_facts(channel: Channel) -> Facts:
     header = _REPLY.unpack(channel.receive(_REPLY.size))
-    status, exec_errno, exceeded, cpu_us, wall_us, memory_kb, out_bytes, err_bytes = header
+    status, exec_errno, exceeded, excess, cpu_us, wall_us, memory_kb, out_bytes, err_bytes = header
     killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
     return Facts(
         exit_status=None if killer else os.WEXITSTATUS(status),
@@ -68,4 +69,5 @@ def receive_facts(channel: Channel) -> Facts:
         stdout=channel.receive(out_bytes),
         stderr=channel.receive(err_bytes),
         start_error=os.strerror(exec_errno) if exec_errno else None,
+        scratch_excess=_EXCESS[excess],
     )

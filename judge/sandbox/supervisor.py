@@ -14,8 +14,15 @@ import time
 
 import msgspec
 
-from judge.sandbox.command import STDERR_KEPT_BYTES, Facts, Limit, Limits
-from judge.sandbox.family import Family, weigh
+from judge.sandbox.command import (
+    LEAST_FILE_BYTES,
+    STDERR_KEPT_BYTES,
+    Facts,
+    Limit,
+    Limits,
+    ScratchExcess,
+)
+from judge.sandbox.family import Family, file_weights
 from judge.sandbox.unisolated import LENGTH, Order, framed
 
 _TICK_SECONDS = 0.01
@@ -68,7 +75,7 @@ def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
             Limit.PROCESSES: family.threads > limits.processes,
             Limit.OUTPUT: out.seen > out.most,
             Limit.MEMORY: family.peak_kb > limits.memory_mb << 10,
-            Limit.SCRATCH: sum(map(weigh, order.writable)) > limits.scratch_mb * _MB,
+            Limit.SCRATCH: sum(file_weights(order.writable)) > limits.scratch_mb * _MB,
             Limit.CPU: family.cpu_seconds > limits.cpu_seconds,
             Limit.WALL: time.monotonic() - started > limits.wall_seconds,
         }
@@ -101,17 +108,24 @@ def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
         out.read()
         err.read()
     killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
+    limit = limit or exceeded()
     return Facts(
         exit_status=None if killer else os.WEXITSTATUS(status),
         signal=killer,
-        exceeded=limit or exceeded(),
+        exceeded=limit,
         cpu_us=round(family.cpu_seconds * 1e6),
         wall_us=round((time.monotonic() - started) * 1e6),
         memory_kb=family.peak_kb,
         stdout=bytes(out.kept),
         stderr=bytes(err.kept),
         start_error=start_error,
+        scratch_excess=_scratch_excess(order) if limit is Limit.SCRATCH else None,
     )
+
+
+def _scratch_excess(order: Order) -> ScratchExcess | None:
+    least_bytes = sum(LEAST_FILE_BYTES for _ in file_weights(order.writable))
+    return ScratchExcess.TOO_MANY if least_bytes > order.limits.scratch_mb * _MB else None
 
 
 def _spawn(order: Order, out: _Stream, err: _Stream) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from judge.sandbox.command import Limit, Limits
+from judge.sandbox.endings import failure_of
 
 LIMITS = Limits(
     cpu_seconds=10,
@@ -81,6 +82,10 @@ def charged(least_ms, most_ms):
     return lambda facts: facts.stdout == b"done" and least_ms <= facts.cpu_us / 1000 < most_ms
 
 
+def told(words):
+    return lambda facts: words in failure_of(facts, LIMITS)
+
+
 SHORT = {"cpu_seconds": 0.03}
 HOGS = [
     # The lower bounds allow for the process's start, which its own clock counts and we do not. The
@@ -104,7 +109,8 @@ HOGS = [
     Hog("share 12", needs_isolation=True),
     Hog("headless 40", Limit.MEMORY, needs_isolation=True),
     Hog("storm", Limit.PROCESSES, limits={"memory_mb": 1000}),
-    Hog("fill 8", Limit.SCRATCH),
+    Hog("fill 8", Limit.SCRATCH, told("limit of 2 MB of files")),
+    Hog("litter 600", Limit.SCRATCH, told("limit of 512 files and folders")),
     Hog("fill-deleted 8", Limit.SCRATCH, limits={"wall_seconds": 5}, needs_isolation=True),
     Hog("fill-mapped 8", Limit.SCRATCH, limits={"wall_seconds": 5}, needs_isolation=True),
     Hog("hide-memory 40", Limit.MEMORY, needs_isolation=True),

@@ -128,6 +128,27 @@ def test_all_nine_languages_are_accepted_for_an_ordinary_user(arena, restricted,
     assert (len(entries), reasons) == (9, {})
 
 
+def test_folders_that_cannot_be_weighed_are_not_called_too_large(arena, restricted):
+    deep = "mkdir -p " + "d/" * 70
+    arena.enter(
+        {
+            "deep-build/Makefile": f"all:\n\t{deep}\n",
+            "deep-build/main.sh": SHORTEST,
+            "deep-run.sh": f"cd; {deep}",
+            "locked.sh": "cd; mkdir -m 0 locked",
+            "unsearchable.sh": "cd; mkdir d; : > d/file; chmod 400 d",
+        }
+    )
+    restricted.as_user("ordinary")
+    results = arena.run("--rounds", "0", "--sandbox", "landlock", **on(restricted))
+    assert {e["name"]: e["runs"][0]["reason"] for e in results["entries"] if not e["valid"]} == {
+        "deep-build": "the build nested folders more than 64 deep",
+        "deep-run": "it nested folders more than 64 deep",
+        "locked": "it made an unreadable folder, whose size cannot be checked",
+        "unsearchable": "it made an unreadable folder, whose size cannot be checked",
+    }
+
+
 def test_the_doctor_tries_each_level_and_language_and_names_the_remedies(arena, restricted):
     go = "{programs: [no-such-go], install: apt install golang}"
     arena.configure(f"entries: {{languages: [c, go]}}\nlanguages: {{go: {go}}}")

@@ -61,9 +61,10 @@ struct request {
 };
 
 enum limit { WITHIN_LIMITS, OVER_CPU, OVER_WALL, OVER_MEMORY, OVER_OUTPUT, OVER_PROCESSES, OVER_SCRATCH };
+enum scratch_excess { NO_EXCESS, TOO_LARGE, TOO_MANY, TOO_DEEP, UNREADABLE };
 
 struct facts {
-    uint64_t wait_status, exec_errno, exceeded, cpu_us, wall_us, memory_kb;
+    uint64_t wait_status, exec_errno, exceeded, scratch_excess, cpu_us, wall_us, memory_kb;
 };
 
 struct stream {
@@ -162,8 +163,13 @@ enum census_extras { COUNT_SHARED_PAGES_ONCE = 1, FIND_WHAT_IS_HIDDEN = 2 };
 struct census take_census(const struct run *run, unsigned extras);
 
 /* weigh.c */
-uint64_t weigh_folder(const char *path, uint64_t enough);
-uint64_t weigh_file_system(const char *path);
+struct weight {
+    uint64_t bytes, files;
+    enum scratch_excess obstacle; /* what kept us from weighing all of it */
+};
+void weigh_folder(struct weight *total, const char *path, uint64_t most);
+void weigh_file_system(struct weight *total, const char *path);
+enum scratch_excess excess_of(const struct weight *total, uint64_t most);
 uint64_t weigh_deleted_files(int process_folder);
 
 /* streams.c */

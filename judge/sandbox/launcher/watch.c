@@ -60,12 +60,17 @@ static bool handle_one_child(struct run *run, int flags)
 static void check_scratch(struct run *run, uint64_t deleted_bytes)
 {
     uint64_t most = run->request.limits.scratch_bytes;
-    uint64_t bytes = deleted_bytes;
-    bytes += run->config->namespaces ? weigh_file_system(run->places.scratch)
-                                     : weigh_folder(run->places.scratch, most + 1);
+    struct weight total = {.bytes = deleted_bytes};
+    if (run->facts.exceeded)
+        return;
+    if (run->config->namespaces)
+        weigh_file_system(&total, run->places.scratch);
+    else
+        weigh_folder(&total, run->places.scratch, most);
     if (run->request.writable)
-        bytes += weigh_folder(run->places.entry, most + 1);
-    exceed(run, bytes > most, OVER_SCRATCH);
+        weigh_folder(&total, run->places.entry, most);
+    run->facts.scratch_excess = excess_of(&total, most);
+    exceed(run, run->facts.scratch_excess != NO_EXCESS, OVER_SCRATCH);
 }
 
 /* Pages that processes share appear in each. They are told apart only when it matters, which is

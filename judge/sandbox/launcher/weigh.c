@@ -19,45 +19,63 @@ static DIR *list(int parent, const char *name)
     return fd < 0 ? NULL : fdopendir(fd);
 }
 
-/* What is too deep or locked to look into might hold anything, so it counts as `enough`. */
-static uint64_t weigh(int parent, const char *name, uint64_t enough, int depth)
+static bool is_settled(const struct weight *total, uint64_t most)
 {
-    if (depth > DEEPEST)
-        return enough;
+    return total->bytes > most || total->obstacle;
+}
+
+static void weigh(struct weight *total, int parent, const char *name, uint64_t most, int depth)
+{
+    if (depth > DEEPEST) {
+        total->obstacle = TOO_DEEP;
+        return;
+    }
     DIR *folder = list(parent, name);
-    if (!folder)
-        return errno == EACCES ? enough : 0;
-    uint64_t bytes = 0;
+    if (!folder) {
+        if (errno == EACCES)
+            total->obstacle = UNREADABLE;
+        return;
+    }
     struct stat file;
-    for (struct dirent *each; bytes < enough && (each = readdir(folder));) {
+    for (struct dirent *each; !is_settled(total, most) && (each = readdir(folder));) {
         if (!strcmp(each->d_name, ".") || !strcmp(each->d_name, ".."))
             continue;
         if (fstatat(dirfd(folder), each->d_name, &file, AT_SYMLINK_NOFOLLOW) < 0) {
-            bytes += errno == EACCES ? enough : 0;
-        } else if (!S_ISDIR(file.st_mode)) {
-            bytes += weight(&file);
-        } else {
-            bytes += weight(&file) + weigh(dirfd(folder), each->d_name, enough, depth + 1);
+            if (errno == EACCES)
+                total->obstacle = UNREADABLE;
+            continue;
         }
+        total->bytes += weight(&file);
+        total->files++;
+        if (S_ISDIR(file.st_mode))
+            weigh(total, dirfd(folder), each->d_name, most, depth + 1);
     }
     closedir(folder);
-    return bytes;
 }
 
-/* Stops counting at `enough`. */
-uint64_t weigh_folder(const char *path, uint64_t enough)
+/* Adds to `total`, and stops once that is over `most`. */
+void weigh_folder(struct weight *total, const char *path, uint64_t most)
 {
-    return weigh(AT_FDCWD, path, enough, 0);
+    weigh(total, AT_FDCWD, path, most, 0);
 }
 
 /* Exact, deleted files included, for a folder that is a file system of its own. */
-uint64_t weigh_file_system(const char *path)
+void weigh_file_system(struct weight *total, const char *path)
 {
     struct statfs state;
     MUST(statfs(path, &state), "weigh %s", path);
     uint64_t bytes = (state.f_blocks - state.f_bfree) * state.f_bsize;
-    uint64_t least = (state.f_files - state.f_ffree) * BLOCK_BYTES;
-    return bytes > least ? bytes : least;
+    uint64_t files = state.f_files - state.f_ffree;
+    total->bytes += bytes > files * BLOCK_BYTES ? bytes : files * BLOCK_BYTES;
+    total->files += files;
+}
+
+/* A folder that is too deep or locked to look into might hold anything. */
+enum scratch_excess excess_of(const struct weight *total, uint64_t most)
+{
+    if (total->bytes <= most)
+        return total->obstacle;
+    return total->files * BLOCK_BYTES > most ? TOO_MANY : TOO_LARGE;
 }
 
 uint64_t weigh_deleted_files(int process_folder)

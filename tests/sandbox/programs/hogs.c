@@ -167,6 +167,17 @@ static void burrow(void)
             abort();
 }
 
+static void make_empty_files(void)
+{
+    if (chdir(getenv("TMPDIR")))
+        abort();
+    for (long i = 0; i < amount; i++) {
+        char name[24];
+        snprintf(name, sizeof name, "%ld", i);
+        close(creat(name, 0600));
+    }
+}
+
 static void detach(void)
 {
     if (!fork()) {
@@ -217,6 +228,7 @@ int main(int argc, char **argv)
     HOG("fill-mapped", fill(BY_MAPPING));
     HOG("hide-memory", hide_memory());
     HOG("burrow", burrow());
+    HOG("litter", make_empty_files());
     HOG("detach", detach());
     HOG("flood", flood(STDOUT_FILENO));
     HOG("chatter", flood(STDERR_FILENO));
