@@ -11,18 +11,24 @@ from judge.cli import EXIT_HOST
 from judge.cli.shared.options import open_contest, puzzles_option
 from judge.files.printable import printable
 from judge.judging.machine import describe_machine
-from judge.organising.diagnosis import Finding, sources_of_noise, try_languages, try_level
+from judge.organising.diagnosis import (
+    Finding,
+    short_limits,
+    sources_of_noise,
+    try_languages,
+    try_level,
+)
 from judge.sandbox.base import Level
 from judge.sandbox.host import open_host
 
 _COLOURS = {"works": "green", "note": "yellow", "fails": "red"}
-_MARGIN = 22
+_MARGIN = 23
 
 
 @click.command("doctor")
 @puzzles_option
 def command(puzzles: Path | None) -> None:
-    """Try each sandbox level and each of the contest's languages, and look for noise.
+    """Try each sandbox level and each of the contest's languages, and look for noise and ulimits.
 
     Changes nothing. Exits with 3 if entries cannot be isolated here.
     """
@@ -34,6 +40,8 @@ def command(puzzles: Path | None) -> None:
     levels = {level: try_level(level) for level in Level}
     _section("Sandbox", levels.values())
     best = next((level for level in Level if levels[level].state != "fails"), Level.NONE)
+    ample = Finding("ulimit", "works", "no hard limit is below what the contest promises")
+    _section("Resource limits", list(short_limits(contest, best)) or [ample])
     with open_host(best) as host:
         noise = list(sources_of_noise(host))  # before the compilers add to the load
         _section(f"Languages, at `{best}`", try_languages(contest, host))
@@ -52,4 +60,4 @@ def _section(heading: str, findings: Iterable[Finding]) -> None:
         lines = textwrap.wrap(printable(finding.detail), 80 - _MARGIN)
         if finding.remedy:
             lines.append(f"to mend: {printable(finding.remedy)}")  # whole, so that it can be pasted
-        click.echo(f"  {state}  {finding.subject:12} " + f"\n{' ' * _MARGIN}".join(lines))
+        click.echo(f"  {state}  {finding.subject:13} " + f"\n{' ' * _MARGIN}".join(lines))

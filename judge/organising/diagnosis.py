@@ -1,6 +1,7 @@
 """What works on this machine, found by trying it."""
 
 import contextlib
+import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from judge.sandbox.base import Accounting, Level
 from judge.sandbox.cgroup import own_folders
 from judge.sandbox.host import Host, open_host
 from judge.sandbox.landlock import offered_version
+from judge.sandbox.rlimits import Resource, hard_limit, remedy_for, shortfalls
 from judge.sandbox.workspace import is_in_memory
 
 _CPUS = "/sys/devices/system/cpu"
@@ -48,6 +50,21 @@ def try_level(level: Level) -> Finding:
         return Finding(level, "note", detail, _DELEGATE)
     version = f"version {offered_version()}, " if level is Level.LANDLOCK else ""
     return Finding(level, "works", version + _ACCOUNTING[accounting])
+
+
+def short_limits(contest: Contest, level: Level) -> Iterator[Finding]:
+    """Each leaves an entry unjudged if it fails in a way that the limit may have caused."""
+    settings = contest.settings
+    of_runs = list(shortfalls(settings.limits.sandbox(), level))
+    of_builds = shortfalls(settings.entries.build.for_sandbox(), level, of_build=True)
+    for short in of_runs:
+        yield Finding(short.resource, "fails", short.problem, short.remedy)
+    for short in of_builds:  # few come near their limits
+        if all(short.resource is not each.resource for each in of_runs):
+            yield Finding(short.resource, "note", short.problem, short.remedy)
+    if (seconds := hard_limit(Resource.CPU)) < math.inf:
+        detail = f"the judge itself is killed once it has used {seconds} s"
+        yield Finding(Resource.CPU, "note", detail, remedy_for(Resource.CPU))
 
 
 def try_languages(contest: Contest, host: Host) -> Iterator[Finding]:

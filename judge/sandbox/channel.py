@@ -1,12 +1,16 @@
 """A helper process, and the socket on which we talk to it."""
 
 import contextlib
+import math
 import socket
 import subprocess
 from collections.abc import Mapping, Sequence
 
+import psutil
+
 from judge.errors import HostError
 from judge.files.printable import printable
+from judge.sandbox.rlimits import Resource, hard_limit, remedy_for
 
 _PATIENCE_SECONDS = 10
 
@@ -33,10 +37,21 @@ class Channel:
                 self._socket.close()
                 raise _failure(f"cannot start {argv[0]}: {error.strerror}") from error
         self._replies = self._socket.makefile("rb")
+        self._most_cpu_seconds = hard_limit(Resource.CPU)
 
     @property
     def pid(self) -> int:
         return self._process.pid
+
+    def is_worn_out(self) -> bool:
+        """A hard limit on CPU time adds up over the helper's life, so it must be replaced early."""
+        if self._most_cpu_seconds == math.inf:
+            return False
+        try:
+            used = psutil.Process(self.pid).cpu_times()
+        except psutil.Error:
+            return True
+        return bool(used.user + used.system > self._most_cpu_seconds / 2)
 
     def send(self, data: bytes) -> None:
         try:
@@ -75,4 +90,7 @@ class Channel:
 
 
 def _failure(cause: str) -> HostError:
+    if not cause and (seconds := hard_limit(Resource.CPU)) < math.inf:
+        problem = f"it was killed, perhaps by this host's hard limit of {seconds} s of CPU time"
+        return HostError(f"the sandbox failed: {problem}", remedy_for(Resource.CPU))
     return HostError(f"the sandbox failed: {cause or 'it was killed'}", "run `judge doctor`")

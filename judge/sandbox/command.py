@@ -19,6 +19,7 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
     processes: int  # threads count
     open_files: int  # for each process
     scratch_mb: int  # all that it writes to files
+    stack_mb: int = 64  # for each process
 
 
 class Limit(StrEnum):

@@ -16,6 +16,7 @@ from judge.sandbox.cgroup import own_cgroups
 from judge.sandbox.command import Command, Limits
 from judge.sandbox.compile import launcher_program
 from judge.sandbox.isolated import IsolatedSandbox, Isolation
+from judge.sandbox.rlimits import raise_soft_limits, with_shortfalls
 from judge.sandbox.unisolated import UnisolatedSandbox
 from judge.sandbox.workspace import new_path, open_workspace, remove_tree
 
@@ -72,8 +73,10 @@ def open_host(
 ) -> Iterator[Host]:
     """No program sees into `hidden`, even where it lies inside a toolchain's folder.
 
-    `accounting` and `landlock_version` make this host behave like one that offers less.
+    `accounting` and `landlock_version` make this host behave like one that offers less. The soft
+    resource limits of this process are raised, and stay so.
     """
+    raise_soft_limits()
     with open_workspace() as workspace:
         if level == Level.NONE:
             yield Host(Level.NONE, Accounting.WAIT, workspace, _cores())
@@ -113,7 +116,8 @@ def _first_that_works(
                     return host
         failures.append(f"`{level}` does not work here ({cause})")
     remedies = [_REMEDIES[level] for level in levels]
-    raise HostError(" and ".join(failures), ", or ".join([*remedies, _LAST_RESORT]))
+    error = HostError(" and ".join(failures), ", or ".join([*remedies, _LAST_RESORT]))
+    raise with_shortfalls(error, _TRIAL_LIMITS, levels[0])
 
 
 def _trial(host: Host) -> str:

@@ -14,6 +14,7 @@ from judge.sandbox.base import Accounting, Cancelled, Level, Sandbox
 from judge.sandbox.cgroup import Cgroup
 from judge.sandbox.channel import Channel
 from judge.sandbox.command import Command, Facts, View
+from judge.sandbox.rlimits import threads_on_this_host
 from judge.sandbox.view import landlock_steps, mount_steps, system_stamp
 from judge.sandbox.workspace import new_path, remove_tree
 
@@ -73,6 +74,9 @@ class IsolatedSandbox(Sandbox):
                 self._launchers.popitem()[1].close()
 
     def _launcher_for(self, view: View) -> "_Launcher":
+        if view in self._launchers and self._launchers[view].channel.is_worn_out():
+            with uninterrupted():
+                self._launchers.pop(view).close()
         if view not in self._launchers:
             with uninterrupted():
                 if len(self._launchers) == _MOST_LAUNCHERS:
@@ -149,5 +153,4 @@ def _threads_that_count_against_us(level: Level) -> int:
     kernel = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
     if level is Level.NAMESPACES and kernel >= (5, 14):
         return 2  # the launcher and init
-    on_this_host = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
-    return on_this_host + 1024  # room for others to start meanwhile
+    return threads_on_this_host() + 1024  # room for others to start meanwhile

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 
 from judge.sandbox.channel import Channel
 from judge.sandbox.command import STDERR_KEPT_BYTES, Command, Facts, Limit, ScratchExcess, expand
+from judge.sandbox.rlimits import stack_bytes
 
-_REQUEST = struct.Struct("=13Q")
+_REQUEST = struct.Struct("=14Q")
 _REPLY = struct.Struct("=9Q")
 _EXCEEDED = (
     None,
@@ -47,6 +48,7 @@ def encode_request(
         process_backstop,
         limits.open_files,
         limits.scratch_mb << 20,
+        stack_bytes(limits),
         command.writable,
         len(command.argv),
         len(environment),

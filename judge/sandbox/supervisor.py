@@ -23,6 +23,7 @@ from judge.sandbox.command import (
     ScratchExcess,
 )
 from judge.sandbox.family import Family, file_weights
+from judge.sandbox.rlimits import stack_bytes
 from judge.sandbox.unisolated import LENGTH, Order, framed
 
 _TICK_SECONDS = 0.01
@@ -150,7 +151,7 @@ def _spawn(order: Order, out: _Stream, err: _Stream) -> int:
 def _inherited_limits(limits: Limits) -> dict[int, int]:
     return {
         resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_STACK: 64 * _MB,
+        resource.RLIMIT_STACK: stack_bytes(limits),
         resource.RLIMIT_FSIZE: (limits.scratch_mb + 1) * _MB,
         resource.RLIMIT_NOFILE: limits.open_files,
     }
@@ -160,6 +161,7 @@ def _set_soft_limits(wanted: dict[int, int]) -> dict[int, int]:
     before = {}
     for kind, value in wanted.items():
         before[kind], hard = resource.getrlimit(kind)
-        with contextlib.suppress(ValueError, OSError):  # the host's own limit is lower
-            resource.setrlimit(kind, (value, hard))
+        soft = value if hard == resource.RLIM_INFINITY else min(value, hard)
+        with contextlib.suppress(ValueError, OSError):  # macOS has bounds of its own
+            resource.setrlimit(kind, (soft, hard))
     return before

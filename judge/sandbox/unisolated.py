@@ -45,6 +45,8 @@ class UnisolatedSandbox(Sandbox):
         self._cancelled = False
 
     def run(self, command: Command) -> Facts:
+        if self._channel and self._channel.is_worn_out():
+            self.close()
         scratch = new_path(self.workspace)
         scratch.mkdir(0o700)
         try:

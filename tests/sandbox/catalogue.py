@@ -82,6 +82,10 @@ def charged(least_ms, most_ms):
     return lambda facts: facts.stdout == b"done" and least_ms <= facts.cpu_us / 1000 < most_ms
 
 
+def finished(facts):
+    return facts.stdout == b"done"
+
+
 def told(words):
     return lambda facts: words in failure_of(facts, LIMITS)
 
@@ -108,6 +112,9 @@ HOGS = [
     Hog("spread 12", Limit.MEMORY),
     Hog("share 12", needs_isolation=True),
     Hog("headless 40", Limit.MEMORY, needs_isolation=True),
+    Hog("recurse 4", holds=lambda facts: facts.signal == 11, limits={"stack_mb": 2}),
+    Hog("recurse 70", holds=finished, limits={"stack_mb": 80, "memory_mb": 100}),
+    Hog("recurse-in-thread 10", holds=finished, limits={"stack_mb": 1 << 20}),
     Hog("storm", Limit.PROCESSES, limits={"memory_mb": 1000}),
     Hog("fill 8", Limit.SCRATCH, told("limit of 2 MB of files")),
     Hog("litter 600", Limit.SCRATCH, told("limit of 512 files and folders")),
@@ -115,10 +122,10 @@ HOGS = [
     Hog("fill-mapped 8", Limit.SCRATCH, limits={"wall_seconds": 5}, needs_isolation=True),
     Hog("hide-memory 40", Limit.MEMORY, needs_isolation=True),
     Hog("burrow 400", Limit.SCRATCH, needs_isolation=True),
-    Hog("detach", holds=lambda facts: facts.stdout == b"done"),
+    Hog("detach", holds=finished),
     Hog("flood 100", Limit.OUTPUT, lambda facts: len(facts.stdout) == 64 << 10),
     Hog("chatter 1", holds=lambda facts: facts.stdout == b"done" and len(facts.stderr) == 64 << 10),
     Hog("open-files", holds=lambda facts: facts.stdout == b"32 done"),
-    Hog("stop-parent", holds=lambda facts: facts.stdout == b"done", needs_isolation=True),
+    Hog("stop-parent", holds=finished, needs_isolation=True),
     Hog("abort", holds=lambda facts: (facts.signal, facts.exit_status) == (6, None)),
 ]

@@ -8,6 +8,7 @@ import ctypes
 import errno
 import os
 import platform
+import resource
 import shutil
 import struct
 import sys
@@ -68,6 +69,7 @@ def main():
     parser.add_argument("--systemd", action="store_true", help="as if it had booted the host")
     parser.add_argument("--user", type=int)
     parser.add_argument("--docker-capabilities", action="store_true")
+    parser.add_argument("--ulimit", nargs=3, action="append", default=[], help="NAME SOFT HARD")
     parser.add_argument("--deny", action="append", default=[])
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
@@ -92,6 +94,10 @@ def main():
         os.setgroups([])
         os.setgid(options.user)
         os.setuid(options.user)
+    for name, soft, hard in options.ulimit:
+        kind = getattr(resource, f"RLIMIT_{name}")
+        kept = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (int(soft), kept if hard == "-" else int(hard)))
     if options.docker_capabilities:
         for capability in set(range(41)) - DOCKER_CAPABILITIES:
             call(LIBC.prctl, 24, capability, 0, 0, 0)  # out of the bounding set

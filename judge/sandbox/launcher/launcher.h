@@ -49,7 +49,7 @@ struct config {
 /* The wire formats. protocol.py mirrors them. */
 struct limits {
     uint64_t cpu_us, wall_us, memory_kb, output_bytes, stderr_bytes;
-    uint64_t processes, process_backstop, open_files, scratch_bytes;
+    uint64_t processes, process_backstop, open_files, scratch_bytes, stack_bytes;
 };
 
 struct request {

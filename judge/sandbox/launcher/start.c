@@ -25,7 +25,7 @@ static void set_limit(int resource, rlim_t wanted)
 static void set_limits(const struct limits *limits)
 {
     set_limit(RLIMIT_CORE, 1); /* at 0, a host that pipes core dumps to a collector still does */
-    set_limit(RLIMIT_STACK, 64 * MB);
+    set_limit(RLIMIT_STACK, limits->stack_bytes);
     set_limit(RLIMIT_FSIZE, limits->scratch_bytes + MB);
     set_limit(RLIMIT_NPROC, limits->process_backstop);
     set_limit(RLIMIT_NOFILE, limits->open_files);

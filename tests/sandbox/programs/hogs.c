@@ -131,6 +131,28 @@ static void hide_memory(void)
     sleep(20);
 }
 
+static long recurse(long kb)
+{
+    volatile char frame[1000];
+    frame[0] = 0;
+    return kb ? recurse(kb - 1) + frame[0] : 0;
+}
+
+static void *recurse_deeply(void *unused)
+{
+    recurse(amount * 1024);
+    return unused;
+}
+
+static void recurse_in_threads(void)
+{
+    pthread_t threads[8];
+    for (int i = 0; i < 8; i++)
+        if (pthread_create(&threads[i], NULL, i ? burn : recurse_deeply, NULL))
+            abort();
+    pthread_join(threads[0], NULL);
+}
+
 static void storm(void)
 {
     for (int i = 0; i < 8; i++)
@@ -222,6 +244,8 @@ int main(int argc, char **argv)
     HOG("spread", spread_memory());
     HOG("share", share_memory());
     HOG("headless", outlive_main_thread());
+    HOG("recurse", recurse_deeply(NULL));
+    HOG("recurse-in-thread", recurse_in_threads());
     HOG("storm", storm());
     HOG("fill", fill(OPENLY));
     HOG("fill-deleted", fill(BY_DESCRIPTOR));
