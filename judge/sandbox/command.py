@@ -91,6 +91,7 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True):
     stderr: bytes  # its first STDERR_KEPT_BYTES
     start_error: str | None = None  # why exec refused the program
     scratch_excess: ScratchExcess | None = None
+    held_up_us: int = 0  # the part of wall_us for which the host kept it from running
 
 
 STDERR_KEPT_BYTES = 64 * 1024

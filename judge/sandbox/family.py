@@ -22,6 +22,8 @@ class Family:
         self.threads = 0
         self.peak_kb = 0
         self.cpu_seconds = 0.0
+        self.cpu_seconds_with_waited = 0.0  # takes in children too brief for a poll to see
+        self.is_runnable = False
         self._marker = marker
         self._strangers = set(psutil.pids())
         self._members: dict[int, psutil.Process] = {}
@@ -36,16 +38,21 @@ class Family:
 
     def look(self) -> None:
         """Bring the figures up to date."""
+        # First, since a program that wakes while we look has to wait for us.
+        self.is_runnable = any(map(_is_runnable, self._members.values()))
         self._find_members()
         threads = resident_bytes = 0
+        with_waited = 0.0
         for member in self._members.values():
             with contextlib.suppress(*_GONE), member.oneshot():
                 self._cpu_seen[member] = sum(member.cpu_times()[:2])
+                with_waited += sum(member.cpu_times()[:4])
                 threads += member.num_threads()
                 resident_bytes += member.memory_info().rss
         self.threads = threads
         self.peak_kb = max(self.peak_kb, resident_bytes >> 10)
         self.cpu_seconds = sum(self._cpu_seen.values())
+        self.cpu_seconds_with_waited = max(self.cpu_seconds, with_waited)
 
     def end(self) -> int:
         """Kill them all, and return the leader's wait status."""
@@ -64,6 +71,8 @@ class Family:
         status, usage = self._ending or os.wait4(self.leader, 0)[1:]
         waited_seconds = usage.ru_utime + usage.ru_stime
         self.cpu_seconds = max(self.cpu_seconds, waited_seconds + unwaited_seconds)
+        self.cpu_seconds_with_waited = max(self.cpu_seconds, self.cpu_seconds_with_waited)
+        self.is_runnable = False
         # A spawned process inherits our own peak, so only a higher one is the program's.
         if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
             unit_bytes = 1 if sys.platform == "darwin" else 1024
@@ -88,6 +97,18 @@ class Family:
                 ):
                     self._members[pid] = process
         return bool(self._members)
+
+
+def _is_runnable(process: psutil.Process) -> bool:
+    """In any thread. Only Linux tells that apart from being asleep."""
+    if sys.platform != "linux":
+        return False
+    with contextlib.suppress(OSError):
+        for thread in os.listdir(f"/proc/{process.pid}/task"):
+            with open(f"/proc/{process.pid}/task/{thread}/stat", "rb") as stat:
+                if stat.read().rpartition(b") ")[2].startswith(b"R"):
+                    return True
+    return False
 
 
 def file_weights(tops: Iterable[str]) -> Iterator[int]:

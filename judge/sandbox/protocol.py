@@ -10,7 +10,7 @@ from judge.sandbox.command import STDERR_KEPT_BYTES, Command, Facts, Limit, Scra
 from judge.sandbox.rlimits import stack_bytes
 
 _REQUEST = struct.Struct("=14Q")
-_REPLY = struct.Struct("=9Q")
+_REPLY = struct.Struct("=10Q")
 _EXCEEDED = (
     None,
     Limit.CPU,
@@ -58,8 +58,8 @@ def encode_request(
 
 
 def receive_facts(channel: Channel) -> Facts:
-    header = _REPLY.unpack(channel.receive(_REPLY.size))
-    status, exec_errno, exceeded, excess, cpu_us, wall_us, memory_kb, out_bytes, err_bytes = header
+    *header, out_bytes, err_bytes = _REPLY.unpack(channel.receive(_REPLY.size))
+    status, exec_errno, exceeded, excess, cpu_us, wall_us, memory_kb, held_up_us = header
     killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
     return Facts(
         exit_status=None if killer else os.WEXITSTATUS(status),
@@ -72,4 +72,5 @@ def receive_facts(channel: Channel) -> Facts:
         stderr=channel.receive(err_bytes),
         start_error=os.strerror(exec_errno) if exec_errno else None,
         scratch_excess=_EXCESS[excess],
+        held_up_us=held_up_us,
     )

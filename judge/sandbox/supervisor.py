@@ -24,6 +24,7 @@ from judge.sandbox.command import (
 )
 from judge.sandbox.family import Family, file_weights
 from judge.sandbox.rlimits import stack_bytes
+from judge.sandbox.stalls import Stalls
 from judge.sandbox.unisolated import LENGTH, Order, framed
 
 _TICK_SECONDS = 0.01
@@ -69,6 +70,7 @@ def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
     family = Family(marker=order.scratch)
     os.chdir(order.folder)
     started = time.monotonic()
+    stalls = Stalls(started, _TICK_SECONDS)
 
     def exceeded() -> Limit | None:
         limits = order.limits
@@ -102,6 +104,7 @@ def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
                     err.read()
                     if time.monotonic() >= next_tick or out.seen > out.most:
                         family.look()
+                        stalls.note(family)
                         limit = exceeded()
                         next_tick = time.monotonic() + _TICK_SECONDS
             finally:
@@ -110,17 +113,21 @@ def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
         err.read()
     killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
     limit = limit or exceeded()
+    wall_seconds = time.monotonic() - started
+    if wall_seconds >= _TICK_SECONDS:
+        stalls.note(family)
     return Facts(
         exit_status=None if killer else os.WEXITSTATUS(status),
         signal=killer,
         exceeded=limit,
         cpu_us=round(family.cpu_seconds * 1e6),
-        wall_us=round((time.monotonic() - started) * 1e6),
+        wall_us=round(wall_seconds * 1e6),
         memory_kb=family.peak_kb,
         stdout=bytes(out.kept),
         stderr=bytes(err.kept),
         start_error=start_error,
         scratch_excess=_scratch_excess(order) if limit is Limit.SCRATCH else None,
+        held_up_us=round(stalls.total_seconds() * 1e6),
     )
 
 

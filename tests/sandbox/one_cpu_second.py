@@ -1,4 +1,4 @@
-"""one_cpu_second.py HOGS: stands for a judge under `ulimit -t 1`, which a whole one would exceed."""
+"""one_cpu_second.py HOGS: stands for a judge under `ulimit -t 1`, which a real one exceeds."""
 
 import os
 import resource

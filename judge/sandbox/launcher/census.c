@@ -37,7 +37,7 @@ static void count_hidden(const struct run *run, struct census *census, int task)
 static void count_process(const struct run *run, struct census *census, DIR *tasks, unsigned extras)
 {
     bool counted = false, weighed = false;
-    for (struct dirent *each; !weighed && (each = readdir(tasks));) {
+    for (struct dirent *each; !(weighed && census->is_runnable) && (each = readdir(tasks));) {
         static char status[64 * 1024]; /* the list of groups, which comes first, can be long */
         if (*each->d_name == '.')
             continue;
@@ -48,7 +48,8 @@ static void count_process(const struct run *run, struct census *census, DIR *tas
             if (!counted)
                 census->threads += number_after("\nThreads:", status);
             counted = true;
-            if ((weighed = strstr(status, "\nVmRSS:"))) {
+            census->is_runnable |= strstr(status, "\nState:\tR") != NULL;
+            if (!weighed && (weighed = strstr(status, "\nVmRSS:"))) {
                 census->processes++;
                 census->memory_kb += memory_kb(task, status, extras);
                 if (extras & FIND_WHAT_IS_HIDDEN)
@@ -70,7 +71,8 @@ struct census take_census(const struct run *run, unsigned extras)
         pid_t pid = atoi(each->d_name);
         if (!belongs_to(run, pid))
             continue;
-        census.living_cpu_ns += cpu_of_living_ns(pid);
+        census.living_cpu_ns += cpu_of_living_ns(run, pid);
+        census.pid_sum += pid;
         snprintf(path, sizeof path, "/proc/%d/task", pid);
         DIR *tasks = opendir(path);
         if (tasks) {

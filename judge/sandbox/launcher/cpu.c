@@ -107,9 +107,14 @@ void cpu_resume(pid_t pid, int stop_code)
     ptrace(PTRACE_CONT, pid, NULL, is_of_our_making ? 0 : signal);
 }
 
-uint64_t cpu_of_living_ns(pid_t pid)
+uint64_t cpu_of_init_us(void)
 {
-    return is_uncounted(pid) ? process_ns(pid) : 0;
+    return clock_ns(CLOCK_THREAD_CPUTIME_ID) / 1000;
+}
+
+uint64_t cpu_of_living_ns(const struct run *run, pid_t pid)
+{
+    return run->config->accounting == BY_WALL || is_uncounted(pid) ? process_ns(pid) : 0;
 }
 
 /* Call this before reaping the zombie. */

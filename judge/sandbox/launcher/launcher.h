@@ -32,6 +32,8 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define MB (1024 * 1024)
 
+enum { TICK_US = 10000 }; /* how often init looks at the program */
+
 enum accounting { BY_CGROUP, BY_TRACE, BY_WALL };
 
 /* From the command line, and fixed for the launcher's life. */
@@ -64,7 +66,7 @@ enum limit { WITHIN_LIMITS, OVER_CPU, OVER_WALL, OVER_MEMORY, OVER_OUTPUT, OVER_
 enum scratch_excess { NO_EXCESS, TOO_LARGE, TOO_MANY, TOO_DEEP, UNREADABLE };
 
 struct facts {
-    uint64_t wait_status, exec_errno, exceeded, scratch_excess, cpu_us, wall_us, memory_kb;
+    uint64_t wait_status, exec_errno, exceeded, scratch_excess, cpu_us, wall_us, memory_kb, held_up_us;
 };
 
 struct stream {
@@ -140,7 +142,8 @@ void cpu_let_tick_pass(void);
 void cpu_start(const struct run *run);
 void cpu_resume(pid_t pid, int stop_code);
 void cpu_bury(pid_t pid);
-uint64_t cpu_of_living_ns(pid_t pid);
+uint64_t cpu_of_init_us(void);
+uint64_t cpu_of_living_ns(const struct run *run, pid_t pid);
 uint64_t cpu_used_us(const struct run *run, uint64_t living_ns);
 
 /* mappings.c */
@@ -156,11 +159,17 @@ void count_mappings(struct mappings *seen, int task, uint64_t least_file_bytes);
 
 /* census.c */
 struct census {
-    uint64_t processes, threads, memory_kb, living_cpu_ns, deleted_bytes;
+    uint64_t processes, threads, memory_kb, living_cpu_ns, deleted_bytes, pid_sum;
+    bool is_runnable; /* in any of its threads */
     struct mappings mappings;
 };
 enum census_extras { COUNT_SHARED_PAGES_ONCE = 1, FIND_WHAT_IS_HIDDEN = 2 };
 struct census take_census(const struct run *run, unsigned extras);
+
+/* stalls.c */
+void stalls_note(const struct run *run, const struct census *census, uint64_t at_us);
+void stalls_skip(uint64_t until_us);
+uint64_t stalls_total_us(const struct run *run);
 
 /* weigh.c */
 struct weight {

@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 
-enum { TICK_US = 10000, TICKS_A_WEIGHING = 5 };
+enum { TICKS_A_WEIGHING = 5 };
 
 static void note_memory(struct run *run, uint64_t memory_kb)
 {
@@ -87,10 +87,9 @@ static void check_memory(struct run *run, struct census census)
     was_over = is_over;
 }
 
-static void check_totals(struct run *run, uint64_t living_cpu_ns)
+static void check_totals(struct run *run)
 {
     const struct limits *limits = &run->request.limits;
-    run->facts.cpu_us = cpu_used_us(run, living_cpu_ns);
     run->facts.wall_us = now_us() - run->started_us;
     stream_read(&run->out);
     stream_read(&run->err);
@@ -110,9 +109,13 @@ static void tick(struct run *run)
         return;
     check_memory(run, census);
     note_memory(run, census.mappings.memory_bytes / 1024);
-    if (weighing)
+    run->facts.cpu_us = cpu_used_us(run, census.living_cpu_ns);
+    stalls_note(run, &census, now_us());
+    if (weighing) {
         check_scratch(run, census.deleted_bytes + census.mappings.file_bytes);
-    check_totals(run, census.living_cpu_ns);
+        stalls_skip(now_us());
+    }
+    check_totals(run);
 }
 
 static int open_child_signals(void)
@@ -169,10 +172,16 @@ void watch_program(struct run *run)
         }
     }
 
+    uint64_t ended_us = now_us(); /* before the killed are waited for, which they can drag out */
     if (run->leader)
         kill_all(run);
     while (handle_one_child(run, 0))
         continue;
-    check_totals(run, 0);
+    run->facts.cpu_us = cpu_used_us(run, 0);
+    check_totals(run);
+    if (ended_us - run->started_us >= TICK_US) {
+        stalls_note(run, &(struct census){0}, ended_us);
+        run->facts.held_up_us = stalls_total_us(run);
+    }
     check_scratch(run, 0);
 }

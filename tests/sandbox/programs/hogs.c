@@ -74,6 +74,22 @@ static void burn_in_a_child_that_is_killed(void)
         abort();
 }
 
+static void burn_in_a_crowd(void)
+{
+    pthread_t thread;
+    for (int i = 0; i < 2; i++)
+        fork();
+    for (int i = 0; i < 3; i++)
+        pthread_create(&thread, NULL, burn, NULL);
+    pthread_join(thread, NULL);
+}
+
+static void poll_often(void)
+{
+    for (int i = 0; i < 20000; i++)
+        usleep(1000);
+}
+
 static void ignore_children(void)
 {
     signal(SIGCHLD, SIG_IGN);
@@ -240,6 +256,9 @@ int main(int argc, char **argv)
     HOG("ignored", ignore_children(), burn_in_a_child());
     HOG("disowned", disown_children(), burn_in_brief_children());
     HOG("sleep", sleep(20));
+    HOG("crowd", burn_in_a_crowd());
+    HOG("poll", poll_often());
+    HOG("stop", raise(SIGSTOP), sleep(20));
     HOG("hold", hold_memory());
     HOG("spread", spread_memory());
     HOG("share", share_memory());
