@@ -10,7 +10,7 @@ import time
 
 from judge.sandbox.family import Family
 
-_VERY_LATE_SECONDS = 0.1
+_LATE_SECONDS, _VERY_LATE_SECONDS = 0.03, 0.1
 
 
 class Stalls:
@@ -26,11 +26,13 @@ class Stalls:
         now, used = time.monotonic(), time.process_time() + family.cpu_seconds_with_waited
         lost = now - self._at - (used - self._used)
         late = min(lost, now - self._at - self._tick_seconds)
-        late = late if late >= _VERY_LATE_SECONDS else 0
+        wants_core = family.is_runnable and self._was_runnable
+        if late < (_LATE_SECONDS if wants_core else _VERY_LATE_SECONDS):
+            late = 0
         self._stopped += late
         if self._idle_before is not None:
             self._lost += lost
-            self._crowded += lost - late if family.is_runnable and self._was_runnable else 0
+            self._crowded += lost - late if wants_core else 0
         elif family.is_runnable:
             self._idle_before = _idle_seconds()
         self._at, self._used, self._was_runnable = now, used, family.is_runnable

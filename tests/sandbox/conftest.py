@@ -71,15 +71,15 @@ class RestrictedHost:
         self.cgroups[-1].mkdir()
         self.restrict("--join", self.cgroups[-1])
 
-    def as_user(self, user):
+    def as_user(self, user, uid=ORDINARY_USER):
         """Call this last: an ordinary user is given what has been made so far."""
         if user == "root":
             self.restrict(needs_root=True)
         elif os.geteuid() == 0:
-            self.restrict("--user", ORDINARY_USER)
+            self.restrict("--user", uid)
             for top in (self.folder, *self.cgroups):
                 for path in (top, *top.rglob("*")):
-                    os.chown(path, ORDINARY_USER, ORDINARY_USER)
+                    os.chown(path, uid, uid)
 
     def leftovers(self):
         mounts = [m for m in psutil.disk_partitions(all=True) if m not in self._mounts]

@@ -1,5 +1,6 @@
 """A resource limit that the judge inherits is never held against an entry."""
 
+import os
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import pytest
 from tests.harness import ROOT, SHORTEST, Arena, c_entry, verdicts
 
 MB = 1 << 20
+OWN_USER = 55000 + os.getpid() % 5000  # other tests' processes must not count against our limit
 DEEP = c_entry("volatile char big[16 << 20]; for (int i = sizeof big; i;) big[i -= 4096] = 1;")
 # Each is a correct entry within the default limits, and the host's limit that would stop it.
 NEEDY = {
@@ -52,7 +54,7 @@ def test_low_soft_limits_are_raised(arena, restricted, level):
         arena.enter({f"{name}.c": source})
     restricted.restrict("--ulimit", "CPU", 100, "-", "--ulimit", "STACK", 8 * MB, 32 * MB)
     arena.enter({"CPU.sh": f'[ "$(ulimit -St)" = "$(ulimit -Ht)" ] && {SHORTEST}'})
-    restricted.as_user("ordinary")
+    restricted.as_user("ordinary", OWN_USER)
     runs = first_runs(arena, restricted, "--sandbox", level)
     assert {name: run["reason"] for name, run in runs.items() if run["verdict"] != "AC"} == {}
     assert len(runs) == 7
@@ -68,8 +70,8 @@ def test_a_low_hard_limit_is_the_hosts_fault_but_a_compile_error_is_not(
     hard, source = NEEDY[name]
     restricted.restrict("--ulimit", name, hard, hard, needs_root=name == "NPROC")
     arena.enter({"needy.c": source, "right.sh": SHORTEST, "typo.c": "int main() { oops }"})
-    restricted.as_user("ordinary")
-    runs = first_runs(arena, restricted)
+    restricted.as_user("ordinary", OWN_USER)
+    runs = first_runs(arena, restricted, "--jobs", "1")
     assert [runs[entry]["verdict"] for entry in ("needy", "right", "typo")] == ["JE", "AC", "CE"]
     assert f"raise `ulimit -H{option}`" in runs["needy"]["reason"]
 
