@@ -82,7 +82,8 @@ class Worker:
             try:
                 program = build(source, job.recipe, state.toolchains, self.sandbox, support)
             except BuildError as error:
-                state.host_faults.rule_out(job.recipe.language, job.recipe.limits, self.sandbox)
+                recipe = job.recipe
+                state.host_faults.rule_out(recipe.language, recipe.limits, self.sandbox, error)
                 return refusal(error)
         except HostError as error:
             return Build(failure=judge_error(error))
@@ -106,7 +107,8 @@ class Worker:
             check = partial(self._check, job.puzzle)
             outcome = outcome_of(facts, job.limits, check, require_exit_zero=job.require_exit_zero)
             if not outcome.accepted and not outcome.display:
-                self.state.host_faults.rule_out(job.build.recipe.language, job.limits, self.sandbox)
+                language = job.build.recipe.language
+                self.state.host_faults.rule_out(language, job.limits, self.sandbox, facts)
         except HostError as error:
             return Attempt(judge_error(error))
         if outcome.verdict is Verdict.CRASH and self.sandbox.level is Level.LANDLOCK:
