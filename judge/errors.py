@@ -1,5 +1,6 @@
 """The errors that a user can mend. The library raises them; only the command line exits."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,14 @@ class Fault:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.problem}; {self.remedy}"
+
+
+def did_you_mean(name: str, known: Iterable[str], otherwise: str) -> str:
+    """The remedy for a name that is not among those known."""
+    import difflib  # every command imports this module, and few need that one
+
+    close = difflib.get_close_matches(name[:200], known, n=1)
+    return f"did you mean '{close[0]}'?" if close else otherwise
 
 
 class JudgeError(Exception):

@@ -3,11 +3,10 @@
 The store keeps them as JSON, so a field may be added, with a default, but never renamed.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
-from decimal import Decimal
 from enum import StrEnum
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
@@ -16,16 +15,15 @@ Objective: TypeAlias = Literal["min", "max"]
 TieBreak: TypeAlias = Literal["adaptive", "strict", "none"]
 RulingKind: TypeAlias = Literal["disqualify", "out_of_competition", "order"]
 
+# Why a verdict is not yet the entry's own: the host failed, the contest's checker did, or a busy
+# machine may have caused the timeout.
+Doubt: TypeAlias = Literal["host", "checker", "stall"]
+
+# The keys of contest.yaml, with values as JSON has them.
+SettingValues: TypeAlias = Mapping[str, Any]
+
 # For each entry that took part in a timing round, its microseconds on each puzzle in order.
 Round: TypeAlias = Mapping[str, tuple[int, ...]]
-
-
-def total(scores: Iterable[Score]) -> Score:
-    """Added as the decimals that a checker wrote, so that 0.1 + 0.2 ties with 0.3."""
-    terms = list(scores)
-    if all(isinstance(term, int) for term in terms):
-        return sum(terms)
-    return float(sum(Decimal(repr(term)) for term in terms))
 
 
 class Verdict(StrEnum):
@@ -81,10 +79,16 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     stderr: str = ""  # only if not accepted
     note: str = ""  # what a checker told the organiser; never shown to an entrant, nor published
     warnings: tuple[str, ...] = ()
+    doubt: Doubt | None = None  # for JE, None means "host"
 
     @property
     def accepted(self) -> bool:
         return self.verdict is Verdict.ACCEPTED
+
+    @property
+    def is_final(self) -> bool:
+        """If not, it is never cached, and it keeps the standings from being final."""
+        return self.doubt is None and self.verdict is not Verdict.JUDGE_ERROR
 
 
 class PuzzleInfo(msgspec.Struct, frozen=True, kw_only=True):
@@ -99,18 +103,21 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     author: str | None = None
     language: str | None = None
-    source: str | None = None  # the digest of its files
+    sent: str | None = None  # the digest of its files as they came
+    source: str | None = None  # that of its files as they were built
     late: bool = False  # the organiser took it after the deadline
     build_log: str = ""
     outcomes: tuple[Outcome, ...]  # one a puzzle
+    worse_when_timed: bool = False  # a timed answer scored worse than the one that counts
 
     @property
     def valid(self) -> bool:
         return all(outcome.accepted for outcome in self.outcomes)
 
     @property
-    def score(self) -> Score | None:
-        return total(outcome.score or 0 for outcome in self.outcomes) if self.valid else None
+    def has_failed(self) -> bool:
+        """Through its own fault, beyond doubt."""
+        return any(outcome.is_final and not outcome.accepted for outcome in self.outcomes)
 
 
 class Ruling(msgspec.Struct, frozen=True, kw_only=True):
@@ -126,18 +133,29 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
 
     entry: EntryReport
     rank: int | None
+    score: Score | None = None
     over_par: Score | None  # on the puzzles that it passed
     cpu_seconds: float | None = None  # the official time
     cpu_interval: tuple[float, float] | None = None  # 95%
     rounds: int = 0
     too_close: bool = False  # it shares its rank although times were taken
+    lost_tie: bool = False  # it is behind an equal score because it was worse when timed
     ruling: Ruling | None = None
 
 
-class Method(msgspec.Struct, frozen=True, kw_only=True):
-    """All that the ranking depends on, apart from scores and times."""
+# A stored run or a site is always ranked by its own version, so any change to what `judge.scoring`
+# works out needs a new one, and the code keeps the old.
+#   1  Score, then CPU time.
+#   2  An entry that was worse when timed loses a tie.
+METHOD_VERSION = 2
 
+
+class Method(msgspec.Struct, frozen=True, kw_only=True):
+    """All that the ranking depends on, apart from outcomes and times."""
+
+    version: int = 1
     objective: Objective
+    attempts: int = 1  # on each puzzle, of which the worst counts
     tie_break: TieBreak
     margin: float
     sequential: bool  # did the number of rounds depend on the times seen?
@@ -165,9 +183,11 @@ class Work(msgspec.Struct, frozen=True, kw_only=True):
 class Origin(msgspec.Struct, frozen=True, kw_only=True):
     """The contest as a run found it, so that publishing can tell whether it has changed since."""
 
+    version: int = 1
     folders: tuple[bytes, ...]  # where to look, from the store's folder; none if it is built in
+    entry_folders: tuple[bytes, ...] = ()  # likewise; version 1 has none
     puzzles: Mapping[str, str]  # digests, by id
-    settings: Mapping[str, str]  # digests, by key of contest.yaml
+    settings: SettingValues  # version 1 has digests in their place
 
 
 class Results(msgspec.Struct, frozen=True, kw_only=True):

@@ -56,7 +56,7 @@ def build_key(
 ) -> Digest:
     usable, _ = _tools(recipe, toolchains, sandbox)
     tools = [(each.language.name, each.fingerprint) for each in usable]
-    return digest_of(source_digest, recipe, tools, sandbox.level, code_digest("building/*.py"))
+    return digest_of(source_digest, recipe, tools, sandbox.level, code_digest())
 
 
 def _tools(

@@ -84,7 +84,7 @@ def _run_build(
         return ""
     step = "build" if recipe.own_build or recipe.language.compiled else "syntax check"
     problem = f"the {step} {failure_of(first, recipe.limits)}"
-    raise BuildError(problem, log=log_of(first), exceeded=first.exceeded)
+    raise BuildError(problem, log=log_of(first), facts=first)
 
 
 def _attempts(folder: Path, recipe: Recipe, toolchains: Sequence[Toolchain]) -> Iterator[Command]:

@@ -50,9 +50,9 @@ class _Main(NamedTuple):
 
     @property
     def rank(self) -> tuple[bool, bool, bool]:
-        """The highest is started. Arguments come first, as the puzzle is given by them."""
+        """The highest is started. An instance main is more often a helper's method than a start."""
         static = bool(self.access & _STATIC)
-        return self.signature == _TAKES_ARGUMENTS, static, self.classic
+        return static, self.signature == _TAKES_ARGUMENTS, self.classic
 
     @property
     def classic(self) -> bool:

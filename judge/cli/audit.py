@@ -27,7 +27,7 @@ def _fingerprint(_: click.Context, __: click.Parameter, text: str | None) -> str
     "--fingerprint",
     metavar="HEX",
     callback=_fingerprint,
-    help="The one in the kit that you were given, which the puzzles must have.",
+    help="The one in the kit that you were given, which the puzzles and the settings must have.",
 )
 @sandbox_option
 def command(out: Path, fingerprint: str | None, sandbox: str) -> None:
@@ -46,13 +46,21 @@ def command(out: Path, fingerprint: str | None, sandbox: str) -> None:
         click.echo(f"AUDIT FAILED: {counted(len(report.findings), 'finding')}{shown}.")
         sys.exit(EXIT_NOT_ACCEPTED)
     click.echo(f"Fingerprint: {report.fingerprint}")
-    click.echo(f"  {'is the one you gave' if fingerprint else 'compare it with that in your kit'}")
+    if fingerprint in (None, report.fingerprint):
+        click.echo(
+            f"  {'is the one you gave' if fingerprint else 'compare it with that in your kit'}"
+        )
+    else:
+        click.echo("  is that of a later kit; the one you gave is of the same puzzles")
     click.echo(f"Verdicts: {report.checked} worked out again from the answers")
     if report.on_trust:
         click.echo(f"  {report.on_trust} more taken on trust: failures with no published answer")
     entries = counted(report.entries, "entry", "entries")
     click.echo(f"Ranks: of {entries}, worked out again from the scores, samples and rulings")
-    click.echo("  by the rules in puzzles/contest.yaml; compare those with your kit's")
+    if report.seals_settings:
+        click.echo("  by the settings in puzzles/contest.yaml, which the fingerprint seals")
+    else:
+        click.echo("  by the rules in puzzles/contest.yaml; compare those with your kit's")
     if report.other_version is None:
         click.echo(f"Files: all {report.files} say the same")
         click.echo("Audit passed.")

@@ -6,10 +6,16 @@ from pathlib import Path
 import click
 
 from judge.cli.shared.options import announce, results_option, warn
-from judge.cli.shared.publishing import judged_puzzles_option, key_option, sample_option
+from judge.cli.shared.publishing import (
+    judged_entries_option,
+    judged_puzzles_option,
+    key_option,
+    sample_option,
+)
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.publishing.aliases import KEY_FILE, read_aliases
+from judge.publishing.entry_changes import entry_changes
 from judge.publishing.feedback import GRADEBOOK_FILE, NOTES_FILE, write_feedback
 from judge.publishing.stored import open_judged
 from judge.report.wording import counted
@@ -19,9 +25,17 @@ from judge.report.wording import counted
 @click.argument("out", type=click.Path(path_type=Path))
 @results_option
 @judged_puzzles_option
+@judged_entries_option
 @sample_option
 @key_option
-def command(out: Path, results: Path, puzzles: Path | None, sample: bool, key: Path | None) -> None:
+def command(
+    out: Path,
+    results: Path,
+    puzzles: Path | None,
+    entries: Path | None,
+    sample: bool,
+    key: Path | None,
+) -> None:
     """Write a text file for each entry of the last run, and a gradebook, into the folder OUT.
 
     A file is for that entry's author alone: it has the answers, the reasons, the build's log,
@@ -32,9 +46,10 @@ def command(out: Path, results: Path, puzzles: Path | None, sample: bool, key: P
         raise InputError(Fault(key, None, "there is no such key", remedy))
     with open_judged(results, puzzles, sample=sample or None) as judged:
         announce(judged.contest)
+        for fault in entry_changes(judged, entries).faults():
+            warn(str(fault))
         noted = write_feedback(judged.results, read_aliases(key or results / KEY_FILE), out)
-    deadline = judged.contest.settings.deadline
-    if not judged.results.sample and deadline and datetime.now(UTC) < deadline:
+    if not judged.results.sample and judged.contest.settings.is_before_deadline(datetime.now(UTC)):
         warn("these files show the secret puzzles, so send none before the deadline")
     files = counted(len(judged.results.standings), "feedback file")
     click.echo(f"Wrote {files} and {GRADEBOOK_FILE} to {printable(str(out))}. They are private.")

@@ -15,17 +15,21 @@ from judge.report.wording import counted
 @click.argument("out", type=click.Path(path_type=Path))
 @puzzles_option
 def command(out: Path, puzzles: Path | None) -> None:
-    """Write the rules, the samples and a fingerprint of the secret puzzles into the folder OUT.
+    """Write the rules, the samples and a fingerprint into the folder OUT.
 
+    The fingerprint seals the secret puzzles, and every setting that decides a score or a rank.
     `judge validate` works in OUT. Nothing in it gives a secret puzzle away.
     """
     contest, samples = verify_contest(puzzles)
     announce(contest)
-    fingerprint, last = write_kit(contest, samples, out)
-    if last not in (None, fingerprint):
-        warn("the secret puzzles have changed since the last kit; give every entrant this one")
+    kit = write_kit(contest, samples, out)
+    if kit.changes:
+        changes = f"have changed since the last kit ({', '.join(kit.changes)})"
+        warn(f"the puzzles or rules {changes}; give every entrant this one")
     written = f"{RULES_FILE} and {counted(len(samples), 'sample')}"
     click.echo(f"Wrote {written} to {printable(str(out))}.")
     if contest.checker:
         click.echo("It holds the checker's source and the samples' answers, for `judge validate`.")
-    click.echo(f"Fingerprint: {fingerprint}")
+    click.echo(f"Fingerprint: {kit.fingerprint}")
+    if kit.also_valid:
+        click.echo(f"The last kit's covers only the puzzles, and stays valid: {kit.also_valid}")

@@ -6,7 +6,12 @@ from pathlib import Path
 import click
 
 from judge.cli.shared.options import announce, results_option, warn
-from judge.cli.shared.publishing import judged_puzzles_option, key_option, sample_option
+from judge.cli.shared.publishing import (
+    judged_entries_option,
+    judged_puzzles_option,
+    key_option,
+    sample_option,
+)
 from judge.files.printable import printable
 from judge.publishing.aliases import KEY_FILE
 from judge.publishing.publish import Request, publish
@@ -18,6 +23,7 @@ from judge.report import wording
 @click.argument("out", type=click.Path(path_type=Path))
 @results_option
 @judged_puzzles_option
+@judged_entries_option
 @sample_option
 @click.option("--reveal", is_flag=True, help="Add the puzzles, answers and raw times, for audit.")
 @click.option("--anonymous", is_flag=True, help="Put aliases in place of names.")
@@ -27,6 +33,7 @@ def command(
     out: Path,
     results: Path,
     puzzles: Path | None,
+    entries: Path | None,
     sample: bool,
     reveal: bool,
     anonymous: bool,
@@ -43,7 +50,9 @@ def command(
     if key and not anonymous:
         raise click.UsageError("--key is for --anonymous; add that, or real names are published")
     key = (key or results / KEY_FILE) if anonymous else None
-    request = Request(out=out, now=datetime.now(UTC), reveal=reveal, key=key, force=force)
+    request = Request(
+        out=out, now=datetime.now(UTC), reveal=reveal, key=key, entries=entries, force=force
+    )
     with open_judged(results, puzzles, sample=sample if sample or reveal else None) as judged:
         announce(judged.contest)
         board, warnings = publish(judged, request)

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from judge.cli.shared.judging import json_option, judge_entries, sandbox_option, show
-from judge.cli.shared.options import open_contest, puzzles_option, results_option
-from judge.entries.listing import find_entries
+from judge.cli.shared.options import open_contest, puzzles_option, results_option, warn
+from judge.contest.seal import settings_against_seal
+from judge.entries.listing import find_entries, named_among
 from judge.errors import Fault, InputError
 from judge.judging.contest import Options
 from judge.organising.submissions import late_entries
@@ -35,6 +36,12 @@ from judge.report.wording import work_done
 @click.option("--sample", is_flag=True, help="Use the public puzzles, not the secret ones.")
 @click.option("--fresh", is_flag=True, help="Reuse nothing from earlier runs.")
 @click.option(
+    "--rejudge",
+    metavar="NAME",
+    multiple=True,
+    help="Build and check this entry again, and reuse the rest. May be repeated.",
+)
+@click.option(
     "--cluster", metavar="ADDRESS", help="Build and check on this Dask scheduler's workers."
 )
 @json_option
@@ -47,6 +54,7 @@ def command(
     jobs: int | None,
     sample: bool,
     fresh: bool,
+    rejudge: tuple[str, ...],
     cluster: str | None,
     wants_json: bool,
 ) -> None:
@@ -64,10 +72,18 @@ def command(
         remedy = "put source files, folders or archives in it"
         raise InputError(*faults, Fault(entries, None, "holds no entries", remedy))
 
-    late = late_entries(entries, (each.name for each in found), contest.settings.deadline)
+    names = frozenset(each.name for each in found)
     options = Options(
-        sample=sample, rounds=rounds, jobs=jobs, fresh=fresh, cluster=cluster, late=late
+        sample=sample,
+        rounds=rounds,
+        jobs=jobs,
+        rejudge=named_among(rejudge, found, entries) | (names if fresh else set()),
+        cluster=cluster,
+        folder=entries,
+        late=late_entries(entries, names, contest.settings),
     )
+    for fault in settings_against_seal(contest):
+        warn(str(fault))
     judged = judge_entries(contest, found, skipped, level=sandbox, results=results, options=options)
     click.echo(work_done(judged.work), err=True)
     if wants_json:

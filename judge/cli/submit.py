@@ -10,8 +10,8 @@ from judge.cli import EXIT_NOT_ACCEPTED
 from judge.cli.shared.judging import exit_unless_accepted, sandbox_option, show, try_on_samples
 from judge.cli.shared.options import open_contest, puzzles_option, warn
 from judge.organising import reply
+from judge.organising.admission import LateError, admit
 from judge.organising.received import read_moment
-from judge.organising.submissions import file_submission, usual_entries
 from judge.report.system_test import system_test
 
 
@@ -57,29 +57,21 @@ def command(
     Exits with 1 if it is late or not accepted.
     """
     contest = open_contest(puzzles, part="sample")
-    title, deadline = contest.settings.title, contest.settings.deadline
-    now = datetime.now().astimezone().replace(microsecond=0)
-    received = received or now
-    is_late = deadline is not None and received > deadline
-    if deadline and is_late and not late:
-        show(reply.refusal(title, received, deadline))
+    title, now = contest.settings.title, datetime.now().astimezone()
+    received = received or now.replace(microsecond=0)
+    try:
+        filing = admit(path, contest, received=received, name=name, entries=entries, take_late=late)
+    except LateError as error:
+        show(reply.refusal(title, error))
         click.echo("Nothing was filed. If it came in time, say when with --received.", err=True)
         click.echo("To take it all the same, pass --late.", err=True)
         sys.exit(EXIT_NOT_ACCEPTED)
-
-    if entries is None:
-        entries = usual_entries(contest)
-        if not contest.builtin:
-            entries.mkdir(exist_ok=True)
-    filing = file_submission(
-        path, entries, contest.rules, name=name, received=received, late=is_late
-    )
     if received > now:
         warn("--received is in the future, so this one will outlast all that come before then")
     for each in filing.set_aside:
         warn(f"the entry that it replaces was not one that had been submitted; it is now {each}")
     show(reply.acknowledgement(filing, title))
-    judged = try_on_samples(contest, filing.found, level=sandbox, hidden=[entries.resolve()])
+    judged = try_on_samples(contest, filing.found, level=sandbox, hidden=[filing.entries.resolve()])
     [row] = judged.standings
-    show([*system_test(row, judged), reply.conclusion(filing, row.entry, deadline, now)])
+    show([*system_test(row, judged), reply.conclusion(filing, row.entry, contest.settings, now)])
     exit_unless_accepted(row.entry)

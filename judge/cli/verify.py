@@ -11,7 +11,7 @@ from judge.contest.load import verify_contest
 from judge.games.base import Puzzle
 from judge.organising.checker_trial import open_check, weaknesses
 from judge.report.wording import number
-from judge.results import total
+from judge.scoring.scores import total
 
 
 @click.command("verify")

@@ -22,7 +22,8 @@ class Checker(msgspec.Struct, frozen=True, kw_only=True):
     recipe: Recipe
 
     @property
-    def digest(self) -> Digest:
+    def key(self) -> Digest:
+        """Of all that decides what it does, for the cache."""
         return digest_of(self.source.digest, self.recipe)
 
 

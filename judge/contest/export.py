@@ -1,14 +1,12 @@
 """A contest's files written afresh for others, with no comment or ruling."""
 
 from collections.abc import Iterable
-from typing import Any
 
-import msgspec
 import yaml
 
 from judge.contest.checker import Checker
-from judge.contest.model import Contest
 from judge.contest.settings import Settings
+from judge.contest.values import plain_values
 from judge.games.base import Game, Puzzle
 
 SUPPORT_FOLDER = "support"
@@ -25,14 +23,9 @@ def checker_files(checker: Checker | None) -> dict[str, bytes]:
     return {f"{CHECKER_FOLDER}/{name}": file.content for name, file in files.items()}
 
 
-def sealed_files(contest: Contest) -> dict[str, bytes]:
-    """What a fingerprint covers and a reveal publishes. A checker decides scores, so it counts."""
-    return puzzle_files(contest.game, contest.puzzles) | checker_files(contest.checker)
-
-
 def settings_file(settings: Settings, *, with_support: bool = False) -> bytes:
     """Defaults are spelt out, since another version of the judge may have other ones."""
-    keys = _without_blanks(msgspec.json.decode(msgspec.json.encode(settings)))
+    keys = plain_values(settings)
     del keys["rulings"], keys["support_files"]
     keys["entries"].pop("name_pattern", None)
     for language in keys["languages"].values():
@@ -45,11 +38,3 @@ def settings_file(settings: Settings, *, with_support: bool = False) -> bytes:
     if with_support and settings.support_files:
         keys["support_files"] = [SUPPORT_FOLDER]
     return yaml.safe_dump(keys, allow_unicode=True, sort_keys=False).encode()
-
-
-def _without_blanks(keys: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: _without_blanks(value) if isinstance(value, dict) else value
-        for key, value in keys.items()
-        if value is not None
-    }

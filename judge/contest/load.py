@@ -1,6 +1,5 @@
 """Loading a contest, with all the faults of its files found in one pass."""
 
-import difflib
 from pathlib import Path
 
 import msgspec
@@ -19,10 +18,10 @@ from judge.contest.model import Contest, Part
 from judge.contest.settings import Settings
 from judge.contest.support import read_support
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
-from judge.errors import Fault, InputError, InvalidValueError
+from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
 from judge.files.printable import printable
 from judge.files.text import one_line
-from judge.files.tree import Tree, digest_of
+from judge.files.tree import Tree
 from judge.files.versioned import NewerFormatError, load_versioned
 from judge.files.yaml import Document, parse_document
 from judge.games.base import Game, GameSettings, Puzzle
@@ -209,8 +208,7 @@ class _Loader:
     def _choose_game(self, document: Document[Settings]) -> Game:
         name = self._settings.game
         if name not in GAMES:
-            close = difflib.get_close_matches(name[:40], GAMES, n=1)
-            remedy = f"did you mean '{close[0]}'?" if close else f"use one of {', '.join(GAMES)}"
+            remedy = did_you_mean(name, GAMES, f"use one of {', '.join(GAMES)}")
             problem = f"there is no game '{printable(name[:40])}'"
             raise InputError(*self.faults, document.fault("game", problem=problem, remedy=remedy))
         return GAMES[name](self._settings)
@@ -226,18 +224,15 @@ class _Loader:
                 remedy += ", or use the samples: `judge validate`, or `judge run --sample`"
             self.faults.append(Fault(folder, None, "has no puzzles", remedy))
         puzzles: dict[Path, Puzzle] = {}
-        first_with_key: dict[str, Path] = {}
+        first_with_digest: dict[str, Path] = {}
         for path in listing.puzzles:
             try:
                 puzzle = self.game.read_puzzle(path)
             except InputError as error:
                 self.faults += error.faults
                 continue
-            if self._checker is not None:
-                key = digest_of(puzzle.key, self._checker.digest)
-                puzzle = msgspec.structs.replace(puzzle, key=key)
             puzzles[path] = self._puzzles_read[path] = puzzle
             self.warnings += puzzle.warnings
-            if (first := first_with_key.setdefault(puzzles[path].key, path)) != path:
+            if (first := first_with_digest.setdefault(puzzle.digest, path)) != path:
                 self.warnings.append(f"{path} is the same puzzle as {first.name}")
         return puzzles

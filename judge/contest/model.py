@@ -12,7 +12,7 @@ from judge.entries.policy import EntryRules
 from judge.errors import Fault
 from judge.files.tree import Tree
 from judge.games.base import Game, Puzzle
-from judge.results import Ruling
+from judge.results import METHOD_VERSION, Method, Ruling
 
 Part: TypeAlias = Literal["secret", "sample"]
 
@@ -29,6 +29,17 @@ class Contest:
     support: Tree | None
     rulings: Mapping[Ruling, int | None]  # each with its line in contest.yaml
     warnings: tuple[str, ...]
+
+    def method(self, *, sequential: bool) -> Method:
+        """How a new run is ranked. `sequential` is False if its number of rounds is fixed."""
+        return Method(
+            version=METHOD_VERSION,
+            objective=self.game.objective,
+            attempts=self.settings.attempts,
+            tie_break=self.settings.tie_break,
+            margin=self.settings.timing.margin,
+            sequential=sequential and self.settings.tie_break == "adaptive",
+        )
 
     def rulings_for(self, *, sample: bool) -> tuple[Ruling, ...]:
         """A shared rank is decided for the real standings only."""

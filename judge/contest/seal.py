@@ -1,26 +1,38 @@
-"""The fingerprint that binds an organiser to the secret puzzles, and the salt that hides them."""
+"""The fingerprint that binds an organiser to the secret puzzles and to the rules."""
 
 import hashlib
+import json
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import msgspec
 
-from judge.contest.export import sealed_files
+from judge.contest.export import checker_files, puzzle_files
+from judge.contest.folder import SETTINGS_FILE
 from judge.contest.model import Contest
+from judge.contest.values import changed_keys, deciding_values
+from judge.errors import Fault, InputError
 from judge.files.records import Record, read_record, write_record
+from judge.results import SettingValues
 
 SEAL_FILE = "seal.json"
+SEALED_SETTINGS_FILE = "sealed-settings.json"  # among the puzzles of a reveal
 NO_SALT = "0" * 64  # for puzzles that are public anyway
 
 Hex256: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
 
 class Seal(Record, frozen=True, kw_only=True):
+    format: int = 2
     salt: Hex256  # as secret as the puzzles
     fingerprint: Hex256  # the one in the last kit
+    settings: dict[str, Any] | None = None  # format 1 sealed none
+
+
+class SealedSettings(Record, frozen=True, kw_only=True):
+    settings: dict[str, Any]
 
 
 def fingerprint_of(salt: str, files: Mapping[str, bytes]) -> str:
@@ -30,8 +42,54 @@ def fingerprint_of(salt: str, files: Mapping[str, bytes]) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
-def sealed(contest: Contest, salt: str) -> Seal:
-    return Seal(salt=salt, fingerprint=fingerprint_of(salt, sealed_files(contest)))
+def sealed_files(contest: Contest, settings: SettingValues | None) -> dict[str, bytes]:
+    """What a fingerprint covers and a reveal publishes. Their bytes may never change."""
+    files = puzzle_files(contest.game, contest.puzzles) | checker_files(contest.checker)
+    if settings is not None:
+        text = json.dumps({"format": 1, "settings": settings}, indent=1, sort_keys=True)
+        files[SEALED_SETTINGS_FILE] = f"{text}\n".encode()
+    return files
+
+
+def sealed(contest: Contest, salt: str, settings: dict[str, Any] | None) -> Seal:
+    fingerprint = fingerprint_of(salt, sealed_files(contest, settings))
+    return Seal(salt=salt, fingerprint=fingerprint, settings=settings)
+
+
+def settings_to_seal(contest: Contest, last: Seal | None) -> dict[str, Any]:
+    """The last seal's while they hold, so that a later judge's new keys change no fingerprint."""
+    if last and last.settings is not None and not changed_since_sealed(last.settings, contest):
+        return last.settings
+    return _rules_of(contest)
+
+
+def seal_to_publish(contest: Contest, last: Seal | None) -> Seal:
+    """The contest as it is, sealed as the last kit was, so that the fingerprints can be equal."""
+    if last and last.settings is None:
+        return sealed(contest, last.salt, None)
+    return sealed(contest, last.salt if last else NO_SALT, settings_to_seal(contest, last))
+
+
+def has_sealed_puzzles(contest: Contest, seal: Seal) -> bool:
+    """And the sealed checker."""
+    return sealed(contest, seal.salt, seal.settings).fingerprint == seal.fingerprint
+
+
+def changed_since_sealed(settings: SettingValues | None, contest: Contest) -> list[str]:
+    return [] if settings is None else changed_keys(settings, _rules_of(contest))
+
+
+def settings_against_seal(contest: Contest) -> list[Fault]:
+    """How contest.yaml breaks the last kit's promise, if it does."""
+    try:
+        seal = read_seal(contest.folder)
+    except InputError as error:
+        return list(error.faults)
+    if not (keys := changed_since_sealed(seal.settings if seal else None, contest)):
+        return []
+    problem = f"settings that the kit's fingerprint seals have changed ({', '.join(keys)})"
+    remedy = "undo that, or hand out a new kit"
+    return [Fault(contest.folder / SETTINGS_FILE, None, problem, remedy)]
 
 
 def new_salt(contest: Contest) -> str:
@@ -45,3 +103,17 @@ def read_seal(folder: Path) -> Seal | None:
 
 def write_seal(folder: Path, seal: Seal) -> None:
     write_record(folder / SEAL_FILE, seal)
+
+
+def _rules_of(contest: Contest) -> dict[str, Any]:
+    """Without what only names the entries, or says where this host keeps a tool."""
+    values = deciding_values(contest)
+    values["entries"].pop("name_pattern", None)
+    for name, language in list(values["languages"].items()):
+        for programs in (language.get("programs", []), *language.get("helpers", {}).values()):
+            programs[:] = dict.fromkeys(each.rpartition("/")[2] for each in programs)
+        for key in ("visible", "install"):
+            language.pop(key, None)
+        if not language:
+            del values["languages"][name]
+    return values

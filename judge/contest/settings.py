@@ -30,6 +30,7 @@ class RunLimits(msgspec.Struct, frozen=True, kw_only=True):
     cpu_seconds: _Seconds = 5.0
     wall_seconds: _Seconds = 15.0
     memory_mb: _Megabytes = 512
+    stack_mb: _Megabytes = 64
     output_kb: Annotated[int, Meta(ge=1, le=262_144)] = 1024
     processes: Annotated[int, Meta(ge=1, le=4096)] = 64
     open_files: Annotated[int, Meta(ge=8, le=65_536)] = 256
@@ -88,6 +89,7 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     practice: bool = False
     deadline: Annotated[datetime, Meta(tz=True)] | None = None
     limits: RunLimits = RunLimits()
+    attempts: Annotated[int, Meta(ge=1, le=100)] = 1
     tie_break: TieBreak = "adaptive"
     timing: Timing = Timing()
     require_exit_zero: bool = False
@@ -95,3 +97,11 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     languages: dict[str, LanguageChange] = msgspec.field(default_factory=dict)
     support_files: tuple[_Text, ...] = ()
     rulings: tuple[StatedRuling, ...] = ()
+
+    def is_late(self, time: datetime) -> bool:
+        """A deadline lasts to the end of its second."""
+        return self.deadline is not None and time.replace(microsecond=0) > self.deadline
+
+    def is_before_deadline(self, time: datetime) -> bool:
+        """Is there a deadline, and could an entry still be in time?"""
+        return self.deadline is not None and not self.is_late(time)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from judge.entries.errors import BuildError
-from judge.files.untrusted import OPEN_SAFELY, read_start
+from judge.files.untrusted import OPEN_SAFELY, hash_start, read_start
 
 MAX_PATH_BYTES = 255
 
@@ -23,6 +23,9 @@ class Item:
 
     def read(self, max_bytes: int) -> bytes:
         return read_start(self._name, max_bytes, folder=self._folder)
+
+    def hash(self, max_bytes: int) -> tuple[str, int]:
+        return hash_start(self._name, max_bytes, folder=self._folder)
 
 
 def walk_folder(root: Path, *, skip: Callable[[str], bool], max_items: int) -> Iterator[Item]:

@@ -4,6 +4,7 @@ import os
 import stat
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,10 +12,12 @@ from judge.entries.archive import archive_suffix
 from judge.entries.folder import kind_of
 from judge.entries.policy import EntryRules
 from judge.entries.tidy import is_clutter
-from judge.errors import Fault, InputError
+from judge.errors import Fault, InputError, did_you_mean
 from judge.files.printable import printable
 from judge.files.untrusted import read_start
 from judge.languages.language import language_of, language_of_script
+
+_AS_LISTED = "give its name as the leaderboard shows it"
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,19 @@ def find_entries(folder: Path, rules: EntryRules) -> tuple[list[FoundEntry], lis
             skipped.append(SkippedFile(_shown(path.name), f"{fault.problem}; {fault.remedy}"))
     found = [FoundEntry(name, path) for path, name in _unique_names(stems).items()]
     return sorted(found, key=lambda entry: entry.name), skipped
+
+
+def named_among(names: Iterable[str], found: Iterable[FoundEntry], folder: Path) -> frozenset[str]:
+    """The entries that someone means by these names. Raises InputError if one is no entry's."""
+    known, meant = {each.name for each in found}, list(map(_shown, names))
+    faults = [
+        Fault(folder, None, f"has no entry '{name}'", did_you_mean(name, known, _AS_LISTED))
+        for name in meant
+        if name not in known
+    ]
+    if faults:
+        raise InputError(*faults)
+    return frozenset(meant)
 
 
 def found_at(path: Path, rules: EntryRules) -> FoundEntry:

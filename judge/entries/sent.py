@@ -2,6 +2,8 @@
 
 import hashlib
 import stat
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from judge.entries.archive import archive_suffix, max_archive_bytes, max_items
@@ -10,9 +12,13 @@ from judge.entries.folder import checked_path, kind_of, walk_folder
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError
-from judge.files.tree import File, Tree
-from judge.files.untrusted import read_start
+from judge.files.tree import Digest, File, Tree, digest_of
+from judge.files.untrusted import hash_start, read_start
 from judge.languages.language import language_of
+
+# More than a contest can take.
+_HASHED_BYTES = 1 << 30
+_HASHED_ITEMS = 1_000_000
 
 
 def read_sent(path: Path, policy: EntryPolicy) -> Tree:
@@ -67,3 +73,33 @@ def sha256_of(sent: Tree) -> str:
         return next(iter(sums.values()))
     listing = "".join(f"{sums[path]}  {path}\n" for path in sorted(sums))
     return hashlib.sha256(listing.encode()).hexdigest()
+
+
+def sent_digest(path: Path) -> Digest:
+    """Names an entry on disk by its files' names and bytes, however faulty it is.
+
+    Stored runs hold this, so it may never change, and depends on no setting or rule for tidying.
+    """
+    listing: list[tuple[str, str]] = []
+    room = _HASHED_BYTES
+
+    def note(name: str, mode: int, hash_: Callable[[int], tuple[str, int]]) -> None:
+        nonlocal room
+        checksum, length = hash_(room) if stat.S_ISREG(mode) else ("", 0)
+        room -= length
+        listing.append((name, checksum))
+
+    try:
+        if stat.S_ISDIR(mode := path.lstat().st_mode):
+            for item in walk_folder(path, skip=_comes_by_itself, max_items=_HASHED_ITEMS):
+                note(f"/{item.path}", item.mode, item.hash)
+        else:
+            note(checked_path(path.suffix), mode, partial(hash_start, path))
+    except (BuildError, OSError):
+        listing.append(("", "the rest cannot be read"))
+    return digest_of(listing)
+
+
+def _comes_by_itself(name: str) -> bool:
+    """What a desktop, an editor or Python leaves in a folder that someone only looked at."""
+    return name.startswith(".") or name.endswith("~") or name in ("__pycache__", "Thumbs.db")

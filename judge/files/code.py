@@ -9,13 +9,20 @@ from pathlib import Path
 
 from judge.files.tree import Digest, digest_of
 
-_PACKAGE = Path(__file__).parents[1]
+_ROOT = Path(__file__).parents[2]
+
+# These only read verdicts. All other code counts, so a new folder is covered unless it is listed.
+_DECIDES_NO_VERDICT = {"cli", "publishing", "organising", "report", "scoring"}
 
 
 @cache
-def code_digest(*patterns: str) -> Digest:
-    """Of the files that match these globs, in the folder of the `judge` package."""
-    paths = [path for pattern in patterns for path in _PACKAGE.glob(pattern)]
-    if not paths:
-        raise LookupError(f"no code matches {patterns}")
-    return digest_of({path.relative_to(_PACKAGE).as_posix(): path.read_bytes() for path in paths})
+def code_digest() -> Digest:
+    """Of all the code that can decide a build or a verdict, the solver's included."""
+    paths = [
+        path.relative_to(_ROOT)
+        for package in ("judge", "reference_solver")
+        for path in (_ROOT / package).rglob("*")
+        if path.suffix in (".py", ".c", ".h")
+    ]
+    deciding = (path for path in paths if path.parts[1] not in _DECIDES_NO_VERDICT)
+    return digest_of({path.as_posix(): (_ROOT / path).read_bytes() for path in deciding})

@@ -11,14 +11,17 @@ from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.files.text import read_bytes
 
-_FORMAT = 1
 _MAX_BYTES = 256 * 1024 * 1024
 
 
 class Record(msgspec.Struct, frozen=True):
-    """A field may be added, with a default. Any other change needs a new format."""
+    """A field may be added, with a default. Any other change needs a new format.
 
-    format: int = _FORMAT
+    So does a new field without which an earlier judge would draw a wrong conclusion. A subclass
+    gives its newest format as the default here, and must still read the earlier ones.
+    """
+
+    format: int = 1
 
 
 _R = TypeVar("_R", bound=Record)
@@ -30,9 +33,10 @@ def encode_record(record: Record) -> bytes:
 
 def read_record(path: Path, kind: type[_R], *, remedy: str = "restore it from a backup") -> _R:
     data = read_bytes(path, max_bytes=_MAX_BYTES)
+    [newest] = (each.default for each in msgspec.structs.fields(kind) if each.name == "format")
     try:
-        if (stated := msgspec.json.decode(data, type=Record).format) > _FORMAT:
-            problem = f"format {stated} is newer than this judge, which reads format {_FORMAT}"
+        if (stated := msgspec.json.decode(data, type=Record).format) > newest:
+            problem = f"format {stated} is newer than this judge, which reads format {newest}"
             raise InputError(Fault(path, None, problem, "upgrade judge"))
         return msgspec.json.decode(data, type=kind)
     except (ValueError, RecursionError) as error:

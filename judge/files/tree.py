@@ -13,7 +13,11 @@ Digest = NewType("Digest", str)
 
 
 def digest_of(*values: object) -> Digest:
-    """Name plain data, structs and dataclasses by the SHA-256 of their content."""
+    """Name plain data, structs and dataclasses by the SHA-256 of their content.
+
+    A struct's digest changes when it gains a field. So a name that must outlast an upgrade is made
+    of plain data only: strings, numbers, lists and mappings.
+    """
     encoded = msgspec.msgpack.encode(values, order="deterministic")
     return Digest(hashlib.sha256(encoded).hexdigest())
 
@@ -36,6 +40,10 @@ class Tree(msgspec.Struct, frozen=True, array_like=True, dict=True):
     @cached_property
     def digest(self) -> Digest:
         return digest_of(dict(self.files))
+
+    def checksums(self) -> dict[str, str]:
+        """The SHA-256 of each file, as plain data."""
+        return {name: hashlib.sha256(file.content).hexdigest() for name, file in self.files.items()}
 
     def write(self, folder: Path) -> None:
         """Create `folder` with these files, readable by all whatever the umask."""

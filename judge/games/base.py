@@ -24,7 +24,9 @@ class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
     files: Tree  # all that an entry may read
     stdin: str | None = None  # one of `files`
     par: Score | None  # the best possible score, where the game knows it
-    key: Digest  # covers all that decides a verdict here, the checker and its options included
+    # Of the bytes that an entry and a checker get. Stored runs name the puzzle by it, so it is
+    # made of plain data, with no code and no setting, and in a way that may never change.
+    digest: Digest
     warnings: tuple[str, ...] = ()  # for the organiser
     # Real paths of the organiser's files: those that went into `files`, and those that no entry
     # may get by any route. The loader holds each puzzle's against all the others'.
@@ -74,6 +76,11 @@ class Game(ABC):
     # The fields of `GameSettings` that it reads. With `checker`, a contest must name one.
     keys: ClassVar[frozenset[str]] = frozenset()
     scored: ClassVar[bool] = True  # False if every right answer scores 0
+
+    def verdict_settings(self) -> dict[str, object]:
+        """Those of its `keys` that can change a verdict. A new one is taken to."""
+        harmless = {"dictionary", "checker", "objective", "unit", "task"}  # `checker` is a path
+        return {key: getattr(self.settings, key) for key in self.keys - harmless}
 
     @property
     @abstractmethod

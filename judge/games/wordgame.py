@@ -12,7 +12,6 @@ from typing import Annotated, Generic, TypeVar
 import msgspec
 
 from judge.errors import Fault, InputError
-from judge.files.code import code_digest
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.tree import File, Tree, digest_of
@@ -44,7 +43,6 @@ class Posed(Generic[Q]):
     title: str  # unless the file gives one
     given: Mapping[str, str | int]  # the entry's arguments after the dictionary, by their keys
     question: Q  # all that the checker needs
-    truth: object  # what the solver contributed to it, as plain data
     par: int = 0
 
 
@@ -116,13 +114,7 @@ class WordGame(Game, Generic[F, Q]):
             args=(f"{{puzzle}}/{_DICTIONARY}", *map(str, posed.given.values())),
             files=tree,
             par=posed.par,
-            key=digest_of(
-                self.name,
-                code_digest("games/answer.py", "games/*/checker.py"),
-                tree.digest,
-                posed.given,
-                posed.truth,
-            ),
+            digest=digest_of(posed.given, tree.checksums()),
             warnings=tuple(_passed_over(listed)),
             visible_files=frozenset({os.path.realpath(listed.path)}),
             given=posed.given,
@@ -146,7 +138,7 @@ class WordGame(Game, Generic[F, Q]):
 
     def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
         """A class usually has one dictionary, which everybody knows."""
-        return "words" if sample.key == secret.key else None
+        return "words" if sample.digest == secret.digest else None
 
     def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:
         return self.draw(seed, sorted(set(builtin_words() if words is None else words)))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from judge.errors import HostError
 from judge.files.tree import Digest, Tree, digest_of
 from judge.languages.cause import with_cause
 from judge.languages.errors import UnusableToolError
@@ -22,6 +23,7 @@ from judge.languages.toolchain import Toolchain, search_path
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Limits
 from judge.sandbox.endings import failure_of, first_line, log_of
+from judge.sandbox.rlimits import with_shortfalls
 from judge.sandbox.staging import staged_folder
 
 _T = TypeVar("_T")
@@ -103,7 +105,9 @@ def _version(toolchain: Toolchain, sandbox: Sandbox) -> str:
     log = log_of(facts)
     if failure := failure_of(facts, TRIAL_LIMITS):
         problem = f"in the {sandbox.level} sandbox, {argv[0]} {failure}"
-        raise UnusableToolError(with_cause(problem, log), "mend it")
+        error = HostError(with_cause(problem, log), "mend it")
+        error = with_shortfalls(error, TRIAL_LIMITS, sandbox.level)
+        raise UnusableToolError(error.problem, error.remedy)
     return log
 
 

@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from judge.contest.export import SUPPORT_FOLDER, checker_files, puzzle_files, settings_file
 from judge.contest.folder import DEFAULT_FOLDER, SAMPLE_FOLDER, SETTINGS_FILE
 from judge.contest.model import Contest
-from judge.contest.seal import Seal, new_salt, read_seal, sealed, write_seal
+from judge.contest.seal import (
+    Seal,
+    changed_since_sealed,
+    has_sealed_puzzles,
+    new_salt,
+    read_seal,
+    sealed,
+    settings_to_seal,
+    write_seal,
+)
 from judge.errors import Fault, InputError
 from judge.files.output import write_folder
 from judge.games.base import Puzzle
@@ -17,7 +29,6 @@ from judge.organising.privacy import refuse_private
 from judge.organising.templates import filled
 from judge.report import wording
 from judge.report.as_markdown import escaped
-from judge.results import Method
 
 RULES_FILE = "RULES.md"
 
@@ -25,6 +36,7 @@ _LIMITS = (
     ("CPU time", "cpu_seconds", " s"),
     ("Elapsed time", "wall_seconds", " s"),
     ("Memory", "memory_mb", " MB"),
+    ("Stack, within that memory", "stack_mb", " MB"),
     ("Output", "output_kb", " KB"),
     ("Files written", "scratch_mb", " MB"),
     ("Processes and threads", "processes", ""),
@@ -32,14 +44,21 @@ _LIMITS = (
 )
 
 
-def write_kit(contest: Contest, samples: Sequence[Puzzle], out: Path) -> tuple[str, str | None]:
-    """Returns the fingerprint, and that of the last kit if there was one."""
+class Kit(NamedTuple):
+    fingerprint: str
+    changes: list[str]  # what the last kit sealed that is no longer so
+    also_valid: str | None  # the last kit's fingerprint, if that sealed the same puzzles alone
+
+
+def write_kit(contest: Contest, samples: Sequence[Puzzle], out: Path) -> Kit:
     if not samples:
         remedy = "add some, so that entrants can try their programs"
         raise InputError(Fault(contest.folder / SAMPLE_FOLDER, None, "has no puzzles", remedy))
     refuse_private(out, contest)
     last = read_seal(contest.folder)
-    seal = sealed(contest, last.salt if last else new_salt(contest))
+    seal = sealed(
+        contest, last.salt if last else new_salt(contest), settings_to_seal(contest, last)
+    )
 
     public = puzzle_files(contest.game, samples)
     support = contest.support.files if contest.support else {}
@@ -57,19 +76,19 @@ def write_kit(contest: Contest, samples: Sequence[Puzzle], out: Path) -> tuple[s
     if last is None and not contest.builtin:
         write_seal(contest.folder, seal)
     write_folder(out, files, "kit")
-    if last not in (None, seal):
-        write_seal(contest.folder, seal)
-    return seal.fingerprint, last.fingerprint if last else None
+    if last is None or last == seal:
+        return Kit(seal.fingerprint, [], None)
+    write_seal(contest.folder, seal)
+    changes = changed_since_sealed(last.settings, contest)
+    changes += [] if has_sealed_puzzles(contest, last) else ["the secret puzzles"]
+    return Kit(seal.fingerprint, changes, None if changes else last.fingerprint)
 
 
 def _rules(contest: Contest, samples: Sequence[Puzzle], seal: Seal) -> bytes:
     settings = contest.settings
-    method = Method(
-        objective=contest.game.objective,
-        tie_break=settings.tie_break if settings.timing.rounds else "none",
-        margin=settings.timing.margin,
-        sequential=settings.tie_break == "adaptive",
-    )
+    method = contest.method(sequential=True)
+    if not settings.timing.rounds:
+        method = replace(method, tie_break="none")
     return filled(
         "rules.md",
         settings=settings,

@@ -5,10 +5,12 @@ from datetime import datetime
 
 from rich.console import RenderableType
 
+from judge.contest.settings import Settings
+from judge.organising.admission import LateError
 from judge.organising.submissions import Filing
 from judge.report.terminal import Indented
 from judge.report.wording import moment
-from judge.results import EntryReport, Verdict
+from judge.results import EntryReport
 
 
 def acknowledgement(filing: Filing, title: str) -> Iterator[RenderableType]:
@@ -27,20 +29,20 @@ def acknowledgement(filing: Filing, title: str) -> Iterator[RenderableType]:
 
 
 def conclusion(
-    filing: Filing, entry: EntryReport, deadline: datetime | None, now: datetime
+    filing: Filing, entry: EntryReport, settings: Settings, now: datetime
 ) -> RenderableType:
     if not filing.counts:
         return "The later submission still counts."
-    if {each.verdict for each in entry.outcomes} <= {Verdict.ACCEPTED, Verdict.JUDGE_ERROR}:
+    if not entry.has_failed:
         return "This is the submission that counts."
     earlier = ", NOT ANY EARLIER ONE" if filing.rival else ""
     warning = f"THIS BROKEN SUBMISSION IS THE ONE THAT COUNTS{earlier}."
-    if deadline is None or now < deadline:
+    if not settings.is_late(now):
+        deadline = settings.deadline
         warning += f" Send a mended one{f' by {moment(deadline)}' if deadline else ''}."
     return Indented(warning, 0, "bold red")
 
 
-def refusal(title: str, received: datetime, deadline: datetime) -> Iterator[RenderableType]:
+def refusal(title: str, late: LateError) -> Iterator[RenderableType]:
     yield Indented(f"{title}: submission refused", 0, "bold red")
-    late = f"It was received {moment(received)}, after the deadline of {moment(deadline)}."
     yield Indented(f"{late} Any earlier submission still counts.", 0)

@@ -8,7 +8,7 @@ entries/.submissions/NAME/1/sent/ladder.c    as it came
 import os
 import shutil
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -17,19 +17,17 @@ from typing import Annotated
 
 import msgspec
 
-from judge.building.entry import read_entry
 from judge.contest.model import Contest
-from judge.entries.errors import BuildError
+from judge.contest.settings import Settings
 from judge.entries.listing import FoundEntry, find_entries, found_at
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.sent import read_sent, sha256_of, top_name, under_name
 from judge.entries.tidy import is_clutter
-from judge.errors import Fault, HostError, InputError
+from judge.errors import Fault, InputError
 from judge.files.interrupts import uninterrupted
 from judge.files.output import locked
 from judge.files.printable import printable
 from judge.files.records import Record, read_record, write_record
-from judge.results import EntryReport, Verdict
 
 DEFAULT_ENTRIES = Path("entries")
 ARCHIVE_FOLDER = ".submissions"  # hidden, so that it is never taken for an entry
@@ -49,6 +47,7 @@ class Receipt(Record, frozen=True, kw_only=True):
 
 @dataclass(frozen=True)
 class Filing:
+    entries: Path
     found: FoundEntry  # the archived copy, under the entry's name
     receipt: Receipt
     rival: Receipt | None  # the one that counted until now
@@ -102,7 +101,7 @@ def file_submission(
         receipt = Receipt(number=number, received=received, late=late, sha256=sha256_of(sent))
         kept = home / str(number) / _SENT_FOLDER / top_name(sent)
         filing = Filing(
-            FoundEntry(chosen, kept), receipt, max(earlier, key=_order, default=None), ()
+            entries, FoundEntry(chosen, kept), receipt, max(earlier, key=_order, default=None), ()
         )
 
         shutil.rmtree(staging, ignore_errors=True)  # of a judge that was killed
@@ -124,42 +123,23 @@ def file_submission(
                 (staging / "entry" / target.name).rename(target)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-    return Filing(filing.found, receipt, filing.rival, set_aside)
+    return Filing(entries, filing.found, receipt, filing.rival, set_aside)
 
 
-def late_entries(entries: Path, names: Iterable[str], deadline: datetime | None) -> frozenset[str]:
+def late_entries(entries: Path, names: Iterable[str], settings: Settings) -> frozenset[str]:
     """Those whose counting submission was taken late, and is still so by this deadline."""
     archive = entries / ARCHIVE_FOLDER
     return frozenset(
         name
-        for name in _filed(archive).intersection(names)
+        for name in filed_names(entries).intersection(names)
         if (receipts := _receipts(archive / name)) and (last := max(receipts, key=_order)).late
-        if deadline is not None and last.received > deadline
+        if settings.is_late(last.received)
     )
 
 
-def missed_by_run(entries: Path, rules: EntryRules, judged: Iterable[EntryReport]) -> Iterator[str]:
-    """The submitted entries that a run lacks, or saw with other files than they have now."""
-    if not (filed := _filed(entries / ARCHIVE_FOLDER)):
-        return
-    reports = {entry.name: entry for entry in judged}
-    for found in find_entries(entries, rules)[0]:
-        if found.name in filed and not _is_as_judged(found, rules, reports.get(found.name)):
-            yield found.name
-
-
-def _is_as_judged(found: FoundEntry, rules: EntryRules, report: EntryReport | None) -> bool:
-    if report is None:
-        return False
-    if report.source is None and report.outcomes[0].verdict is Verdict.JUDGE_ERROR:
-        return True  # the run kept no record of its files
-    try:
-        return read_entry(found, rules).source.digest == report.source
-    except (BuildError, HostError):
-        return report.source is None
-
-
-def _filed(archive: Path) -> set[str]:
+def filed_names(entries: Path) -> set[str]:
+    """The entries that have submissions."""
+    archive = entries / ARCHIVE_FOLDER
     return {each.name for each in archive.iterdir()} if archive.is_dir() else set()
 
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -13,7 +14,13 @@ from msgspec.structs import replace
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
-from judge.contest.seal import fingerprint_of, sealed
+from judge.contest.seal import (
+    SEALED_SETTINGS_FILE,
+    SealedSettings,
+    changed_since_sealed,
+    fingerprint_of,
+    sealed,
+)
 from judge.errors import Fault, InputError
 from judge.files.records import Record, read_record
 from judge.files.text import read_bytes
@@ -31,7 +38,8 @@ from judge.publishing.evidence import (
 )
 from judge.publishing.formats import LEADERBOARD_JSON, rendered
 from judge.report.board import Board
-from judge.results import PuzzleInfo, Score, Verdict
+from judge.results import PuzzleInfo, Score, SettingValues, Verdict
+from judge.scoring.ranking import refuse_newer
 
 _MAX_BYTES = 256 * 1024 * 1024
 _FETCH_AGAIN = "fetch the published folder again"
@@ -60,6 +68,7 @@ class _Claims(Record, frozen=True, kw_only=True):
 @dataclass
 class Audit:
     fingerprint: str = ""  # as worked out from the puzzles and the salt
+    seals_settings: bool = False  # does the fingerprint that was checked cover them?
     entries: int = 0
     checked: int = 0  # verdicts worked out again from an answer
     on_trust: int = 0  # verdicts that no answer can bear out, such as a crash
@@ -78,21 +87,21 @@ def audit(out: Path, announced: str | None, level: str = "auto") -> Audit:
         remedy = "give a folder that `judge publish --reveal` wrote"
         raise InputError(Fault(out, None, f"has no {EVIDENCE_FILE}", remedy))
     evidence = read_record(out / EVIDENCE_FILE, Evidence, remedy=_FETCH_AGAIN)
+    if evidence.method:
+        refuse_newer(evidence.method, out / EVIDENCE_FILE)
     report = Audit(entries=len(evidence.entries))
     try:
-        report.fingerprint = fingerprint_of(evidence.salt or "", _puzzle_files(out))
-        for whose, expected in (("published", evidence.fingerprint), ("given", announced)):
-            if report.fingerprint != expected and (expected or whose == "published"):
-                report.findings.append(f"the puzzles do not have the {whose} fingerprint")
+        settings = _check_fingerprints(out, evidence, announced, report)
         contest = load_contest(out / PUZZLES_FOLDER, part="secret")
         puzzles = tuple(PuzzleInfo(id=p.id, title=p.title, par=p.par) for p in contest.puzzles)
         if puzzles != evidence.puzzles:
             report.findings.append(f"{EVIDENCE_FILE} lists other puzzles than {PUZZLES_FOLDER}/")
             return report
-        if sealed(contest, evidence.salt or "").fingerprint != report.fingerprint:
+        if sealed(contest, evidence.salt or "", settings).fingerprint != report.fingerprint:
             # A bundle might slip a checker past the fingerprint, or feed it the auditor's files.
             report.findings.append("the contest is not made of just the fingerprinted files")
             return report
+        report.findings += _other_rules(contest, settings, evidence)
         with open_check(contest, level, [out]) as check:
             board = _Rejudging(out, evidence, contest, check, report).board()
         claims = read_record(out / LEADERBOARD_JSON, _Claims, remedy=_FETCH_AGAIN)
@@ -108,6 +117,39 @@ def audit(out: Path, announced: str | None, level: str = "auto") -> Audit:
     elif differing:
         report.other_version = evidence.judge
     return report
+
+
+def _check_fingerprints(
+    out: Path, evidence: Evidence, announced: str | None, report: Audit
+) -> dict[str, Any] | None:
+    """Returns the sealed settings, if the fingerprint covers any."""
+    salt, files = evidence.salt or "", _puzzle_files(out)
+    report.fingerprint = fingerprint_of(salt, files)
+    if report.fingerprint != evidence.fingerprint:
+        report.findings.append("the puzzles do not have the published fingerprint")
+    has_settings = files.pop(SEALED_SETTINGS_FILE, None) is not None
+    # A kit of format 1 sealed the puzzles alone, and its fingerprint outlasts any later kit.
+    report.seals_settings = has_settings and announced != fingerprint_of(salt, files)
+    if announced not in (None, report.fingerprint, fingerprint_of(salt, files)):
+        what = "puzzles and settings" if has_settings else "puzzles"
+        report.findings.append(f"the {what} do not have the given fingerprint")
+    if not has_settings:
+        return None
+    path = out / PUZZLES_FOLDER / SEALED_SETTINGS_FILE
+    return read_record(path, SealedSettings, remedy=_FETCH_AGAIN).settings
+
+
+def _other_rules(
+    contest: Contest, settings: SettingValues | None, evidence: Evidence
+) -> Iterator[str]:
+    """The ranks follow from the method, which must be contest.yaml's, which must be as sealed."""
+    for key in changed_since_sealed(settings, contest):
+        if key != "support_files":  # they are never published
+            yield f"{key} in {PUZZLES_FOLDER}/{SETTINGS_FILE} is not as it was sealed"
+    if evidence.method:
+        stated = contest.method(sequential=evidence.sequential)
+        if evidence.method != replace(stated, version=evidence.method.version):
+            yield f"{EVIDENCE_FILE} has another method than {PUZZLES_FOLDER}/{SETTINGS_FILE} gives"
 
 
 class _Rejudging:
@@ -185,7 +227,7 @@ def _false_claims(claims: _Claims, board: Board) -> Iterator[str]:
             continue
         for what, said, truth in (
             ("rank", claim.rank, row.rank),
-            ("total", claim.steps, row.entry.score),
+            ("total", claim.steps, row.score),
             ("CPU time", claim.cpu_seconds, row.cpu_seconds),
         ):
             if not _same(said, truth):

@@ -15,6 +15,7 @@ from judge.files.records import Record
 from judge.games.base import Game
 from judge.report.board import Board
 from judge.results import (
+    Doubt,
     EntryReport,
     Line,
     Machine,
@@ -48,6 +49,7 @@ class PublicRun(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     reason: str = ""
     warnings: tuple[str, ...] = ()
     answer: Hex256 | None = None  # names a file in answers/
+    doubt: Doubt | None = None
 
 
 class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -55,22 +57,26 @@ class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     author: str | None = None
     language: str | None = None
     late: bool = False
+    worse_when_timed: bool = False
     runs: tuple[PublicRun, ...]
 
 
 class Evidence(Record, frozen=True, kw_only=True):
+    format: int = 2
     judge: str  # the version that published it
     finished: Annotated[datetime, msgspec.Meta(tz=True)]
     sample: bool
     anonymous: bool
     early: bool  # published before the deadline
+    outdated: int = 0  # how many entries were added, changed or removed after the run
     fingerprint: Hex256 | None
     announced: bool  # a kit carried that fingerprint
     salt: Hex256 | None  # only in a reveal
     sandbox: str
     accounting: str
     machine: Machine
-    sequential: bool
+    method: Method | None = None  # format 1 has none, and means version 1
+    sequential: bool  # as in `method`
     seed: int
     copy_spread: float | None
     warnings: tuple[str, ...]
@@ -97,7 +103,8 @@ def answer_file(digest: str) -> str:
 
 def board_of(evidence: Evidence, settings: Settings, game: Game, displays: Displays) -> Board:
     """Totals, times and ranks are worked out here, the same way for a publisher and an auditor."""
-    method = Method(
+    method = evidence.method or Method(
+        version=1,
         objective=game.objective,
         tie_break=settings.tie_break,
         margin=settings.timing.margin,
@@ -133,6 +140,7 @@ def board_of(evidence: Evidence, settings: Settings, game: Game, displays: Displ
         fingerprint=evidence.fingerprint,
         announced=evidence.announced,
         previous=evidence.previous,
+        outdated=evidence.outdated,
     )
 
 
@@ -145,6 +153,7 @@ def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
             reason=run.reason,
             warnings=run.warnings,
             answer=run.answer,
+            doubt=run.doubt,
             display=displays.get((position, run.answer), ()) if run.answer else (),
         )
         for position, run in enumerate(entry.runs)
@@ -155,4 +164,5 @@ def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
         language=entry.language,
         late=entry.late,
         outcomes=outcomes,
+        worse_when_timed=entry.worse_when_timed,
     )

@@ -1,20 +1,28 @@
 """Writing a stored run out for the public."""
 
 import importlib.metadata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from judge.contest.export import sealed_files, settings_file
+from judge.contest.export import settings_file
 from judge.contest.folder import SETTINGS_FILE
-from judge.contest.seal import NO_SALT, SEAL_FILE, Seal, read_seal, sealed
+from judge.contest.seal import (
+    SEAL_FILE,
+    Seal,
+    has_sealed_puzzles,
+    read_seal,
+    seal_to_publish,
+    sealed_files,
+    settings_against_seal,
+)
 from judge.errors import Fault, InputError
 from judge.files.output import write_folder
 from judge.files.records import encode_record
 from judge.organising.privacy import refuse_private
-from judge.organising.submissions import missed_by_run, usual_entries
 from judge.publishing.aliases import assign_aliases
+from judge.publishing.entry_changes import entry_changes
 from judge.publishing.evidence import (
     EVIDENCE_FILE,
     PUZZLES_FOLDER,
@@ -28,7 +36,8 @@ from judge.publishing.ruling_leaks import leaks_in_rulings
 from judge.publishing.secrecy import Disclosure
 from judge.publishing.stored import Judged
 from judge.report import wording
-from judge.report.board import Board, unjudged
+from judge.report.board import Board
+from judge.scoring.doubts import explain_doubts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,61 +46,68 @@ class Request:
     now: datetime
     reveal: bool = False
     key: Path | None = None  # to the aliases, if the standings are to be anonymous
+    entries: Path | None = None  # where they are, if they have moved since the run
     force: bool = False
 
 
 def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     """Returns what was published, and what the organiser should know about it."""
     contest, out = judged.contest, request.out
-    refuse_private(out, contest, [judged.folder, *filter(None, [request.key])])
+    changes = entry_changes(judged, request.entries)
+    entries = changes.folder if changes.folder.is_dir() else None
+    refuse_private(out, contest, filter(None, (judged.folder, request.key, entries)))
 
-    seal = read_seal(contest.folder)
-    evidence = _evidence(judged, request, seal)
+    announced = read_seal(contest.folder)
+    # Without a secret salt, a fingerprint would let anyone test guesses at the puzzles.
+    is_sealed = not judged.results.sample and (announced or request.reveal)
+    seal = seal_to_publish(contest, announced) if is_sealed else announced
+    is_announced = bool(seal and announced and seal.fingerprint == announced.fingerprint)
+    evidence = _evidence(judged, request, seal, is_announced, changes.count)
     board = board_of(evidence, contest.settings, contest.game, _displays(judged))
-    objections = [] if evidence.sample else list(_objections(judged, board, seal))
-    objections += leaks_in_rulings(judged, evidence)
+    objections = [] if evidence.sample else list(_objections(judged, board, announced))
+    objections += (*changes.faults(), *leaks_in_rulings(judged, evidence))
     if objections and not request.force:
-        raise InputError(*objections)
+        raise InputError(
+            *(replace(f, remedy=f"{f.remedy}, or insist with --force") for f in objections)
+        )
 
-    files = _bundle(judged, evidence) if request.reveal else {}
+    files = _bundle(judged, evidence, seal) if seal and request.reveal else {}
     write_folder(out, files | rendered(board), "site")
     ranks = {row.entry.name: row.rank for row in judged.results.standings}
     judged.store.history.note_published(judged.run, ranks)
 
     warnings = [f"{fault.path}: {fault.problem}" for fault in objections]
-    deadline = contest.settings.deadline
-    if deadline and not evidence.sample and evidence.finished < deadline <= request.now:
+    if not (evidence.sample or evidence.early) and contest.settings.is_before_deadline(
+        evidence.finished
+    ):
         warnings.append("this run is from before the deadline; run again if entries came since")
     if board.untimed and contest.settings.timing.rounds:
         warnings.append("this run took no times, so it breaks no ties; run again without --rounds")
     return board, warnings
 
 
-def _evidence(judged: Judged, request: Request, seal: Seal | None) -> Evidence:
+def _evidence(
+    judged: Judged, request: Request, seal: Seal | None, announced: bool, outdated: int
+) -> Evidence:
     results, contest = judged.results, judged.contest
     entries = [row.entry for row in results.standings]
     names = [entry.name for entry in entries]
     aliases = assign_aliases(request.key, names) if request.key else None
     disclosure = Disclosure(results.sample or request.reveal, aliases)
-
-    salt = seal.salt if seal else NO_SALT
-    fingerprint = seal.fingerprint if seal else None
-    # Without a secret salt, a fingerprint would let anyone test guesses at the puzzles.
-    if not results.sample and (seal or request.reveal):
-        fingerprint = sealed(contest, salt).fingerprint
-    deadline = contest.settings.deadline
     return Evidence(
         judge=importlib.metadata.version("catdog-judge"),
         finished=results.finished,
         sample=results.sample,
         anonymous=aliases is not None,
-        early=deadline is not None and request.now < deadline,
-        fingerprint=fingerprint,
-        announced=seal is not None and seal.fingerprint == fingerprint,
-        salt=salt if request.reveal else None,
+        early=contest.settings.is_before_deadline(request.now),
+        outdated=outdated,
+        fingerprint=seal.fingerprint if seal else None,
+        announced=announced,
+        salt=seal.salt if seal and request.reveal else None,
         sandbox=results.sandbox,
         accounting=results.accounting,
         machine=results.machine,
+        method=results.method,
         sequential=results.method.sequential,
         seed=results.seed,
         copy_spread=results.copy_spread,
@@ -115,34 +131,28 @@ def _displays(judged: Judged) -> Displays:
 
 
 def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fault]:
-    contest, insist = judged.contest, "or insist with --force"
+    """To standings on the secret puzzles."""
+    contest = judged.contest
     if board.early and contest.settings.deadline:
         problem = (
             f"the deadline is not until {wording.moment(contest.settings.deadline)}, and even "
             "scores can give the secret puzzles away"
         )
-        remedy = f"publish the samples' status with --sample, {insist}"
+        remedy = "publish the samples' status with --sample"
         yield Fault(contest.folder / SETTINGS_FILE, None, problem, remedy)
-    if names := unjudged(judged.results):
-        problem = f"a fault of this host left {_some(names)} unjudged"
-        yield Fault(judged.folder, None, problem, f"mend it and use `judge run` again, {insist}")
-    entries, judged_entries = usual_entries(contest), (r.entry for r in judged.results.standings)
-    if names := list(missed_by_run(entries, contest.rules, judged_entries)):
-        problem = f"the last run did not judge what now counts for {_some(names)}"
-        yield Fault(entries, None, problem, f"use `judge run` again, {insist}")
+    for problem, remedy in explain_doubts(judged.results.standings):
+        yield Fault(judged.folder, None, problem, remedy)
     if seal and not board.announced:
-        problem = "the secret puzzles no longer have the fingerprint that the kit gave entrants"
-        remedy = f"undo the change, hand out a new kit, {insist}"
-        yield Fault(contest.folder / SEAL_FILE, None, problem, remedy)
+        yield from settings_against_seal(contest)
+        if not has_sealed_puzzles(contest, seal):
+            problem = "the secret puzzles no longer have the fingerprint that the kit gave entrants"
+            remedy = "undo the change, or hand out a new kit"
+            yield Fault(contest.folder / SEAL_FILE, None, problem, remedy)
 
 
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + ", ..." * (len(names) > 5)
-
-
-def _bundle(judged: Judged, evidence: Evidence) -> dict[str, bytes]:
+def _bundle(judged: Judged, evidence: Evidence, seal: Seal) -> dict[str, bytes]:
     """All that an audit needs."""
-    contest = sealed_files(judged.contest)
+    contest = sealed_files(judged.contest, seal.settings)
     contest[SETTINGS_FILE] = settings_file(judged.contest.settings)
     answers = {run.answer for entry in evidence.entries for run in entry.runs if run.answer}
     return {

@@ -27,9 +27,7 @@ def leaks_in_rulings(judged: Judged, evidence: Evidence) -> Iterator[Fault]:
         for texts, what in ((secret, "a secret puzzle's name"), (personal, "part of a real name")):
             if text := _mentioned(texts, public.reason):
                 problem = f"the reason has '{text}', which is {what}"
-                yield judged.contest.ruling_fault(
-                    stated, problem, "reword it, or insist with --force"
-                )
+                yield judged.contest.ruling_fault(stated, problem, "reword it")
 
 
 def _mentioned(texts: Iterable[str], reason: str) -> str | None:

@@ -42,6 +42,7 @@ class Disclosure:
                 author=entry.author if self.aliases is None else None,
                 language=entry.language,
                 late=entry.late and self.aliases is None,  # classmates know who was late
+                worse_when_timed=entry.worse_when_timed,
                 runs=tuple(map(self._run, entry.outcomes)),
             )
             for entry in entries
@@ -85,7 +86,7 @@ class Disclosure:
 
     def _run(self, outcome: Outcome) -> PublicRun:
         verdict = outcome.verdict
-        run = PublicRun(verdict=verdict, score=outcome.score)
+        run = PublicRun(verdict=verdict, score=outcome.score, doubt=outcome.doubt)
         if verdict is Verdict.JUDGE_ERROR:
             return run  # its reason describes the organiser's machine
         # A file's name, or a wrong answer's stray line, often says who wrote it.

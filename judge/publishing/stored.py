@@ -14,6 +14,7 @@ from judge.contest.model import Contest
 from judge.contest.origin import changes_since, recorded_folder
 from judge.errors import Fault, InputError
 from judge.results import Results, Ruling
+from judge.scoring.ranking import refuse_newer
 from judge.scoring.rulings import ruled_standings
 from judge.scoring.times import Times
 from judge.store.database import FILE_NAME, Store, open_store
@@ -44,6 +45,7 @@ def open_judged(folder: Path, puzzles: Path | None, *, sample: bool | None) -> I
             problem = f"holds no finished run on the {'sample' if sample else 'secret'} puzzles"
             remedy = f"use `judge run{' --sample' * bool(sample)}` first"
             raise InputError(Fault(folder, None, problem, remedy))
+        refuse_newer(run.results.method, folder / FILE_NAME)
         contest = load_contest(
             puzzles or recorded_folder(origin, folder),
             part="sample" if run.results.sample else "secret",

@@ -21,7 +21,7 @@ def as_csv(results: Results) -> str:
         entry = row.entry
         cells = [
             *(row.rank, entry.name, entry.author, entry.language),
-            *(wording.passed(entry), entry.score, row.over_par if entry.valid else None),
+            *(wording.passed(entry), row.score, row.over_par if entry.valid else None),
             None if row.cpu_seconds is None else f"{row.cpu_seconds:.6f}",
             *(
                 each.score if scored and each.accepted else each.verdict.words

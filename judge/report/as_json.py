@@ -71,7 +71,7 @@ def _entry(row: Standing, results: Results) -> dict[str, object]:
         "rank": row.rank,
         "too_close": row.too_close,
         "valid": entry.valid,
-        "steps": entry.score,
+        "steps": row.score,
         "over_par": row.over_par,
         "cpu_seconds": _rounded(row.cpu_seconds),
         "cpu_interval": row.cpu_interval and [_rounded(end) for end in row.cpu_interval],

@@ -6,18 +6,15 @@ from functools import cached_property
 
 from judge.contest.settings import Settings
 from judge.report import wording
-from judge.results import Results, Standing, Verdict
+from judge.results import Doubt, Results, Standing
+from judge.scoring.doubts import entries_in_doubt
 from judge.store.history import PastRanks
 
-
-def unjudged(results: Results) -> list[str]:
-    """The entries whose place a fault of the host may have changed."""
-    return [
-        row.entry.name
-        for row in results.standings
-        if (row.ruling is None or row.ruling.kind == "order")
-        and any(outcome.verdict is Verdict.JUDGE_ERROR for outcome in row.entry.outcomes)
-    ]
+_DOUBTS: dict[Doubt, str] = {
+    "host": "could not be judged, through a fault of the judge's machine",
+    "checker": "could not be judged, because the contest's checker failed",
+    "stall": "timed out while the judge's machine was busy, which may be the cause",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,10 +27,11 @@ class Board:
     fingerprint: str | None
     announced: bool  # did entrants get that fingerprint beforehand?
     previous: PastRanks | None
+    outdated: int  # how many entries were added, changed or removed after the run
 
     @cached_property
-    def unjudged(self) -> list[str]:
-        return unjudged(self.results)
+    def in_doubt(self) -> dict[Doubt, list[str]]:
+        return entries_in_doubt(self.results.standings)
 
     @cached_property
     def untimed(self) -> bool:
@@ -43,7 +41,7 @@ class Board:
 
     @property
     def provisional(self) -> bool:
-        return self.results.sample or self.early or bool(self.unjudged)
+        return self.results.sample or self.early or bool(self.in_doubt or self.outdated)
 
     @property
     def heading(self) -> str:
@@ -59,9 +57,11 @@ class Board:
             yield "These are the public samples. Only the secret puzzles decide the contest."
         if (self.results.sample or self.early) and self.settings.deadline:
             yield f"The deadline is {wording.moment(self.settings.deadline)}."
-        if self.unjudged:
-            entries = wording.counted(len(self.unjudged), "entry", "entries")
-            yield f"{entries} could not be judged, through a fault of the judge's machine."
+        for doubt, names in self.in_doubt.items():
+            yield f"{wording.counted(len(names), 'entry', 'entries')} {_DOUBTS[doubt]}."
+        if self.outdated:
+            entries = wording.counted(self.outdated, "entry was", "entries were")
+            yield f"{entries} added, changed or removed after this was judged."
         if self.untimed:
             yield "No times were taken, so entries that differ only in speed share a rank."
         if self.settings.practice:

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from judge.report import wording
 from judge.report.terminal import Indented
-from judge.results import Line, Outcome, PuzzleInfo, Results, Standing, Verdict
+from judge.results import Line, Outcome, PuzzleInfo, Results, Standing
 
 _LOG_LINES = 40
 
@@ -71,13 +71,14 @@ def _conclusion(row: Standing, results: Results) -> Text:
     if row.entry.valid:
         figures = []
         if wording.has_scores(results):
-            figures.append(f"{wording.number(row.entry.score)} {results.unit}")
+            figures.append(f"{wording.number(row.score)} {results.unit}")
             if row.over_par is not None:
                 figures.append(wording.against_par(row.over_par, results))
         if row.cpu_seconds is not None:
             figures.append(wording.duration(row.cpu_seconds))
         total = f": {', '.join(figures)}" if figures else ""
         return Text(f"Accepted on {puzzles}{total}.", "bold green")
-    if all(outcome.verdict in (Verdict.ACCEPTED, Verdict.JUDGE_ERROR) for outcome in outcomes):
-        return Text("Not judged, through a fault of this host and not of the entry.", "bold yellow")
+    if not row.entry.has_failed:
+        whose = "the checker" if any(each.doubt == "checker" for each in outcomes) else "this host"
+        return Text(f"Not judged, through a fault of {whose} and not of the entry.", "bold yellow")
     return Text(f"NOT ACCEPTED: it passed {wording.passed(row.entry)} of {puzzles}.", "bold red")

@@ -10,11 +10,11 @@ from rich.text import Text
 
 from judge.report import wording
 from judge.results import Results, Standing
+from judge.scoring.doubts import some_of
 
 WIDTH = 80
 _GAP = "  "
 _ROWS_ON_A_SCREEN = 20
-_WINNERS_NAMED = 5
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -111,6 +111,5 @@ def _summary(results: Results) -> str:
     valid = sum(row.entry.valid for row in results.standings)
     summary = f"{valid} of {len(results.standings)} entries are valid."
     if winners := [row.entry.name for row in results.standings if row.rank == 1]:
-        others = f" and {len(winners) - _WINNERS_NAMED} more" * (len(winners) > _WINNERS_NAMED)
-        summary += f" First: {', '.join(winners[:_WINNERS_NAMED])}{others}."
+        summary += f" First: {some_of(winners)}."
     return summary

@@ -16,6 +16,8 @@ from judge.results import (
 
 TOO_CLOSE = "too close to call"
 LATE = "taken after the deadline"
+LOST_TIE = "lost the tie, since some of its timed answers scored worse"
+_WORSE_WHEN_TIMED = "some timed answers scored worse than the one that counts, so it wins no tie"
 RULINGS: dict[RulingKind, str] = {
     "disqualify": "disqualified",
     "out_of_competition": "out of competition",
@@ -78,7 +80,7 @@ def score_headings(results: Results) -> list[str]:
 
 
 def score_cells(row: Standing, columns: int) -> list[str]:
-    return [number(row.entry.score), over_par(row.over_par if row.entry.valid else None)][:columns]
+    return [number(row.score), over_par(row.over_par if row.entry.valid else None)][:columns]
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -117,6 +119,8 @@ def who_wins(method: Method, unit: str, scored: bool) -> str:
     if not scored:
         return f"Every right answer is worth the same. {_by_time_alone(method)}"
     best = f"The {'lowest' if method.objective == 'min' else 'highest'} total of {unit} wins."
+    if method.attempts > 1:
+        best += f" Each puzzle is run {method.attempts} times, and the worst attempt counts."
     ties = {
         "adaptive": (
             "Among equal totals, less CPU time wins. Entries share a rank unless one is shown to "
@@ -145,7 +149,8 @@ def ruling(row: Standing) -> str:
 
 def remarks(row: Standing, results: Results) -> list[str]:
     """All that a table says of an entry besides its figures."""
-    said = (ruling(row), LATE if row.entry.late else "", first_failure(row.entry, results))
+    late, lost_tie = LATE * row.entry.late, LOST_TIE * row.lost_tie
+    said = (ruling(row), late, lost_tie, first_failure(row.entry, results))
     return [each for each in said if each]
 
 
@@ -169,7 +174,8 @@ def failed_before_running(entry: EntryReport) -> bool:
 
 
 def entry_warnings(entry: EntryReport) -> list[str]:
-    return list(dict.fromkeys(each for outcome in entry.outcomes for each in outcome.warnings))
+    warnings = dict.fromkeys(each for outcome in entry.outcomes for each in outcome.warnings)
+    return [*warnings, *[_WORSE_WHEN_TIMED] * entry.worse_when_timed]
 
 
 def work_done(work: Work) -> str:

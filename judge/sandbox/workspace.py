@@ -7,9 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
-
 from judge.errors import HostError
+from judge.files.mounts import file_system_of
 from judge.sandbox.claim import claimed_folder, sweep
 
 
@@ -43,12 +42,7 @@ def _best_parent() -> Path:
 
 
 def is_in_memory(path: Path) -> bool:
-    try:
-        mounts = [m for m in psutil.disk_partitions(all=True) if path.is_relative_to(m.mountpoint)]
-    except OSError:
-        return False
-    nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
-    return nearest is not None and nearest.fstype == "tmpfs"
+    return file_system_of(path) == "tmpfs"
 
 
 def remove_tree(top: Path) -> None:

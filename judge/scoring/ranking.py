@@ -1,16 +1,28 @@
 """From scores and times to the leaderboard."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.results import EntryReport, Method, PuzzleInfo, Score, Standing, total
+from judge.errors import Fault, InputError
+from judge.results import METHOD_VERSION, EntryReport, Method, PuzzleInfo, Score, Standing
+from judge.scoring.scores import badness, over_par, scores_of
 from judge.scoring.times import Times
 
 # Noise does not reach this factor, so it tells entries apart in too few rounds for statistics.
 FAR_APART = 1.5
+
+
+def refuse_newer(method: Method, path: Path) -> None:
+    """Ranking by an older method than the one named would give wrong ranks in silence."""
+    if method.version > METHOD_VERSION:
+        problem = (
+            f"is ranked by method {method.version}, and this judge knows up to {METHOD_VERSION}"
+        )
+        raise InputError(Fault(path, None, problem, "upgrade judge"))
 
 
 def is_behind(name: str, leader: str, times: Times, method: Method) -> bool:
@@ -27,22 +39,26 @@ def is_behind(name: str, leader: str, times: Times, method: Method) -> bool:
     return times.gap(name, leader, sequential=method.sequential).low > 0
 
 
-def ranks(scores: Mapping[str, Score], times: Times, method: Method) -> Iterator[list[str]]:
-    """The valid entries in order, those of one rank together.
+def ranks(
+    scores: Mapping[str, Score], times: Times, method: Method, losing_ties: Collection[str] = ()
+) -> Iterator[list[str]]:
+    """The entries that have a score in order, those of one rank together.
 
     Each is held against its rank's leader, not against its neighbour: "too close" is not
-    transitive, and a chain of close neighbours can span any distance.
+    transitive, and a chain of close neighbours can span any distance. Those in `losing_ties` come
+    after all others with their score, and their times do not tell them apart.
     """
-    sign = 1 if method.objective == "min" else -1
 
-    def place(name: str) -> tuple[Score, float, str]:
-        seconds = times.seconds(name) if times.count(name) else math.inf
-        return sign * scores[name], seconds, name
+    def group(name: str) -> tuple[Score, bool]:
+        return badness(scores[name], method.objective), name in losing_ties
 
-    for _, equals in groupby(sorted(scores, key=place), key=scores.__getitem__):
+    def place(name: str) -> tuple[tuple[Score, bool], float, str]:
+        return group(name), times.seconds(name) if times.count(name) else math.inf, name
+
+    for (_, loses_ties), equals in groupby(sorted(scores, key=place), key=group):
         rank: list[str] = []
         for name in equals:
-            if rank and is_behind(name, rank[0], times, method):
+            if rank and not loses_ties and is_behind(name, rank[0], times, method):
                 yield rank
                 rank = []
             rank.append(name)
@@ -53,22 +69,34 @@ def standings(
     entries: Iterable[EntryReport], puzzles: Sequence[PuzzleInfo], times: Times, method: Method
 ) -> tuple[Standing, ...]:
     by_name = {entry.name: entry for entry in entries}
-    scores = {name: entry.score for name, entry in by_name.items() if entry.score is not None}
+    scores = scores_of({name: entry.outcomes for name, entry in by_name.items()})
+    losing_ties = {name for name in scores if _loses_ties(by_name[name], method)}
+    contested = {score for name, score in scores.items() if name not in losing_ties}
+
+    def row_of(name: str, rank: int | None) -> Standing:
+        entry = by_name[name]
+        gap = over_par(entry.outcomes, puzzles, method.objective)
+        lost_tie = name in losing_ties and scores[name] in contested
+        return Standing(
+            entry=entry, rank=rank, score=scores.get(name), over_par=gap, lost_tie=lost_tie
+        )
+
     rows: list[Standing] = []
-    for names in ranks(scores, times, method):
+    for names in ranks(scores, times, method, losing_ties):
         rank = len(rows) + 1
+        is_close = len(names) > 1 and method.tie_break == "adaptive" and names[0] not in losing_ties
         for name in names:
-            entry = by_name.pop(name)
-            row = Standing(entry=entry, rank=rank, over_par=_over_par(entry, puzzles, method))
-            if times.count(name):
-                too_close = len(names) > 1 and method.tie_break == "adaptive"
-                row = replace(_with_times(row, times), too_close=too_close)
-            rows.append(row)
-    failed = [
-        Standing(entry=entry, rank=None, over_par=_over_par(entry, puzzles, method))
-        for entry in by_name.values()
-    ]
-    return (*rows, *sorted(failed, key=_place_without_rank))
+            row = row_of(name, rank)
+            rows.append(
+                replace(_with_times(row, times), too_close=is_close) if times.count(name) else row
+            )
+    unranked = [row_of(name, None) for name in by_name if name not in scores]
+    return (*rows, *sorted(unranked, key=_place_without_rank))
+
+
+def _loses_ties(entry: EntryReport, method: Method) -> bool:
+    """Its time is not that of answers as good as those that gave it its score."""
+    return entry.worse_when_timed and method.tie_break != "none" and method.version >= 2
 
 
 def _with_times(row: Standing, times: Times) -> Standing:
@@ -83,17 +111,6 @@ def _with_times(row: Standing, times: Times) -> Standing:
         cpu_interval=interval and (interval.low, interval.high),
         rounds=times.count(name),
     )
-
-
-def _over_par(entry: EntryReport, puzzles: Sequence[PuzzleInfo], method: Method) -> Score | None:
-    terms: list[Score] = []
-    for outcome, puzzle in zip(entry.outcomes, puzzles, strict=True):
-        if puzzle.par is None:
-            return None
-        if outcome.score is not None:
-            score, par = outcome.score, puzzle.par
-            terms += (score, -par) if method.objective == "min" else (par, -score)
-    return total(terms)
 
 
 def _place_without_rank(row: Standing) -> tuple[int, Score, str]:

@@ -1,11 +1,11 @@
 """The leaderboard once the organiser has spoken. No ruling needs anything to be run again."""
 
-import difflib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from judge.errors import did_you_mean
 from judge.results import EntryReport, Method, PuzzleInfo, Ruling, Standing
 from judge.scoring.ranking import standings
 from judge.scoring.times import Times
@@ -31,8 +31,7 @@ def ruled_standings(
     inapplicable, known = [], []
     for ruling in rulings:
         if unknown := [name for name in ruling.entries if name not in names]:
-            close = difflib.get_close_matches(unknown[0], names, n=1)
-            remedy = f"did you mean '{close[0]}'?" if close else "mend or remove the ruling"
+            remedy = did_you_mean(unknown[0], names, "mend or remove the ruling")
             inapplicable.append(
                 InapplicableRuling(ruling, f"there is no entry '{unknown[0]}'", remedy)
             )
@@ -76,4 +75,4 @@ def _put_in_order(rows: list[Standing], ruling: Ruling) -> bool:
 
 
 def _section(row: Standing) -> tuple[bool, bool]:
-    return row.ruling is not None and row.ruling.kind == "disqualify", not row.entry.valid
+    return row.ruling is not None and row.ruling.kind == "disqualify", row.score is None

@@ -1,7 +1,7 @@
 """Builds and verdicts, each under a key that covers all that decides it."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TypeVar
 
 import msgspec
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from judge.building.program import Run
 from judge.files.tree import Digest, Tree
-from judge.results import Outcome, Verdict
+from judge.results import Outcome
 from judge.store.connection import Connection
 
 _T = TypeVar("_T")
@@ -26,8 +26,8 @@ class Build(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     timed_out: bool = False
 
     @property
-    def is_our_fault(self) -> bool:
-        return self.failure is not None and self.failure.verdict is Verdict.JUDGE_ERROR
+    def is_final(self) -> bool:
+        return self.failure is None or self.failure.is_final
 
 
 class Cache:
@@ -57,8 +57,8 @@ class Cache:
         return tree
 
     def put_build(self, key: Digest, source: Digest, build: Build) -> None:
-        """A fault of the host is not kept, so that the next run tries again."""
-        if build.is_our_fault:
+        """One that is in doubt is not kept, so that the next run tries again."""
+        if not build.is_final:
             return
         with self._connection.transaction() as sqlite:
             row = key, source, build.program, msgspec.json.encode(build)
@@ -68,15 +68,12 @@ class Cache:
         return self._look_up("SELECT build FROM builds WHERE key = ?", keys, Build)
 
     def put_outcome(self, key: Digest, outcome: Outcome, output: bytes) -> Outcome:
-        """Returns it with its `answer`, which is `output` unless it has one already."""
-        if outcome.verdict is Verdict.JUDGE_ERROR:
+        """Returns it with its `answer`. One that is in doubt is not kept."""
+        if not outcome.is_final:
             return outcome
+        outcome = replace(outcome, answer=hashlib.sha256(output).hexdigest())
         with self._connection.transaction() as sqlite:
-            if outcome.answer is None:
-                outcome = replace(outcome, answer=hashlib.sha256(output).hexdigest())
-                sqlite.execute(
-                    "INSERT OR IGNORE INTO answers VALUES (?, ?)", [outcome.answer, output]
-                )
+            sqlite.execute("INSERT OR IGNORE INTO answers VALUES (?, ?)", [outcome.answer, output])
             sqlite.execute(
                 "REPLACE INTO outcomes VALUES (?, ?)", [key, msgspec.json.encode(outcome)]
             )
@@ -91,6 +88,12 @@ class Cache:
         if row is None or hashlib.sha256(row[0]).hexdigest() != digest:
             raise self._connection.damaged("an entry's answer is lost")
         return bytes(row[0])
+
+    def forget(self, keys: Collection[Digest]) -> None:
+        """The builds and outcomes that have these keys."""
+        with self._connection.transaction() as sqlite:
+            sqlite.executemany("DELETE FROM builds WHERE key = ?", zip(keys))
+            sqlite.executemany("DELETE FROM outcomes WHERE key = ?", zip(keys))
 
     def forget_old_builds(self, in_use: Iterable[Digest]) -> None:
         """Programs are the bulk of a store, and can be built again."""

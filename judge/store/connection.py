@@ -1,6 +1,7 @@
 """SQLite, with its failures turned into errors that name the remedy."""
 
 import contextlib
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -10,8 +11,15 @@ from typing import TypeVar
 import msgspec
 
 from judge.errors import Fault, HostError, InputError
+from judge.files.mounts import file_system_of
+
+LOCAL_DISK = "give a folder on a local disk with --results"
 
 _T = TypeVar("_T")
+_NETWORK_FILE_SYSTEMS = (
+    *("nfs", "cifs", "smb", "afs", "afpfs", "webdav", "ceph", "lustre", "gpfs", "beegfs"),
+    *("9p", "drvfs", "vboxsf", "virtiofs", "fuse", "macfuse"),
+)
 
 
 class Connection:
@@ -22,12 +30,14 @@ class Connection:
         self.path = path or Path("the temporary store")
         self._lock = threading.RLock()
         with self._explained():
-            self._sqlite = sqlite3.connect(path or "", check_same_thread=False)
+            self._sqlite = _connect(path)
+        self._file = path.stat() if path else None
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._explained(), self._sqlite:
             yield self._sqlite
+            self._check_still_there()
 
     def decode(self, data: bytes, kind: type[_T]) -> _T:
         try:
@@ -43,14 +53,26 @@ class Connection:
         with self._lock:
             self._sqlite.close()
 
+    def _check_still_there(self) -> None:
+        """SQLite would go on writing to a file that nobody can ever open."""
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            if self._file is None or os.path.samestat(self._file, self.path.stat()):
+                return
+        problem = f"{self.path} was deleted or moved while in use, so this run is not stored there"
+        raise HostError(problem, "run again, and leave that folder alone meanwhile")
+
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            if "LOCK" in getattr(error, "sqlite_errorname", "").partition("IOERR_")[2]:
+                remedy = f"its file system cannot lock it, so {LOCAL_DISK}"
+            elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
                 remedy = "free some space on its disk and run again; what was stored is kept"
+                if "SHM" in error.sqlite_errorname:
+                    remedy += f". If it is a network file system, {LOCAL_DISK}"
             elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
                 remedy = "make its folder writable, or give another with --results"
             elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
@@ -58,3 +80,13 @@ class Connection:
             else:
                 raise self.damaged(str(error)) from error
             raise HostError(f"{self.path}: {error}", remedy) from error
+
+
+def _connect(path: Path | None) -> sqlite3.Connection:
+    """SQLite shares the index of its write-ahead log through a mapped file, which a network file
+    system may lack or get wrong. With the exclusive locking mode it keeps the index in memory.
+    Nothing else can read the store meanwhile, so that mode is used only where it is needed."""
+    sqlite = sqlite3.connect(path or "", check_same_thread=False)
+    if path and file_system_of(path).startswith(_NETWORK_FILE_SYSTEMS):
+        sqlite.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return sqlite

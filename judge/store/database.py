@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge.errors import Fault, InputError
+from judge.errors import Fault, HostError, InputError
 from judge.store.cache import Cache
-from judge.store.connection import Connection
+from judge.store.connection import LOCAL_DISK, Connection
 from judge.store.history import History
 
-FORMAT = 1
 FILE_NAME = "store.sqlite"
 
 _APPLICATION_ID = int.from_bytes(b"judg")
@@ -35,9 +34,15 @@ CREATE TABLE rounds (
 );
 CREATE TABLE publications (run INTEGER PRIMARY KEY REFERENCES runs, ranks BLOB NOT NULL);
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = 1;
 COMMIT;
 """
+# From each format to the next. A new store takes the same steps as an old one.
+_MIGRATIONS = (
+    # Who scored worse in each round. From here on, runs have an `Origin` of version 2.
+    "ALTER TABLE rounds ADD COLUMN worse BLOB NOT NULL DEFAULT '[]'",
+)
+FORMAT = 1 + len(_MIGRATIONS)
 
 
 @dataclass(frozen=True)
@@ -60,15 +65,22 @@ def open_store(folder: Path | None) -> Iterator[Store]:
             is_new = not sqlite.execute("SELECT 1 FROM sqlite_master").fetchone()
             if not is_new:
                 _check_format(sqlite, connection.path)
-            sqlite.execute(
-                "PRAGMA page_size = 16384"
-            )  # programs are read in a quarter of the calls
+            # Programs are read in a quarter of the calls.
+            sqlite.execute("PRAGMA page_size = 16384")
             # With these a commit survives a kill, and a power cut can lose only the last few.
             sqlite.execute("PRAGMA journal_mode = WAL")
             sqlite.execute("PRAGMA synchronous = NORMAL")
             if is_new:
                 sqlite.executescript(_SCHEMA)
+            _migrate(sqlite)
         yield Store(Cache(connection), History(connection), folder)
+
+
+def _migrate(sqlite: sqlite3.Connection) -> None:
+    [version] = sqlite.execute("PRAGMA user_version").fetchone()
+    for number, step in enumerate(_MIGRATIONS, 2):
+        if version < number:
+            sqlite.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT;")
 
 
 def _check_format(sqlite: sqlite3.Connection, path: Path) -> None:
@@ -95,4 +107,7 @@ def _locked(folder: Path) -> Iterator[None]:
         except BlockingIOError:
             remedy = "wait for it to finish, or give another --results"
             raise InputError(Fault(folder, None, "is in use by another judge", remedy)) from None
+        except OSError as error:
+            problem = f"{folder} is on a file system that cannot lock files ({error.strerror})"
+            raise HostError(problem, LOCAL_DISK) from error
         yield

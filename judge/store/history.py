@@ -1,7 +1,7 @@
 """Runs of the judge: their raw samples, and their standings once they are complete."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,6 +10,7 @@ import msgspec
 from judge.files.tree import Digest
 from judge.results import Machine, Results, Round
 from judge.store.connection import Connection
+from judge.store.format_1 import upgraded_results
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,13 @@ class Session:
     seed: int
     rounds: list[Round]
     round_seconds: list[float]
+    worse: set[str]  # the entries that scored worse in a round than they did when checked
 
-    def add_round(self, samples: Round, seconds: float) -> None:
+    def add_round(self, samples: Round, seconds: float, worse: Set[str]) -> None:
         with self.connection.transaction() as sqlite:
-            row = self.id, len(self.rounds), seconds, msgspec.json.encode(samples)
-            sqlite.execute("INSERT INTO rounds VALUES (?, ?, ?, ?)", row)
+            row = self.id, len(self.rounds), seconds, *map(msgspec.json.encode, (samples, worse))
+            sqlite.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?)", row)
+        self.worse.update(worse)
         self.rounds.append(samples)
         self.round_seconds.append(seconds)
 
@@ -76,6 +79,8 @@ class History:
         if row is None:
             return None
         results = self._connection.decode(row[1], Results)
+        if results.method.version == 1:
+            results = upgraded_results(results)
         return FinishedRun(row[0], results, self._session(row[0], results.seed).rounds)
 
     def note_published(self, run: FinishedRun, ranks: Mapping[str, int | None]) -> None:
@@ -96,9 +101,11 @@ class History:
 
     def _session(self, run: int, seed: int) -> Session:
         with self._connection.transaction() as sqlite:
-            query = "SELECT samples, seconds FROM rounds WHERE run = ? ORDER BY number"
+            query = "SELECT samples, seconds, worse FROM rounds WHERE run = ? ORDER BY number"
             rows = sqlite.execute(query, [run]).fetchall()
-        rounds: list[Round] = [
-            self._connection.decode(samples, dict[str, tuple[int, ...]]) for samples, _ in rows
-        ]
-        return Session(self._connection, run, seed, rounds, [seconds for _, seconds in rows])
+        session = Session(self._connection, run, seed, [], [], set())
+        for samples, seconds, worse in rows:
+            session.rounds.append(self._connection.decode(samples, dict[str, tuple[int, ...]]))
+            session.round_seconds.append(seconds)
+            session.worse.update(self._connection.decode(worse, set[str]))
+        return session

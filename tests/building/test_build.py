@@ -147,7 +147,10 @@ def test_running_what_was_not_built_is_refused(bench, tmp_path):
 )
 def test_a_build_that_never_ends_names_its_limit(bench, tmp_path, command, setting, limit, words):
     error = bench.failure(project(tmp_path, command), rules_from(f"build: {{{setting}}}"))
-    assert (error.exceeded, error.reason) == (limit, f"the build went over its limit of {words}")
+    assert (error.facts.exceeded, error.reason) == (
+        limit,
+        f"the build went over its limit of {words}",
+    )
 
 
 def test_a_compiler_that_eats_memory_names_the_limit(bench, tmp_path):

@@ -32,7 +32,7 @@ class Heir extends Classic {}
 interface Starter { static void main(String[] a) {} }
 class NoHeir implements Starter {}
 """
-BEST_FIRST = ["Classic", "Static", "Instance", "StaticBare", "Bare"]
+BEST_FIRST = ["Classic", "Static", "StaticBare", "Instance", "Bare"]
 
 
 @pytest.fixture(scope="module")

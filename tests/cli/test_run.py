@@ -171,15 +171,6 @@ def test_twins_go_on_for_more_rounds_and_are_built_once(arena):
     )
 
 
-def test_of_answers_that_differ_between_rounds_the_worst_counts(arena):
-    coin = "$(od -An -N1 -tu1 /dev/urandom)"
-    arena.enter({"fickle.sh": f"if [ {coin} -lt 128 ]; then {SHORTEST}else {LONGER}fi"})
-    [entry] = arena.run("--rounds", "30")["entries"]
-    assert entry["steps"] == 4
-    assert "differed" in entry["warnings"][0]
-    assert arena.run("--rounds", "0")["entries"][0]["steps"] == 4
-
-
 def test_a_budget_that_leaves_rivals_undecided_is_reported(arena):
     arena.configure("timing: {rounds: 2, budget_seconds: 0}")
     arena.enter({"one.sh": f"sleep 0.01; {SHORTEST}", "other.sh": f"sleep 0.01; {SHORTEST}"})
@@ -254,3 +245,10 @@ def test_a_crash_is_the_entrants_where_the_language_needs_the_support_files(aren
     entries = arena.run("--rounds", "0")["by_name"]
     assert (verdicts(entries["aborts"]), verdicts(entries["broken"])) == (["RTE"] * 2, ["CE"] * 2)
     assert "works  C " in arena.judge("doctor").stdout
+
+
+def test_the_stack_may_grow_as_far_as_the_contest_says(arena):
+    arena.enter({"deep.c": c_entry("volatile char deep[100 << 20]; deep[0] = 1;")})
+    assert verdicts(arena.run("--rounds", "0")["entries"][0]) == ["RTE", "RTE"]
+    arena.configure("limits: {stack_mb: 128}")
+    assert verdicts(arena.run("--rounds", "0")["entries"][0]) == ["AC", "AC"]

@@ -76,13 +76,13 @@ def test_a_puzzle_file_as_people_save_it_gives_the_same_puzzle(folder, saved):
     assert folder.load().puzzles == clean
 
 
-def test_a_puzzles_key_follows_what_decides_a_verdict_and_nothing_else(folder):
+def test_a_puzzles_digest_follows_what_decides_a_verdict_and_nothing_else(folder):
     folder.write("more.txt", CLEAN + "cot\n")
     folder.puzzle("02.yaml", more="title: Again")
     folder.puzzle("03.yaml", start="rat")
     folder.puzzle("04.yaml", end="got")
     folder.puzzle("05.yaml", dictionary="more.txt")
-    first, retitled, *others = (puzzle.key for puzzle in folder.load().puzzles)
+    first, retitled, *others = (puzzle.digest for puzzle in folder.load().puzzles)
     assert first == retitled
     assert len({first, *others}) == 4
 

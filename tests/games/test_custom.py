@@ -152,10 +152,10 @@ def test_a_faulty_contest_is_refused(tmp_path, changes, fault):
         load(tmp_path, changes)
 
 
-@pytest.mark.parametrize("name", ["check.sh", "1.in", "1.ans", "data/table.txt"])
-def test_a_puzzles_key_covers_the_checker_and_every_file(tmp_path, name):
-    before = load(tmp_path).puzzles[0].key
-    assert load(tmp_path, {name: FILES[name] + "\n"}).puzzles[0].key != before
+@pytest.mark.parametrize("name", ["1.in", "1.ans", "data/table.txt"])
+def test_a_puzzles_digest_covers_every_file(tmp_path, name):
+    before = load(tmp_path).puzzles[0].digest
+    assert load(tmp_path, {name: FILES[name] + "\n"}).puzzles[0].digest != before
 
 
 def test_an_exported_puzzle_is_the_same_puzzle_in_bytes_that_never_change(tmp_path):
@@ -254,3 +254,27 @@ def test_a_changed_checker_needs_a_new_run(judged_once, tmp_path):
     home = shutil.copytree(judged_once[0], tmp_path / "home")
     append(home / "puzzles/check.sh", "# mended\n")
     assert "since it was judged (checker)" in typed(home, "publish", "out", status=2).stderr
+
+
+def test_an_output_that_breaks_the_checker_is_named_and_a_ruling_settles_it(judged_once, tmp_path):
+    home = shutil.copytree(judged_once[0], tmp_path / "home")
+    said = typed(home, "publish", "out", status=2).stderr
+    for text in (said, judged_once[1]["warnings"][0]):
+        assert "the checker failed on the output of breaks-checker; mend the checker" in text
+        assert "`out_of_competition` ruling" in text
+    assert "because the contest's checker failed" in (home / "site/leaderboard.md").read_text()
+    append(home / "puzzles/contest.yaml", "rulings: [{disqualify: breaks-checker, reason: x}]")
+    assert "Final standings" in typed(home, "publish", "out", "--reveal").stdout
+    assert "not final" not in repr(contents(home / "out"))
+
+
+def test_a_flipped_objective_passes_neither_publishing_nor_an_audit(judged_once, tmp_path):
+    home = shutil.copytree(judged_once[0], tmp_path / "home")
+    write(home, {"puzzles/contest.yaml": SETTINGS.replace("max", "min")})
+    sealed = "settings that the kit's fingerprint seals have changed (objective)"
+    assert sealed in typed(home, "run", "entries", "--rounds", 0).stderr
+    assert sealed in typed(home, "publish", "out", "--reveal", status=2).stderr
+    typed(home, "publish", "out", "--reveal", "--force")
+    announced = (home / "kit/fingerprint.txt").read_text()
+    said = typed(home, "audit", "out", "--fingerprint", announced, status=1).stdout
+    assert "do not have the given fingerprint" in said

@@ -5,13 +5,19 @@ import random
 from collections import defaultdict
 
 from judge.judging.timing.schedule import Schedule
-from judge.results import Method
+from judge.results import METHOD_VERSION, Method
 from judge.scoring.ranking import ranks
 from judge.scoring.times import Times
 
 
 def method(tie_break="adaptive", margin=0.01, sequential=True, objective="min"):
-    return Method(objective=objective, tie_break=tie_break, margin=margin, sequential=sequential)
+    return Method(
+        version=METHOD_VERSION,
+        objective=objective,
+        tie_break=tie_break,
+        margin=margin,
+        sequential=sequential,
+    )
 
 
 def times_of(**totals):

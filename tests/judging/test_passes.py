@@ -1,9 +1,11 @@
 """The checking pass and the timing rounds, against a worker whose results are scripted."""
 
+import random
 from collections import Counter
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
 from judge.contest.settings import RunLimits
 from judge.judging.checking.checking_pass import CheckingPass
@@ -12,13 +14,14 @@ from judge.judging.progress import Progress
 from judge.judging.timing.load import Load, disturbances
 from judge.judging.timing.rounds import RoundTimer, time_entries
 from judge.judging.timing.schedule import Schedule
-from judge.judging.workers.jobs import Attempt
+from judge.judging.workers.jobs import RunResult
 from judge.results import Outcome, Verdict
 from judge.store.database import open_store
 from tests.judging.simulation import method
 
 RIGHT = Outcome(verdict=Verdict.ACCEPTED, score=3, cpu_seconds=0.001)
 SLOW = Outcome(verdict=Verdict.CPU_LIMIT)
+STALL = Outcome(verdict=Verdict.WALL_LIMIT, doubt="stall")
 FAULT = Outcome(verdict=Verdict.JUDGE_ERROR)
 
 
@@ -43,7 +46,10 @@ class Scripted:
     def run(self, job, copy=None):
         self.log.append((job.key, copy))
         script = self.scripts.get(job.key)
-        return Attempt(script.pop(0) if script else RIGHT)
+        outcome = script.pop(0) if script else RIGHT
+        if outcome is KeyboardInterrupt:
+            raise outcome
+        return RunResult(outcome)
 
 
 @pytest.fixture
@@ -52,11 +58,11 @@ def store():
         yield opened
 
 
-def checked(store, jobs, crowded, alone):
+def checked(store, jobs, crowded, alone, redo=()):
     executor = SimpleNamespace(run=lambda jobs: ((job, crowded.run(job)) for job in jobs))
     alone.state = store
-    checking = CheckingPass(alone, Progress(), reuse=True)
-    checking.check(jobs, executor)
+    checking = CheckingPass(alone, Progress())
+    checking.check(jobs, executor, redo)
     return [checking.outcomes[job.key].verdict for job in jobs]
 
 
@@ -72,12 +78,27 @@ def test_a_program_that_times_out_alone_is_not_tried_on_every_puzzle_again(store
     assert len(alone.log) == 1
 
 
-def test_a_timeout_that_looks_like_a_stall_even_alone_counts_but_is_not_stored(store):
-    starved = Outcome(verdict=Verdict.WALL_LIMIT, cpu_seconds=2, wall_seconds=15)
-    assert checked(store, jobs_of("a", 1), Scripted(a0=[starved]), Scripted(a0=[starved])) == [
-        "WTL"
-    ]
-    assert store.cache.outcomes(["a0"]) == {}
+def test_a_timeout_on_a_stalled_machine_is_always_tried_again_and_never_stored(store):
+    crowded, alone = Scripted(a0=[SLOW], a1=[STALL], a2=[STALL]), Scripted(a0=[SLOW], a1=[STALL])
+    assert checked(store, jobs_of("a"), crowded, alone) == ["TLE", "WTL", "AC"]
+    assert store.cache.outcomes(["a0", "a1", "a2"]).keys() == {"a0", "a2"}
+
+
+def test_timeouts_that_were_found_outlast_an_interruption_and_are_still_confirmed(store):
+    jobs = [*jobs_of("a"), *jobs_of("b")]
+    crowded = Scripted(**{job.key: [SLOW] for job in jobs})
+    with pytest.raises(KeyboardInterrupt):
+        checked(store, jobs, crowded, Scripted(a0=[SLOW], b0=[KeyboardInterrupt]))
+    crowded, alone = Scripted(), Scripted(b1=[SLOW])
+    assert checked(store, jobs, crowded, alone) == ["TLE"] * 3 + ["AC", "TLE", "TLE"]
+    assert (crowded.log, [key for key, _ in alone.log]) == ([], ["b0", "b1"])
+
+
+def test_a_verdict_that_is_redone_never_comes_back(store):
+    checked(store, jobs_of("a", 1), Scripted(a0=[SLOW]), Scripted(a0=[SLOW]))
+    faulty = Scripted(a0=[FAULT]), Scripted(a0=[FAULT])
+    assert checked(store, jobs_of("a", 1), *faulty, redo={"a"}) == ["JE"]
+    assert checked(store, jobs_of("a", 1), Scripted(), Scripted()) == ["AC"]
 
 
 def test_a_fault_of_the_host_is_never_stored(store):
@@ -87,7 +108,7 @@ def test_a_fault_of_the_host_is_never_stored(store):
 
 def timer_on(worker, store, names="ab"):
     jobs = {name: jobs_of(name) for name in names}
-    outcomes = {job.key: RIGHT for runs in jobs.values() for job in runs}
+    outcomes = {name: [RIGHT] * 3 for name in names}
     worker.state = store
     return RoundTimer(jobs, outcomes, "min", worker, Progress())
 
@@ -131,6 +152,35 @@ def test_a_wrong_answer_in_a_timed_round_ends_that_entry_and_is_stored(store, tm
     times, timer = timed(Scripted(tmp_path, a1=[RIGHT, RIGHT, wrong]), store)
     assert (timer.scores, times.count("b")) == ({"b": 9}, 5)
     assert store.cache.outcomes(["a1"])["a1"].verdict == "WA"
+
+
+def test_a_timed_answer_that_scores_worse_is_noted_and_changes_no_score(store, tmp_path):
+    worse, better = (replace(RIGHT, score=score) for score in (4, 2))
+    _, timer = timed(Scripted(tmp_path, a1=[RIGHT, worse], b0=[worse, better]), store, rounds=2)
+    assert timer.scores == {"a": 9, "b": 9}
+    assert store.cache.outcomes(["a1", "b0"]) == {}
+    resumed = store.history.begin("same", describe_machine(), resume=True)
+    assert resumed.worse == {"a"}  # b's was in the warm-up, which is not timed
+
+
+def extra_rounds(worker, store):
+    """Who runs the first round beyond the five that all do."""
+    session = store.history.begin("same", describe_machine(), resume=False)
+    timer, schedule = timer_on(worker, store, "abc"), Schedule(method(margin=0), 5, 6)
+    return set(time_entries(timer, schedule, 30, session, Progress())[0].rounds[5])
+
+
+def jittery(name, **changes):
+    dice = random.Random(name)
+    return [replace(RIGHT, cpu_seconds=dice.uniform(9e-4, 11e-4), **changes) for _ in range(9)]
+
+
+@pytest.mark.parametrize(
+    ("changes", "first"), [({}, "abc"), ({"wall_seconds": 1}, "ab"), ({"score": 4}, "ab")]
+)
+def test_an_entry_that_sleeps_or_scores_worse_holds_up_no_rivals(store, tmp_path, changes, first):
+    worker = Scripted(tmp_path, a0=jittery("a"), b0=jittery("b"), c0=jittery("c", **changes))
+    assert extra_rounds(worker, store) == set(first)
 
 
 def test_one_timeout_in_a_timed_round_is_forgiven(store, tmp_path):

@@ -1,15 +1,16 @@
 import pytest
 
 from judge.contest.settings import RunLimits
+from judge.entries.errors import BuildError
 from judge.games.base import Accepted, Rejected
-from judge.judging.workers.verdicts import looks_stalled, outcome_of, worst_of
-from judge.results import Outcome, Verdict
+from judge.judging.workers.verdicts import outcome_of
+from judge.judging.workers.worker import refusal
 from judge.sandbox.command import Facts, Limit
 
 LIMITS = RunLimits().sandbox()
 
 
-def judged(require_exit_zero=False, **changes):
+def facts_with(**changes):
     facts = {
         "exit_status": 0,
         "signal": None,
@@ -20,8 +21,12 @@ def judged(require_exit_zero=False, **changes):
         "stdout": b"right",
         "stderr": b"",
     }
+    return Facts(**facts | changes)
+
+
+def judged(require_exit_zero=False, **changes):
     return outcome_of(
-        Facts(**facts | changes),
+        facts_with(**changes),
         LIMITS,
         lambda output: Accepted(3, ()) if output == b"right" else Rejected("not right", ()),
         require_exit_zero=require_exit_zero,
@@ -68,31 +73,29 @@ def test_a_junk_exit_status_does_not_hide_what_is_wrong_with_the_answer():
     assert judged(exit_status=1, stdout=b"").verdict == "RTE"
 
 
-def accepted(score):
-    return Outcome(verdict=Verdict.ACCEPTED, score=score)
-
-
 @pytest.mark.parametrize(
-    ("first", "later", "objective", "counts"),
-    [(3, 5, "min", 5), (5, 3, "min", 5), (3, 5, "max", 3), (5, 3, "max", 3)],
+    ("limit", "cpu", "held_up", "wall", "doubt"),
+    [
+        pytest.param(Limit.WALL, 0, 0, 15, None, id="asleep"),
+        pytest.param(Limit.WALL, 3, 0.1, 15, None, id="polling"),
+        pytest.param(Limit.WALL, 2, 3, 15, None, id="polling beside another program"),
+        pytest.param(Limit.WALL, 4, 11, 15, "stall", id="starved"),
+        pytest.param(Limit.WALL, 0, 39, 40, "stall", id="frozen"),
+        pytest.param(Limit.CPU, 5, 7, 12, None, id="endless on a shared core"),
+        pytest.param(Limit.CPU, 5, 2, 5, "stall", id="charged for waiting"),
+        pytest.param(Limit.MEMORY, 1, 9, 10, None, id="no timeout"),
+    ],
 )
-def test_of_answers_that_differ_the_worst_counts_with_a_warning(first, later, objective, counts):
-    worst = worst_of(accepted(first), accepted(later), objective)
-    assert worst.score == counts
-    assert "differed" in worst.warnings[0]
-    assert worst_of(worst, accepted(later), objective) is worst
+def test_a_timeout_is_doubted_by_what_the_host_did(limit, cpu, held_up, wall, doubt):
+    outcome = judged(exceeded=limit, cpu_us=cpu * 1e6, held_up_us=held_up * 1e6, wall_us=wall * 1e6)
+    assert (outcome.doubt, outcome.is_final, bool(outcome.warnings)) == (
+        doubt,
+        not doubt,
+        bool(doubt),
+    )
 
 
-def test_a_later_failure_counts_but_a_fault_of_the_host_brings_no_blame():
-    crash, fault = Outcome(verdict=Verdict.CRASH), Outcome(verdict=Verdict.JUDGE_ERROR)
-    assert worst_of(accepted(3), crash, "min").verdict == "RTE"
-    assert worst_of(accepted(3), fault, "min") == fault
-
-
-@pytest.mark.parametrize(
-    ("cpu_us", "wall_us", "stalled"),
-    [(500, 15_010_000, False), (3_000_000, 15_010_000, True), (500, 40_000_000, True)],
-)
-def test_a_sleeper_is_told_from_a_program_that_was_held_up(cpu_us, wall_us, stalled):
-    outcome = judged(exceeded=Limit.WALL, cpu_us=cpu_us, wall_us=wall_us)
-    assert looks_stalled(outcome, LIMITS) is stalled
+@pytest.mark.parametrize(("held_up_us", "is_final"), [(0, True), (100e6, False)])
+def test_so_is_that_of_a_build(held_up_us, is_final):
+    facts = facts_with(exceeded=Limit.WALL, wall_us=120e6, held_up_us=held_up_us)
+    assert refusal(BuildError("it took too long", facts=facts)).is_final == is_final

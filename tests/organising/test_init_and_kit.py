@@ -104,7 +104,7 @@ def test_a_kit_finds_a_tool_that_is_not_where_the_organiser_has_it(tmp_path):
     assert perl.programs == ("/opt/course/perl", "perl")
 
 
-def test_the_fingerprint_is_salted_and_changes_only_with_the_puzzles(tmp_path):
+def test_the_fingerprint_is_salted_and_changes_with_the_puzzles(tmp_path):
     def fingerprint(folder):
         done = typed(folder, "kit", "kit")
         return (folder / "kit/fingerprint.txt").read_text(), "have changed" in done.stderr
@@ -138,3 +138,47 @@ def test_a_faulty_key_is_reported_with_its_line(tmp_path, settings, said):
     Arena(tmp_path).configure(settings)
     error = typed(tmp_path, "kit", "kit", status=2).stderr
     assert re.search(f"contest.yaml:2: .*{said}", error)
+
+
+def kit_after(folder, settings):
+    """The fingerprint of a kit, and what is said on making another with these settings."""
+    arena = Arena(folder)
+    arena.configure("languages: {c: {programs: [/usr/bin/gcc]}}")
+    typed(folder, "kit", "kit")
+    before = (folder / "kit/fingerprint.txt").read_text()
+    arena.configure(settings if "languages: {" in settings else f"{settings}\n{GCC}")
+    return before, typed(folder, "kit", "kit")
+
+
+GCC = "languages: {c: {programs: [/opt/bin/gcc], visible: [/opt/lib]}}"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "game: ladder",
+        "require_optimal: true",
+        "require_exit_zero: true",
+        "attempts: 2",
+        "tie_break: strict",
+        "timing: {margin: 0.02}",
+        "timing: {budget_seconds: 1}",
+        "limits: {memory_mb: 100}",
+        "entries: {own_builds: false}",
+        "languages: {c: {programs: [clang]}}",
+        "support_files: [sample/words.txt]",
+    ],
+)
+def test_a_kit_seals_every_setting_that_decides_a_score_or_a_rank(tmp_path, settings):
+    before, done = kit_after(tmp_path, settings)
+    assert before not in done.stdout
+    assert f"changed since the last kit ({settings.partition(':')[0]})" in done.stderr
+
+
+def test_it_leaves_free_what_decides_neither(tmp_path):
+    settings = (
+        "title: Other\ndeadline: 2999-01-01T00:00:00Z\nrulings: [{disqualify: a, reason: b}]\n"
+        "entries: {name_pattern: '(.*)_', build: {cpu_seconds: 60}}\nattempts: 1"
+    )
+    before, done = kit_after(tmp_path, settings)
+    assert before in done.stdout

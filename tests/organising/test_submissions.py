@@ -1,13 +1,16 @@
 """Which submission counts, and that none is ever lost."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from judge.contest.load import load_contest
+from judge.contest.settings import Settings
 from judge.entries.listing import find_entries
 from judge.entries.policy import EntryPolicy, rules_for
 from judge.errors import InputError
+from judge.organising.admission import LateError, admit
 from judge.organising.received import read_moment
 from judge.organising.submissions import file_submission, late_entries
 from tests.harness import SHORTEST, write
@@ -108,8 +111,12 @@ def test_lateness_is_recorded_and_read_from_a_receipt_of_format_1(entries):
         "sha256": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
     }
     names = ["early", "tardy", "by-hand"]
-    assert late_entries(entries, names, datetime(2027, 6, 13, tzinfo=UTC)) == {"tardy"}
-    assert late_entries(entries, names, datetime(2027, 6, 30, tzinfo=UTC)) == set()
+    assert late_entries(entries, names, Settings(deadline=datetime(2027, 6, 13, tzinfo=UTC))) == {
+        "tardy"
+    }
+    assert (
+        late_entries(entries, names, Settings(deadline=datetime(2027, 6, 30, tzinfo=UTC))) == set()
+    )
 
 
 def test_the_deadline_holds_to_the_second_in_any_zone(arena):
@@ -123,6 +130,17 @@ def test_the_deadline_holds_to_the_second_in_any_zone(arena):
     assert not contents(arena.folder / "entries")
     done = arena.judge("submit", "ladder.sh", "--received", "Date: Sun, 14 Jun 2020 05:59:59 +0200")
     assert "This is the submission that counts." in done.stdout
+
+
+def test_a_deadline_lasts_to_the_end_of_its_second(arena):
+    arena.configure("deadline: 2020-06-13T23:59:59Z")
+    contest = load_contest(arena.folder / "puzzles", part="sample")
+    write(arena.folder, {"ladder.sh": SHORTEST})
+    last = datetime(2020, 6, 13, 23, 59, 59, 999_999, tzinfo=UTC)
+    assert not admit(arena.folder / "ladder.sh", contest, received=last).receipt.late
+    assert contest.settings.is_before_deadline(last)
+    with pytest.raises(LateError, match="received 14 June 2020, 00:00:00 UTC, after"):
+        admit(arena.folder / "ladder.sh", contest, received=last + timedelta(microseconds=1))
 
 
 def test_a_time_is_read_exactly_or_refused():

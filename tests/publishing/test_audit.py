@@ -63,6 +63,18 @@ def a_dictionary(site):
     append(next(site.glob("puzzles/dictionaries/*")), "aaa\n")
 
 
+def the_settings(site):
+    swap(site / "puzzles/contest.yaml", "cpu_seconds: 5.0", "cpu_seconds: 50.0")
+
+
+def the_sealed_settings(site):
+    swap(site / "puzzles/sealed-settings.json", '"cpu_seconds": 5.0', '"cpu_seconds": 50.0')
+
+
+def the_method(site):
+    edit(site / "evidence.json", lambda all: all["method"].update(objective="max"))
+
+
 def the_salt(site):
     edit(site / "evidence.json", lambda all: all.update(salt="1" * 64))
 
@@ -78,6 +90,9 @@ def the_salt(site):
         (a_rank_on_the_page, "index.html is not what the evidence gives"),
         (a_sample, "longer: its CPU time is published as"),
         (a_dictionary, "the puzzles do not have the published fingerprint"),
+        (the_settings, "limits in puzzles/contest.yaml is not as it was sealed"),
+        (the_sealed_settings, "the puzzles do not have the published fingerprint"),
+        (the_method, "has another method than puzzles/contest.yaml gives"),
         (the_salt, "the puzzles do not have the published fingerprint"),
     ],
 )
@@ -97,7 +112,7 @@ def test_an_audit_holds_the_puzzles_to_the_fingerprint_of_the_kit(site):
 @pytest.mark.skipif(not shutil.which("sha256sum"), reason="there is no sha256sum")
 def test_the_fingerprint_can_be_checked_without_the_judge(site):
     salt = json.loads((site / "evidence.json").read_text())["salt"]
-    script = f"{{ echo {salt}; LC_ALL=C ls [0-9]*.yaml dictionaries/* | xargs sha256sum; }}"
+    script = f"{{ echo {salt}; LC_ALL=C ls [0-9]*.yaml */* *.json | xargs sha256sum; }}"
     said = subprocess.check_output(f"{script} | sha256sum", shell=True, cwd=site / "puzzles")
     assert said.split()[0] + b"\n" == (site.parent / "kit/fingerprint.txt").read_bytes()
 
@@ -105,7 +120,8 @@ def test_the_fingerprint_can_be_checked_without_the_judge(site):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (lambda all: all.update(format=2), "upgrade judge"),
+        (lambda all: all.update(format=3), "upgrade judge"),
+        (lambda all: all["method"].update(version=99), "ranked by method 99"),
         (lambda all: all["entries"][0]["runs"].pop(), "lacks a run"),
         (lambda all: all["entries"][0]["runs"][0].update(answer="../index"), "is damaged"),
     ],

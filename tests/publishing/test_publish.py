@@ -14,6 +14,7 @@ from judge.entries.policy import EntryPolicy, rules_for
 from judge.organising.submissions import file_submission
 from tests.harness import SHORTEST, Arena, Shell, write
 from tests.in_process import append, contents, typed
+from tests.publishing.conftest import ENTRIES
 from tests.publishing.crowd import crowd
 
 SECRETS = ("qzj", "xvk", "wqx", "Quagga", "okapi", "1-pets", "2-stuck", "alert(1)")
@@ -117,7 +118,42 @@ def test_standings_wait_for_a_submission_that_came_after_the_run(contest):
     submit("shortest", SHORTEST)  # as it was judged
     submit("longer", SHORTEST)
     submit("newcomer", SHORTEST)
-    assert "counts for longer, newcomer;" in typed(contest, "publish", "site", status=2).stderr
+    said = typed(contest, "publish", "site", status=2).stderr
+    assert "(added: newcomer; changed: longer)" in said
+
+
+def test_standings_wait_for_entries_that_were_added_changed_or_removed_by_hand(contest):
+    write(contest / "entries", {"twin/.DS_Store": "", "notes.docx": ""})
+    assert "Standings" in published(contest)["index.html"]
+    crlf = ENTRIES["shortest.sh"].replace("\n", "\r\n")
+    write(contest / "entries", {"new.sh": "", "shortest.sh": crlf, "twin/entry.yaml": "author: x"})
+    (contest / "entries/echoes.sh").rename(contest / "entries/echoes.pl")
+    (contest / "entries/longer.sh").unlink()
+    changes = "(added: new; changed: echoes, shortest, twin; removed: longer)"
+    assert changes in typed(contest, "publish", "site", "--reveal", status=2).stderr
+    assert changes in typed(contest, "feedback", "private").stderr
+    text = published(contest, "--reveal", "--force")["leaderboard.txt"]
+    assert "Provisional standings" in text
+    assert "5 entries were added, changed or removed after this was judged" in text
+    assert "Audit passed" in typed(contest, "audit", "site").stdout
+
+
+def test_so_does_the_status_on_the_samples_whichever_folder_was_judged(arena):
+    write(arena.folder, {"week/faulty.zip": "not an archive"})
+    typed(arena.folder, "run", "week", "--sample")
+    published(arena.folder, "--sample")
+    write(arena.folder, {"week/faulty.zip": "still not an archive"})
+    assert "changed: faulty" in typed(arena.folder, "publish", "site", "--sample", status=2).stderr
+
+
+def test_entries_that_have_moved_are_found_with_an_option(arena):
+    arena.enter({"faulty.zip": "not an archive"})
+    typed(arena.folder, "run", "entries")
+    (arena.folder / "entries").rename(arena.folder / "moved")
+    assert "with --entries" in typed(arena.folder, "publish", "site", status=2).stderr
+    published(arena.folder, "--entries", "moved")
+    said = typed(arena.folder, "publish", "moved", "--entries", "moved", status=2).stderr
+    assert "must stay private" in said
 
 
 def test_standings_say_so_if_no_times_were_taken_to_break_a_tie():

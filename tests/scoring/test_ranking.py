@@ -1,3 +1,6 @@
+import pytest
+from msgspec.structs import replace
+
 from judge.results import EntryReport, Outcome, PuzzleInfo, Verdict
 from judge.scoring.ranking import ranks, standings
 from judge.scoring.times import Times
@@ -78,10 +81,44 @@ def test_failed_entries_come_last_by_puzzles_passed_then_by_steps_over_par():
         entry("wanders", 300, 400, 0),
     ]
     rows = standings(entries, PUZZLES, Times(), method())
-    assert [(row.entry.name, row.rank, row.entry.score, row.over_par) for row in rows] == [
+    assert [(row.entry.name, row.rank, row.score, row.over_par) for row in rows] == [
         ("wanders", 1, 700, 693),
         ("nearly", None, None, 1),
         ("detours", None, None, 11),
         ("always-none", None, None, 0),
         ("unbuilt", None, None, 0),
     ]
+
+
+def board_with_sloppy_entries(**changes):
+    """Those called sloppy scored worse when timed."""
+    field = {"sloppy": (3, 100), "sloppy-too": (3, 900), "steady": (3, 5000), "longer": (4, 50)}
+    field["sloppy-alone"] = (2, 9000)
+    entries = [
+        EntryReport(
+            name=name,
+            outcomes=(Outcome(verdict=Verdict.ACCEPTED, score=score),),
+            worse_when_timed=name.startswith("sloppy"),
+        )
+        for name, (score, _) in field.items()
+    ]
+    times = Times([{name: (spent,) for name, (_, spent) in field.items()}] * 5)
+    puzzles = [PuzzleInfo(id="one", title="One", par=None)]
+    rows = standings(entries, puzzles, times, replace(method(), **changes))
+    return " ".join(f"{row.rank}:{row.entry.name}{'!' * row.lost_tie}" for row in rows)
+
+
+@pytest.mark.parametrize("tie_break", ["adaptive", "strict"])
+def test_timed_answers_that_score_worse_win_no_tie_and_cost_no_score(tie_break):
+    board = board_with_sloppy_entries(tie_break=tie_break)
+    assert board == "1:sloppy-alone 2:steady 3:sloppy! 3:sloppy-too! 5:longer"
+
+
+def test_they_make_no_difference_where_time_is_ignored():
+    board = board_with_sloppy_entries(tie_break="none")
+    assert board == "1:sloppy-alone 2:sloppy 2:sloppy-too 2:steady 5:longer"
+
+
+def test_version_1_of_the_method_will_always_rank_as_it_did():
+    board = board_with_sloppy_entries(version=1)
+    assert board == "1:sloppy-alone 2:sloppy 3:sloppy-too 4:steady 5:longer"

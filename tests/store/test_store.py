@@ -1,9 +1,14 @@
 import contextlib
+import errno
+import fcntl
 import random
 import resource
+import shutil
 import sqlite3
 import time
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from judge.errors import HostError, InputError
@@ -172,3 +177,46 @@ def test_an_interrupted_run_keeps_the_last_standings_and_goes_on_from_its_rounds
     done = arena.run("--rounds", "100")["work"]
     assert done["rounds_reused"] >= 2
     assert done["rounds_reused"] + done["rounds"] == 100
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_store_that_is_deleted_in_mid_run_is_an_error(arena, replaced):
+    arena.enter({"one.c": c_entry("burn(0.004);")})
+    with arena.start("run", "entries", "--rounds", "100000") as judge:
+        while not (arena.folder / ".judge" / f"{FILE_NAME}-wal").exists():
+            assert judge.poll() is None
+            time.sleep(0.005)
+        (arena.folder / ".judge").rename(arena.folder / "gone")
+        if replaced:
+            write(arena.folder, {f".judge/{FILE_NAME}": ""})
+        shutil.rmtree(arena.folder / "gone")
+        try:
+            stdout, stderr = judge.communicate(timeout=60)
+        finally:
+            judge.kill()
+    assert (judge.returncode, stdout) == (3, "")
+    assert "was deleted or moved while in use" in stderr
+
+
+def test_on_a_network_file_system_the_store_needs_no_shared_memory(tmp_path, monkeypatch):
+    tree = Tree({"a": File(b"kept")})
+    with open_store(tmp_path):
+        pass
+    (tmp_path / f"{FILE_NAME}-shm").symlink_to("/nowhere/at/all")
+    with pytest.raises(HostError), open_store(tmp_path):
+        pass
+    share = SimpleNamespace(mountpoint=str(tmp_path), fstype="nfs4")
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: [share])
+    with open_store(tmp_path) as store:
+        store.cache.put_tree(tree)
+    with open_store(tmp_path) as store:
+        assert store.cache.tree(tree.digest) == tree
+
+
+def test_a_file_system_without_locks_is_named_as_the_cause(tmp_path, monkeypatch):
+    def no_locks(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(fcntl, "flock", no_locks)
+    with pytest.raises(HostError, match=r"cannot lock files .* local disk"), open_store(tmp_path):
+        pass

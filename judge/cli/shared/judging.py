@@ -15,7 +15,7 @@ from judge.entries.listing import FoundEntry, SkippedFile
 from judge.judging.contest import Options, judge_contest
 from judge.report.progress_bar import progress_bar
 from judge.report.terminal import console
-from judge.results import EntryReport, Results, Verdict
+from judge.results import EntryReport, Results
 from judge.sandbox.base import Level
 from judge.sandbox.host import open_host
 from judge.store.database import open_store
@@ -65,8 +65,8 @@ def try_on_samples(
 
 
 def exit_unless_accepted(entry: EntryReport) -> None:
-    if failures := {outcome.verdict for outcome in entry.outcomes} - {Verdict.ACCEPTED}:
-        sys.exit(EXIT_HOST if failures == {Verdict.JUDGE_ERROR} else EXIT_NOT_ACCEPTED)
+    if not entry.valid:
+        sys.exit(EXIT_NOT_ACCEPTED if entry.has_failed else EXIT_HOST)
 
 
 def show(parts: Iterable[RenderableType]) -> None:

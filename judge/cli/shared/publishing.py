@@ -19,3 +19,9 @@ key_option = click.option(
     metavar="FILE",
     help="The private key to the aliases.  [default: aliases.json among the results]",
 )
+judged_entries_option = click.option(
+    "--entries",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The folder of entries, if it has moved.  [default: the one that was judged]",
+)

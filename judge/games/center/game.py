@@ -33,13 +33,13 @@ class CenterGame(WordGame[WordFile, Center]):
             raise InputError(document.fault("dictionary", problem=problem, remedy=remedy))
         pairs = reversed(chart.not_commuting)
         blockers = {letter: other for pair in pairs for letter, other in permutations(pair)}
-        return Posed(f"The center of {len(words)} words", {}, Center(blockers), blockers)
+        return Posed(f"The center of {len(words)} words", {}, Center(blockers))
 
     def judge(self, question: Center, output: bytes) -> Accepted | Rejected:
         return check_center(question, output)
 
     def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
-        return "dictionary" if sample.key == secret.key else None
+        return "dictionary" if sample.digest == secret.digest else None
 
     def draw(self, seed: int, words: list[str]) -> Tree:
         from judge.games.center.generator import generate

@@ -94,7 +94,9 @@ class CustomGame(Game):
             files=tree,
             stdin=_STDIN if fields.input else None,
             par=_whole_if_possible(fields.par),
-            key=digest_of(self.name, args, tree.digest, answer, checker_args),
+            digest=digest_of(
+                args, tree.checksums(), hashlib.sha256(answer).hexdigest(), checker_args
+            ),
             visible_files=frozenset(material.visible_files),
             secret_files=frozenset({os.path.realpath(path), *material.secret_files}),
             answer=answer,

@@ -58,7 +58,7 @@ class LadderGame(WordGame[LadderFile, Ladder]):
             raise InputError(document.fault("par", problem=problem, remedy=remedy))
         most = par if self.settings.require_optimal else None
         ladder = Ladder(words, start, end, exists=par > 0, classic=self.classic, most_steps=most)
-        return Posed(f"{start} to {end}", {"start": start, "end": end}, ladder, (par, most), par)
+        return Posed(f"{start} to {end}", {"start": start, "end": end}, ladder, par)
 
     def judge(self, question: Ladder, output: bytes) -> Accepted | Rejected:
         return check_ladder(question, output)

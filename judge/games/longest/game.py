@@ -27,7 +27,7 @@ class LongestGame(WordGame[LongestFile, Longest]):
 
         length = fields.length
         record = longest_ladders(words, length, classic=True).steps
-        return Posed(f"Length {length}", {"length": length}, Longest(words, length, record), record)
+        return Posed(f"Length {length}", {"length": length}, Longest(words, length, record))
 
     def judge(self, question: Longest, output: bytes) -> Accepted | Rejected:
         return check_longest(question, output)

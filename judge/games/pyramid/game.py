@@ -23,7 +23,7 @@ class PyramidGame(WordGame[PyramidFile, Pyramid]):
     ) -> Posed[Pyramid]:
         start = fold(fields.start)
         exists = find_pyramid(words, start) is not None
-        return Posed(f"Down from {start}", {"start": start}, Pyramid(words, start, exists), exists)
+        return Posed(f"Down from {start}", {"start": start}, Pyramid(words, start, exists))
 
     def judge(self, question: Pyramid, output: bytes) -> Accepted | Rejected:
         return check_pyramid(question, output)

@@ -1,38 +1,39 @@
 """The builds and the checking pass: what the store lacks is done on all cores, and stored."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from msgspec.structs import replace
-
-from judge.files.tree import Digest
+from judge.files.tree import Digest, digest_of
 from judge.judging.progress import Progress
-from judge.judging.workers.jobs import Attempt, BuildJob, Executor, RunJob
-from judge.judging.workers.verdicts import TIMEOUTS, looks_stalled
+from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
+from judge.judging.workers.verdicts import TIMEOUTS
 from judge.judging.workers.worker import Worker
 from judge.results import Outcome
-from judge.store.cache import Build, Cache
-
-_MAYBE_STALLED = "a busy machine may have held it up; the next run tries it again"
+from judge.store.cache import Build
 
 
 class CheckingPass:
-    """Timeouts and faults of the host are tried again by `alone`, with nothing else running."""
+    """`serial_worker` tries timeouts and faults of the host again, with nothing else running.
 
-    def __init__(self, alone: Worker, progress: Progress, *, reuse: bool) -> None:
-        self._alone = alone
-        self._cache = alone.state.cache
+    The jobs of the builds whose keys are in `redo` are done anew, whatever the store has.
+    """
+
+    def __init__(self, serial_worker: Worker, progress: Progress) -> None:
+        self._serial_worker = serial_worker
+        self._cache = serial_worker.state.cache
         self._progress = progress
-        self._reuse = reuse
         self.builds: dict[Digest, Build] = {}
         self.outcomes: dict[Digest, Outcome] = {}
         self.counts: Counter[str] = Counter()  # by the fields of Work
 
-    def build(self, jobs: Iterable[BuildJob], executor: Executor) -> None:
+    def build(self, jobs: Iterable[BuildJob], executor: Executor, redo: Collection[Digest]) -> None:
         wanted = {job.key: job for job in jobs if job.key not in self.builds}
-        stored = self._cache.builds(wanted) if self._reuse else {}
+        self._cache.forget([key for key in wanted if key in redo])
+        stored = self._cache.builds(wanted)
         self.builds |= stored
-        self._alone.state.programs |= {k: build for k, build in stored.items() if build.program}
+        self._serial_worker.state.programs |= {
+            k: each for k, each in stored.items() if each.program
+        }
         new = [job for key, job in wanted.items() if key not in stored]
         self.counts.update(builds=len(new), builds_reused=len(stored))
 
@@ -42,53 +43,67 @@ class CheckingPass:
             self._progress.advance()
 
         self._progress.begin("Building", len(new))
-        doubtful = []
+        retries = []
         for job, build in executor.build(new):
-            if build.timed_out or build.is_our_fault:
-                doubtful.append(job)
+            if build.timed_out or not build.is_final:
+                retries.append(job)
             else:
                 keep(job, build)
-        for job in doubtful:
-            keep(job, self._alone.build(job))
+        for job in retries:
+            keep(job, self._serial_worker.build(job))
 
-    def check(self, jobs: Iterable[RunJob], executor: Executor) -> None:
+    def check(self, jobs: Iterable[RunJob], executor: Executor, redo: Collection[Digest]) -> None:
         wanted = {job.key: job for job in jobs}
-        stored = self._cache.outcomes(wanted) if self._reuse else {}
-        self.outcomes |= stored
-        new = [job for key, job in wanted.items() if key not in stored]
-        self.counts.update(checks=len(new), checks_reused=len(stored))
+        redone = [job for job in wanted.values() if job.build.key in redo]
+        self._cache.forget([key for job in redone for key in (job.key, _unconfirmed(job))])
+        self.outcomes |= self._cache.outcomes(wanted)
+        undecided = [job for key, job in wanted.items() if key not in self.outcomes]
+        retries = self._unconfirmed_timeouts(undecided)
+        new = [job for job in undecided if job.key not in retries]
+        self.counts.update(checks=len(new), checks_reused=len(wanted) - len(new))
 
         self._progress.begin("Checking", len(new))
-        doubtful: dict[Digest, Attempt] = {}
-        for job, attempt in executor.run(new):
-            if attempt.is_doubtful:
-                doubtful[job.key] = attempt
+        for job, result in executor.run(new):
+            if not result.needs_retry:
+                self._keep(job, result)
             else:
-                self._keep(job, attempt)
+                retries[job.key] = result
+                if _is_timeout(result.outcome):  # slow to find, so it must outlast an interruption
+                    self._cache.put_outcome(_unconfirmed(job), result.outcome, result.output)
             self._progress.advance()
-        if doubtful:
-            self._try_again([(job, doubtful[job.key]) for job in new if job.key in doubtful])
+        if retries:
+            done = [job for key, job in wanted.items() if key in self.outcomes]
+            too_slow = {job.build.key for job in done if _is_timeout(self.outcomes[job.key])}
+            self._retry(
+                [(job, retries[job.key]) for job in undecided if job.key in retries], too_slow
+            )
 
-    def _try_again(self, doubtful: list[tuple[RunJob, Attempt]]) -> None:
-        """Once a program has timed out alone too, its other timeouts are believed unless they look
-        like a stall. Otherwise each endless entry would hold up all cores for ten more limits."""
-        self._progress.begin("Trying again, alone", len(doubtful))
-        too_slow: set[Digest] = set()
-        for job, attempt in doubtful:
-            is_believed = job.build.key in too_slow and attempt.outcome.verdict in TIMEOUTS
-            if not is_believed or looks_stalled(attempt.outcome, job.limits):
-                attempt = self._alone.run(job)
-            if attempt.outcome.verdict in TIMEOUTS:
+    def _unconfirmed_timeouts(self, jobs: Iterable[RunJob]) -> dict[Digest, RunResult]:
+        """Those that an interrupted run found, and had yet to try again."""
+        keys = {_unconfirmed(job): job.key for job in jobs}
+        return {keys[key]: RunResult(each) for key, each in self._cache.outcomes(keys).items()}
+
+    def _retry(self, retries: list[tuple[RunJob, RunResult]], too_slow: set[Digest]) -> None:
+        """Once a program has timed out alone too, its other timeouts are believed unless the host
+        held it up. Otherwise each endless entry would hold the machine for ten more limits."""
+        self._progress.begin("Trying again, alone", len(retries))
+        for job, result in retries:
+            if not (job.build.key in too_slow and _is_timeout(result.outcome)):
+                result = self._serial_worker.run(job)
+            if _is_timeout(result.outcome):
                 too_slow.add(job.build.key)
-            self._keep(job, attempt)
+            self._keep(job, result)
+            self._cache.forget([_unconfirmed(job)])
             self._progress.advance()
 
-    def _keep(self, job: RunJob, attempt: Attempt) -> None:
-        self.outcomes[job.key] = record(self._cache, job, attempt.outcome, attempt.output)
+    def _keep(self, job: RunJob, result: RunResult) -> None:
+        self.outcomes[job.key] = self._cache.put_outcome(job.key, result.outcome, result.output)
 
 
-def record(cache: Cache, job: RunJob, outcome: Outcome, output: bytes) -> Outcome:
-    """Store an outcome that counts, unless a quiet machine might give another."""
-    if looks_stalled(outcome, job.limits):
-        return replace(outcome, warnings=(*outcome.warnings, _MAYBE_STALLED))
-    return cache.put_outcome(job.key, outcome, output)
+def _is_timeout(outcome: Outcome) -> bool:
+    """And not one that the host may have caused by holding the program up."""
+    return outcome.verdict in TIMEOUTS and outcome.is_final
+
+
+def _unconfirmed(job: RunJob) -> Digest:
+    return digest_of(job.key, "unconfirmed")

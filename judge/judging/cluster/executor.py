@@ -11,13 +11,13 @@ from judge.files.tree import Digest, Tree, digest_of
 from judge.judging.cluster import remote
 from judge.judging.cluster.connection import ClusterConnection
 from judge.judging.progress import Progress
-from judge.judging.workers.jobs import Attempt, BuildJob, Executor, RunJob
+from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
 from judge.judging.workers.verdicts import TIMEOUTS
 from judge.judging.workers.worker import WorkerState
 from judge.store.cache import Build
 
 _Job = TypeVar("_Job", BuildJob, RunJob)
-_Result = TypeVar("_Result", Build, Attempt)
+_Result = TypeVar("_Result", Build, RunResult)
 
 _CALLS_A_THREAD = 2  # so that the next job is there when one ends
 
@@ -58,11 +58,11 @@ class ClusterExecutor:
                 yield job, build
         yield from self._local.build(left)
 
-    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, Attempt]]:
+    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, RunResult]]:
         left: list[RunJob] = []
-        for job, attempt in self._spread(remote.run, jobs, left):
-            if attempt.outcome.accepted or attempt.outcome.verdict in TIMEOUTS:
-                yield job, attempt
+        for job, result in self._spread(remote.run, jobs, left):
+            if result.outcome.accepted or result.outcome.verdict in TIMEOUTS:
+                yield job, result
             else:
                 left.append(job)
         yield from self._local.run(left)

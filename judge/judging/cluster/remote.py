@@ -13,7 +13,7 @@ from judge.errors import HostError
 from judge.files.code import code_digest
 from judge.files.tree import Digest, Tree
 from judge.games.base import Game, Puzzle
-from judge.judging.workers.jobs import Attempt, BuildJob, RunJob
+from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.local import WorkerPool
 from judge.judging.workers.worker import Worker, WorkerState
 from judge.sandbox.host import open_host
@@ -82,7 +82,7 @@ _pools: dict[str, _RemotePool] = {}  # by a token for each `judge run`
 
 def installed_code() -> Digest:
     """Workers get work only if they would decide as we do."""
-    return code_digest("**/*.py", "**/*.[ch]")
+    return code_digest()
 
 
 def open_pool(token: str, contest_data: ContestData, first_core: int, threads: int) -> None:
@@ -120,7 +120,7 @@ def build(token: str, job: BuildJob, source: Tree) -> Build:
         return msgspec.structs.replace(worker.build(job), program=None, run=None)
 
 
-def run(token: str, job: RunJob, source: Tree) -> Attempt:
+def run(token: str, job: RunJob, source: Tree) -> RunResult:
     with _worker(token) as worker:
         worker.state.cache.put_tree(source)
         return worker.run(job)

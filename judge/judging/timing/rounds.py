@@ -9,29 +9,30 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from judge.files.tree import Digest
-from judge.judging.checking.checking_pass import record
+from msgspec.structs import replace
+
 from judge.judging.progress import Progress
 from judge.judging.timing.schedule import Schedule
 from judge.judging.workers.jobs import RunJob
-from judge.judging.workers.verdicts import worst_of
 from judge.judging.workers.worker import Worker
-from judge.results import Objective, Outcome, Round, Score, total
+from judge.results import Objective, Outcome, Round
 from judge.sandbox.workspace import remove_tree
+from judge.scoring.scores import badness, scores_of
 from judge.scoring.times import Times
 from judge.store.history import Session
 
 _T = TypeVar("_T")
 _IDLE_SECONDS_A_RUN = 0.005
+_FAILED_WHEN_TIMED = "it passed when it was checked, but failed in a timed run"
 
 
 class RoundTimer:
-    """Runs rounds, and writes into `outcomes` any answer that is worse than the one standing."""
+    """Runs rounds. A run that fails is written into `outcomes`; no other changes a score."""
 
     def __init__(
         self,
         jobs: Mapping[str, Sequence[RunJob]],
-        outcomes: dict[Digest, Outcome],
+        outcomes: Mapping[str, list[Outcome]],
         objective: Objective,
         worker: Worker,
         progress: Progress,
@@ -40,17 +41,17 @@ class RoundTimer:
         self._outcomes = outcomes
         self._objective = objective
         self._worker = worker
-        self._cache = worker.state.cache
         self._progress = progress
         self._copies: dict[str, Path] = {}
         self._runs: Counter[str] = Counter()
         self._cpu_seconds: dict[str, float] = defaultdict(float)
         self._idle_seconds: dict[str, float] = defaultdict(float)
-        self.scores = self._scores()
+        self.scores = scores_of(outcomes)
+        self.worse: set[str] = set()  # those that scored worse in the last round than when checked
         self.runs_an_entry = max(map(len, jobs.values()), default=0)
 
     def round(self, names: Sequence[str], seed: str) -> Round:
-        dice = random.Random(seed)
+        dice, self.worse = random.Random(seed), set()
         # Two copies of one file can differ in speed for as long as they exist. With a new copy
         # for each round, made in a new order, that is noise like any other.
         for name in _shuffled(names, dice):
@@ -76,27 +77,33 @@ class RoundTimer:
 
     def _time_us(self, name: str, puzzle: int) -> int:
         job = self._jobs[name][puzzle]
-        attempt = self._worker.run(job, self._copies[name])
-        if attempt.is_doubtful:
-            attempt = self._worker.run(job, self._copies[name])
-        standing = self._outcomes[job.key]
-        worst = worst_of(standing, attempt.outcome, self._objective)
-        if worst is not standing:
-            self._outcomes[job.key] = record(self._cache, job, worst, attempt.output)
-            self.scores = self._scores()
-        cpu_seconds = attempt.outcome.cpu_seconds or 0
+        result = self._worker.run(job, self._copies[name])
+        if result.needs_retry:
+            result = self._worker.run(job, self._copies[name])
+        timed, checked = result.outcome, self._outcomes[name][puzzle]
+        if timed.score is None:
+            self._fail(job, timed, result.output)
+        elif self._badness(timed) > self._badness(checked):
+            self.worse.add(name)
+        cpu_seconds = timed.cpu_seconds or 0
         self._runs[name] += 1
         self._cpu_seconds[name] += cpu_seconds
-        self._idle_seconds[name] += (attempt.outcome.wall_seconds or 0) - cpu_seconds
+        self._idle_seconds[name] += (timed.wall_seconds or 0) - cpu_seconds
         return round(cpu_seconds * 1e6)
 
-    def _scores(self) -> dict[str, Score]:
-        """Of the entries that are still valid."""
-        return {
-            name: total(self._outcomes[job.key].score or 0 for job in jobs)
-            for name, jobs in self._jobs.items()
-            if all(self._outcomes[job.key].accepted for job in jobs)
-        }
+    def _fail(self, job: RunJob, outcome: Outcome, output: bytes) -> None:
+        """It takes the place of the first attempt, for every entry that has this source."""
+        if outcome.is_final:
+            outcome = replace(outcome, warnings=(*outcome.warnings, _FAILED_WHEN_TIMED))
+        outcome = self._worker.state.cache.put_outcome(job.key, outcome, output)
+        for name, jobs in self._jobs.items():
+            for puzzle, each in enumerate(jobs):
+                if each.key == job.key:
+                    self._outcomes[name][puzzle] = outcome
+        self.scores = scores_of(self._outcomes)
+
+    def _badness(self, outcome: Outcome) -> float:
+        return badness(outcome.score or 0, self._objective)
 
 
 def time_entries(
@@ -110,7 +117,7 @@ def time_entries(
     times = Times(session.rounds)
 
     def next_round() -> list[str]:
-        return schedule.next_round(timer.scores, times, timer.sleepers())
+        return schedule.next_round(timer.scores, times, timer.sleepers(), session.worse)
 
     def may_go_on() -> bool:
         spent_seconds = sum(session.round_seconds[schedule.rounds :])
@@ -126,7 +133,7 @@ def time_entries(
             progress.begin("Timing close rivals", None)
         started = time.monotonic()
         samples = timer.round(names, f"{session.seed} {number}")
-        session.add_round(samples, time.monotonic() - started)
+        session.add_round(samples, time.monotonic() - started, timer.worse)
         times.add(samples)
     return times, names
 

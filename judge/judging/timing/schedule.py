@@ -21,12 +21,17 @@ class Schedule:
     max_rounds: int
 
     def next_round(
-        self, scores: Mapping[str, Score], times: Times, sleepers: Collection[str] = ()
+        self,
+        scores: Mapping[str, Score],
+        times: Times,
+        sleepers: Collection[str] = (),
+        worse: Collection[str] = (),
     ) -> list[str]:
         """Nobody, once more rounds would change nothing.
 
         `sleepers` take far more wall time than CPU time. They get their extra rounds last, so that
-        they cannot use up the budget of others.
+        they cannot use up the budget of others. Those that were `worse` when timed get none, since
+        their times decide nothing.
         """
         if len(times.rounds) < self.rounds:
             if self.method.sequential and times.rounds:
@@ -34,6 +39,7 @@ class Schedule:
             return sorted(scores)
         if not (self.method.sequential and times.rounds):
             return []
+        scores = {name: score for name, score in scores.items() if name not in worse}
         awake = {name: score for name, score in scores.items() if name not in sleepers}
         first = self._highest_open_question(awake, times) if sleepers else []
         return first or self._highest_open_question(scores, times)

@@ -47,18 +47,13 @@ class HostFaults:
         language: Language,
         limits: Limits,
         sandbox: Sandbox,
-        failure: Facts | BuildError | None = None,
+        failure: Facts | BuildError,
     ) -> None:
-        """Raises HostError if the host may be why a build or a run under `limits` failed.
-
-        Without the `failure` to go by, every resource limit that is short counts as its cause.
-        """
+        """Raises HostError if the host may be why a build or a run under `limits` failed."""
         workspace = sandbox.workspace
         if shutil.disk_usage(workspace).free < _DISK_FULL_BYTES:
             raise HostError(f"the disk of {workspace.parent} is full", "free some, or set TMPDIR")
-        for short in shortfalls(limits, sandbox.level, of_build=isinstance(failure, BuildError)):
-            if failure is None or _may_have_caused(short.resource, failure):
-                raise HostError(short.problem, short.remedy)
+        rule_out_short_limits(limits, sandbox, failure)
         key = digest_of(language, limits)
         if key not in self._self_tested:
             try:
@@ -66,6 +61,12 @@ class HostFaults:
             except HostError as error:
                 raise with_shortfalls(error, limits, sandbox.level) from error
             self._self_tested.add(key)
+
+
+def rule_out_short_limits(limits: Limits, sandbox: Sandbox, failure: Facts | BuildError) -> None:
+    for short in shortfalls(limits, sandbox.level, of_build=isinstance(failure, BuildError)):
+        if _may_have_caused(short.resource, failure):
+            raise HostError(short.problem, short.remedy)
 
 
 def _may_have_caused(short: Resource, failure: Facts | BuildError) -> bool:

@@ -29,14 +29,14 @@ class RunJob(msgspec.Struct, frozen=True, kw_only=True):
     require_exit_zero: bool
 
 
-class Attempt(msgspec.Struct, frozen=True):
+class RunResult(msgspec.Struct, frozen=True):
     outcome: Outcome
     output: bytes = b""
     killed: bool = False  # by SIGKILL, and not for a limit: the host may have run out of memory
 
     @property
-    def is_doubtful(self) -> bool:
-        """Could the host be the cause of this?"""
+    def needs_retry(self) -> bool:
+        """Could the host be the cause? Then it is tried again with nothing else running."""
         return self.killed or self.outcome.verdict in (*TIMEOUTS, Verdict.JUDGE_ERROR)
 
 
@@ -48,4 +48,4 @@ class Executor(Protocol):
 
     def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]: ...
 
-    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, Attempt]]: ...
+    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, RunResult]]: ...

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from judge.judging.workers.jobs import Attempt, BuildJob, RunJob
+from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.worker import Worker, WorkerState
 from judge.sandbox.host import Host
 from judge.store.cache import Build
@@ -56,7 +56,7 @@ class LocalExecutor:
     def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]:
         return self._map(Worker.build, jobs)
 
-    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, Attempt]]:
+    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, RunResult]]:
         return self._map(Worker.run, jobs)
 
     def _map(

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from judge.files.printable import printable
 from judge.games.base import Accepted, Rejected
 from judge.judging.workers.output_checker import CheckerError
-from judge.results import Objective, Outcome, Verdict
+from judge.results import Outcome, Verdict
 from judge.sandbox.command import Facts, Limit, Limits
 from judge.sandbox.endings import failure_of
 
@@ -22,7 +22,8 @@ _VERDICTS = {
     Limit.PROCESSES: Verdict.CRASH,
 }
 _STDERR_SHOWN_BYTES = 4096
-_DIFFERED = "its answers differed between runs; the worst one counts"
+_STALL_SHARE = 0.1
+_MAYBE_STALLED = "a busy machine may have held it up; the next run tries it again"
 
 
 def outcome_of(
@@ -46,7 +47,7 @@ def outcome_of(
         return replace(measured, verdict=verdict, reason=reason, stderr=stderr)
 
     if facts.exceeded is not None:
-        return failed(_VERDICTS[facts.exceeded], f"it {trouble}")
+        return doubted_if_stalled(failed(_VERDICTS[facts.exceeded], f"it {trouble}"), facts)
     if facts.signal or facts.start_error or (facts.exit_status and require_exit_zero):
         return failed(Verdict.CRASH, f"it {trouble}")
 
@@ -57,7 +58,7 @@ def outcome_of(
     except CheckerError as error:
         if gave_up:  # so the entry has failed, whatever the checker would have made of it
             return failed(Verdict.CRASH, f"it {trouble}")
-        return replace(measured, reason=printable(str(error)), note=error.note)
+        return replace(measured, reason=printable(str(error)), note=error.note, doubt="checker")
     if isinstance(assessment, Accepted):
         return replace(
             measured,
@@ -74,26 +75,16 @@ def outcome_of(
     return replace(wrong, display=assessment.display, note=assessment.note)
 
 
-def worst_of(standing: Outcome, later: Outcome, objective: Objective) -> Outcome:
-    """What counts once an accepted run has been repeated: `standing` itself if nothing changes."""
-    if later.verdict is Verdict.JUDGE_ERROR:
-        return later
-    if later.score is None or standing.score is None:
-        is_worse = True
-    elif objective == "min":
-        is_worse = later.score > standing.score
+def doubted_if_stalled(outcome: Outcome, facts: Facts) -> Outcome:
+    """A timeout is in doubt if the host took a real share of the time that ran out."""
+    if facts.exceeded is Limit.WALL:
+        # A program that chose to sleep for most of its time would have run out of it anyway.
+        asleep_us = facts.wall_us - facts.cpu_us - facts.held_up_us
+        is_stalled = facts.held_up_us > max(_STALL_SHARE * facts.wall_us, asleep_us)
+    elif facts.exceeded is Limit.CPU:
+        # Wall accounting charges a program for its waiting, and some hypervisors do.
+        charged_us = facts.cpu_us + facts.held_up_us - facts.wall_us
+        is_stalled = charged_us > _STALL_SHARE * facts.cpu_us
     else:
-        is_worse = later.score < standing.score
-    differed = (_DIFFERED,) if later.score != standing.score else ()
-    warnings = tuple(dict.fromkeys((*standing.warnings, *later.warnings, *differed)))
-    if not is_worse and warnings == standing.warnings:
-        return standing
-    return replace(later if is_worse else standing, warnings=warnings)
-
-
-def looks_stalled(outcome: Outcome, limits: Limits) -> bool:
-    """Did wall time run out on a program that was working, or was it stopped far too late?"""
-    return outcome.verdict is Verdict.WALL_LIMIT and (
-        (outcome.cpu_seconds or 0) > 0.1 * limits.cpu_seconds
-        or (outcome.wall_seconds or 0) > limits.wall_seconds + 1
-    )
+        is_stalled = False
+    return replace(outcome, doubt="stall", warnings=(_MAYBE_STALLED,)) if is_stalled else outcome

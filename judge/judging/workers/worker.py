@@ -20,10 +20,10 @@ from judge.errors import HostError
 from judge.files.printable import printable
 from judge.files.tree import Digest, Tree, digest_of
 from judge.games.base import Game, Puzzle
-from judge.judging.workers.host_faults import HostFaults
-from judge.judging.workers.jobs import Attempt, BuildJob, RunJob
+from judge.judging.workers.host_faults import HostFaults, rule_out_short_limits
+from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.output_checker import OutputChecker
-from judge.judging.workers.verdicts import outcome_of
+from judge.judging.workers.verdicts import doubted_if_stalled, outcome_of
 from judge.results import Outcome, Verdict
 from judge.sandbox.base import Level, Sandbox
 from judge.sandbox.command import Command, Facts, Limit
@@ -46,7 +46,7 @@ class WorkerState:
         support: Tree | None,
         cache: Cache,
     ) -> None:
-        self.puzzles = {puzzle.key: puzzle for puzzle in puzzles}
+        self.puzzles = {puzzle.digest: puzzle for puzzle in puzzles}
         self.cache = cache
         if support:
             cache.put_tree(support)
@@ -97,10 +97,10 @@ class Worker:
         assert program is not None
         return self._copy(program)
 
-    def run(self, job: RunJob, copy: Path | None = None) -> Attempt:
+    def run(self, job: RunJob, copy: Path | None = None) -> RunResult:
         built = self.state.programs.get(job.build.key) or self.build(job.build)
         if built.failure is not None:
-            return Attempt(built.failure)
+            return RunResult(built.failure)
         folder = copy or self._staged(job.build)
         try:
             facts = self._facts(self._command(job, built, folder))
@@ -109,13 +109,15 @@ class Worker:
             if not outcome.accepted and not outcome.display:
                 language = job.build.recipe.language
                 self.state.host_faults.rule_out(language, job.limits, self.sandbox, facts)
+            elif not outcome.accepted:  # it got as far as an answer, so its language works
+                rule_out_short_limits(job.limits, self.sandbox, facts)
         except HostError as error:
-            return Attempt(judge_error(error))
+            return RunResult(judge_error(error))
         if outcome.verdict is Verdict.CRASH and self.sandbox.level is Level.LANDLOCK:
             outcome = replace(outcome, warnings=(*outcome.warnings, _LANDLOCK_HINT))
         if facts.exceeded:
-            return Attempt(outcome)
-        return Attempt(outcome, facts.stdout, killed=facts.signal == signal.SIGKILL)
+            return RunResult(outcome)
+        return RunResult(outcome, facts.stdout, killed=facts.signal == signal.SIGKILL)
 
     def _facts(self, command: Command) -> Facts:
         facts = self.sandbox.run(command)
@@ -168,8 +170,12 @@ class Worker:
 
 def refusal(error: BuildError) -> Build:
     outcome = Outcome(verdict=Verdict.BUILD_FAILED, reason=error.reason)
-    timed_out = error.exceeded in (Limit.CPU, Limit.WALL)
-    return Build(failure=outcome, log=error.log, timed_out=timed_out)
+    if error.facts is None:
+        return Build(failure=outcome, log=error.log)
+    timed_out = error.facts.exceeded in (Limit.CPU, Limit.WALL)
+    return Build(
+        failure=doubted_if_stalled(outcome, error.facts), log=error.log, timed_out=timed_out
+    )
 
 
 def judge_error(error: HostError) -> Outcome:

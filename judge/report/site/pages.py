@@ -12,6 +12,7 @@ from judge.report.board import Board
 from judge.report.site import plot
 from judge.report.slug import slug
 from judge.results import Line, Objective, Outcome, PuzzleInfo, Results, Score, Verdict
+from judge.scoring.scores import badness
 
 _ASSETS = ("site.css", "site.js")
 _PAGES = ("puzzles.html", "times.html", "judging.html", "index.html")
@@ -86,7 +87,7 @@ def _gap(outcome: Outcome, puzzle: PuzzleInfo, objective: Objective) -> Score | 
     """How much worse than par."""
     if outcome.score is None or puzzle.par is None:
         return None
-    return outcome.score - puzzle.par if objective == "min" else puzzle.par - outcome.score
+    return badness(outcome.score, objective) - badness(puzzle.par, objective)
 
 
 def _tallies(results: Results) -> Iterator[_Tally]:

@@ -62,8 +62,8 @@ def close_ups(rows: Sequence[Standing], margin: float) -> list[CloseUp]:
 
 
 def _packs(rows: Sequence[Standing]) -> Iterator[list[Standing]]:
-    ranked = [row for row in timed(rows) if row.rank]
-    for _, equals in groupby(ranked, key=lambda row: row.entry.score):
+    ranked = [row for row in timed(rows) if row.rank and not row.entry.worse_when_timed]
+    for _, equals in groupby(ranked, key=lambda row: row.score):
         pack: list[Standing] = []
         for row in equals:
             if pack and row.rank != pack[-1].rank and _seconds(row) > _seconds(pack[0]) * _CLOSE:

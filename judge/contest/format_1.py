@@ -1,0 +1,120 @@
+"""How a store of format 1 names a contest, so that its runs can still be held against one.
+
+It has digests of that release's structs, of its languages and of its checkers' code, where later
+formats have values. All three are frozen here. Nothing in this file may follow today's code.
+"""
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+
+from judge.contest.checker import Checker
+from judge.contest.model import Contest
+from judge.contest.values import changed_keys, deciding_values
+from judge.files.tree import Digest, digest_of
+from judge.games.base import Puzzle
+from judge.games.custom.game import CustomPuzzle
+from judge.games.wordgame import WordPuzzle
+from judge.results import SettingValues
+
+_CHECKERS_CODE = "64ec4a6b6550809f0afd20cac8d1a28ba3820d7a84ad01b6d1306a5822eaf9eb"
+_BUILD_LIMITS = {
+    "cpu_seconds": 60,
+    "wall_seconds": 120,
+    "memory_mb": 2048,
+    "output_kb": 4096,
+    "processes": 256,
+    "open_files": 1024,
+    "scratch_mb": 512,
+}
+
+# The fields of each struct in contest.yaml, in their order, by the name of its class.
+_FIELDS = {
+    "DictionaryRules": "min_words max_words min_length max_length shared_with_samples",
+    "RunLimits": " ".join(_BUILD_LIMITS),
+    "BuildLimits": " ".join(_BUILD_LIMITS),
+    "Timing": "rounds max_rounds budget_seconds margin",
+    "EntryPolicy": "languages own_builds source_kb source_files product_mb build name_pattern",
+    "LanguageChange": (
+        "title suffixes interpreters main_pattern main_class programs helpers layout visible "
+        "install version commands flags static build fallback discard run env build_env own_env "
+        "support_env warm_up self_test"
+    ),
+}
+
+
+def changed_settings(digests: SettingValues, contest: Contest) -> list[str]:
+    """The keys with another digest, and those where a later field is not at its default."""
+    released = {key: _as_released(getattr(contest.settings, key)) for key in digests}
+    named_by_digest = {
+        "support_files": contest.support and contest.support.digest,
+        "checker": contest.checker and _checker_digest(contest.checker),
+    }
+    keys = [
+        key for key, now in (released | named_by_digest).items() if digest_of(now) != digests[key]
+    ]
+
+    now = deciding_values(contest)
+    then = msgspec.json.decode(msgspec.json.encode(released))
+    then |= {key: now.get(key) for key in (*named_by_digest, "objective")}
+    return list(dict.fromkeys((*keys, *changed_keys(then, now))))
+
+
+def puzzle_digests(contest: Contest) -> Mapping[str, str]:
+    game = contest.game.name
+    digests = {puzzle.id: _puzzle_digest(game, puzzle) for puzzle in contest.puzzles}
+    if contest.checker is None:
+        return digests
+    checker = _checker_digest(contest.checker)
+    return {id_: digest_of(digest, checker) for id_, digest in digests.items()}
+
+
+def _puzzle_digest(game: str, puzzle: Puzzle) -> Digest:
+    if isinstance(puzzle, CustomPuzzle):
+        return digest_of(game, puzzle.args, puzzle.files.digest, puzzle.answer, puzzle.checker_args)
+    assert isinstance(puzzle, WordPuzzle)
+    match game:
+        case "longest":
+            solved = puzzle.question.record
+        case "pyramid":
+            solved = puzzle.question.exists
+        case "center":
+            solved = puzzle.question.blockers
+        case _:
+            solved = puzzle.par, getattr(puzzle.question, "most_steps", None)
+    return digest_of(game, _CHECKERS_CODE, puzzle.files.digest, puzzle.given, solved)
+
+
+def _checker_digest(checker: Checker) -> Digest:
+    known = json.loads(files(__package__).joinpath("format_1_languages.json").read_bytes())
+    recipe = checker.recipe
+    first, *others = (_struct(**known.get(each.name, {})) for each in recipe.languages)
+    released = _struct(
+        language=first,
+        others=others,
+        sources=recipe.sources,
+        main=recipe.main,
+        own_build=recipe.own_build,
+        own_run=recipe.own_run,
+        limits=_struct(**_BUILD_LIMITS),
+        product_mb=64,
+        support=None,
+    )
+    return digest_of(checker.source.digest, released)
+
+
+def _as_released(value: Any) -> Any:
+    if isinstance(value, msgspec.Struct):
+        names = _FIELDS[type(value).__name__].split()
+        return _struct(**{name: _as_released(getattr(value, name)) for name in names})
+    if isinstance(value, dict):
+        return {key: _as_released(inner) for key, inner in value.items()}
+    return value
+
+
+def _struct(**fields: object) -> msgspec.Struct:
+    """A digest keeps a struct's fields in their order, whereas it sorts a mapping's keys."""
+    return msgspec.defstruct("Released", list(fields))(**fields)

@@ -1,0 +1,51 @@
+"""The settings that decide a result, as plain values that any later judge can compare."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from judge.contest.model import Contest
+from judge.contest.settings import Settings
+from judge.files.tree import digest_of
+from judge.results import SettingValues
+
+# These decide no verdict and no time, so they may change at any moment. Any new key counts.
+_FREE_KEYS = ("format", "title", "practice", "deadline", "rulings", "task", "unit")
+
+
+def plain_values(settings: Settings) -> dict[str, Any]:
+    """As JSON has them, without the keys that are not set."""
+    return _without_nulls(msgspec.json.decode(msgspec.json.encode(settings)))
+
+
+def deciding_values(contest: Contest) -> dict[str, Any]:
+    """A key that names files has their digest for its value."""
+    values = plain_values(contest.settings) | {"objective": contest.game.objective}
+    if contest.support:
+        values["support_files"] = digest_of(contest.support.checksums())
+    if contest.checker:
+        values["checker"] = digest_of(contest.checker.files.checksums())
+    return {key: value for key, value in values.items() if key not in _FREE_KEYS}
+
+
+def changed_keys(then: SettingValues, now: SettingValues) -> list[str]:
+    """Of the top level. A key that did not exist then counts as having had its default."""
+    defaults = plain_values(Settings())
+    return [key for key in {**then, **now} if _differs(key, then, now, defaults)]
+
+
+def _differs(key: str, then: SettingValues, now: SettingValues, defaults: SettingValues) -> bool:
+    default = defaults.get(key)
+    old, new = then.get(key, default), now.get(key, default)
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        return any(_differs(inner, old, new, default or {}) for inner in {**old, **new})
+    return bool(old != new)
+
+
+def _without_nulls(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: _without_nulls(value) if isinstance(value, dict) else value
+        for key, value in values.items()
+        if value is not None
+    }

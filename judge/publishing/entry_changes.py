@@ -1,0 +1,76 @@
+"""Whether the folder of entries still holds what a run judged."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from judge.building.entry import read_entry
+from judge.contest.model import Contest
+from judge.contest.origin import find_again
+from judge.entries.errors import BuildError
+from judge.entries.listing import FoundEntry, find_entries
+from judge.entries.sent import sent_digest
+from judge.errors import Fault, HostError
+from judge.organising.submissions import filed_names, usual_entries
+from judge.publishing.stored import Judged
+from judge.results import EntryReport
+from judge.scoring.doubts import some_of
+
+
+@dataclass(frozen=True)
+class EntryChanges:
+    folder: Path
+    names: Mapping[str, list[str]] = field(default_factory=dict)  # by what happened to them
+    lost: bool = False  # the folder is not where the run found it
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, self.names.values()))
+
+    def faults(self) -> Iterator[Fault]:
+        if self.lost:
+            problem = "the entries that were judged are no longer here"
+            yield Fault(self.folder, None, problem, "say where they are with --entries")
+        if self.count:
+            what = (f"{how}: {some_of(names)}" for how, names in self.names.items() if names)
+            problem = f"is not as the last run judged it ({'; '.join(what)})"
+            yield Fault(self.folder, None, problem, "use `judge run` again")
+
+
+def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
+    """`folder` is where the entries are, if they have moved."""
+    contest, origin = judged.contest, judged.results.origin
+    if folder is None and origin and origin.entry_folders:
+        folder = find_again(origin.entry_folders, judged.folder)
+        if not folder.is_dir():
+            return EntryChanges(folder, lost=True)
+    reports = {row.entry.name: row.entry for row in judged.results.standings}
+    if folder is None:  # a run of format 1 does not say where its entries were
+        folder = usual_entries(contest)
+        if not _could_have_held(folder, reports, contest):
+            return EntryChanges(folder)
+    found = {each.name: each for each in find_entries(folder, contest.rules)[0]}
+    kept = (name for name in found if name in reports)
+    names = {
+        "added": [name for name in found if name not in reports],
+        "changed": [name for name in kept if not _is_same(found[name], reports[name], contest)],
+        "removed": sorted(reports.keys() - found.keys()),
+    }
+    return EntryChanges(folder, names)
+
+
+def _could_have_held(folder: Path, reports: Mapping[str, EntryReport], contest: Contest) -> bool:
+    found = find_entries(folder, contest.rules)[0] if folder.is_dir() else []
+    return bool(filed_names(folder)) or any(each.name in reports for each in found)
+
+
+def _is_same(found: FoundEntry, report: EntryReport, contest: Contest) -> bool:
+    if report.sent is not None:
+        return sent_digest(found.path) == report.sent
+    # Format 1 has only the digest of the files as they were built, if they got that far.
+    if report.source is None and not report.outcomes[0].is_final:
+        return True
+    try:
+        return read_entry(found, contest.rules).source.digest == report.source
+    except (BuildError, HostError):
+        return report.source is None

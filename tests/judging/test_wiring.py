@@ -1,0 +1,115 @@
+"""That `judge_contest` really uses what its parts offer: keys, resuming, and the timing core."""
+
+import os
+
+import pytest
+
+from judge.building import build
+from judge.contest.load import load_contest
+from judge.entries.listing import find_entries
+from judge.judging import contest as story
+from judge.judging.contest import Options, judge_contest
+from judge.judging.progress import Progress
+from judge.store.database import open_store
+from tests.harness import LONGER, SHORTEST, write
+
+
+class Watcher(Progress):
+    """Calls `when_timing` after each timed run."""
+
+    def __init__(self, when_timing):
+        self.when_timing, self.stage = when_timing, ""
+
+    def begin(self, stage, steps):
+        self.stage = stage
+
+    def advance(self):
+        if self.stage == "Timing":
+            self.when_timing()
+
+
+@pytest.fixture
+def judged(arena, host):
+    arena.enter({"right.sh": SHORTEST + "exit 3"})
+
+    def judge(when_timing=lambda: None, **options):
+        contest = load_contest(arena.folder / "puzzles", part="secret")
+        found, _ = find_entries(arena.folder / "entries", contest.rules)
+        with open_store(arena.folder / ".judge") as store:
+            progress = Watcher(when_timing)
+            return judge_contest(contest, found, [], host, store, Options(**options), progress)
+
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("settings", "verdict"), [("require_exit_zero: true", "RTE"), ("require_optimal: true", "WA")]
+)
+def test_a_setting_that_decides_a_verdict_is_in_its_key(arena, judged, settings, verdict):
+    arena.enter({"right.sh": LONGER + "exit 3"})
+    assert judged(rounds=0).standings[0].entry.valid
+    arena.configure(settings)
+    assert judged(rounds=0).standings[0].entry.outcomes[0].verdict == verdict
+
+
+def test_so_is_the_checker(arena, judged):
+    for path in arena.folder.glob("puzzles/**/*.yaml"):
+        path.write_text(f"args: {path.stem}")
+    arena.configure("game: custom\nchecker: check.sh")
+    for status, valid in ((42, True), (43, False)):
+        write(arena.folder, {"puzzles/check.sh": f"exit {status}"})
+        assert judged(rounds=0).standings[0].entry.valid == valid
+
+
+def test_so_is_the_judges_own_code(judged, monkeypatch):
+    assert [judged(rounds=0).work.checks for _ in range(2)] == [2, 0]
+    monkeypatch.setattr(build, "code_digest", lambda: "of a later judge")
+    work = judged(rounds=0).work
+    assert (work.builds, work.checks) == (1, 2)
+
+
+def interrupt(judged):
+    """After the warm-up and two rounds."""
+    runs = iter(range(6))
+
+    def count():
+        if next(runs, None) is None:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        judged(count, rounds=4)
+
+
+def test_an_interrupted_run_goes_on_from_its_rounds(judged):
+    interrupt(judged)
+    work = judged(rounds=4).work
+    assert (work.rounds_reused, work.rounds) == (2, 2)
+
+
+@pytest.mark.parametrize("change", ["entry", "limit", "margin", "rounds", "boot", "rejudge"])
+def test_but_not_after_a_change_of(arena, judged, monkeypatch, change):
+    interrupt(judged)
+    options = {"rounds": 4}
+    match change:
+        case "entry":
+            arena.enter({"right.sh": SHORTEST})
+        case "limit":
+            arena.configure("limits: {memory_mb: 100}")
+        case "margin":
+            arena.configure("timing: {margin: 0.5}")
+        case "rounds":
+            options["rounds"] = 3
+        case "boot":
+            monkeypatch.setattr(story, "this_boot", lambda: "a later one")
+        case "rejudge":
+            options["rejudge"] = frozenset({"right"})
+    assert judged(**options).work.rounds_reused == 0
+
+
+def test_the_judge_keeps_off_the_timing_core_and_then_comes_back(judged, host):
+    if len(host.cores) < 2:
+        pytest.skip("there is only one core")
+    seen = []
+    judged(lambda: seen.append(os.sched_getaffinity(0)), rounds=1)
+    assert seen == [set(host.cores[:-1])] * 4
+    assert os.sched_getaffinity(0) == set(host.cores)
