@@ -61,6 +61,8 @@ def command(out: Path, fingerprint: str | None, sandbox: str) -> None:
         click.echo("  by the settings in puzzles/contest.yaml, which the fingerprint seals")
     else:
         click.echo("  by the rules in puzzles/contest.yaml; compare those with your kit's")
+    for notice in report.admitted:
+        click.echo(f"  but take note: {notice}")
     if report.other_version is None:
         click.echo(f"Files: all {report.files} say the same")
         click.echo("Audit passed.")

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 import yaml
 
 from judge.contest.checker import Checker
+from judge.contest.format_1 import without_later_keys
 from judge.contest.settings import Settings
 from judge.contest.values import plain_values
+from judge.files.versioned import FORMAT
 from judge.games.base import Game, Puzzle
 
 SUPPORT_FOLDER = "support"
@@ -37,4 +39,7 @@ def settings_file(settings: Settings, *, with_support: bool = False) -> bytes:
         keys["checker"] = CHECKER_FOLDER
     if with_support and settings.support_files:
         keys["support_files"] = [SUPPORT_FOLDER]
+    # An entrant with an older judge can use the kit, or else is told to upgrade.
+    older = without_later_keys(keys)
+    keys = older | {"format": 1} if older else keys | {"format": FORMAT}
     return yaml.safe_dump(keys, allow_unicode=True, sort_keys=False).encode()

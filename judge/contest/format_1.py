@@ -31,6 +31,10 @@ _BUILD_LIMITS = {
     "scratch_mb": 512,
 }
 
+_KEYS = (
+    "format title game practice deadline limits tie_break timing require_exit_zero entries "
+    "languages support_files rulings dictionary require_optimal checker objective unit task"
+)
 # The fields of each struct in contest.yaml, in their order, by the name of its class.
 _FIELDS = {
     "DictionaryRules": "min_words max_words min_length max_length shared_with_samples",
@@ -61,6 +65,13 @@ def changed_settings(digests: SettingValues, contest: Contest) -> list[str]:
     then = msgspec.json.decode(msgspec.json.encode(released))
     then |= {key: now.get(key) for key in (*named_by_digest, "objective")}
     return list(dict.fromkeys((*keys, *changed_keys(then, now))))
+
+
+def without_later_keys(keys: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The same contest.yaml as that release can read it. None if a later key is in use."""
+    known = {key: value for key, value in keys.items() if key in _KEYS.split()}
+    known["limits"] = {key: keys["limits"][key] for key in _BUILD_LIMITS}
+    return None if changed_keys(known, keys) else known
 
 
 def puzzle_digests(contest: Contest) -> Mapping[str, str]:

@@ -11,7 +11,7 @@ from judge.entries.policy import EntryPolicy
 from judge.errors import InvalidValueError
 from judge.files.printable import printable
 from judge.files.text import one_line
-from judge.files.versioned import FORMAT, Format
+from judge.files.versioned import Format
 from judge.games.base import GameSettings
 from judge.games.registry import DEFAULT_GAME
 from judge.languages.changes import LanguageChange
@@ -83,7 +83,7 @@ class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Settings(GameSettings, frozen=True, kw_only=True):
-    format: Format = FORMAT
+    format: Format = 1
     title: Annotated[str, Meta(min_length=1, max_length=200)] = "CAT-DOG"
     game: str = DEFAULT_GAME
     practice: bool = False

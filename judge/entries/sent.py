@@ -102,4 +102,5 @@ def sent_digest(path: Path) -> Digest:
 
 def _comes_by_itself(name: str) -> bool:
     """What a desktop, an editor or Python leaves in a folder that someone only looked at."""
-    return name.startswith(".") or name.endswith("~") or name in ("__pycache__", "Thumbs.db")
+    known = ("__pycache__", "thumbs.db", "desktop.ini")
+    return name.startswith(".") or name.endswith("~") or name.lower() in known

@@ -10,7 +10,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from judge.errors import Fault, InputError
 from judge.files.interrupts import uninterrupted
@@ -32,6 +32,11 @@ class _Manifest(Record, frozen=True, kw_only=True):
 
 def manifest_name(purpose: Purpose) -> str:
     return f".judge-{purpose}.json"
+
+
+def is_written(folder: Path) -> bool:
+    """Is it a site, a kit or feedback?"""
+    return any(os.path.exists(folder / manifest_name(each)) for each in get_args(Purpose))
 
 
 def write_folder(

@@ -8,9 +8,9 @@ import msgspec
 from judge.errors import InputError
 from judge.files.yaml import Document, load_document
 
-FORMAT = 1
+FORMAT = 2  # the newest; it only adds keys
 
-Format: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=FORMAT, description=str(FORMAT))]
+Format: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=FORMAT, description="1 or 2")]
 
 T = TypeVar("T")
 

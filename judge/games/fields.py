@@ -8,14 +8,14 @@ from typing import Annotated
 import msgspec
 
 from judge.files.tree import File
-from judge.files.versioned import FORMAT, Format
+from judge.files.versioned import Format
 
 # JSON leaves these as they are, but YAML refuses them or takes them for the end of a line.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 class PuzzleFile(msgspec.Struct, frozen=True, kw_only=True):
-    format: Format = FORMAT
+    format: Format = 1
     title: Annotated[str, msgspec.Meta(max_length=200)] | None = None
 
 

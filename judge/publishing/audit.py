@@ -76,6 +76,7 @@ class Audit:
     # The version that published them, if it is not this one and they differ from what this writes.
     other_version: str | None = None
     findings: list[str] = field(default_factory=list)
+    admitted: list[str] = field(default_factory=list)  # departures that the standings own up to
 
 
 def audit(out: Path, announced: str | None, level: str = "auto") -> Audit:
@@ -109,6 +110,7 @@ def audit(out: Path, announced: str | None, level: str = "auto") -> Audit:
         report.findings += (f"{fault.path}: {fault.problem}" for fault in error.faults)
         return report
     report.findings += _false_claims(claims, board)
+    report.admitted += board.timing_notices()
     files = rendered(board)
     report.files = len(files)
     differing = [name for name, content in files.items() if _content(out / name) != content]

@@ -11,6 +11,7 @@ from judge.entries.errors import BuildError
 from judge.entries.listing import FoundEntry, find_entries
 from judge.entries.sent import sent_digest
 from judge.errors import Fault, HostError
+from judge.files.output import is_written
 from judge.organising.submissions import filed_names, usual_entries
 from judge.publishing.stored import Judged
 from judge.results import EntryReport
@@ -21,17 +22,25 @@ from judge.scoring.doubts import some_of
 class EntryChanges:
     folder: Path
     names: Mapping[str, list[str]] = field(default_factory=dict)  # by what happened to them
-    lost: bool = False  # the folder is not where the run found it
+    lost: bool = False  # the folder is not where the run found it, so all count as removed
+    unchecked: bool = False  # the run does not say where it found them, and they are not here
 
     @property
     def count(self) -> int:
         return sum(map(len, self.names.values()))
 
+    def warnings(self) -> Iterator[str]:
+        if self.unchecked:
+            yield (
+                "this run does not say where its entries were, so they were not checked for "
+                "changes; say where they are with --entries"
+            )
+
     def faults(self) -> Iterator[Fault]:
         if self.lost:
             problem = "the entries that were judged are no longer here"
             yield Fault(self.folder, None, problem, "say where they are with --entries")
-        if self.count:
+        elif self.count:
             what = (f"{how}: {some_of(names)}" for how, names in self.names.items() if names)
             problem = f"is not as the last run judged it ({'; '.join(what)})"
             yield Fault(self.folder, None, problem, "use `judge run` again")
@@ -40,19 +49,19 @@ class EntryChanges:
 def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
     """`folder` is where the entries are, if they have moved."""
     contest, origin = judged.contest, judged.results.origin
+    reports = {row.entry.name: row.entry for row in judged.results.standings}
     if folder is None and origin and origin.entry_folders:
         folder = find_again(origin.entry_folders, judged.folder)
         if not folder.is_dir():
-            return EntryChanges(folder, lost=True)
-    reports = {row.entry.name: row.entry for row in judged.results.standings}
+            return EntryChanges(folder, {"removed": sorted(reports)}, lost=True)
     if folder is None:  # a run of format 1 does not say where its entries were
         folder = usual_entries(contest)
         if not _could_have_held(folder, reports, contest):
-            return EntryChanges(folder)
+            return EntryChanges(folder, unchecked=True)
     found = {each.name: each for each in find_entries(folder, contest.rules)[0]}
     kept = (name for name in found if name in reports)
     names = {
-        "added": [name for name in found if name not in reports],
+        "added": [n for n, each in found.items() if n not in reports and not is_written(each.path)],
         "changed": [name for name in kept if not _is_same(found[name], reports[name], contest)],
         "removed": sorted(reports.keys() - found.keys()),
     }

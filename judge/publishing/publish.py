@@ -54,7 +54,9 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     """Returns what was published, and what the organiser should know about it."""
     contest, out = judged.contest, request.out
     changes = entry_changes(judged, request.entries)
-    entries = changes.folder if changes.folder.is_dir() else None
+    # After `judge run .` the entries lie among all else, and a site may too.
+    is_general = judged.folder.resolve().is_relative_to(changes.folder.resolve())
+    entries = changes.folder if changes.folder.is_dir() and not is_general else None
     refuse_private(out, contest, filter(None, (judged.folder, request.key, entries)))
 
     announced = read_seal(contest.folder)
@@ -83,7 +85,9 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         warnings.append("this run is from before the deadline; run again if entries came since")
     if board.untimed and contest.settings.timing.rounds:
         warnings.append("this run took no times, so it breaks no ties; run again without --rounds")
-    return board, warnings
+    elif board.fixed_rounds:
+        warnings.append("this run was not timed as contest.yaml says; run again without --rounds")
+    return board, [*warnings, *changes.warnings()]
 
 
 def _evidence(

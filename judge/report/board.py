@@ -1,5 +1,6 @@
 """Standings that may be shown to anyone. Each published format is a view of one `Board`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,9 +36,25 @@ class Board:
 
     @cached_property
     def untimed(self) -> bool:
-        """Do entries share a rank that the rules would have decided by time?"""
-        ranks = [row.rank for row in self.results.standings if row.rank and not row.rounds]
-        return self.results.method.tie_break != "none" and len(set(ranks)) < len(ranks)
+        """Are there equal scores that the rules would have told apart by time?"""
+        return any(not row.rounds for row in self._rivals)
+
+    @cached_property
+    def fixed_rounds(self) -> int:
+        """How many rounds told equal scores apart, if the organiser chose that at the run."""
+        method = self.results.method
+        if method.sequential or method.version == 1:  # whose sites do not say
+            return 0
+        return max((row.rounds for row in self._rivals), default=0)
+
+    @cached_property
+    def _rivals(self) -> list[Standing]:
+        """Those that only time may part. It goes by scores, which no ruling on the order hides."""
+        if self.results.method.tie_break == "none":
+            return []
+        valid = [row for row in self.results.standings if row.rank and row.entry.valid]
+        sharing = Counter(row.score for row in valid)
+        return [row for row in valid if sharing[row.score] > 1]
 
     @property
     def provisional(self) -> bool:
@@ -62,10 +79,18 @@ class Board:
         if self.outdated:
             entries = wording.counted(self.outdated, "entry was", "entries were")
             yield f"{entries} added, changed or removed after this was judged."
-        if self.untimed:
-            yield "No times were taken, so entries that differ only in speed share a rank."
+        yield from self.timing_notices()
         if self.settings.practice:
             yield "This is a practice contest: anyone could have known its puzzles."
+
+    def timing_notices(self) -> Iterator[str]:
+        if self.untimed:
+            yield "No times were taken, so entries that differ only in speed share a rank."
+        elif self.fixed_rounds:
+            yield (
+                f"Ties were broken on {wording.counted(self.fixed_rounds, 'timing round')}, as the "
+                "organiser chose for this run, and not on as many as the settings give."
+            )
 
     def previous_rank(self, row: Standing) -> int | None:
         return self.previous.ranks.get(row.entry.name) if self.previous else None

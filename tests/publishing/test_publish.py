@@ -151,9 +151,29 @@ def test_entries_that_have_moved_are_found_with_an_option(arena):
     typed(arena.folder, "run", "entries")
     (arena.folder / "entries").rename(arena.folder / "moved")
     assert "with --entries" in typed(arena.folder, "publish", "site", status=2).stderr
+    assert "Provisional standings" in published(arena.folder, "--force")["leaderboard.txt"]
     published(arena.folder, "--entries", "moved")
     said = typed(arena.folder, "publish", "moved", "--entries", "moved", status=2).stderr
     assert "must stay private" in said
+
+
+def test_what_appears_by_itself_or_is_the_judges_own_is_no_change(arena):
+    write(arena.folder, {"faulty/main.c": ""})
+    typed(arena.folder, "run", ".")
+    write(arena.folder, {"faulty/Desktop.ini": "[.ShellClassInfo]"})
+    typed(arena.folder, "feedback", "private")
+    for _ in range(2):
+        assert "Standings" in typed(arena.folder, "publish", "site").stdout
+
+
+@pytest.mark.parametrize(("rounds", "said"), [(0, "No times were"), (1, "on 1 timing round, as")])
+def test_timing_that_was_put_aside_is_owned_up_to_whatever_the_rulings(arena, rounds, said):
+    arena.enter({"fast.sh": SHORTEST, "friend.sh": f"{SHORTEST}# too"})
+    arena.configure("rulings: [{order: [friend, fast], reason: too close}]")
+    typed(arena.folder, "run", "entries", "--rounds", rounds)
+    assert "without --rounds" in typed(arena.folder, "publish", "site", "--reveal").stderr
+    assert said in (arena.folder / "site/index.html").read_text()
+    assert said in typed(arena.folder, "audit", "site").stdout
 
 
 def test_standings_say_so_if_no_times_were_taken_to_break_a_tie():

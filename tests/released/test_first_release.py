@@ -198,3 +198,21 @@ def test_a_timeout_that_it_doubted_blocks_publishing(released, arena):
     assert "a busy machine may have held it up" in released(arena.folder, "run", "entries")
     said = typed(arena.folder, "publish", "site", status=2).stderr
     assert "a busy machine may have caused a timeout of dozes" in said
+
+
+def test_entries_that_cannot_be_checked_for_changes_are_mentioned(made):
+    home = made("center")
+    (home / "entries").rename(home / "sent")
+    assert "were not checked for changes" in typed(home, "publish", "site").stderr
+    assert "not checked" not in typed(home, "publish", "site", "--entries", "sent").stderr
+
+
+def test_it_can_use_a_new_kit_or_asks_to_be_upgraded(released, made):
+    home = made("center")
+    typed(home, "kit", "kit")
+    assert "Accepted on" in released(home / "kit", "validate", home / "entries/right.sh")
+    append(home / "puzzles/contest.yaml", "attempts: 2")
+    typed(home, "kit", "kit")
+    with pytest.raises(AssertionError, match="upgrade judge"):
+        released(home / "kit", "validate", home / "entries/right.sh")
+    assert "Accepted on" in typed(home / "kit", "validate", home / "entries/right.sh").stdout
