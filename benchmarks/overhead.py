@@ -17,6 +17,7 @@ from statistics import fmean, median
 from benchmarks.common import ROOT, TUNED, judge_run, report
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
+from judge.files.blob import write_blobs
 from judge.files.tree import File, Tree
 from judge.judging.timing.rounds import keeping_off
 from judge.sandbox.base import Accounting
@@ -41,7 +42,7 @@ def prepare(scratch: Path) -> Contest:
     _compile(ROOT / "benchmarks" / "peers" / "bare.c", scratch / "bare")
     _compile(TUNED, scratch / "tuned")
     for puzzle in contest.puzzles:
-        puzzle.files.write(scratch / puzzle.id)
+        write_blobs(puzzle.files, scratch / puzzle.id)
     return contest
 
 
@@ -87,7 +88,7 @@ def cpu_charged(scratch: Path, contest: Contest) -> None:
         ):
             entry = _copy(scratch / "tuned", new_path(host.workspace)).parent
             for puzzle in contest.puzzles:
-                puzzle.files.write(folder := new_path(host.workspace))
+                write_blobs(puzzle.files, folder := new_path(host.workspace))
                 command = Command(("./a.out", *puzzle.args), limits, entry, puzzle=folder)
                 outside = [expand(word, {"puzzle": str(folder)}) for word in puzzle.args]
                 for _ in range(ROUNDS):

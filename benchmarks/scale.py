@@ -74,7 +74,7 @@ def main() -> None:
 
 def _answer(puzzle: Puzzle) -> str:
     _, start, end = puzzle.args
-    words = puzzle.files.files["dictionary.txt"].content.decode().split()
+    words = puzzle.files["dictionary.txt"].read().decode().split()
     ladder = "\\n".join(shortest_ladder(words, start, end) or ["none"])
     return f'{{"{start}", "{ladder}"}}'
 

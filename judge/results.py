@@ -13,7 +13,11 @@ import msgspec
 Score: TypeAlias = int | float
 Objective: TypeAlias = Literal["min", "max"]
 TieBreak: TypeAlias = Literal["adaptive", "strict", "none"]
-RulingKind: TypeAlias = Literal["disqualify", "out_of_competition", "order"]
+Scoring: TypeAlias = Literal["total", "points", "relative"]
+RulingKind: TypeAlias = Literal["disqualify", "out_of_competition", "order", "adjust"]
+
+# Which of a contest's puzzles: the final ones, the public ones, or the hidden ones for meanwhile.
+Part: TypeAlias = Literal["secret", "sample", "provisional"]
 
 # Why a verdict is not yet the entry's own: the host failed, the contest's checker did, or a busy
 # machine may have caused the timeout.
@@ -26,8 +30,12 @@ SettingValues: TypeAlias = Mapping[str, Any]
 Round: TypeAlias = Mapping[str, tuple[int, ...]]
 
 
+def whole_if_possible(number: float) -> Score:
+    return int(number) if float(number).is_integer() else number
+
+
 class Verdict(StrEnum):
-    """The values are the ICPC's ids, which programs read. People are shown `words`."""
+    """Programs read the values, which but for NA are the ICPC's ids. People are shown `words`."""
 
     ACCEPTED = "AC"
     WRONG_ANSWER = "WA"
@@ -38,6 +46,7 @@ class Verdict(StrEnum):
     CRASH = "RTE"
     BUILD_FAILED = "CE"
     JUDGE_ERROR = "JE"
+    NOT_ATTEMPTED = "NA"
 
     @property
     def words(self) -> str:
@@ -54,6 +63,7 @@ _WORDS = {
     Verdict.CRASH: "crashed",
     Verdict.BUILD_FAILED: "not built",
     Verdict.JUDGE_ERROR: "not judged",
+    Verdict.NOT_ATTEMPTED: "not attempted",
 }
 
 
@@ -70,6 +80,9 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     verdict: Verdict
     score: Score | None = None  # only if accepted
+    # Under `scoring: points`, a checker may give a share of the points, or as `score` the points.
+    share: Score | None = None
+    score_is_points: bool = False
     reason: str = ""
     cpu_seconds: float | None = None  # the mean of the timed runs, or else that of the one run
     wall_seconds: float | None = None
@@ -91,10 +104,22 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.doubt is None and self.verdict is not Verdict.JUDGE_ERROR
 
 
-class PuzzleInfo(msgspec.Struct, frozen=True, kw_only=True):
-    id: str
+class PuzzleInfo(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str  # with several problems, PROBLEM/ID
     title: str
     par: Score | None
+    problem: str = ""
+    points: Score = 1
+    group: str | None = None
+
+
+class ProblemInfo(msgspec.Struct, frozen=True, kw_only=True):
+    id: str  # empty in a contest of one problem
+    title: str
+    game: str
+    unit: str  # what a puzzle's score counts
+    scored: bool  # False if every right answer scores 0
+    has_checker: bool  # of the organiser's own
 
 
 class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
@@ -106,8 +131,10 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     sent: str | None = None  # the digest of its files as they came
     source: str | None = None  # that of its files as they were built
     late: bool = False  # the organiser took it after the deadline
+    days_late: Mapping[str, int] = {}  # by problem, if the contest has a penalty
     build_log: str = ""
-    outcomes: tuple[Outcome, ...]  # one a puzzle
+    build_logs: Mapping[str, str] = {}  # by problem, in place of that, if there are several
+    outcomes: tuple[Outcome, ...]  # one a puzzle, through all the problems
     worse_when_timed: bool = False  # a timed answer scored worse than the one that counts
 
     @property
@@ -116,8 +143,9 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def has_failed(self) -> bool:
-        """Through its own fault, beyond doubt."""
-        return any(outcome.is_final and not outcome.accepted for outcome in self.outcomes)
+        """Through its own fault, beyond doubt. To leave out some of the problems is no failure."""
+        tried = [each for each in self.outcomes if each.verdict is not Verdict.NOT_ATTEMPTED]
+        return not tried or any(each.is_final and not each.accepted for each in tried)
 
 
 class Ruling(msgspec.Struct, frozen=True, kw_only=True):
@@ -126,6 +154,20 @@ class Ruling(msgspec.Struct, frozen=True, kw_only=True):
     kind: RulingKind
     entries: tuple[str, ...]  # one, or for `order` those of a shared rank, best first
     reason: str  # safe to print
+    by: Score = 0  # what `adjust` adds to the score
+
+    @property
+    def sets_aside(self) -> bool:
+        """The entry then has no rank, and sets no best score."""
+        return self.kind in ("disqualify", "out_of_competition")
+
+
+class Adjustment(msgspec.Struct, frozen=True, kw_only=True):
+    """A part of a score that no puzzle earned."""
+
+    kind: Literal["late", "ruling"]
+    by: Score
+    reason: str
 
 
 class Standing(msgspec.Struct, frozen=True, kw_only=True):
@@ -133,32 +175,70 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
 
     entry: EntryReport
     rank: int | None
-    score: Score | None = None
+    score: Score | None = None  # what it is ranked on
+    total: Score | None = None  # of the puzzles' own scores, if it passed them all
+    points: tuple[Score | None, ...] = ()  # what each puzzle earned
+    problems: Mapping[str, Score] = {}  # if there are several, after any penalty
+    best: int = 0  # the relative-scored puzzles on which nobody beat it
+    sole_best: int = 0  # and those on which nobody equalled it
+    adjustments: tuple[Adjustment, ...] = ()
     over_par: Score | None  # on the puzzles that it passed
     cpu_seconds: float | None = None  # the official time
     cpu_interval: tuple[float, float] | None = None  # 95%
     rounds: int = 0
     too_close: bool = False  # it shares its rank although times were taken
     lost_tie: bool = False  # it is behind an equal score because it was worse when timed
-    ruling: Ruling | None = None
+    ruling: Ruling | None = None  # one that bears on its rank
 
 
 # A stored run or a site is always ranked by its own version, so any change to what `judge.scoring`
 # works out needs a new one, and the code keeps the old.
 #   1  Score, then CPU time.
-#   2  An entry that was worse when timed loses a tie.
+#   2  Problems with their own scoring, and adjustments. An entry that was worse when timed loses
+#      a tie.
 METHOD_VERSION = 2
+
+
+class ProblemMethod(msgspec.Struct, frozen=True, kw_only=True):
+    """How one problem is scored."""
+
+    id: str = ""
+    worth: Score | None = None  # what its score is scaled to, if there are several
+    scoring: Scoring = "total"
+    objective: Objective  # of a puzzle's own score
+    attempts: int = 1  # on each puzzle, of which the worst counts
+    groups: Mapping[str, Score] = {}
+
+
+class LatePenalty(msgspec.Struct, frozen=True, kw_only=True):
+    per_day: float  # a share of the score, for each day begun
+    max_days: int  # after which the whole score is lost
 
 
 class Method(msgspec.Struct, frozen=True, kw_only=True):
     """All that the ranking depends on, apart from outcomes and times."""
 
     version: int = 1
-    objective: Objective
-    attempts: int = 1  # on each puzzle, of which the worst counts
+    objective: Objective  # of an entry's score
+    problems: tuple[ProblemMethod, ...] = ()  # version 1 has none
+    late: LatePenalty | None = None
     tie_break: TieBreak
     margin: float
     sequential: bool  # did the number of rounds depend on the times seen?
+
+    @property
+    def by_problem(self) -> dict[str, ProblemMethod]:
+        problems = self.problems or (ProblemMethod(objective=self.objective),)
+        return {problem.id: problem for problem in problems}
+
+    @property
+    def has_several_problems(self) -> bool:
+        return "" not in self.by_problem
+
+    @property
+    def has_partial_credit(self) -> bool:
+        """If so, every entry has a score and a rank."""
+        return any(problem.scoring != "total" for problem in self.problems)
 
 
 class Machine(msgspec.Struct, frozen=True, kw_only=True):
@@ -194,7 +274,7 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     title: str
     game: str
     unit: str  # what a score counts
-    sample: bool  # were these the public puzzles?
+    part: Part = "secret"
     finished: datetime
     sandbox: str
     accounting: str
@@ -202,6 +282,7 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     method: Method
     seed: int  # of the order of the timed runs
     copy_spread: float | None  # how far copies of one program differ, as a fraction
+    problems: tuple[ProblemInfo, ...] = ()
     puzzles: tuple[PuzzleInfo, ...]
     standings: tuple[Standing, ...]  # in leaderboard order
     skipped: Mapping[str, str]  # files that are no entries, each with the reason
@@ -209,3 +290,7 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     work: Work
     origin: Origin | None = None
     identical: tuple[tuple[str, ...], ...] = ()  # groups of entries with the same source
+
+    @property
+    def sample(self) -> bool:
+        return self.part == "sample"

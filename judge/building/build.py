@@ -56,7 +56,9 @@ def build_key(
 ) -> Digest:
     usable, _ = _tools(recipe, toolchains, sandbox)
     tools = [(each.language.name, each.fingerprint) for each in usable]
-    return digest_of(source_digest, recipe, tools, sandbox.level, code_digest())
+    return digest_of(
+        source_digest, recipe, tools, sandbox.level, sandbox.fingerprint, code_digest()
+    )
 
 
 def _tools(

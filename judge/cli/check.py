@@ -45,5 +45,5 @@ def _read_ladder(file: str) -> bytes:
     if sys.stdin.isatty():
         click.echo("Type the ladder, one word a line, then Ctrl-D.", err=True)
     data = sys.stdin.buffer.read(MAX_BYTES + 1)
-    check_size(data, max_bytes=MAX_BYTES, name="standard input")
+    check_size(len(data), max_bytes=MAX_BYTES, name="standard input")
     return data

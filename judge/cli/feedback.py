@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from judge.cli.shared.options import announce, results_option, warn
+from judge.cli.shared.options import announce, part_named, results_option, warn
 from judge.cli.shared.publishing import (
     judged_entries_option,
     judged_puzzles_option,
     key_option,
+    provisional_option,
     sample_option,
 )
 from judge.errors import Fault, InputError
@@ -27,6 +28,7 @@ from judge.report.wording import counted
 @judged_puzzles_option
 @judged_entries_option
 @sample_option
+@provisional_option
 @key_option
 def command(
     out: Path,
@@ -34,6 +36,7 @@ def command(
     puzzles: Path | None,
     entries: Path | None,
     sample: bool,
+    provisional: bool,
     key: Path | None,
 ) -> None:
     """Write a text file for each entry of the last run, and a gradebook, into the folder OUT.
@@ -44,13 +47,16 @@ def command(
     if key and not key.exists():
         remedy = "give the one that `judge publish --anonymous` wrote"
         raise InputError(Fault(key, None, "there is no such key", remedy))
-    with open_judged(results, puzzles, sample=sample or None) as judged:
+    part = part_named(sample=sample, provisional=provisional)
+    with open_judged(results, puzzles, part=part) as judged:
         announce(judged.contest)
         for fault in entry_changes(judged, entries).faults():
             warn(str(fault))
         noted = write_feedback(judged.results, read_aliases(key or results / KEY_FILE), out)
-    if not judged.results.sample and judged.contest.settings.is_before_deadline(datetime.now(UTC)):
-        warn("these files show the secret puzzles, so send none before the deadline")
+    if not judged.results.sample and judged.contest.settings.is_before_closing(datetime.now(UTC)):
+        warn(
+            f"these files show the {judged.results.part} puzzles, so send none before the deadline"
+        )
     files = counted(len(judged.results.standings), "feedback file")
     click.echo(f"Wrote {files} and {GRADEBOOK_FILE} to {printable(str(out))}. They are private.")
     if noted:

@@ -41,12 +41,12 @@ def command(folder: Path, game: str, words: Path | None, seed: int | None) -> No
     if words and not issubclass(GAMES[game], WordGame):
         raise click.UsageError(f"the game {game} has no use for --words; leave that out")
     puzzles = create_contest(folder, game, _listed(words) if words else None, seed)
-    contest, samples = verify_contest(puzzles)
+    contest, samples, provisional = verify_contest(puzzles)
     kind = "secret" if seed is None else "practice"
-    made = (
-        f"{counted(len(contest.puzzles), f'{kind} puzzle')} and {counted(len(samples), 'sample')}"
-    )
-    click.echo(f"Made {made} in {printable(str(puzzles))}.")
+    made = counted(len(contest.puzzles), f"{kind} puzzle"), counted(len(samples.puzzles), "sample")
+    click.echo(f"Made {' and '.join(made)} in {printable(str(puzzles))}.")
+    if count := len(provisional.puzzles):
+        click.echo(f"Its provisional/ has {count} more, for standings during the contest.")
     if seed is None:
         click.echo("They cannot be made again: back that folder up, and keep it private.")
     click.echo(f"Next, set the title and the deadline in its {SETTINGS_FILE}, and use `judge kit`.")

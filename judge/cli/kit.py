@@ -20,15 +20,15 @@ def command(out: Path, puzzles: Path | None) -> None:
     The fingerprint seals the secret puzzles, and every setting that decides a score or a rank.
     `judge validate` works in OUT. Nothing in it gives a secret puzzle away.
     """
-    contest, samples = verify_contest(puzzles)
+    contest, samples, _ = verify_contest(puzzles)
     announce(contest)
     kit = write_kit(contest, samples, out)
     if kit.changes:
         changes = f"have changed since the last kit ({', '.join(kit.changes)})"
         warn(f"the puzzles or rules {changes}; give every entrant this one")
-    written = f"{RULES_FILE} and {counted(len(samples), 'sample')}"
+    written = f"{RULES_FILE} and {counted(len(samples.puzzles), 'sample')}"
     click.echo(f"Wrote {written} to {printable(str(out))}.")
-    if contest.checker:
+    if any(problem.checker for problem in contest.problems):
         click.echo("It holds the checker's source and the samples' answers, for `judge validate`.")
     click.echo(f"Fingerprint: {kit.fingerprint}")
     if kit.also_valid:

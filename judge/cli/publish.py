@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from judge.cli.shared.options import announce, results_option, warn
+from judge.cli.shared.options import announce, part_named, results_option, warn
 from judge.cli.shared.publishing import (
     judged_entries_option,
     judged_puzzles_option,
     key_option,
+    provisional_option,
     sample_option,
 )
 from judge.files.printable import printable
@@ -25,6 +26,7 @@ from judge.report import wording
 @judged_puzzles_option
 @judged_entries_option
 @sample_option
+@provisional_option
 @click.option("--reveal", is_flag=True, help="Add the puzzles, answers and raw times, for audit.")
 @click.option("--anonymous", is_flag=True, help="Put aliases in place of names.")
 @key_option
@@ -35,6 +37,7 @@ def command(
     puzzles: Path | None,
     entries: Path | None,
     sample: bool,
+    provisional: bool,
     reveal: bool,
     anonymous: bool,
     key: Path | None,
@@ -45,21 +48,21 @@ def command(
     Nothing is run, and files in OUT that this command did not write are left alone. Without
     --reveal, nothing in OUT tells what the secret puzzles are.
     """
-    if sample and reveal:
-        raise click.UsageError("--reveal is for the secret puzzles; leave it or --sample out")
+    if (part := part_named(sample=sample, provisional=provisional)) and reveal:
+        raise click.UsageError(f"--reveal is for the secret puzzles; leave it or --{part} out")
     if key and not anonymous:
         raise click.UsageError("--key is for --anonymous; add that, or real names are published")
     key = (key or results / KEY_FILE) if anonymous else None
     request = Request(
         out=out, now=datetime.now(UTC), reveal=reveal, key=key, entries=entries, force=force
     )
-    with open_judged(results, puzzles, sample=sample if sample or reveal else None) as judged:
+    with open_judged(results, puzzles, part="secret" if reveal else part) as judged:
         announce(judged.contest)
         board, warnings = publish(judged, request)
     for warning in warnings:
         warn(warning)
     click.echo(f"{board.heading}: {wording.field(board.results)}.")
-    if not board.results.sample:
+    if board.results.part == "secret":
         click.echo(f"The puzzles {'are revealed' if reveal else 'stay secret until --reveal'}.")
     if key:
         click.echo(

@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 
 from judge.cli.shared.judging import json_option, judge_entries, sandbox_option, show
-from judge.cli.shared.options import open_contest, puzzles_option, results_option, warn
+from judge.cli.shared.options import open_contest, part_named, puzzles_option, results_option, warn
 from judge.contest.seal import settings_against_seal
 from judge.entries.listing import find_entries, named_among
 from judge.errors import Fault, InputError
 from judge.judging.contest import Options
-from judge.organising.submissions import late_entries
+from judge.organising.receipts import lateness
 from judge.report.as_json import as_json
 from judge.report.terminal import leaderboard
 from judge.report.wording import work_done
@@ -34,6 +34,9 @@ from judge.report.wording import work_done
     help="Build and check on N cores.  [default: all]",
 )
 @click.option("--sample", is_flag=True, help="Use the public puzzles, not the secret ones.")
+@click.option(
+    "--provisional", is_flag=True, help="Use the provisional puzzles, not the secret ones."
+)
 @click.option("--fresh", is_flag=True, help="Reuse nothing from earlier runs.")
 @click.option(
     "--rejudge",
@@ -53,6 +56,7 @@ def command(
     rounds: int | None,
     jobs: int | None,
     sample: bool,
+    provisional: bool,
     fresh: bool,
     rejudge: tuple[str, ...],
     cluster: str | None,
@@ -62,7 +66,8 @@ def command(
 
     Entries that fail are listed with the reason, and do not make this command fail.
     """
-    contest = open_contest(puzzles, part="sample" if sample else "secret")
+    part = part_named(sample=sample, provisional=provisional)
+    contest = open_contest(puzzles, part=part or "secret")
     if entries.is_file():
         remedy = "give the folder of entries, or try this one alone with `judge validate`"
         raise InputError(Fault(entries, None, "is a file", remedy))
@@ -74,13 +79,13 @@ def command(
 
     names = frozenset(each.name for each in found)
     options = Options(
-        sample=sample,
         rounds=rounds,
         jobs=jobs,
         rejudge=named_among(rejudge, found, entries) | (names if fresh else set()),
+        fresh=fresh,
         cluster=cluster,
         folder=entries,
-        late=late_entries(entries, names, contest.settings),
+        late=lateness(entries, names, contest),
     )
     for fault in settings_against_seal(contest):
         warn(str(fault))

@@ -7,11 +7,18 @@ from pathlib import Path
 import click
 
 from judge.cli import EXIT_NOT_ACCEPTED
-from judge.cli.shared.judging import exit_unless_accepted, sandbox_option, show, try_on_samples
-from judge.cli.shared.options import open_contest, puzzles_option, warn
+from judge.cli.shared.judging import (
+    exit_unless_accepted,
+    json_option,
+    sandbox_option,
+    show,
+    try_on_samples,
+)
+from judge.cli.shared.options import open_contest, problem_option, puzzles_option, warn
 from judge.organising import reply
 from judge.organising.admission import LateError, admit
 from judge.organising.received import read_moment
+from judge.report.as_json import as_json, refusal_json
 from judge.report.system_test import system_test
 
 
@@ -40,29 +47,44 @@ def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime
     metavar="DIR",
     help="The folder of entries.  [default: entries, beside the puzzles]",
 )
+@problem_option
 @puzzles_option
 @sandbox_option
+@json_option
 def command(
     path: Path,
     name: str | None,
     received: datetime | None,
     late: bool,
     entries: Path | None,
+    problem: str | None,
     puzzles: Path | None,
     sandbox: str,
+    wants_json: bool,
 ) -> None:
     """File the entry at PATH, try it on the samples, and print a reply for its author.
 
     Of an entry's submissions the last one received counts, even if it is broken, and all are kept.
-    Exits with 1 if it is late or not accepted.
+    Exits with 1 if it is refused as late, or is not accepted.
     """
     contest = open_contest(puzzles, part="sample")
     title, now = contest.settings.title, datetime.now().astimezone()
     received = received or now.replace(microsecond=0)
     try:
-        filing = admit(path, contest, received=received, name=name, entries=entries, take_late=late)
+        filing = admit(
+            path,
+            contest,
+            received=received,
+            name=name,
+            problem=problem,
+            entries=entries,
+            take_late=late,
+        )
     except LateError as error:
-        show(reply.refusal(title, error))
+        if wants_json:
+            click.echo(refusal_json(str(error)))
+        else:
+            show(reply.refusal(title, error))
         click.echo("Nothing was filed. If it came in time, say when with --received.", err=True)
         click.echo("To take it all the same, pass --late.", err=True)
         sys.exit(EXIT_NOT_ACCEPTED)
@@ -70,8 +92,12 @@ def command(
         warn("--received is in the future, so this one will outlast all that come before then")
     for each in filing.set_aside:
         warn(f"the entry that it replaces was not one that had been submitted; it is now {each}")
-    show(reply.acknowledgement(filing, title))
+    if not wants_json:
+        show(reply.acknowledgement(filing, contest.settings))
     judged = try_on_samples(contest, filing.found, level=sandbox, hidden=[filing.entries.resolve()])
     [row] = judged.standings
-    show([*system_test(row, judged), reply.conclusion(filing, row.entry, contest.settings, now)])
+    if wants_json:
+        click.echo(as_json(judged, submission=reply.receipt_keys(filing)))
+    else:
+        show([*system_test(row, judged), reply.conclusion(filing, judged, contest.settings, now)])
     exit_unless_accepted(row.entry)

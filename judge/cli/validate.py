@@ -11,24 +11,27 @@ from judge.cli.shared.judging import (
     show,
     try_on_samples,
 )
-from judge.cli.shared.options import open_contest, puzzles_option
-from judge.entries.listing import found_at
+from judge.cli.shared.options import open_contest, problem_option, puzzles_option
+from judge.organising.admission import entry_at
 from judge.report.as_json import as_json
 from judge.report.system_test import system_test
 
 
 @click.command("validate")
 @click.argument("entry", type=click.Path(path_type=Path))
+@problem_option
 @puzzles_option
 @sandbox_option
 @json_option
-def command(entry: Path, puzzles: Path | None, sandbox: str, wants_json: bool) -> None:
+def command(
+    entry: Path, problem: str | None, puzzles: Path | None, sandbox: str, wants_json: bool
+) -> None:
     """Build ENTRY and try it on the sample puzzles. The secret ones are never opened.
 
     Exits with 1 if it is not accepted, and with 3 if this host cannot judge it.
     """
     contest = open_contest(puzzles, part="sample")
-    found = found_at(entry, contest.rules)
+    found = entry_at(entry, contest, problem)
     judged = try_on_samples(contest, found, level=sandbox)
     [row] = judged.standings
     if wants_json:

@@ -1,45 +1,82 @@
 """A contest's files written afresh for others, with no comment or ruling."""
 
-from collections.abc import Iterable
+from typing import Any
 
 import yaml
 
-from judge.contest.checker import Checker
+from judge.contest.folder import SETTINGS_FILE
 from judge.contest.format_1 import without_later_keys
-from judge.contest.settings import Settings
+from judge.contest.model import Contest, Problem
+from judge.contest.settings import CONTEST_KEYS
 from judge.contest.values import plain_values
+from judge.files.blob import Blob
+from judge.files.tree import Tree
 from judge.files.versioned import FORMAT
-from judge.games.base import Game, Puzzle
 
 SUPPORT_FOLDER = "support"
 CHECKER_FOLDER = "checker"
 
 
-def puzzle_files(game: Game, puzzles: Iterable[Puzzle]) -> dict[str, bytes]:
-    trees = map(game.export, puzzles)
-    return {name: file.content for tree in trees for name, file in tree.files.items()}
+def puzzle_files(contest: Contest, folder: str = "") -> dict[str, Blob]:
+    """`folder` is where they go within each problem's, with its slash."""
+    return {
+        problem.within(folder + name): blob
+        for problem, puzzle in contest.puzzles_by_problem()
+        for name, blob in problem.game.export(puzzle).items()
+    }
 
 
-def checker_files(checker: Checker | None) -> dict[str, bytes]:
-    files = checker.files.files if checker else {}
-    return {f"{CHECKER_FOLDER}/{name}": file.content for name, file in files.items()}
+def checker_files(contest: Contest) -> dict[str, Blob]:
+    trees = {p.within(CHECKER_FOLDER): p.checker.files for p in contest.problems if p.checker}
+    return _beneath(trees)
 
 
-def settings_file(settings: Settings, *, with_support: bool = False) -> bytes:
-    """Defaults are spelt out, since another version of the judge may have other ones."""
-    keys = plain_values(settings)
-    del keys["rulings"], keys["support_files"]
+def support_files(contest: Contest) -> dict[str, Blob]:
+    return _beneath({p.within(SUPPORT_FOLDER): p.support for p in contest.problems if p.support})
+
+
+def settings_files(contest: Contest, *, with_support: bool = False) -> dict[str, Blob]:
+    """Defaults are spelt out, since another version of the judge may have other ones.
+
+    Each of several problems states all that it inherited.
+    """
+    shared = ("format", "title", *CONTEST_KEYS)
+    files = {
+        SETTINGS_FILE: {k: v for k, v in plain_values(contest.settings).items() if k in shared}
+    }
+    del files[SETTINGS_FILE]["rulings"]
+    for problem in contest.problems:
+        files.setdefault(problem.within(SETTINGS_FILE), {}).update(_own_keys(problem, with_support))
+    # An entrant with an older judge can use the kit, or else is told to upgrade.
+    first = contest.problems[0]
+    is_new = first.id or (first.game.name == "custom" and first.checker is None)
+    older = None if is_new else without_later_keys(files[SETTINGS_FILE])
+    files[SETTINGS_FILE] = (older or files[SETTINGS_FILE]) | {"format": 1 if older else FORMAT}
+    return {
+        name: Blob.of(yaml.safe_dump(keys, allow_unicode=True, sort_keys=False).encode())
+        for name, keys in files.items()
+    }
+
+
+def _own_keys(problem: Problem, with_support: bool) -> dict[str, Any]:
+    keys = {k: v for k, v in plain_values(problem.settings).items() if k not in CONTEST_KEYS}
+    del keys["support_files"]
     keys["entries"].pop("name_pattern", None)
     for language in keys["languages"].values():
         for programs in (language.get("programs", []), *language.get("helpers", {}).values()):
             # Entrants' machines need not have a tool where the organiser's does.
             names = [each.rpartition("/")[2] for each in programs]
             programs[:] = dict.fromkeys(programs + names)
-    if settings.checker:
+    if problem.checker:
         keys["checker"] = CHECKER_FOLDER
-    if with_support and settings.support_files:
+    if with_support and problem.support:
         keys["support_files"] = [SUPPORT_FOLDER]
-    # An entrant with an older judge can use the kit, or else is told to upgrade.
-    older = without_later_keys(keys)
-    keys = older | {"format": 1} if older else keys | {"format": FORMAT}
-    return yaml.safe_dump(keys, allow_unicode=True, sort_keys=False).encode()
+    return keys
+
+
+def _beneath(trees: dict[str, Tree]) -> dict[str, Blob]:
+    return {
+        f"{folder}/{name}": Blob.of(file.content)
+        for folder, tree in trees.items()
+        for name, file in tree.files.items()
+    }

@@ -6,11 +6,17 @@ from pathlib import Path
 
 from judge.errors import Fault, HostError
 from judge.files.printable import printable
+from judge.results import Part
 
 DEFAULT_FOLDER = Path("puzzles")
 SETTINGS_FILE = "contest.yaml"
 SAMPLE_FOLDER = "sample"
-MAX_PUZZLES = 1000
+PART_FOLDERS: dict[Part, str] = {
+    "secret": "",
+    "sample": SAMPLE_FOLDER,
+    "provisional": "provisional",
+}
+MAX_PUZZLES = 20_000
 
 PACKAGED_FOLDER = Path(__file__).resolve().parent / "builtin"
 CHECKOUT_FOLDER = Path(__file__).resolve().parents[2] / "puzzles"
@@ -33,10 +39,18 @@ class Listing:
     warnings: list[str] = field(default_factory=list)
 
 
+def open_folder(folder: Path) -> tuple[Path, Listing]:
+    """People name a kit, or a contest's home, as readily as the folder inside it."""
+    listing, inner = list_folder(folder), folder / DEFAULT_FOLDER
+    if not (listing.settings or listing.puzzles) and (inner / SETTINGS_FILE).is_file():
+        return inner, list_folder(inner)
+    return folder, listing
+
+
 def list_folder(folder: Path) -> Listing:
     listing = Listing()
     try:
-        paths = sorted(folder.iterdir(), key=_natural_order)
+        paths = sorted(folder.iterdir(), key=lambda path: natural_order(path.name))
     except OSError as error:
         problem = f"cannot be listed ({error.strerror})"
         return Listing(faults=[Fault(folder, None, problem, "check the path and its rights")])
@@ -66,6 +80,6 @@ def list_folder(folder: Path) -> Listing:
     return listing
 
 
-def _natural_order(path: Path) -> tuple[str, str]:
+def natural_order(name: str) -> tuple[str, str]:
     """2.yaml comes before 10.yaml."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(12), path.name), path.name
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name), name

@@ -16,7 +16,7 @@ from judge.contest.model import Contest
 from judge.contest.values import changed_keys, deciding_values
 from judge.files.tree import Digest, digest_of
 from judge.games.base import Puzzle
-from judge.games.custom.game import CustomPuzzle
+from judge.games.custom.puzzles import CustomPuzzle
 from judge.games.wordgame import WordPuzzle
 from judge.results import SettingValues
 
@@ -52,10 +52,11 @@ _FIELDS = {
 
 def changed_settings(digests: SettingValues, contest: Contest) -> list[str]:
     """The keys with another digest, and those where a later field is not at its default."""
+    problem = contest.problems[0]
     released = {key: _as_released(getattr(contest.settings, key)) for key in digests}
     named_by_digest = {
-        "support_files": contest.support and contest.support.digest,
-        "checker": contest.checker and _checker_digest(contest.checker),
+        "support_files": problem.support and problem.support.digest,
+        "checker": problem.checker and _checker_digest(problem.checker),
     }
     keys = [
         key for key, now in (released | named_by_digest).items() if digest_of(now) != digests[key]
@@ -75,17 +76,19 @@ def without_later_keys(keys: Mapping[str, Any]) -> dict[str, Any] | None:
 
 
 def puzzle_digests(contest: Contest) -> Mapping[str, str]:
-    game = contest.game.name
-    digests = {puzzle.id: _puzzle_digest(game, puzzle) for puzzle in contest.puzzles}
-    if contest.checker is None:
+    problem = contest.problems[0]
+    game = problem.game.name
+    digests = {puzzle.id: _puzzle_digest(game, puzzle) for puzzle in problem.puzzles}
+    if problem.checker is None:
         return digests
-    checker = _checker_digest(contest.checker)
+    checker = _checker_digest(problem.checker)
     return {id_: digest_of(digest, checker) for id_, digest in digests.items()}
 
 
 def _puzzle_digest(game: str, puzzle: Puzzle) -> Digest:
+    given = digest_of({name: (blob.read(), False) for name, blob in puzzle.files.items()})
     if isinstance(puzzle, CustomPuzzle):
-        return digest_of(game, puzzle.args, puzzle.files.digest, puzzle.answer, puzzle.checker_args)
+        return digest_of(game, puzzle.args, given, puzzle.answer.read(), puzzle.checker_args)
     assert isinstance(puzzle, WordPuzzle)
     match game:
         case "longest":
@@ -96,7 +99,7 @@ def _puzzle_digest(game: str, puzzle: Puzzle) -> Digest:
             solved = puzzle.question.blockers
         case _:
             solved = puzzle.par, getattr(puzzle.question, "most_steps", None)
-    return digest_of(game, _CHECKERS_CODE, puzzle.files.digest, puzzle.given, solved)
+    return digest_of(game, _CHECKERS_CODE, given, puzzle.given, solved)
 
 
 def _checker_digest(checker: Checker) -> Digest:

@@ -3,61 +3,60 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import TypeAlias
 
-from judge.contest.settings import Settings
 from judge.errors import Fault
 from judge.files.printable import printable
 from judge.games.base import Game, Puzzle
+from judge.results import Part
+
+Puzzles: TypeAlias = Mapping[Path, Puzzle]
+Routes: TypeAlias = Mapping[str, str]  # real paths that entrants get whole, each with how
+
+_CALLED = {"sample": "sample", "provisional": "provisional puzzle"}
+_WHY = {"sample": "samples are public", "provisional": "its scores are published early"}
 
 
-def leaks(
-    game: Game,
-    samples: Mapping[Path, Puzzle],
-    secrets: Mapping[Path, Puzzle],
-    folder: Path,
-    settings: Settings,
-) -> Iterator[Fault]:
-    """What the kit would tell of the secret puzzles."""
-    for path, sample in samples.items():
-        for secret_path, secret in secrets.items():
-            if (shared := game.leak(sample, secret)) is not None:
-                problem = f"this sample has the same {shared} as the secret {secret_path.name}"
-                yield Fault(path, None, problem, "change one of them, since samples are public")
-                break
-    routes = _handed_out(folder, settings)
+def repeats(game: Game, parts: Mapping[Part, Puzzles]) -> Iterator[Fault]:
+    """Samples that repeat a hidden puzzle, and provisional puzzles that repeat a secret one."""
+    pairs: list[tuple[Part, Part]] = [
+        ("sample", "secret"),
+        ("sample", "provisional"),
+        ("provisional", "secret"),
+    ]
+    for sooner, later in pairs:
+        hidden = reversed(list(parts.get(later, {}).items()))
+        secrets = {game.secret_of(puzzle): path for path, puzzle in hidden}
+        for path, puzzle in parts.get(sooner, {}).items():
+            if other := secrets.get(shared := game.secret_of(puzzle)):
+                problem = (
+                    f"this {_CALLED[sooner]} has the same {shared[0]} as the {later} {other.name}"
+                )
+                yield Fault(path, None, problem, f"change one of them, since {_WHY[sooner]}")
+
+
+def kit_leaks(hidden: Puzzles, samples: Puzzles, routes: Routes) -> Iterator[Fault]:
+    """Files of hidden puzzles that would go into the kit."""
     public = {file for sample in samples.values() for file in sample.visible_files}
-    for path, secret in secrets.items():
+    for path, puzzle in hidden.items():
         # A puzzle's secret files are a fault of their own: see `exposures`.
-        files = ({os.path.realpath(path)} | secret.visible_files) - public - secret.secret_files
+        files = ({os.path.realpath(path)} | puzzle.visible_files) - public - puzzle.secret_files
         for file, route in _on_routes(files, routes):
             problem = printable(f"the kit would give {file.name} away, through {route}")
             yield Fault(path, None, problem, "keep secret files apart from what entrants get")
 
 
-def exposures(puzzles: Mapping[Path, Puzzle], folder: Path, settings: Settings) -> Iterator[Fault]:
+def exposures(puzzles: Puzzles, routes: Routes) -> Iterator[Fault]:
     """A puzzle's secret files that entrants would get by another route."""
-    routes = _handed_out(folder, settings)
-    routes |= {file: path.name for path, puzzle in puzzles.items() for file in puzzle.visible_files}
+    visible = {file: path.name for path, puzzle in puzzles.items() for file in puzzle.visible_files}
+    routes = {**routes, **visible}
     for path, puzzle in puzzles.items():
         for file, route in _on_routes(puzzle.secret_files, routes):
             problem = printable(f"entrants could read {file.name}, through {route}")
             yield Fault(path, None, problem, "keep puzzles and answers apart from what they get")
 
 
-def _handed_out(folder: Path, settings: Settings) -> dict[str, str]:
-    """The real paths that go into the kit whole, each with the key that names it."""
-    return {
-        os.path.realpath(folder / name): key
-        for key, names in (
-            ("support_files", settings.support_files),
-            ("checker", [settings.checker]),
-        )
-        for name in names
-        if name
-    }
-
-
-def _on_routes(files: Iterable[str], routes: Mapping[str, str]) -> Iterator[tuple[Path, str]]:
+def _on_routes(files: Iterable[str], routes: Routes) -> Iterator[tuple[Path, str]]:
     for file in map(Path, sorted(files)):
         places = map(str, (file, *file.parents))
         if route := next((routes[place] for place in places if place in routes), None):

@@ -1,49 +1,149 @@
 """A contest whose files have passed every check."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, TypeAlias
 
 from judge.contest.checker import Checker
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.settings import Settings
 from judge.entries.policy import EntryRules
-from judge.errors import Fault
+from judge.errors import Fault, InputError, did_you_mean
+from judge.files.printable import printable
 from judge.files.tree import Tree
 from judge.games.base import Game, Puzzle
-from judge.results import METHOD_VERSION, Method, Ruling
+from judge.results import (
+    METHOD_VERSION,
+    Method,
+    Part,
+    ProblemInfo,
+    ProblemMethod,
+    PuzzleInfo,
+    Ruling,
+    Score,
+    whole_if_possible,
+)
 
-Part: TypeAlias = Literal["secret", "sample"]
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    id: str  # empty in a contest of one problem
+    worth: Score | None  # if there are several
+    folder: Path
+    settings: Settings  # with the keys that it inherits
+    game: Game
+    checker: Checker | None  # the organiser's own
+    rules: EntryRules
+    support: Tree | None
+    puzzles: tuple[Puzzle, ...]  # of one part
+
+    def within(self, name: str) -> str:
+        """A puzzle's id, a key or a path, as the whole contest knows it."""
+        return f"{self.id}/{name}" if self.id else name
+
+    def method(self) -> ProblemMethod:
+        settings = self.settings
+        return ProblemMethod(
+            id=self.id,
+            worth=self.worth,
+            scoring=settings.scoring,
+            objective=self.game.objective,
+            attempts=settings.attempts,
+            groups={name: whole_if_possible(points) for name, points in settings.groups.items()},
+        )
+
+    def info(self) -> ProblemInfo:
+        game = self.game
+        return ProblemInfo(
+            id=self.id,
+            title=self.settings.title,
+            game=game.name,
+            unit=game.unit,
+            scored=game.scored,
+            has_checker=self.checker is not None,
+        )
+
+    def puzzle_info(self, puzzle: Puzzle) -> PuzzleInfo:
+        return PuzzleInfo(
+            id=self.within(puzzle.id),
+            title=puzzle.title,
+            par=puzzle.par,
+            problem=self.id,
+            points=1 if puzzle.points is None else puzzle.points,
+            group=puzzle.group,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contest:
     folder: Path  # the one with contest.yaml, whichever part was loaded
     builtin: bool
+    part: Part
     settings: Settings
-    game: Game
-    checker: Checker | None  # the organiser's own, if the game has none built in
-    rules: EntryRules
-    puzzles: tuple[Puzzle, ...]  # of one part
-    support: Tree | None
+    rules: EntryRules  # for the folder of entries
+    problems: tuple[Problem, ...]
     rulings: Mapping[Ruling, int | None]  # each with its line in contest.yaml
     warnings: tuple[str, ...]
 
+    @property
+    def in_play(self) -> tuple[Problem, ...]:
+        """The problems that have puzzles in this part."""
+        return tuple(problem for problem in self.problems if problem.puzzles)
+
+    @property
+    def puzzles(self) -> tuple[Puzzle, ...]:
+        return tuple(puzzle for _, puzzle in self.puzzles_by_problem())
+
+    @property
+    def game_name(self) -> str:
+        names = {problem.game.name for problem in self.problems}
+        return names.pop() if len(names) == 1 else "mixed"
+
+    @property
+    def unit(self) -> str:
+        """What an entry's score counts."""
+        first = self.problems[0]
+        return first.game.unit if first.settings.scoring == "total" else "points"
+
+    def puzzles_by_problem(self) -> list[tuple[Problem, Puzzle]]:
+        """In the order of an entry's outcomes."""
+        return [(problem, puzzle) for problem in self.problems for puzzle in problem.puzzles]
+
+    def puzzle_infos(self) -> tuple[PuzzleInfo, ...]:
+        return tuple(problem.puzzle_info(puzzle) for problem, puzzle in self.puzzles_by_problem())
+
+    def problem_infos(self) -> tuple[ProblemInfo, ...]:
+        return tuple(problem.info() for problem in self.in_play)
+
     def method(self, *, sequential: bool) -> Method:
         """How a new run is ranked. `sequential` is False if its number of rounds is fixed."""
+        settings, first = self.settings, self.problems[0]
         return Method(
             version=METHOD_VERSION,
-            objective=self.game.objective,
-            attempts=self.settings.attempts,
-            tie_break=self.settings.tie_break,
-            margin=self.settings.timing.margin,
-            sequential=sequential and self.settings.tie_break == "adaptive",
+            objective=first.game.objective if first.settings.scoring == "total" else "max",
+            problems=tuple(problem.method() for problem in self.in_play),
+            late=settings.late.penalty() if settings.late else None,
+            tie_break=settings.tie_break,
+            margin=settings.timing.margin,
+            sequential=sequential and settings.tie_break == "adaptive",
         )
 
-    def rulings_for(self, *, sample: bool) -> tuple[Ruling, ...]:
+    def problem(self, id_: str) -> Problem:
+        """The one that someone means. Raises InputError if there is none."""
+        for problem in self.problems:
+            if problem.id and problem.id.casefold() == id_.casefold():
+                return problem
+        ids = self.rules.problems
+        remedy = did_you_mean(id_, ids, f"use one of {', '.join(ids)}" if ids else "name none")
+        trouble = f"has no problem '{printable(id_[:40])}'" if ids else "has only one problem"
+        raise InputError(Fault(self.folder / SETTINGS_FILE, None, trouble, remedy))
+
+    def only(self, problem: Problem) -> "Contest":
+        return replace(self, problems=(problem,))
+
+    def rulings_in_force(self) -> tuple[Ruling, ...]:
         """A shared rank is decided for the real standings only."""
-        return tuple(each for each in self.rulings if not (sample and each.kind == "order"))
+        return tuple(each for each in self.rulings if self.part == "secret" or each.kind != "order")
 
     def ruling_fault(self, ruling: Ruling, problem: str, remedy: str) -> Fault:
         return Fault(self.folder / SETTINGS_FILE, self.rulings[ruling], problem, remedy)

@@ -9,6 +9,8 @@ from judge.contest.folder import builtin_folder
 from judge.contest.model import Contest
 from judge.contest.values import changed_keys, deciding_values
 from judge.errors import Fault, InputError
+from judge.files.tree import Digest, digest_of
+from judge.games.base import Puzzle
 from judge.results import Origin
 
 _VERSION = 2
@@ -19,7 +21,10 @@ def origin_of(contest: Contest, entries: Path | None, store: Path | None) -> Ori
         version=_VERSION,
         folders=() if contest.builtin else _places(contest.folder, store),
         entry_folders=_places(entries, store) if entries else (),
-        puzzles={puzzle.id: puzzle.digest for puzzle in contest.puzzles},
+        puzzles={
+            problem.within(puzzle.id): _name_of(puzzle)
+            for problem, puzzle in contest.puzzles_by_problem()
+        },
         settings=deciding_values(contest),
     )
 
@@ -52,6 +57,13 @@ def find_again(places: Sequence[bytes], store: Path) -> Path:
     paths = [(store / os.fsdecode(each)).resolve() for each in places]
     path = next((each for each in paths if each.is_dir()), paths[-1])
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _name_of(puzzle: Puzzle) -> Digest:
+    """Its points decide no verdict, but they do decide who ties, and so who was timed."""
+    if puzzle.points is None and puzzle.group is None:
+        return puzzle.digest
+    return digest_of(puzzle.digest, puzzle.points, puzzle.group)
 
 
 def _places(folder: Path, store: Path | None) -> tuple[bytes, ...]:

@@ -12,8 +12,9 @@ import msgspec
 from judge.contest.export import checker_files, puzzle_files
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.model import Contest
-from judge.contest.values import changed_keys, deciding_values
+from judge.contest.values import changed_keys, deciding_values, own_name
 from judge.errors import Fault, InputError
+from judge.files.blob import Blob
 from judge.files.records import Record, read_record, write_record
 from judge.results import SettingValues
 
@@ -35,19 +36,19 @@ class SealedSettings(Record, frozen=True, kw_only=True):
     settings: dict[str, Any]
 
 
-def fingerprint_of(salt: str, files: Mapping[str, bytes]) -> str:
+def fingerprint_of(salt: str, files: Mapping[str, Blob]) -> str:
     """The SHA-256 of the salt and what `sha256sum` prints, so that it can be checked without us."""
-    sums = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}" for name in sorted(files))
+    sums = (f"{files[name].sha256}  {name}" for name in sorted(files))
     text = "".join(f"{line}\n" for line in (salt, *sums))
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
-def sealed_files(contest: Contest, settings: SettingValues | None) -> dict[str, bytes]:
+def sealed_files(contest: Contest, settings: SettingValues | None) -> dict[str, Blob]:
     """What a fingerprint covers and a reveal publishes. Their bytes may never change."""
-    files = puzzle_files(contest.game, contest.puzzles) | checker_files(contest.checker)
+    files = puzzle_files(contest) | checker_files(contest)
     if settings is not None:
         text = json.dumps({"format": 1, "settings": settings}, indent=1, sort_keys=True)
-        files[SEALED_SETTINGS_FILE] = f"{text}\n".encode()
+        files[SEALED_SETTINGS_FILE] = Blob.of(f"{text}\n".encode())
     return files
 
 
@@ -108,12 +109,18 @@ def write_seal(folder: Path, seal: Seal) -> None:
 def _rules_of(contest: Contest) -> dict[str, Any]:
     """Without what only names the entries, or says where this host keeps a tool."""
     values = deciding_values(contest)
-    values["entries"].pop("name_pattern", None)
-    for name, language in list(values["languages"].items()):
-        for programs in (language.get("programs", []), *language.get("helpers", {}).values()):
-            programs[:] = dict.fromkeys(each.rpartition("/")[2] for each in programs)
-        for key in ("visible", "install"):
-            language.pop(key, None)
-        if not language:
-            del values["languages"][name]
+    for key, value in values.items():
+        if own_name(key) == "entries":
+            value.pop("name_pattern", None)
+        elif own_name(key) == "languages":
+            values[key] = {name: each for name, each in map(_portable, value.items()) if each}
     return values
+
+
+def _portable(named: tuple[str, dict[str, Any]]) -> tuple[str, dict[str, Any]]:
+    name, language = named
+    for programs in (language.get("programs", []), *language.get("helpers", {}).values()):
+        programs[:] = dict.fromkeys(each.rpartition("/")[2] for each in programs)
+    return name, {
+        key: value for key, value in language.items() if key not in ("visible", "install")
+    }

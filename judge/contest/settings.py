@@ -1,7 +1,9 @@
 """The keys of contest.yaml. Each is optional."""
 
+import math
 import unicodedata
-from datetime import datetime
+from datetime import datetime, timedelta
+from fractions import Fraction
 from typing import Annotated
 
 import msgspec
@@ -12,16 +14,24 @@ from judge.errors import InvalidValueError
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.versioned import Format
-from judge.games.base import GameSettings
+from judge.games.base import MAX_SCORE, GameSettings, Points
 from judge.games.registry import DEFAULT_GAME
 from judge.languages.changes import LanguageChange
-from judge.results import Ruling, RulingKind, TieBreak
+from judge.results import LatePenalty, Ruling, RulingKind, TieBreak, whole_if_possible
 from judge.sandbox.command import Limits
 
 _Seconds = Annotated[float, Meta(ge=0.001, le=86_400)]
 _Megabytes = Annotated[int, Meta(ge=1, le=1_048_576)]
 _Rounds = Annotated[int, Meta(ge=0, le=100_000)]
 _Text = Annotated[str, Meta(min_length=1, max_length=1000)]
+_ProblemId = Annotated[
+    str,
+    Meta(pattern=r"^\w[\w-]{0,39}\Z", description="a folder's name, of letters, digits, - and _"),
+]
+_MOST_DAYS = 1000
+
+# These hold for a contest as a whole. A problem may have any other key for itself.
+CONTEST_KEYS = ("practice", "deadline", "late", "tie_break", "timing", "problems", "rulings")
 
 
 class RunLimits(msgspec.Struct, frozen=True, kw_only=True):
@@ -53,31 +63,59 @@ class Timing(msgspec.Struct, frozen=True, kw_only=True):
             )
 
 
+class Late(msgspec.Struct, frozen=True, kw_only=True):
+    per_day: Annotated[float, Meta(ge=0, le=1, description="a share, such as 0.1 for 10%")]
+    max_days: Annotated[int, Meta(ge=1, le=_MOST_DAYS)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_days is None and self.per_day * _MOST_DAYS < 1:
+            raise InvalidValueError("entries would be taken for ever", "add 'max_days:'")
+
+    def penalty(self) -> LatePenalty:
+        """Without `max_days`, entries are taken until nothing is left of their score."""
+        max_days = self.max_days or math.ceil(1 / Fraction(repr(self.per_day)))
+        return LatePenalty(per_day=self.per_day, max_days=max_days)
+
+
 class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
     disqualify: _Text | None = None
     out_of_competition: _Text | None = None
     order: Annotated[tuple[_Text, ...], Meta(min_length=1)] | None = None
+    adjust: _Text | None = None
+    by: Annotated[float, Meta(ge=-MAX_SCORE, le=MAX_SCORE)] | None = None
     reason: _Text
 
     def __post_init__(self) -> None:
         if len(self._decisions()) != 1:
             raise InvalidValueError(
                 "a ruling makes one decision",
-                "give one of disqualify, out_of_competition and order",
+                "give one of disqualify, out_of_competition, order and adjust",
             )
+        if self.adjust is not None and self.by is None:
+            raise InvalidValueError(
+                "adjust has no amount", "add 'by:' with what to add to the score"
+            )
+        if self.adjust is None and self.by is not None:
+            raise InvalidValueError("by is only for adjust", "remove it")
         if not self.reason.strip():
             raise InvalidValueError("the reason is blank", "give one, since it is published")
 
     def ruling(self) -> Ruling:
         [(kind, names)] = self._decisions().items()
         entries = tuple(printable(unicodedata.normalize("NFC", name)) for name in names)
-        return Ruling(kind=kind, entries=entries, reason=one_line(self.reason))
+        return Ruling(
+            kind=kind,
+            entries=entries,
+            reason=one_line(self.reason),
+            by=whole_if_possible(self.by or 0),
+        )
 
     def _decisions(self) -> dict[RulingKind, tuple[str, ...]]:
         stated: dict[RulingKind, str | tuple[str, ...] | None] = {
             "disqualify": self.disqualify,
             "out_of_competition": self.out_of_competition,
             "order": self.order,
+            "adjust": self.adjust,
         }
         return {k: (v,) if isinstance(v, str) else v for k, v in stated.items() if v is not None}
 
@@ -88,6 +126,10 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     game: str = DEFAULT_GAME
     practice: bool = False
     deadline: Annotated[datetime, Meta(tz=True)] | None = None
+    late: Late | None = None
+    problems: Annotated[dict[_ProblemId, Points], Meta(max_length=100)] = msgspec.field(
+        default_factory=dict
+    )
     limits: RunLimits = RunLimits()
     attempts: Annotated[int, Meta(ge=1, le=100)] = 1
     tie_break: TieBreak = "adaptive"
@@ -98,10 +140,21 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     support_files: tuple[_Text, ...] = ()
     rulings: tuple[StatedRuling, ...] = ()
 
-    def is_late(self, time: datetime) -> bool:
-        """A deadline lasts to the end of its second."""
-        return self.deadline is not None and time.replace(microsecond=0) > self.deadline
+    def days_late(self, time: datetime) -> int:
+        """Each day begun counts. A deadline lasts to the end of its second."""
+        if self.deadline is None:
+            return 0
+        return max(0, math.ceil((time.replace(microsecond=0) - self.deadline) / timedelta(days=1)))
 
-    def is_before_deadline(self, time: datetime) -> bool:
-        """Is there a deadline, and could an entry still be in time?"""
-        return self.deadline is not None and not self.is_late(time)
+    @property
+    def closes(self) -> datetime | None:
+        """The last moment at which an entry is taken, if only with a penalty."""
+        days = self.late.penalty().max_days if self.late else 0
+        return self.deadline and self.deadline + timedelta(days=days)
+
+    def is_closed(self, time: datetime) -> bool:
+        return self.closes is not None and time.replace(microsecond=0) > self.closes
+
+    def is_before_closing(self, time: datetime) -> bool:
+        """Is there a deadline, and could an entry still be taken?"""
+        return self.closes is not None and not self.is_closed(time)

@@ -1,17 +1,18 @@
 """The settings that decide a result, as plain values that any later judge can compare."""
 
 from collections.abc import Mapping
+from datetime import UTC
 from typing import Any
 
 import msgspec
 
-from judge.contest.model import Contest
-from judge.contest.settings import Settings
+from judge.contest.model import Contest, Problem
+from judge.contest.settings import CONTEST_KEYS, Settings
 from judge.files.tree import digest_of
 from judge.results import SettingValues
 
 # These decide no verdict and no time, so they may change at any moment. Any new key counts.
-_FREE_KEYS = ("format", "title", "practice", "deadline", "rulings", "task", "unit")
+_FREE_KEYS = ("format", "title", "practice", "rulings", "task", "unit")
 
 
 def plain_values(settings: Settings) -> dict[str, Any]:
@@ -20,13 +21,34 @@ def plain_values(settings: Settings) -> dict[str, Any]:
 
 
 def deciding_values(contest: Contest) -> dict[str, Any]:
+    """With several problems, a problem's keys are called PROBLEM/KEY."""
+    values = {
+        key: value
+        for key, value in plain_values(contest.settings).items()
+        if key in CONTEST_KEYS and key not in _FREE_KEYS
+    }
+    if contest.settings.late is None:
+        values.pop("deadline", None)  # it decides who is admitted, but no score
+    elif contest.settings.deadline:
+        values["deadline"] = contest.settings.deadline.astimezone(UTC).isoformat()
+    for problem in contest.problems:
+        values |= {problem.within(key): value for key, value in _own_values(problem).items()}
+    return values
+
+
+def _own_values(problem: Problem) -> dict[str, Any]:
     """A key that names files has their digest for its value."""
-    values = plain_values(contest.settings) | {"objective": contest.game.objective}
-    if contest.support:
-        values["support_files"] = digest_of(contest.support.checksums())
-    if contest.checker:
-        values["checker"] = digest_of(contest.checker.files.checksums())
-    return {key: value for key, value in values.items() if key not in _FREE_KEYS}
+    values = plain_values(problem.settings) | {"objective": problem.game.objective}
+    if problem.support:
+        values["support_files"] = digest_of(problem.support.checksums())
+    if problem.checker:
+        values["checker"] = digest_of(problem.checker.files.checksums())
+    return {key: value for key, value in values.items() if key not in (*_FREE_KEYS, *CONTEST_KEYS)}
+
+
+def own_name(key: str) -> str:
+    """Without its problem's."""
+    return key.rpartition("/")[2]
 
 
 def changed_keys(then: SettingValues, now: SettingValues) -> list[str]:
@@ -36,7 +58,7 @@ def changed_keys(then: SettingValues, now: SettingValues) -> list[str]:
 
 
 def _differs(key: str, then: SettingValues, now: SettingValues, defaults: SettingValues) -> bool:
-    default = defaults.get(key)
+    default = defaults.get(own_name(key))
     old, new = then.get(key, default), now.get(key, default)
     if isinstance(old, Mapping) and isinstance(new, Mapping):
         return any(_differs(inner, old, new, default or {}) for inner in {**old, **new})

@@ -51,7 +51,7 @@ def max_archive_bytes(policy: EntryPolicy) -> int:
     return 4 * policy.source_kb * 1024 + 2048 * max_items(policy)
 
 
-def unpack(data: bytes, policy: EntryPolicy) -> Tree:
+def unpack(data: bytes, policy: EntryPolicy, *, unwrap: bool = True) -> Tree:
     """The content decides the format, since people rename archives."""
     if len(data) > max_archive_bytes(policy):
         raise _too_large(policy)
@@ -72,7 +72,7 @@ def unpack(data: bytes, policy: EntryPolicy) -> Tree:
     except _DAMAGE as error:
         problem = "the archive is damaged, or is not zip or tar"
         raise BuildError(problem, "pack it again", str(error)[:200]) from None
-    return collector.tree()
+    return collector.tree(unwrap=unwrap)
 
 
 def _too_large(policy: EntryPolicy) -> BuildError:

@@ -24,6 +24,7 @@ _AS_LISTED = "give its name as the leaderboard shows it"
 class FoundEntry:
     name: str  # unique in its folder, and safe to print
     path: Path
+    problem: str | None = None  # of several, the one that this is the entry for; None for all
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def find_entries(folder: Path, rules: EntryRules) -> tuple[list[FoundEntry], lis
     skipped = []
     for path in paths:
         try:
-            stems[path] = rules.policy.entry_name(_stem(path, rules))
+            stems[path] = rules.policy.entry_name(entry_stem(path, rules))
         except InputError as error:
             fault = error.faults[0]
             skipped.append(SkippedFile(_shown(path.name), f"{fault.problem}; {fault.remedy}"))
@@ -67,10 +68,10 @@ def named_among(names: Iterable[str], found: Iterable[FoundEntry], folder: Path)
 def found_at(path: Path, rules: EntryRules) -> FoundEntry:
     if path.name in ("", ".."):
         path = path.resolve()
-    return FoundEntry(_shown(rules.policy.entry_name(_stem(path, rules))), path)
+    return FoundEntry(_shown(rules.policy.entry_name(entry_stem(path, rules))), path)
 
 
-def _stem(path: Path, rules: EntryRules) -> str:
+def entry_stem(path: Path, rules: EntryRules) -> str:
     """What an entry is called. Raises InputError if `path` is no entry."""
 
     def refusal(problem: str, remedy: str) -> InputError:
@@ -86,6 +87,10 @@ def _stem(path: Path, rules: EntryRules) -> str:
         raise refusal(f"is {kind_of(mode)}", "put the file or folder itself here")
     if suffix := archive_suffix(path.name):
         return path.name[: -len(suffix)] or path.name
+    if rules.problems:
+        example = f"{rules.problems[0]}{path.suffix}"
+        remedy = f"put it into a folder named after its entrant, as {example} or the like"
+        raise refusal("is a lone file, but this contest has several problems", remedy)
     if language_of(path.name, rules.known.values()):
         return path.stem
     try:

@@ -58,6 +58,7 @@ class EntryRules(msgspec.Struct, frozen=True, kw_only=True):
     policy: EntryPolicy
     languages: Mapping[str, Language]  # those that entries may use
     known: Mapping[str, Language]  # with the forbidden ones, so that a refusal can name them
+    problems: tuple[str, ...] = ()  # if there are several; an entrant then has an entry for each
 
 
 def rules_for(policy: EntryPolicy, changes: Mapping[str, LanguageChange]) -> EntryRules:

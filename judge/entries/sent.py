@@ -21,7 +21,7 @@ _HASHED_BYTES = 1 << 30
 _HASHED_ITEMS = 1_000_000
 
 
-def read_sent(path: Path, policy: EntryPolicy) -> Tree:
+def read_sent(path: Path, policy: EntryPolicy, *, may_be_empty: bool = False) -> Tree:
     """Clutter such as .git is left out, and no link is followed."""
     room, files = max_archive_bytes(policy), {}
     try:
@@ -38,7 +38,7 @@ def read_sent(path: Path, policy: EntryPolicy) -> Tree:
             room -= len(files[top].content)
         if room < 0:
             raise BuildError(f"it is far over the limit of {policy.source_kb} KB")
-        if not files:
+        if not (files or may_be_empty):
             raise BuildError("it holds no files")
     except BuildError as error:
         problem = f"cannot be filed, since {error.reason}"

@@ -1,6 +1,8 @@
 """From an entry on disk to its source files."""
 
+import contextlib
 import stat
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -18,12 +20,19 @@ from judge.files.untrusted import read_start
 
 def read_source(path: Path, rules: EntryRules) -> tuple[Manifest, Tree]:
     """Raises BuildError if the entrant is at fault, and HostError if we are."""
-    try:
+    with reading(path):
         files = files_at(path, rules.policy)
+    return split_manifest(tidied(files, rules.known.values()))
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """An entry that this host cannot read is not the entrant's fault."""
+    try:
+        yield
     except OSError as error:
         problem = f"cannot read {path} ({error.strerror})"
         raise HostError(printable(problem), "make it and all in it readable") from None
-    return split_manifest(tidied(files, rules.known.values()))
 
 
 def files_at(path: Path, policy: EntryPolicy) -> Tree:

@@ -47,11 +47,15 @@ class Collector:
             raise BuildError(f"the source is over the limit of {self._policy.source_files} files")
         self._files[path] = File(content, executable)
 
-    def tree(self) -> Tree:
-        """The files, without the folders that only wrap them."""
+    def tree(self, *, unwrap: bool = True) -> Tree:
+        """The files; with `unwrap`, without the folders that only wrap them."""
         files = self._files
         refuse_clashes(files)
-        while len({path.partition("/")[0] for path in files}) == 1 and "/" in next(iter(files)):
+        while (
+            unwrap
+            and len({path.partition("/")[0] for path in files}) == 1
+            and "/" in next(iter(files))
+        ):
             files = {path.partition("/")[2]: file for path, file in files.items()}
         return Tree(dict(sorted(files.items())))
 

@@ -8,15 +8,17 @@ import contextlib
 import fcntl
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Literal, TypeAlias, get_args
 
 from judge.errors import Fault, InputError
+from judge.files.blob import Blob
 from judge.files.interrupts import uninterrupted
 from judge.files.records import Record, encode_record, read_record
 
 Purpose: TypeAlias = Literal["site", "kit", "feedback"]
+Content: TypeAlias = bytes | Blob | Callable[[], bytes]  # the last two are held one at a time
 
 _STAGING = ".judge-staging"
 
@@ -40,7 +42,7 @@ def is_written(folder: Path) -> bool:
 
 
 def write_folder(
-    folder: Path, files: Mapping[str, bytes], purpose: Purpose, *, private: bool = False
+    folder: Path, files: Mapping[str, Content], purpose: Purpose, *, private: bool = False
 ) -> None:
     """Replace what was written for that purpose before. Files appear in the order given."""
     try:
@@ -110,12 +112,15 @@ def _refuse_to_overwrite(folder: Path, new: Iterable[str], old: set[str]) -> Non
         raise InputError(*(Fault(path, None, problem, remedy) for path in sorted(in_the_way)[:5]))
 
 
-def _stage(staging: Path, contents: Iterable[bytes], private: bool) -> list[Path]:
+def _stage(staging: Path, contents: Iterable[Content], private: bool) -> list[Path]:
     drafts = []
     for number, content in enumerate(contents):
         drafts.append(draft := staging / str(number))
         draft.touch(0o600 if private else 0o666)
-        draft.write_bytes(content)
+        if isinstance(content, Blob):
+            content.write(draft)
+        else:
+            draft.write_bytes(content() if callable(content) else content)
     return drafts
 
 

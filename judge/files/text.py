@@ -2,12 +2,14 @@
 
 import os
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from reference_solver.text import decode
 
+_CHUNK_BYTES = 1 << 20
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or an office document",
     b"\x1f\x8b": "a gzip archive",
@@ -19,6 +21,11 @@ _NOT_TEXT = {
 
 def read_bytes(path: Path, *, max_bytes: int, pipes: bool = False) -> bytes:
     """The content of a regular file, or of any stream if `pipes` is set."""
+    return b"".join(read_chunks(path, max_bytes=max_bytes, pipes=pipes))
+
+
+def read_chunks(path: Path, *, max_bytes: int, pipes: bool = False) -> Iterator[bytes]:
+    size = 0
     try:
         mode = os.stat(path).st_mode
         if stat.S_ISDIR(mode):
@@ -26,7 +33,9 @@ def read_bytes(path: Path, *, max_bytes: int, pipes: bool = False) -> bytes:
         if not (pipes or stat.S_ISREG(mode)):
             raise InputError(Fault(path, None, "this is not a regular file", "name a file"))
         with open(path, "rb") as stream:
-            data = stream.read(max_bytes + 1)
+            while chunk := stream.read(min(_CHUNK_BYTES, max_bytes + 1 - size)):
+                check_size(size := size + len(chunk), max_bytes=max_bytes, name=path)
+                yield chunk
     except FileNotFoundError:
         raise InputError(Fault(path, None, "there is no such file", "check the path")) from None
     except ValueError:
@@ -34,14 +43,12 @@ def read_bytes(path: Path, *, max_bytes: int, pipes: bool = False) -> bytes:
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"
         raise InputError(Fault(path, None, problem, "check the path and its rights")) from None
-    check_size(data, max_bytes=max_bytes, name=path)
-    return data
 
 
-def check_size(data: bytes, *, max_bytes: int, name: Path | str) -> None:
-    if len(data) > max_bytes:
-        size = f"{max_bytes >> 20} MB" if max_bytes % 2**20 == 0 else f"{max_bytes >> 10} KB"
-        raise InputError(Fault(name, None, f"is over the limit of {size}", "make it smaller"))
+def check_size(size: int, *, max_bytes: int, name: Path | str) -> None:
+    if size > max_bytes:
+        limit = f"{max_bytes >> 20} MB" if max_bytes % 2**20 == 0 else f"{max_bytes >> 10} KB"
+        raise InputError(Fault(name, None, f"is over the limit of {limit}", "make it smaller"))
 
 
 def one_line(title: str) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NewType
@@ -47,11 +47,16 @@ class Tree(msgspec.Struct, frozen=True, array_like=True, dict=True):
 
     def write(self, folder: Path) -> None:
         """Create `folder` with these files, readable by all whatever the umask."""
-        parents = {folder / parent for name in self.files for parent in Path(name).parents}
-        for parent in sorted(parents | {folder}):
-            parent.mkdir()
-            parent.chmod(0o755)
+        make_folders(folder, self.files)
         for name, file in self.files.items():
             with open(folder / name, "xb") as stream:
                 os.fchmod(stream.fileno(), 0o755 if file.executable else 0o644)
                 stream.write(file.content)
+
+
+def make_folders(top: Path, names: Iterable[str]) -> None:
+    """`top`, and those that files of these names need."""
+    parents = {top / parent for name in names for parent in Path(name).parents}
+    for parent in sorted(parents | {top}):
+        parent.mkdir()
+        parent.chmod(0o755)

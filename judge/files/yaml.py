@@ -7,7 +7,8 @@ and the usual scalars. A `__post_init__` may raise `InvalidValueError`.
 import difflib
 import types
 import typing
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -37,6 +38,15 @@ class Document(Generic[T]):
     value: T | None  # a faulty key has its default; None if it has none
     faults: tuple[Fault, ...]
     root: Node
+    parent: "Document[T] | None" = None  # whose keys it inherits
+
+    def stating(self, *keys: str) -> "Document[T]":
+        """This one, unless it only inherits what `keys` lead to."""
+        inherits = self.parent and not self._find(keys) and self.parent._find(keys)
+        return self.parent if self.parent and inherits else self
+
+    def states(self, *keys: str) -> bool:
+        return self._find(keys) is not None
 
     def text(self, *keys: str) -> str | None:
         """The scalar that `keys` lead to, as it was written, even if `value` is None."""
@@ -45,8 +55,9 @@ class Document(Generic[T]):
 
     def fault(self, *keys: str, problem: str, remedy: str) -> Fault:
         """A fault at the line of the key that `keys` lead to, if the file has it."""
-        found = self._find(keys)
-        return Fault(self.name, None if found is None else found[0].line, problem, remedy)
+        document = self.stating(*keys)
+        found = document._find(keys)
+        return Fault(document.name, None if found is None else found[0].line, problem, remedy)
 
     def item_lines(self, *keys: str) -> list[int]:
         """Where each item begins, of the list that `keys` lead to."""
@@ -80,8 +91,31 @@ def load_document(path: Path, schema: type[T]) -> Document[T]:
 
 
 def parse_document(data: bytes, schema: type[T], *, name: Path | str) -> Document[T]:
-    check_size(data, max_bytes=MAX_BYTES, name=name)
-    root = parse_nodes(decode_text(data, name=name), name)
+    check_size(len(data), max_bytes=MAX_BYTES, name=name)
+    return _read(parse_nodes(decode_text(data, name=name), name), schema, name)
+
+
+def inheriting(
+    document: Document[T], parent: Document[T], schema: type[T], *, but: Container[str]
+) -> Document[T]:
+    """With the parent's keys where it has none of its own, mapping by mapping."""
+    pairs = parent.root.pairs if isinstance(parent.root, Pairs) else ()
+    inherited = Pairs(document.root.line, tuple(pair for pair in pairs if pair[0].text not in but))
+    merged = _read(_merged(inherited, document.root), schema, document.name)
+    return replace(merged, root=document.root, parent=parent)
+
+
+def _merged(inherited: Node, own: Node) -> Node:
+    if isinstance(inherited, Pairs) and isinstance(own, Scalar) and own.empty:
+        return inherited
+    if not (isinstance(inherited, Pairs) and isinstance(own, Pairs)):
+        return own
+    rest = {key.text: (key, value) for key, value in inherited.pairs}
+    pairs = [(k, _merged(rest.pop(k.text)[1], v) if k.text in rest else v) for k, v in own.pairs]
+    return Pairs(own.line, (*pairs, *rest.values()))
+
+
+def _read(root: Node, schema: type[T], name: Path | str) -> Document[T]:
     reader = _Reader(name)
     value = reader.read(root, schema, "")
     faults = tuple(sorted(dict.fromkeys(reader.faults), key=lambda fault: fault.line or 0))

@@ -1,32 +1,43 @@
 """The seam between the judge and a game. Nothing above it knows of words, or that low wins."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, ClassVar
 
 import msgspec
 
+from judge.errors import InvalidValueError
+from judge.files.blob import Blob
 from judge.files.tree import Digest, Tree
 from judge.games.dictionary import DictionaryRules
-from judge.results import Line, Objective, Score
+from judge.results import Line, Objective, Score, Scoring
 
 MAX_SCORE = 10**15  # whole numbers up to here are exact in every reader of JSON
+
+Points = Annotated[float, msgspec.Meta(ge=0, le=10**9)]
+GroupName = Annotated[str, msgspec.Meta(pattern=r"^\w[\w .-]{0,39}\Z", description="a short name")]
 
 
 class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
     """One task for an entry. A game's subclass adds what its checker needs."""
 
+    # If so its data is too large to hold for all puzzles at once, and travels with each job.
+    streamed: ClassVar[bool] = False
+
     id: str
     title: str
     args: tuple[str, ...]  # `{puzzle}` stands for the folder that holds `files`
-    files: Tree  # all that an entry may read
+    files: Mapping[str, Blob]  # all that an entry may read
     stdin: str | None = None  # one of `files`
     par: Score | None  # the best possible score, where the game knows it
     # Of the bytes that an entry and a checker get. Stored runs name the puzzle by it, so it is
     # made of plain data, with no code and no setting, and in a way that may never change.
     digest: Digest
+    points: Score | None = None  # as stated
+    group: str | None = None
+    answer_bytes: int = 0  # how much an entry must print, where that is known
     warnings: tuple[str, ...] = ()  # for the organiser
     # Real paths of the organiser's files: those that went into `files`, and those that no entry
     # may get by any route. The loader holds each puzzle's against all the others'.
@@ -39,6 +50,9 @@ class Accepted(msgspec.Struct, frozen=True):
     display: tuple[Line, ...]
     remark: str = ""  # for the entrant, and safe to print
     note: str = ""  # for the organiser only, and safe to print
+    share: Score | None = None  # these two as in `Outcome`
+    score_is_points: bool = False
+    warnings: tuple[str, ...] = ()
 
 
 class Rejected(msgspec.Struct, frozen=True):
@@ -50,18 +64,21 @@ class Rejected(msgspec.Struct, frozen=True):
 class Referral(msgspec.Struct, frozen=True, kw_only=True):
     """A game's way to leave an output to the contest's own checker, with all that it needs."""
 
-    input: bytes
-    answer: bytes
+    input: Blob
+    answer: Blob
     args: tuple[str, ...]  # `{puzzle}` stands for a folder that holds the puzzle's `files`
     display: tuple[Line, ...]
 
 
 class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
-    """The keys of contest.yaml that only games read."""
+    """The keys of contest.yaml that games read."""
 
+    scoring: Scoring = "total"
+    groups: dict[GroupName, Points] = msgspec.field(default_factory=dict)
     dictionary: DictionaryRules = DictionaryRules()
     require_optimal: bool = False
     checker: Annotated[str, msgspec.Meta(min_length=1, max_length=1000)] | None = None
+    checker_args: str | tuple[str, ...] = ()
     objective: Objective | None = None
     unit: Annotated[str, msgspec.Meta(min_length=1, max_length=20)] | None = None
     task: str | None = None
@@ -73,14 +90,26 @@ class Game(ABC):
 
     settings: GameSettings
 
-    # The fields of `GameSettings` that it reads. With `checker`, a contest must name one.
+    # The fields of `GameSettings` that it reads, besides `scoring` and `groups`.
     keys: ClassVar[frozenset[str]] = frozenset()
-    scored: ClassVar[bool] = True  # False if every right answer scores 0
+    usual_count: ClassVar[int | None] = None  # of secret puzzles, if the rules have one
+
+    @property
+    def scored(self) -> bool:
+        """False if every right answer scores 0."""
+        return True
 
     def verdict_settings(self) -> dict[str, object]:
-        """Those of its `keys` that can change a verdict. A new one is taken to."""
-        harmless = {"dictionary", "checker", "objective", "unit", "task"}  # `checker` is a path
+        """Those of its `keys` that can change a verdict. A new one is taken to.
+
+        The checker and its arguments count by their content, and not here.
+        """
+        harmless = {"dictionary", "checker", "checker_args", "objective", "unit", "task"}
         return {key: getattr(self.settings, key) for key in self.keys - harmless}
+
+    def setting_faults(self) -> Iterable[InvalidValueError]:
+        """What is wrong with its `keys` that their types do not show."""
+        return ()
 
     @property
     @abstractmethod
@@ -113,12 +142,19 @@ class Game(ABC):
         """What a score counts, in the plural."""
 
     @abstractmethod
-    def read_puzzle(self, path: Path) -> Puzzle:
-        """The puzzle in a file, with its par. Raises `InputError` with every fault found."""
+    def read_puzzles(self, path: Path) -> Mapping[Path, Puzzle]:
+        """Those that a YAML file sets, each by the file that stands for it: usually just this one.
+
+        Raises `InputError` with every fault found.
+        """
+
+    def bare_puzzles(self, folder: Path, but: Collection[Path]) -> Mapping[Path, Puzzle]:
+        """Those of a folder with no YAML file of a puzzle. `but` has real paths to pass over."""
+        return {}
 
     @abstractmethod
-    def export(self, puzzle: Puzzle) -> Tree:
-        """Files from which `read_puzzle` gives the same puzzle, `ID.yaml` among them.
+    def export(self, puzzle: Puzzle) -> dict[str, Blob]:
+        """Files from which `read_puzzles` gives the same puzzle, `ID.yaml` among them.
 
         Puzzles may share a file. Fingerprints are taken of these bytes, so they may never change.
         """
@@ -135,8 +171,8 @@ class Game(ABC):
         """
 
     @abstractmethod
-    def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
-        """What a public puzzle gives away of a secret one, as a noun; None if nothing."""
+    def secret_of(self, puzzle: Puzzle) -> tuple[str, Hashable]:
+        """What a secret puzzle may not have in common with a sample: a noun, and its value."""
 
     @abstractmethod
     def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:

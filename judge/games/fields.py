@@ -2,13 +2,19 @@
 
 import json
 import re
-from collections.abc import Mapping
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, TypeVar
 
 import msgspec
 
-from judge.files.tree import File
-from judge.files.versioned import Format
+from judge.errors import did_you_mean
+from judge.files.blob import Blob
+from judge.files.versioned import Format, load_versioned
+from judge.files.yaml import Document
+from judge.games.base import GameSettings, GroupName, Points, Puzzle
+from judge.results import Score, whole_if_possible
 
 # JSON leaves these as they are, but YAML refuses them or takes them for the end of a line.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -17,12 +23,48 @@ _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 class PuzzleFile(msgspec.Struct, frozen=True, kw_only=True):
     format: Format = 1
     title: Annotated[str, msgspec.Meta(max_length=200)] | None = None
+    points: Points | None = None
+    group: GroupName | None = None
 
 
-def puzzle_file(fields: Mapping[str, object]) -> File:
+_F = TypeVar("_F", bound=PuzzleFile)
+
+
+def read_puzzle_file(path: Path, schema: type[_F], settings: GameSettings) -> Document[_F]:
+    """Its faults include `points` or a `group` that the contest's scoring has no use for."""
+    document = load_versioned(path, schema)
+    faults = [
+        document.fault(key, problem=problem, remedy=remedy)
+        for key, problem, remedy in (_misuses(document.value, settings) if document.value else ())
+    ]
+    return replace(document, faults=(*document.faults, *faults))
+
+
+def _misuses(fields: PuzzleFile, settings: GameSettings) -> Iterator[tuple[str, str, str]]:
+    scoring = f"has no effect with 'scoring: {settings.scoring}'"
+    if fields.points is not None and settings.scoring == "total":
+        yield "points", f"points {scoring}", "remove it, or set 'scoring: points' in contest.yaml"
+    if fields.group is None:
+        return
+    if settings.scoring != "points":
+        yield "group", f"group {scoring}", "remove it, or set 'scoring: points' in contest.yaml"
+    elif fields.points is not None:
+        yield "points", "a puzzle in a group earns the group's points", "remove points or group"
+    elif fields.group not in settings.groups:
+        remedy = did_you_mean(fields.group, settings.groups, "add it to groups in contest.yaml")
+        yield "group", f"there is no group '{fields.group}'", remedy
+
+
+def stated_points(fields: PuzzleFile) -> Score | None:
+    return None if fields.points is None else whole_if_possible(fields.points)
+
+
+def puzzle_file(puzzle: Puzzle, fields: Mapping[str, object]) -> Blob:
     """JSON's values are YAML too, and no new version of a library will spell them otherwise."""
+    weight = {"points": puzzle.points, "group": puzzle.group}
+    stated = {key: value for key, value in weight.items() if value is not None}
     lines = (
         f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
-        for key, value in {"format": 1, **fields}.items()
+        for key, value in {"format": 1, "title": puzzle.title, **fields, **stated}.items()
     )
-    return File(_RAW_IN_JSON.sub(lambda raw: f"\\u{ord(raw[0]):04x}", "".join(lines)).encode())
+    return Blob.of(_RAW_IN_JSON.sub(lambda raw: f"\\u{ord(raw[0]):04x}", "".join(lines)).encode())

@@ -1,9 +1,8 @@
 """What the games that are played on a dictionary have in common."""
 
-import hashlib
 import os
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -12,14 +11,14 @@ from typing import Annotated, Generic, TypeVar
 import msgspec
 
 from judge.errors import Fault, InputError
+from judge.files.blob import Blob, checksums
 from judge.files.printable import printable
 from judge.files.text import one_line
-from judge.files.tree import File, Tree, digest_of
-from judge.files.versioned import load_versioned
+from judge.files.tree import Tree, digest_of
 from judge.files.yaml import Document
 from judge.games.base import Accepted, Game, Puzzle, Rejected
 from judge.games.dictionary import WordList, dictionary_bytes, fold, quoted, read_word_list
-from judge.games.fields import PuzzleFile, puzzle_file
+from judge.games.fields import PuzzleFile, puzzle_file, read_puzzle_file, stated_points
 from judge.results import Objective
 from reference_solver import builtin_words
 
@@ -91,8 +90,8 @@ class WordGame(Game, Generic[F, Q]):
         """What the game holds against a word list as such."""
         return []
 
-    def read_puzzle(self, path: Path) -> WordPuzzle[Q]:
-        document = load_versioned(path, self.schema)
+    def read_puzzles(self, path: Path) -> dict[Path, WordPuzzle[Q]]:
+        document = read_puzzle_file(path, self.schema, self.settings)
         faults = list(document.faults)
         if (listed := _read_dictionary(document, path.parent, faults)) is None:
             raise InputError(*faults)
@@ -107,27 +106,30 @@ class WordGame(Game, Generic[F, Q]):
         if faults:
             raise InputError(*faults)
 
-        tree = Tree({_DICTIONARY: File(dictionary_bytes(listed.words))})
-        return WordPuzzle(
+        given = {_DICTIONARY: Blob.of(dictionary_bytes(listed.words))}
+        puzzle = WordPuzzle(
             id=path.stem,
             title=one_line(document.value.title or posed.title),
             args=(f"{{puzzle}}/{_DICTIONARY}", *map(str, posed.given.values())),
-            files=tree,
+            files=given,
             par=posed.par,
-            digest=digest_of(posed.given, tree.checksums()),
+            digest=digest_of(posed.given, checksums(given)),
+            points=stated_points(document.value),
+            group=document.value.group,
             warnings=tuple(_passed_over(listed)),
             visible_files=frozenset({os.path.realpath(listed.path)}),
             given=posed.given,
             question=posed.question,
         )
+        return {path: puzzle}
 
-    def export(self, puzzle: Puzzle) -> Tree:
+    def export(self, puzzle: Puzzle) -> dict[str, Blob]:
         assert isinstance(puzzle, WordPuzzle)
-        words = puzzle.files.files[_DICTIONARY]
-        dictionary = f"dictionaries/{hashlib.sha256(words.content).hexdigest()[:12]}.txt"
+        words = puzzle.files[_DICTIONARY]
+        dictionary = f"dictionaries/{words.sha256[:12]}.txt"
         par = {"par": puzzle.par} if self.scored else {}
-        fields = {"title": puzzle.title, "dictionary": dictionary, **puzzle.given, **par}
-        return Tree({f"{puzzle.id}.yaml": puzzle_file(fields), dictionary: words})
+        fields = {"dictionary": dictionary, **puzzle.given, **par}
+        return {f"{puzzle.id}.yaml": puzzle_file(puzzle, fields), dictionary: words}
 
     def rules(self) -> str:
         return files(f"judge.games.{self.name}").joinpath("rules.md").read_text("utf-8")
@@ -136,9 +138,9 @@ class WordGame(Game, Generic[F, Q]):
         assert isinstance(puzzle, WordPuzzle)
         return self.judge(puzzle.question, output)
 
-    def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
+    def secret_of(self, puzzle: Puzzle) -> tuple[str, Hashable]:
         """A class usually has one dictionary, which everybody knows."""
-        return "words" if sample.digest == secret.digest else None
+        return "words", puzzle.digest
 
     def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:
         return self.draw(seed, sorted(set(builtin_words() if words is None else words)))

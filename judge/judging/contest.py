@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from judge.contest.model import Contest
 from judge.contest.origin import origin_of
 from judge.entries.listing import FoundEntry, SkippedFile
 from judge.files.tree import Digest, digest_of
-from judge.judging.checking.checked_entries import CheckedEntries, check_entries
+from judge.judging.checking.checked_entries import CheckedEntries, Lateness, check_entries
 from judge.judging.checking.checking_pass import CheckingPass
 from judge.judging.checking.plans import plan_entry
 from judge.judging.cluster import cluster_executor
@@ -20,13 +20,15 @@ from judge.judging.machine import describe_machine, this_boot
 from judge.judging.progress import Progress
 from judge.judging.timing.copy_spread import copy_spread
 from judge.judging.timing.load import disturbances, read_load
+from judge.judging.timing.rivals import Rivals
 from judge.judging.timing.rounds import RoundTimer, keeping_off, time_entries
 from judge.judging.timing.schedule import Schedule
 from judge.judging.timing.warnings import timing_warnings
 from judge.judging.workers.jobs import Executor
 from judge.judging.workers.local import local_executor
-from judge.judging.workers.worker import Worker, WorkerState
-from judge.results import PuzzleInfo, Results, Work
+from judge.judging.workers.state import WorkerState
+from judge.judging.workers.worker import Worker
+from judge.results import Results, Work
 from judge.sandbox.host import Host
 from judge.scoring.doubts import explain_doubts
 from judge.scoring.ranking import standings
@@ -37,13 +39,13 @@ from judge.store.database import Store
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    sample: bool = False
     rounds: int | None = None  # exactly so many, whatever the contest says
     jobs: int | None = None
     rejudge: frozenset[str] = frozenset()  # the entries for which nothing stored is reused
+    fresh: bool = False  # nor is a checker's build
     cluster: str | None = None  # the address of a Dask scheduler
     folder: Path | None = None  # of the entries, for publishing to look at again
-    late: frozenset[str] = frozenset()  # the entries that were taken after the deadline
+    late: Lateness = field(default_factory=dict)
 
 
 def judge_contest(
@@ -55,12 +57,12 @@ def judge_contest(
     options: Options,
     progress: Progress,
 ) -> Results:
-    game, machine = contest.game, describe_machine()
+    machine, puzzles = describe_machine(), contest.puzzle_infos()
     schedule = _schedule(contest, options.rounds)
     core = host.cores[-1]  # the first takes the most interrupts
     with host.sandbox(core) as sandbox:
-        state = WorkerState(game, contest.checker, contest.puzzles, contest.support, store.cache)
-        state.output_checker.prepare(sandbox)
+        state = WorkerState(contest.in_play, len(puzzles), store.cache)
+        state.prepare_checkers(sandbox, fresh=options.fresh)
         serial_worker = Worker(sandbox, state)
         checking = CheckingPass(serial_worker, progress)
         with _executors(contest, host, state, options, progress) as (executor, local):
@@ -77,22 +79,28 @@ def judge_contest(
         conditions = _conditions(checked, schedule, host, core)
         session = store.history.begin(conditions, machine, resume=not options.rejudge)
         rounds_reused = len(session.rounds)
-        timer = RoundTimer(checked.runs, checked.outcomes, game.objective, serial_worker, progress)
+        rivals = Rivals(
+            reports=lambda: checked.reports(options.late),
+            puzzles=puzzles,
+            method=schedule.method,
+            rulings=contest.rulings_in_force(),
+            time_all=options.rounds is not None,
+        )
+        timer = RoundTimer(checked.runs, checked.outcomes, rivals, serial_worker, progress)
         load = read_load(core)
         with keeping_off(core):
             budget = contest.settings.timing.budget_seconds
             times, undecided = time_entries(timer, schedule, budget, session, progress)
         noise = disturbances(load, read_load(core)) if times.rounds else []
 
-    puzzles = tuple(PuzzleInfo(id=p.id, title=p.title, par=p.par) for p in contest.puzzles)
     reports = checked.reports(options.late, session.worse)
     spread = copy_spread(list(timer.scores), times)
     rounds = len(times.rounds) - rounds_reused
     results = Results(
         title=contest.settings.title,
-        game=game.name,
-        unit=game.unit,
-        sample=options.sample,
+        game=contest.game_name,
+        unit=contest.unit,
+        part=contest.part,
         finished=datetime.now(UTC).replace(microsecond=0),
         sandbox=host.level,
         accounting=host.accounting,
@@ -100,6 +108,7 @@ def judge_contest(
         method=schedule.method,
         seed=session.seed,
         copy_spread=spread and spread.estimate,
+        problems=contest.problem_infos(),
         puzzles=puzzles,
         standings=standings(reports, puzzles, times, schedule.method),
         skipped={each.name: each.reason for each in skipped},
@@ -135,14 +144,14 @@ def _schedule(contest: Contest, rounds: int | None) -> Schedule:
 
 def _conditions(checked: CheckedEntries, schedule: Schedule, host: Host, core: int) -> Digest:
     """Rounds go on from an interrupted run only if none of this has changed since."""
-    keys = {name: [job.key for job in jobs] for name, jobs in checked.runs.items()}
+    keys = {name: [job.key for job in jobs.values()] for name, jobs in checked.runs.items()}
     return digest_of(keys, schedule, host.accounting, core, describe_machine(), this_boot())
 
 
 def _ruled(results: Results, times: Times, contest: Contest) -> Results:
     """The store keeps standings without rulings, which may change before they are published."""
     rows, inapplicable = results.standings, list[InapplicableRuling]()
-    if rulings := contest.rulings_for(sample=results.sample):
+    if rulings := contest.rulings_in_force():
         entries = [row.entry for row in rows]
         rows, inapplicable = ruled_standings(
             entries, results.puzzles, times, results.method, rulings

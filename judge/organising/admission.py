@@ -1,10 +1,14 @@
-"""Admitting a submission: whether it is in time, and where it goes."""
+"""Admitting a submission: what it is an entry for, whether it is in time, and where it goes."""
 
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from judge.contest.model import Contest
-from judge.errors import JudgeError
+from judge.contest.settings import Settings
+from judge.entries.archive import archive_suffix
+from judge.entries.listing import FoundEntry, found_at
+from judge.errors import Fault, InputError, JudgeError
 from judge.organising.submissions import Filing, file_submission, usual_entries
 from judge.report.wording import moment
 
@@ -12,9 +16,31 @@ from judge.report.wording import moment
 class LateError(JudgeError):
     """Nothing was filed."""
 
-    def __init__(self, received: datetime, deadline: datetime) -> None:
-        late = f"received {moment(received)}, after the deadline of {moment(deadline)}"
-        super().__init__(f"It was {late}.")
+    def __init__(self, received: datetime, closes: datetime, settings: Settings) -> None:
+        what = "the last moment for late entries," if settings.late else "the deadline of"
+        super().__init__(f"It was received {moment(received)}, after {what} {moment(closes)}.")
+
+
+def entry_at(path: Path, contest: Contest, problem: str | None = None) -> FoundEntry:
+    """With several problems, it is the entry for `problem` or for the one that it is named after.
+
+    Otherwise it is an entrant's folder or archive, with an entry for each.
+    """
+    ids = contest.rules.problems
+    if problem is None and ids:
+        suffix = archive_suffix(path.name) or ("" if path.is_dir() else path.suffix)
+        stem = path.name[: len(path.name) - len(suffix)].casefold()
+        problem = next((id_ for id_ in ids if id_.casefold() == stem), None)
+        if problem is None and path.is_file() and not archive_suffix(path.name):
+            remedy = f"give --problem with one of {', '.join(ids)}"
+            raise InputError(Fault(path, None, "is not named after a problem", remedy))
+    if problem is None:
+        return found_at(path, contest.rules)
+    meant = contest.problem(problem)
+    if not meant.puzzles:
+        remedy = "the organiser must add some, to try entries on"
+        raise InputError(Fault(meant.folder, None, "has no sample puzzles", remedy))
+    return replace(found_at(path, meant.rules), problem=meant.id)
 
 
 def admit(
@@ -23,16 +49,21 @@ def admit(
     *,
     received: datetime,
     name: str | None = None,
+    problem: str | None = None,
     entries: Path | None = None,
     take_late: bool = False,
 ) -> Filing:
     """Files it in `entries`, or else beside the puzzles. Raises LateError unless `take_late`."""
     settings = contest.settings
-    late = settings.is_late(received)
-    if settings.deadline and late and not take_late:
-        raise LateError(received, settings.deadline)
+    if settings.closes and settings.is_closed(received) and not take_late:
+        raise LateError(received, settings.closes, settings)
+    found = entry_at(path, contest, problem)
+    if name is None and found.name.casefold() == (found.problem or "").casefold():
+        remedy = "say whose it is with --name"
+        raise InputError(Fault(path, None, "is named after its problem, not its entrant", remedy))
     if entries is None:
         entries = usual_entries(contest)
         if not contest.builtin:
             entries.mkdir(exist_ok=True)
-    return file_submission(path, entries, contest.rules, name=name, received=received, late=late)
+    late = settings.days_late(received) > 0
+    return file_submission(found, entries, contest, name=name, received=received, late=late)

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from judge.building.toolchains import Toolchains
-from judge.contest.model import Contest
+from judge.contest.model import Contest, Problem
 from judge.errors import HostError
+from judge.files.tree import digest_of
 from judge.judging.machine import read_or_empty
 from judge.sandbox.base import Accounting, Level
 from judge.sandbox.cgroup import own_folders
@@ -54,9 +55,10 @@ def try_level(level: Level) -> Finding:
 
 def short_limits(contest: Contest, level: Level) -> Iterator[Finding]:
     """Each leaves an entry unjudged if it fails in a way that the limit may have caused."""
-    settings = contest.settings
-    of_runs = list(shortfalls(settings.limits.sandbox(), level))
-    of_builds = shortfalls(settings.entries.build.for_sandbox(), level, of_build=True)
+    runs = dict.fromkeys(each.settings.limits.sandbox() for each in contest.problems)
+    builds = dict.fromkeys(each.settings.entries.build.for_sandbox() for each in contest.problems)
+    of_runs = dict.fromkeys(short for each in runs for short in shortfalls(each, level))
+    of_builds = dict.fromkeys(s for each in builds for s in shortfalls(each, level, of_build=True))
     for short in of_runs:
         yield Finding(short.resource, "fails", short.problem, short.remedy)
     for short in of_builds:  # few come near their limits
@@ -68,10 +70,21 @@ def short_limits(contest: Contest, level: Level) -> Iterator[Finding]:
 
 
 def try_languages(contest: Contest, host: Host) -> Iterator[Finding]:
-    """Build and run a small program in each of the contest's languages."""
-    toolchains, limits = Toolchains(contest.support), contest.settings.limits.sandbox()
+    """Build and run a small program in each language, for each problem that has its own ways."""
+    distinct = {
+        digest_of(
+            each.rules.languages, each.settings.limits, each.support and each.support.digest
+        ): each
+        for each in contest.problems
+    }
+    findings = (finding for each in distinct.values() for finding in _try_languages(each, host))
+    return iter(dict.fromkeys(findings))
+
+
+def _try_languages(problem: Problem, host: Host) -> Iterator[Finding]:
+    toolchains, limits = Toolchains(problem.support), problem.settings.limits.sandbox()
     with host.sandbox() as sandbox:
-        for language in contest.rules.languages.values():
+        for language in problem.rules.languages.values():
             try:
                 toolchains.self_test(language, sandbox, limits)
                 toolchain = toolchains.get(language, sandbox)

@@ -1,24 +1,17 @@
-"""Filing submissions. All are kept, and the one that counts is copied into the folder of entries.
-
-entries/NAME.c                               the one that counts
-entries/.submissions/NAME/1/receipt.json
-entries/.submissions/NAME/1/sent/ladder.c    as it came
-"""
+"""Filing submissions. All are kept, and what counts is copied into the folder of entries."""
 
 import os
 import shutil
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Annotated
 
-import msgspec
+from msgspec import UNSET, structs
 
-from judge.contest.model import Contest
-from judge.contest.settings import Settings
+from judge.contest.model import Contest, Problem
 from judge.entries.listing import FoundEntry, find_entries, found_at
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.sent import read_sent, sha256_of, top_name, under_name
@@ -27,22 +20,22 @@ from judge.errors import Fault, InputError
 from judge.files.interrupts import uninterrupted
 from judge.files.output import locked
 from judge.files.printable import printable
-from judge.files.records import Record, read_record, write_record
+from judge.files.records import write_record
+from judge.files.tree import Tree
+from judge.organising.placing import put_together
+from judge.organising.receipts import (
+    ARCHIVE_FOLDER,
+    RECEIPT_FILE,
+    SENT_FOLDER,
+    Receipt,
+    counting,
+    read_receipts,
+)
 
 DEFAULT_ENTRIES = Path("entries")
-ARCHIVE_FOLDER = ".submissions"  # hidden, so that it is never taken for an entry
 
-_RECEIPT_FILE = "receipt.json"
-_SENT_FOLDER = "sent"
 _STAGING = ".staging"
 _MAX_NAME_BYTES = 100
-
-
-class Receipt(Record, frozen=True, kw_only=True):
-    number: int
-    received: Annotated[datetime, msgspec.Meta(tz=True)]
-    late: bool  # the organiser took it although the deadline had passed
-    sha256: str  # of its one file, or of the listing that sha256sum makes of several
 
 
 @dataclass(frozen=True)
@@ -51,11 +44,12 @@ class Filing:
     found: FoundEntry  # the archived copy, under the entry's name
     receipt: Receipt
     rival: Receipt | None  # the one that counted until now
-    set_aside: tuple[Path, ...]  # what was in its place in the entries, and was no submission
+    later: tuple[Receipt, ...] = ()  # for single problems, where they still count in its place
+    set_aside: tuple[Path, ...] = ()  # what was in its place in the entries, and was no submission
 
     @property
     def counts(self) -> bool:
-        return self.rival is None or _order(self.receipt) > _order(self.rival)
+        return self.rival is None or self.receipt.order > self.rival.order
 
 
 def usual_entries(contest: Contest) -> Path:
@@ -66,24 +60,23 @@ def usual_entries(contest: Contest) -> Path:
 
 
 def file_submission(
-    path: Path,
+    found: FoundEntry,
     entries: Path,
-    rules: EntryRules,
+    contest: Contest,
     *,
     name: str | None,
     received: datetime,
     late: bool,
 ) -> Filing:
     """Only an explicit `name` may be that of an entry already there."""
-    found = found_at(path, rules)
+    path, rules = found.path, contest.rules
     chosen = unicodedata.normalize("NFC", found.name if name is None else name)
     _check_name(chosen, path, rules)
-    sent = read_sent(found.path, rules.policy)
-    placed = under_name(sent, chosen, rules)
+    sent = read_sent(path, rules.policy)
     if not entries.is_dir():
         remedy = "make it, or give the folder of entries with --entries"
         raise InputError(Fault(entries, None, "there is no such folder", remedy))
-    if found.path.resolve().parent == entries.resolve():
+    if entries.resolve() in path.resolve().parents[: 1 + bool(found.problem)]:
         remedy = "move it out first; `judge submit` puts a copy there"
         raise InputError(Fault(path, None, "is among the entries already", remedy))
 
@@ -92,63 +85,68 @@ def file_submission(
     with locked(archive):
         present = _present(entries, chosen, rules)
         _check_namesakes(chosen, present, archive, path, replacing=name is not None)
+        home = archive / chosen
+        earlier = read_receipts(home)
+        number, problem = (
+            1 + max((each.number for each in earlier), default=0),
+            found.problem or UNSET,
+        )
+        receipt = Receipt(
+            number=number, received=received, late=late, sha256=sha256_of(sent), problem=problem
+        )
+        later = (
+            () if problem else tuple(r for r in earlier if r.problem and r.order > receipt.order)
+        )
+        kept = FoundEntry(chosen, home / str(number) / SENT_FOLDER / top_name(sent), found.problem)
+        filing = Filing(entries, kept, receipt, counting(earlier, problem), later)
+
+        if problem:
+            base = present[0].path if present else None
+            placed = put_together(chosen, base, [(contest.problem(problem), sent)], contest)
+        elif later:
+            placed = put_together(
+                chosen, path, (_as_sent(home, r, contest) for r in later), contest
+            )
+        else:
+            placed = under_name(sent, chosen, rules)
+        if problem or later:
+            filing = replace(filing, receipt=structs.replace(receipt, placed=sha256_of(placed)))
         target = entries / top_name(placed)
         if os.path.lexists(target) and target not in (each.path for each in present):
             raise InputError(Fault(target, None, "is in the way", "give another name with --name"))
-        home, staging = archive / chosen, archive / _STAGING
-        earlier = _receipts(home)
-        number = 1 + max((each.number for each in earlier), default=0)
-        receipt = Receipt(number=number, received=received, late=late, sha256=sha256_of(sent))
-        kept = home / str(number) / _SENT_FOLDER / top_name(sent)
-        filing = Filing(
-            entries, FoundEntry(chosen, kept), receipt, max(earlier, key=_order, default=None), ()
-        )
-
-        shutil.rmtree(staging, ignore_errors=True)  # of a judge that was killed
-        (staging / "record").mkdir(parents=True)
-        try:
-            sent.write(staging / "record" / _SENT_FOLDER)
-            write_record(staging / "record" / _RECEIPT_FILE, receipt)
-            placed.write(staging / "entry")
-            strangers = [e.path for e in present if not _was_sent(e.path, earlier, rules.policy)]
-            with uninterrupted():
-                home.mkdir(exist_ok=True)
-                (staging / "record").rename(home / str(number))
-                if not filing.counts:
-                    return filing
-                set_aside = tuple(_set_aside(each, home) for each in strangers)
-                for each in present:
-                    if each.path not in strangers:
-                        each.path.rename(staging / f"old-{each.path.name}")
-                (staging / "entry" / target.name).rename(target)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-    return Filing(entries, filing.found, receipt, filing.rival, set_aside)
+        strangers = [e.path for e in present if not _was_sent(e.path, earlier, rules.policy)]
+        replaced = [each.path for each in present if each.path not in strangers]
+        return _write(filing, sent, placed, replaced, strangers)
 
 
-def late_entries(entries: Path, names: Iterable[str], settings: Settings) -> frozenset[str]:
-    """Those whose counting submission was taken late, and is still so by this deadline."""
-    archive = entries / ARCHIVE_FOLDER
-    return frozenset(
-        name
-        for name in filed_names(entries).intersection(names)
-        if (receipts := _receipts(archive / name)) and (last := max(receipts, key=_order)).late
-        if settings.is_late(last.received)
-    )
+def _write(
+    filing: Filing, sent: Tree, placed: Tree, replaced: Iterable[Path], strangers: Iterable[Path]
+) -> Filing:
+    archive, top = filing.entries / ARCHIVE_FOLDER, top_name(placed)
+    home, staging = archive / filing.found.name, archive / _STAGING
+    shutil.rmtree(staging, ignore_errors=True)  # of a judge that was killed
+    (staging / "record").mkdir(parents=True)
+    try:
+        sent.write(staging / "record" / SENT_FOLDER)
+        write_record(staging / "record" / RECEIPT_FILE, filing.receipt)
+        placed.write(staging / "entry")
+        with uninterrupted():
+            home.mkdir(exist_ok=True)
+            (staging / "record").rename(home / str(filing.receipt.number))
+            if not filing.counts:
+                return filing
+            set_aside = tuple(_set_aside(each, home) for each in strangers)
+            for each in replaced:
+                each.rename(staging / f"old-{each.name}")
+            (staging / "entry" / top).rename(filing.entries / top)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+    return replace(filing, set_aside=set_aside)
 
 
-def filed_names(entries: Path) -> set[str]:
-    """The entries that have submissions."""
-    archive = entries / ARCHIVE_FOLDER
-    return {each.name for each in archive.iterdir()} if archive.is_dir() else set()
-
-
-def _order(receipt: Receipt) -> tuple[datetime, int]:
-    return receipt.received, receipt.number
-
-
-def _receipts(home: Path) -> list[Receipt]:
-    return [read_record(path, Receipt) for path in home.glob(f"*/{_RECEIPT_FILE}")]
+def _as_sent(home: Path, receipt: Receipt, contest: Contest) -> tuple[Problem, Tree]:
+    path = next((home / str(receipt.number) / SENT_FOLDER).iterdir())
+    return contest.problem(str(receipt.problem)), read_sent(path, contest.rules.policy)
 
 
 def _check_name(name: str, path: Path, rules: EntryRules) -> None:
@@ -188,7 +186,9 @@ def _check_namesakes(
 def _was_sent(path: Path, receipts: Iterable[Receipt], policy: EntryPolicy) -> bool:
     """If so the archive has it. Otherwise the organiser put it there, or has edited it."""
     try:
-        return sha256_of(read_sent(path, policy)) in {receipt.sha256 for receipt in receipts}
+        return sha256_of(read_sent(path, policy)) in {
+            sha256 for each in receipts for sha256 in (each.sha256, each.placed)
+        }
     except InputError:
         return False
 

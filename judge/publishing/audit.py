@@ -1,6 +1,5 @@
 """Working a revealed leaderboard out again from what was published with it. Nothing is trusted."""
 
-import hashlib
 import importlib.metadata
 import math
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from judge.contest.folder import SETTINGS_FILE
@@ -21,27 +21,25 @@ from judge.contest.seal import (
     fingerprint_of,
     sealed,
 )
+from judge.contest.values import own_name
 from judge.errors import Fault, InputError
+from judge.files.blob import Blob
 from judge.files.records import Record, read_record
 from judge.files.text import read_bytes
-from judge.games.base import Accepted, Rejected
-from judge.judging.workers.output_checker import CheckerError
-from judge.organising.checker_trial import Check, open_check
+from judge.games.custom.material import MAX_MB
+from judge.organising.checker_trial import open_check
 from judge.publishing.evidence import (
     EVIDENCE_FILE,
     PUZZLES_FOLDER,
     Evidence,
-    PublicEntry,
-    PublicRun,
-    answer_file,
-    board_of,
+    method_of,
 )
 from judge.publishing.formats import LEADERBOARD_JSON, rendered
+from judge.publishing.rejudging import MAX_BYTES, Rejudging
 from judge.report.board import Board
-from judge.results import PuzzleInfo, Score, SettingValues, Verdict
+from judge.results import Score, SettingValues, Verdict
 from judge.scoring.ranking import refuse_newer
 
-_MAX_BYTES = 256 * 1024 * 1024
 _FETCH_AGAIN = "fetch the published folder again"
 
 
@@ -56,6 +54,7 @@ class _ClaimedEntry(msgspec.Struct, frozen=True):
     steps: Score | None
     cpu_seconds: float | None
     runs: tuple[_ClaimedRun, ...]
+    score: Score | UnsetType | None = UNSET
 
 
 class _Claims(Record, frozen=True, kw_only=True):
@@ -70,8 +69,8 @@ class Audit:
     fingerprint: str = ""  # as worked out from the puzzles and the salt
     seals_settings: bool = False  # does the fingerprint that was checked cover them?
     entries: int = 0
-    checked: int = 0  # verdicts worked out again from an answer
-    on_trust: int = 0  # verdicts that no answer can bear out, such as a crash
+    checked: int = 0  # these two as in `Rejudging`
+    on_trust: int = 0
     files: int = 0  # the pages and formats, each compared byte for byte
     # The version that published them, if it is not this one and they differ from what this writes.
     other_version: str | None = None
@@ -94,17 +93,23 @@ def audit(out: Path, announced: str | None, level: str = "auto") -> Audit:
     try:
         settings = _check_fingerprints(out, evidence, announced, report)
         contest = load_contest(out / PUZZLES_FOLDER, part="secret")
-        puzzles = tuple(PuzzleInfo(id=p.id, title=p.title, par=p.par) for p in contest.puzzles)
-        if puzzles != evidence.puzzles:
+        if contest.puzzle_infos() != evidence.puzzles:
             report.findings.append(f"{EVIDENCE_FILE} lists other puzzles than {PUZZLES_FOLDER}/")
             return report
         if sealed(contest, evidence.salt or "", settings).fingerprint != report.fingerprint:
             # A bundle might slip a checker past the fingerprint, or feed it the auditor's files.
             report.findings.append("the contest is not made of just the fingerprinted files")
             return report
-        report.findings += _other_rules(contest, settings, evidence)
+        report.findings += _other_settings(contest, settings)
+        if not _has_its_method(contest, evidence):
+            where = f"{PUZZLES_FOLDER}/{SETTINGS_FILE}"
+            report.findings.append(f"{EVIDENCE_FILE} has another method than {where} gives")
+            return report
         with open_check(contest, level, [out]) as check:
-            board = _Rejudging(out, evidence, contest, check, report).board()
+            rejudging = Rejudging(out, evidence, contest, check)
+            board = rejudging.board()
+        report.checked, report.on_trust = rejudging.checked, rejudging.on_trust
+        report.findings += rejudging.findings
         claims = read_record(out / LEADERBOARD_JSON, _Claims, remedy=_FETCH_AGAIN)
     except InputError as error:
         report.findings += (f"{fault.path}: {fault.problem}" for fault in error.faults)
@@ -125,7 +130,7 @@ def _check_fingerprints(
     out: Path, evidence: Evidence, announced: str | None, report: Audit
 ) -> dict[str, Any] | None:
     """Returns the sealed settings, if the fingerprint covers any."""
-    salt, files = evidence.salt or "", _puzzle_files(out)
+    salt, files = evidence.salt or "", _puzzle_files(out, evidence)
     report.fingerprint = fingerprint_of(salt, files)
     if report.fingerprint != evidence.fingerprint:
         report.findings.append("the puzzles do not have the published fingerprint")
@@ -141,80 +146,16 @@ def _check_fingerprints(
     return read_record(path, SealedSettings, remedy=_FETCH_AGAIN).settings
 
 
-def _other_rules(
-    contest: Contest, settings: SettingValues | None, evidence: Evidence
-) -> Iterator[str]:
-    """The ranks follow from the method, which must be contest.yaml's, which must be as sealed."""
-    for key in changed_since_sealed(settings, contest):
-        if key != "support_files":  # they are never published
+def _other_settings(contest: Contest, sealed_settings: SettingValues | None) -> Iterator[str]:
+    for key in changed_since_sealed(sealed_settings, contest):
+        if own_name(key) != "support_files":  # they are never published
             yield f"{key} in {PUZZLES_FOLDER}/{SETTINGS_FILE} is not as it was sealed"
-    if evidence.method:
-        stated = contest.method(sequential=evidence.sequential)
-        if evidence.method != replace(stated, version=evidence.method.version):
-            yield f"{EVIDENCE_FILE} has another method than {PUZZLES_FOLDER}/{SETTINGS_FILE} gives"
 
 
-class _Rejudging:
-    """Judges every published answer again."""
-
-    def __init__(
-        self, out: Path, evidence: Evidence, contest: Contest, check: Check, report: Audit
-    ) -> None:
-        self._out = out
-        self._evidence = evidence
-        self._contest = contest
-        self._check = check
-        self._report = report
-        self._assessments: dict[tuple[int, str], Accepted | Rejected] = {}
-
-    def board(self) -> Board:
-        entries = tuple(
-            replace(entry, runs=tuple(self._run(entry, n) for n in range(len(entry.runs))))
-            for entry in self._evidence.entries
-        )
-        displays = {key: each.display for key, each in self._assessments.items()}
-        evidence = replace(self._evidence, entries=entries)
-        return board_of(evidence, self._contest.settings, self._contest.game, displays)
-
-    def _run(self, entry: PublicEntry, position: int) -> PublicRun:
-        run, findings = entry.runs[position], self._report.findings
-        place = f"{entry.name} on {self._contest.puzzles[position].id}"
-        if run.answer is None:
-            withheld = run.verdict is Verdict.WRONG_ANSWER and self._evidence.anonymous
-            if run.verdict in (Verdict.ACCEPTED, Verdict.WRONG_ANSWER) and not withheld:
-                findings.append(f"{place}: there is no answer for the verdict to rest on")
-            self._report.on_trust += 1
-            return run
-        self._report.checked += 1
-        try:
-            assessment = self._assess(position, run.answer, place)
-        except CheckerError as error:
-            findings.append(f"{place}: published as {_said(run)}, but {error.problem}")
-            return run
-        if isinstance(assessment, Accepted):
-            remark = "" if self._evidence.anonymous else assessment.remark
-            truth = replace(run, verdict=Verdict.ACCEPTED, score=assessment.score, reason=remark)
-        else:
-            truth = replace(run, verdict=Verdict.WRONG_ANSWER, score=None, reason=assessment.reason)
-        if (truth.verdict, truth.score) != (run.verdict, run.score):
-            findings.append(f"{place}: published as {_said(run)}, but it is {_said(truth)}")
-        elif self._contest.checker:
-            return run  # an organiser's checker need not put its message the same way twice
-        return truth
-
-    def _assess(self, position: int, digest: str, place: str) -> Accepted | Rejected:
-        if (position, digest) not in self._assessments:
-            output = read_bytes(self._out / answer_file(digest), max_bytes=_MAX_BYTES)
-            if hashlib.sha256(output).hexdigest() != digest:
-                self._report.findings.append(f"{place}: {answer_file(digest)} has been changed")
-            puzzle = self._contest.puzzles[position]
-            self._assessments[position, digest] = self._check(puzzle, output)
-        return self._assessments[position, digest]
-
-
-def _said(run: PublicRun) -> str:
-    detail = run.reason if run.score is None else f"score {run.score}"
-    return f"{run.verdict.words} ({detail})" if detail else run.verdict.words
+def _has_its_method(contest: Contest, evidence: Evidence) -> bool:
+    """The ranks follow from the method, so it must be contest.yaml's, in whichever version."""
+    used, stated = method_of(evidence, contest), contest.method(sequential=evidence.sequential)
+    return replace(used, version=stated.version, problems=tuple(used.by_problem.values())) == stated
 
 
 def _false_claims(claims: _Claims, board: Board) -> Iterator[str]:
@@ -229,7 +170,8 @@ def _false_claims(claims: _Claims, board: Board) -> Iterator[str]:
             continue
         for what, said, truth in (
             ("rank", claim.rank, row.rank),
-            ("total", claim.steps, row.score),
+            ("total", claim.steps, row.total),
+            ("score", row.score if claim.score is UNSET else claim.score, row.score),
             ("CPU time", claim.cpu_seconds, row.cpu_seconds),
         ):
             if not _same(said, truth):
@@ -244,17 +186,19 @@ def _same(said: float | None, truth: float | None) -> bool:
     return math.isclose(said, truth, rel_tol=1e-12, abs_tol=1e-9)  # times are published rounded
 
 
-def _puzzle_files(out: Path) -> dict[str, bytes]:
+def _puzzle_files(out: Path, evidence: Evidence) -> dict[str, Blob]:
     folder = out / PUZZLES_FOLDER
+    problems = {"", *(puzzle.problem for puzzle in evidence.puzzles)}
+    unsealed = {folder / problem / SETTINGS_FILE for problem in problems}
     return {
-        path.relative_to(folder).as_posix(): read_bytes(path, max_bytes=_MAX_BYTES)
+        path.relative_to(folder).as_posix(): Blob.at(path, max_bytes=MAX_MB << 20)
         for path in folder.rglob("*")
-        if not (path.is_dir() or path.name.startswith(".") or path == folder / SETTINGS_FILE)
+        if not (path.is_dir() or path.name.startswith(".") or path in unsealed)
     }
 
 
 def _content(path: Path) -> bytes | None:
     try:
-        return read_bytes(path, max_bytes=_MAX_BYTES)
+        return read_bytes(path, max_bytes=MAX_BYTES)
     except InputError:
         return None

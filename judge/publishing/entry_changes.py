@@ -12,7 +12,8 @@ from judge.entries.listing import FoundEntry, find_entries
 from judge.entries.sent import sent_digest
 from judge.errors import Fault, HostError
 from judge.files.output import is_written
-from judge.organising.submissions import filed_names, usual_entries
+from judge.organising.receipts import filed_names
+from judge.organising.submissions import usual_entries
 from judge.publishing.stored import Judged
 from judge.results import EntryReport
 from judge.scoring.doubts import some_of

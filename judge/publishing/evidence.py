@@ -8,11 +8,11 @@ from datetime import datetime
 from typing import Annotated, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
+from judge.contest.model import Contest
 from judge.contest.seal import Hex256
-from judge.contest.settings import Settings
 from judge.files.records import Record
-from judge.games.base import Game
 from judge.report.board import Board
 from judge.results import (
     Doubt,
@@ -21,6 +21,7 @@ from judge.results import (
     Machine,
     Method,
     Outcome,
+    Part,
     PuzzleInfo,
     Results,
     Ruling,
@@ -45,6 +46,8 @@ _Microseconds = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
 class PublicRun(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     verdict: Verdict
     score: Score | None = None
+    share: Score | None = None
+    score_is_points: bool = False
     cpu_seconds: float | None = None
     reason: str = ""
     warnings: tuple[str, ...] = ()
@@ -57,6 +60,7 @@ class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     author: str | None = None
     language: str | None = None
     late: bool = False
+    days_late: Mapping[str, Annotated[int, msgspec.Meta(ge=1)]] = {}  # if they cost something
     worse_when_timed: bool = False
     runs: tuple[PublicRun, ...]
 
@@ -66,6 +70,7 @@ class Evidence(Record, frozen=True, kw_only=True):
     judge: str  # the version that published it
     finished: Annotated[datetime, msgspec.Meta(tz=True)]
     sample: bool
+    part: Part = "secret"
     anonymous: bool
     early: bool  # published before the deadline
     outdated: int = 0  # how many entries were added, changed or removed after the run
@@ -101,23 +106,22 @@ def answer_file(digest: str) -> str:
     return f"{ANSWERS_FOLDER}/{digest}.txt"
 
 
-def board_of(evidence: Evidence, settings: Settings, game: Game, displays: Displays) -> Board:
-    """Totals, times and ranks are worked out here, the same way for a publisher and an auditor."""
-    method = evidence.method or Method(
-        version=1,
-        objective=game.objective,
-        tie_break=settings.tie_break,
-        margin=settings.timing.margin,
-        sequential=evidence.sequential,
-    )
+def method_of(evidence: Evidence, contest: Contest) -> Method:
+    stated = contest.method(sequential=evidence.sequential)
+    return evidence.method or replace(stated, version=1, problems=(), late=None)
+
+
+def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
+    """Scores, times and ranks are worked out here, the same way for a publisher and an auditor."""
+    method = method_of(evidence, contest)
     entries = [_report(entry, displays) for entry in evidence.entries]
     times = Times(evidence.rounds)
     rows, _ = ruled_standings(entries, evidence.puzzles, times, method, evidence.rulings)
     results = Results(
-        title=settings.title,
-        game=game.name,
-        unit=game.unit,
-        sample=evidence.sample,
+        title=contest.settings.title,
+        game=contest.game_name,
+        unit=contest.unit,
+        part="sample" if evidence.sample else evidence.part,
         finished=evidence.finished,
         sandbox=evidence.sandbox,
         accounting=evidence.accounting,
@@ -125,6 +129,7 @@ def board_of(evidence: Evidence, settings: Settings, game: Game, displays: Displ
         method=method,
         seed=evidence.seed,
         copy_spread=evidence.copy_spread,
+        problems=contest.problem_infos(),
         puzzles=evidence.puzzles,
         standings=rows,
         skipped={},
@@ -133,7 +138,9 @@ def board_of(evidence: Evidence, settings: Settings, game: Game, displays: Displ
     )
     return Board(
         results=results,
-        settings=settings,
+        settings=contest.settings,
+        limits={problem.id: problem.settings.limits for problem in contest.in_play},
+        format=evidence.format,
         revealed=evidence.salt is not None,
         anonymous=evidence.anonymous,
         early=evidence.early,
@@ -149,6 +156,8 @@ def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
         Outcome(
             verdict=run.verdict,
             score=run.score,
+            share=run.share,
+            score_is_points=run.score_is_points,
             cpu_seconds=run.cpu_seconds,
             reason=run.reason,
             warnings=run.warnings,
@@ -163,6 +172,7 @@ def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
         author=entry.author,
         language=entry.language,
         late=entry.late,
+        days_late=entry.days_late,
         outcomes=outcomes,
         worse_when_timed=entry.worse_when_timed,
     )

@@ -4,9 +4,10 @@ import importlib.metadata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
-from judge.contest.export import settings_file
+from judge.contest.export import settings_files
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.seal import (
     SEAL_FILE,
@@ -18,8 +19,9 @@ from judge.contest.seal import (
     settings_against_seal,
 )
 from judge.errors import Fault, InputError
-from judge.files.output import write_folder
+from judge.files.output import Content, write_folder
 from judge.files.records import encode_record
+from judge.judging.workers.displays import shortened
 from judge.organising.privacy import refuse_private
 from judge.publishing.aliases import assign_aliases
 from judge.publishing.entry_changes import entry_changes
@@ -61,12 +63,13 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
 
     announced = read_seal(contest.folder)
     # Without a secret salt, a fingerprint would let anyone test guesses at the puzzles.
-    is_sealed = not judged.results.sample and (announced or request.reveal)
+    is_final = judged.results.part == "secret"
+    is_sealed = is_final and (announced or request.reveal)
     seal = seal_to_publish(contest, announced) if is_sealed else announced
     is_announced = bool(seal and announced and seal.fingerprint == announced.fingerprint)
     evidence = _evidence(judged, request, seal, is_announced, changes.count)
-    board = board_of(evidence, contest.settings, contest.game, _displays(judged))
-    objections = [] if evidence.sample else list(_objections(judged, board, announced))
+    board = board_of(evidence, contest, _displays(judged, evidence))
+    objections = list(_objections(judged, board, announced)) if is_final else []
     objections += (*changes.faults(), *leaks_in_rulings(judged, evidence))
     if objections and not request.force:
         raise InputError(
@@ -74,17 +77,15 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         )
 
     files = _bundle(judged, evidence, seal) if seal and request.reveal else {}
-    write_folder(out, files | rendered(board), "site")
+    write_folder(out, {**files, **rendered(board)}, "site")
     ranks = {row.entry.name: row.rank for row in judged.results.standings}
     judged.store.history.note_published(judged.run, ranks)
 
     warnings = [f"{fault.path}: {fault.problem}" for fault in objections]
-    if not (evidence.sample or evidence.early) and contest.settings.is_before_deadline(
-        evidence.finished
-    ):
+    if is_final and not evidence.early and contest.settings.is_before_closing(evidence.finished):
         warnings.append("this run is from before the deadline; run again if entries came since")
     if board.untimed and contest.settings.timing.rounds:
-        warnings.append("this run took no times, so it breaks no ties; run again without --rounds")
+        warnings.append("a tie stands that times would break; run again without --rounds")
     elif board.fixed_rounds:
         warnings.append("this run was not timed as contest.yaml says; run again without --rounds")
     return board, [*warnings, *changes.warnings()]
@@ -102,8 +103,9 @@ def _evidence(
         judge=importlib.metadata.version("catdog-judge"),
         finished=results.finished,
         sample=results.sample,
+        part=results.part,
         anonymous=aliases is not None,
-        early=contest.settings.is_before_deadline(request.now),
+        early=contest.settings.is_before_closing(request.now),
         outdated=outdated,
         fingerprint=seal.fingerprint if seal else None,
         announced=announced,
@@ -119,30 +121,21 @@ def _evidence(
         puzzles=disclosure.puzzles(contest),
         rulings=disclosure.rulings(judged.rulings, entries),
         previous=disclosure.previous(judged.store.history.published_before(judged.run), names),
-        entries=disclosure.entries(entries),
+        entries=disclosure.entries(entries, results.method),
         rounds=disclosure.rounds(judged.run.rounds),
     )
-
-
-def _displays(judged: Judged) -> Displays:
-    """They are looked up by digest, so only those of the disclosed answers can be reached."""
-    return {
-        (position, outcome.answer): outcome.display
-        for row in judged.results.standings
-        for position, outcome in enumerate(row.entry.outcomes)
-        if outcome.answer and outcome.display
-    }
 
 
 def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fault]:
     """To standings on the secret puzzles."""
     contest = judged.contest
-    if board.early and contest.settings.deadline:
+    if board.early and contest.settings.closes:
+        what = "late entries are taken" if contest.settings.late else "the deadline is not"
         problem = (
-            f"the deadline is not until {wording.moment(contest.settings.deadline)}, and even "
+            f"{what} until {wording.moment(contest.settings.closes)}, and even "
             "scores can give the secret puzzles away"
         )
-        remedy = "publish the samples' status with --sample"
+        remedy = "publish a status with --sample or --provisional"
         yield Fault(contest.folder / SETTINGS_FILE, None, problem, remedy)
     for problem, remedy in explain_doubts(judged.results.standings):
         yield Fault(judged.folder, None, problem, remedy)
@@ -154,13 +147,25 @@ def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fau
             yield Fault(contest.folder / SEAL_FILE, None, problem, remedy)
 
 
-def _bundle(judged: Judged, evidence: Evidence, seal: Seal) -> dict[str, bytes]:
+def _displays(judged: Judged, evidence: Evidence) -> Displays:
+    """Of the disclosed answers. They are drawn anew, as an audit will draw them."""
+    puzzles, answer = judged.contest.puzzles_by_problem(), judged.store.cache.answer
+    disclosed = {(n, r.answer) for e in evidence.entries for n, r in enumerate(e.runs) if r.answer}
+    return {
+        (position, digest): shortened(
+            problem.game.check(puzzle, answer(digest)).display, len(puzzles)
+        )
+        for position, digest in disclosed
+        for problem, puzzle in [puzzles[position]]
+    }
+
+
+def _bundle(judged: Judged, evidence: Evidence, seal: Seal) -> dict[str, Content]:
     """All that an audit needs."""
-    contest = sealed_files(judged.contest, seal.settings)
-    contest[SETTINGS_FILE] = settings_file(judged.contest.settings)
+    contest = sealed_files(judged.contest, seal.settings) | settings_files(judged.contest)
     answers = {run.answer for entry in evidence.entries for run in entry.runs if run.answer}
     return {
-        **{f"{PUZZLES_FOLDER}/{name}": content for name, content in contest.items()},
-        **{answer_file(digest): judged.store.cache.answer(digest) for digest in sorted(answers)},
+        **{f"{PUZZLES_FOLDER}/{name}": blob for name, blob in contest.items()},
+        **{answer_file(each): partial(judged.store.cache.answer, each) for each in sorted(answers)},
         EVIDENCE_FILE: encode_record(evidence),
     }

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from judge.contest.model import Contest
 from judge.publishing.evidence import PublicEntry, PublicRun
-from judge.results import EntryReport, Outcome, PuzzleInfo, Round, Ruling, Verdict
+from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling, Verdict
 from judge.store.history import PastRanks
 
 _CHECKED = (Verdict.ACCEPTED, Verdict.WRONG_ANSWER)
@@ -28,20 +28,24 @@ class Disclosure:
         return name if self.aliases is None else self.aliases[name]
 
     def puzzles(self, contest: Contest) -> tuple[PuzzleInfo, ...]:
+        if self.open_puzzles:
+            return contest.puzzle_infos()
         return tuple(
-            PuzzleInfo(id=puzzle.id, title=puzzle.title, par=puzzle.par)
-            if self.open_puzzles
-            else PuzzleInfo(id=f"puzzle-{number}", title=f"Puzzle {number}", par=puzzle.par)
-            for number, puzzle in enumerate(contest.puzzles, 1)
+            replace(
+                problem.puzzle_info(puzzle), id=problem.within(f"puzzle-{n}"), title=f"Puzzle {n}"
+            )
+            for problem in contest.problems
+            for n, puzzle in enumerate(problem.puzzles, 1)
         )
 
-    def entries(self, entries: Iterable[EntryReport]) -> tuple[PublicEntry, ...]:
+    def entries(self, entries: Iterable[EntryReport], method: Method) -> tuple[PublicEntry, ...]:
         public = (
             PublicEntry(
                 name=self.name(entry.name),
                 author=entry.author if self.aliases is None else None,
                 language=entry.language,
                 late=entry.late and self.aliases is None,  # classmates know who was late
+                days_late=entry.days_late if method.late else {},
                 worse_when_timed=entry.worse_when_timed,
                 runs=tuple(map(self._run, entry.outcomes)),
             )
@@ -78,6 +82,7 @@ class Disclosure:
         return tuple(
             Ruling(
                 kind=ruling.kind,
+                by=ruling.by,
                 entries=tuple(map(self.name, ruling.entries)),
                 reason=mention.sub(lambda m: known.get(m[0].lower(), "an entry"), ruling.reason),
             )
@@ -86,13 +91,19 @@ class Disclosure:
 
     def _run(self, outcome: Outcome) -> PublicRun:
         verdict = outcome.verdict
-        run = PublicRun(verdict=verdict, score=outcome.score, doubt=outcome.doubt)
+        run = PublicRun(
+            verdict=verdict,
+            score=outcome.score,
+            share=outcome.share,
+            score_is_points=outcome.score_is_points,
+            doubt=outcome.doubt,
+        )
         if verdict is Verdict.JUDGE_ERROR:
             return run  # its reason describes the organiser's machine
         # A file's name, or a wrong answer's stray line, often says who wrote it.
         if self.aliases is not None and verdict in (Verdict.BUILD_FAILED, Verdict.WRONG_ANSWER):
             return run
-        if verdict is Verdict.BUILD_FAILED:
+        if verdict in (Verdict.BUILD_FAILED, Verdict.NOT_ATTEMPTED):
             return replace(run, reason=outcome.reason)  # a build has seen no puzzle
         if not self.open_puzzles:
             return run

@@ -13,7 +13,7 @@ from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.contest.origin import changes_since, recorded_folder
 from judge.errors import Fault, InputError
-from judge.results import Results, Ruling
+from judge.results import Part, Results, Ruling
 from judge.scoring.ranking import refuse_newer
 from judge.scoring.rulings import ruled_standings
 from judge.scoring.times import Times
@@ -32,23 +32,25 @@ class Judged:
 
 
 @contextlib.contextmanager
-def open_judged(folder: Path, puzzles: Path | None, *, sample: bool | None) -> Iterator[Judged]:
-    """With `sample` None, the secret puzzles' run if there has been one, or else the samples'."""
+def open_judged(folder: Path, puzzles: Path | None, *, part: Part | None) -> Iterator[Judged]:
+    """With no `part`, the secret puzzles' run if there has been one, or else the samples'."""
     if not os.path.isfile(folder / FILE_NAME):
         remedy = "use `judge run` first, or give its folder with --results"
         raise InputError(Fault(folder, None, "holds no results", remedy))
     with open_store(folder) as store:
-        run = store.history.last_run(sample=bool(sample))
-        if run is None and sample is None:
-            run = store.history.last_run(sample=True)
+        run = store.history.last_run(part or "secret")
+        if run is None and part is None:
+            run = store.history.last_run("sample")
         if run is None or (origin := run.results.origin) is None:
-            problem = f"holds no finished run on the {'sample' if sample else 'secret'} puzzles"
-            remedy = f"use `judge run{' --sample' * bool(sample)}` first"
+            problem = f"holds no finished run on the {part or 'secret'} puzzles"
+            remedy = f"use `judge run{f' --{part}' * (part not in (None, 'secret'))}` first"
+            if part is None and store.history.last_run("provisional"):
+                remedy += ", or add --provisional"
             raise InputError(Fault(folder, None, problem, remedy))
         refuse_newer(run.results.method, folder / FILE_NAME)
         contest = load_contest(
             puzzles or recorded_folder(origin, folder),
-            part="sample" if run.results.sample else "secret",
+            part=run.results.part,
         )
         if not (puzzles or origin.folders):
             settings = replace(contest.settings, practice=True)  # everyone has these puzzles
@@ -62,12 +64,14 @@ def open_judged(folder: Path, puzzles: Path | None, *, sample: bool | None) -> I
 
 def _ruled(run: FinishedRun, contest: Contest) -> tuple[Results, tuple[Ruling, ...]]:
     results = run.results
-    rulings = contest.rulings_for(sample=results.sample)
+    rulings = contest.rulings_in_force()
     entries = [row.entry for row in results.standings]
     rows, inapplicable = ruled_standings(
         entries, results.puzzles, Times(run.rounds), results.method, rulings
     )
     if inapplicable:
         raise InputError(*(contest.ruling_fault(*each) for each in inapplicable))
-    title, unit = contest.settings.title, contest.game.unit
-    return replace(results, title=title, unit=unit, standings=rows), rulings
+    title, problems = contest.settings.title, contest.problem_infos()
+    return replace(
+        results, title=title, unit=contest.unit, problems=problems, standings=rows
+    ), rulings

@@ -4,6 +4,7 @@ import csv
 import io
 
 from judge.report import wording
+from judge.report.columns import has_relative
 from judge.results import Results
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -12,7 +13,9 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 def as_csv(results: Results) -> str:
     file = io.StringIO()
     writer = csv.writer(file)
-    figures = ["passed", "total", "over_par", "cpu_seconds"]
+    problems = list(results.method.by_problem) * results.method.has_several_problems
+    bests = ["best", "sole_best"] * has_relative(results)
+    figures = ["passed", "total", "over_par", "cpu_seconds", *problems, *bests]
     puzzles = [puzzle.id for puzzle in results.puzzles]
     header = ["rank", "name", "author", "language", *figures, *puzzles, "remarks"]
     writer.writerow(map(_inert, header))
@@ -23,9 +26,11 @@ def as_csv(results: Results) -> str:
             *(row.rank, entry.name, entry.author, entry.language),
             *(wording.passed(entry), row.score, row.over_par if entry.valid else None),
             None if row.cpu_seconds is None else f"{row.cpu_seconds:.6f}",
+            *(row.problems[id_] for id_ in problems),
+            *(getattr(row, name) for name in bests),
             *(
-                each.score if scored and each.accepted else each.verdict.words
-                for each in entry.outcomes
+                points if scored and each.accepted else each.verdict.words
+                for each, points in zip(entry.outcomes, row.points, strict=True)
             ),
             "; ".join(wording.remarks(row, results)),
         ]

@@ -12,14 +12,17 @@ from judge.results import Outcome, PuzzleInfo, Results, Standing
 FORMAT = 1
 
 
-def as_json(results: Results) -> str:
+def as_json(results: Results, **more: object) -> str:
     """For the organiser and for an entry's own author: it has the logs."""
-    document = _document(results)
+    document: dict[str, Any] = _document(results) | more
+    _add_scoring(document, results)
     document["work"] = msgspec.to_builtins(results.work)
     document["skipped"] = [{"name": name, "reason": why} for name, why in results.skipped.items()]
     document["identical"] = results.identical
     for entry, row in zip(document["entries"], results.standings, strict=True):
-        entry["build_log"] = row.entry.build_log
+        entry["build_log"] = row.entry.build_log or "\n".join(
+            f"{problem}:\n{log}" for problem, log in row.entry.build_logs.items()
+        )
         for run, outcome in zip(entry["runs"], row.entry.outcomes, strict=True):
             run |= {"memory_kb": outcome.memory_kb, "stderr": outcome.stderr}
             if outcome.note and not results.sample:  # `validate` prints this for an entrant
@@ -27,8 +30,15 @@ def as_json(results: Results) -> str:
     return json.dumps(document, indent=2)
 
 
+def refusal_json(reason: str) -> str:
+    """For a submission that was not filed."""
+    return json.dumps({"format": FORMAT, "submission": None, "refused": reason}, indent=2)
+
+
 def public_json(board: Board) -> str:
     document = _document(board.results)
+    if board.format > 1:  # an earlier site is audited byte for byte
+        _add_scoring(document, board.results)
     document |= {
         "objective": board.results.method.objective,
         "unit": board.results.unit,
@@ -40,6 +50,28 @@ def public_json(board: Board) -> str:
     for entry, row in zip(document["entries"], board.results.standings, strict=True):
         entry["previous_rank"] = board.previous_rank(row)
     return json.dumps(document, indent=2) + "\n"
+
+
+def _add_scoring(document: dict[str, Any], results: Results) -> None:
+    methods = results.method.by_problem
+    document["part"] = results.part
+    document["scoring"] = methods[""].scoring if "" in methods else "points"
+    document["problems"] = [
+        {"id": each.id, "title": each.title, "game": each.game}
+        | {"scoring": methods[each.id].scoring, "worth": methods[each.id].worth}
+        for each in results.problems
+        if each.id
+    ]
+    for keys, puzzle in zip(document["puzzles"], results.puzzles, strict=True):
+        keys |= {"points": None if puzzle.group else puzzle.points, "group": puzzle.group}
+    for entry, row in zip(document["entries"], results.standings, strict=True):
+        entry |= {"score": row.score, "problems": row.problems}
+        entry |= {"best": row.best, "sole_best": row.sole_best}
+        entry["adjustments"] = msgspec.to_builtins(row.adjustments)
+        if first := next((each for each in row.adjustments if each.kind == "ruling"), None):
+            entry["ruling"] = entry["ruling"] or {"kind": "adjust", "reason": first.reason}
+        for run, points in zip(entry["runs"], row.points, strict=True):
+            run["points"] = points
 
 
 def _document(results: Results) -> dict[str, Any]:
@@ -71,7 +103,7 @@ def _entry(row: Standing, results: Results) -> dict[str, object]:
         "rank": row.rank,
         "too_close": row.too_close,
         "valid": entry.valid,
-        "steps": row.score,
+        "steps": row.total,
         "over_par": row.over_par,
         "cpu_seconds": _rounded(row.cpu_seconds),
         "cpu_interval": row.cpu_interval and [_rounded(end) for end in row.cpu_interval],

@@ -4,8 +4,9 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from judge.report import wording
+from judge.report import scoring_words, wording
 from judge.report.board import Board
+from judge.report.columns import Figures
 from judge.results import Standing
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~$#@!]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
@@ -28,24 +29,25 @@ def _lines(board: Board) -> Iterator[str]:
     for notice in board.notices():
         yield f"\n> {notice}"
     yield ""
-    scores = wording.score_headings(results)
+    figures = Figures(results)
+    scores = [column.heading for column in figures.columns]
     yield _row(["Rank", "Entry", "Language", *map(escaped, scores), "CPU time", "Remarks"])
     yield _row(["--:", ":--", ":--", *("--:" for _ in scores), "--:", ":--"])
     for row in results.standings:
-        yield _row(map(escaped, _cells(row, board, len(scores))))
+        yield _row(map(escaped, _cells(row, board, figures)))
     yield ""
-    yield escaped(wording.who_wins(results.method, results.unit, bool(scores)))
+    yield escaped(scoring_words.who_wins(results.method, results.unit, bool(scores)))
     if board.fingerprint:
         yield f"\nFingerprint of the secret puzzles: `{board.fingerprint}`"
 
 
-def _cells(row: Standing, board: Board, score_columns: int) -> list[str]:
+def _cells(row: Standing, board: Board, figures: Figures) -> list[str]:
     entry = row.entry
     return [
         wording.rank(row),
         entry.name + (f" ({entry.author})" if entry.author else ""),
         entry.language or "",
-        *wording.score_cells(row, score_columns),
+        *figures.cells(row),
         f"{wording.duration(row.cpu_seconds)} {wording.uncertainty(row)}".strip(),
         "; ".join(filter(None, (board.movement(row), *wording.remarks(row, board.results)))),
     ]

@@ -23,10 +23,11 @@ def feedback_text(row: Standing, results: Results, alias: str | None) -> str:
         f"{place} among {wording.field(results)}.",
         *([f"The published standings call this entry {alias}."] if alias else []),
         *([f"This entry was {wording.LATE}."] if row.entry.late else []),
+        *(f"Included in its score: {wording.adjustment(each)}" for each in row.adjustments),
         *([f"This entry is {wording.ruling(row)}"] if row.ruling else []),
     ]
     heading = [Indented(line, 0) for line in lines]
-    return plain_text([*heading, "", *system_test(row, results, log_lines=None)])
+    return plain_text([*heading, "", *system_test(row, results, log_lines=None, among_rivals=True)])
 
 
 def _mail(board: Board) -> Iterator[RenderableType]:

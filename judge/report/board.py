@@ -1,11 +1,11 @@
 """Standings that may be shown to anyone. Each published format is a view of one `Board`."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from judge.contest.settings import Settings
+from judge.contest.settings import RunLimits, Settings
 from judge.report import wording
 from judge.results import Doubt, Results, Standing
 from judge.scoring.doubts import entries_in_doubt
@@ -22,6 +22,8 @@ _DOUBTS: dict[Doubt, str] = {
 class Board:
     results: Results  # holds nothing that is to stay private
     settings: Settings
+    limits: Mapping[str, RunLimits]  # by problem
+    format: int  # of the evidence
     revealed: bool  # are the secret puzzles published with it?
     anonymous: bool
     early: bool  # was it published before the deadline?
@@ -58,12 +60,14 @@ class Board:
 
     @property
     def provisional(self) -> bool:
-        return self.results.sample or self.early or bool(self.in_doubt or self.outdated)
+        return self.results.part != "secret" or self.early or bool(self.in_doubt or self.outdated)
 
     @property
     def heading(self) -> str:
         if self.results.sample:
             return "Status on the samples"
+        if self.results.part == "provisional":
+            return "Standings on the provisional puzzles"
         if self.provisional:
             return "Provisional standings"
         return "Final standings" if self.revealed else "Standings"
@@ -72,7 +76,9 @@ class Board:
         """What a reader must know before trusting the ranks."""
         if self.results.sample:
             yield "These are the public samples. Only the secret puzzles decide the contest."
-        if (self.results.sample or self.early) and self.settings.deadline:
+        if self.results.part == "provisional":
+            yield "Other puzzles, which are secret too, decide the contest."
+        if (self.results.part != "secret" or self.early) and self.settings.deadline:
             yield f"The deadline is {wording.moment(self.settings.deadline)}."
         for doubt, names in self.in_doubt.items():
             yield f"{wording.counted(len(names), 'entry', 'entries')} {_DOUBTS[doubt]}."

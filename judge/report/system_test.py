@@ -5,42 +5,70 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from judge.report import wording
+from judge.report import columns, wording
 from judge.report.terminal import Indented
-from judge.results import Line, Outcome, PuzzleInfo, Results, Standing
+from judge.results import Line, Outcome, ProblemInfo, PuzzleInfo, Results, Score, Standing
 
 _LOG_LINES = 40
 
 
 def system_test(
-    row: Standing, results: Results, *, log_lines: int | None = _LOG_LINES
+    row: Standing,
+    results: Results,
+    *,
+    log_lines: int | None = _LOG_LINES,
+    among_rivals: bool = False,
 ) -> Iterator[RenderableType]:
-    entry = row.entry
-    unit = results.unit if wording.has_scores(results) else None
+    """A relative score is shown only `among_rivals`, since alone every right answer earns 100."""
+    entry, points = row.entry, iter(row.points)
     yield Text(entry.name + (f" ({entry.language})" if entry.language else ""), "bold")
-    if entry.build_log:
-        yield from _log("The build said:", entry.build_log, 0, log_lines)
-    if wording.failed_before_running(entry):
-        yield Indented(wording.first_failure(entry, results), 0, "red")
-    else:
-        for puzzle, outcome in zip(results.puzzles, entry.outcomes, strict=True):
+    for info, runs in zip(
+        results.problems, wording.by_problem(entry, results).values(), strict=True
+    ):
+        method = results.method.by_problem[info.id]
+        shows_points = method.scoring == "points" or (method.scoring == "relative" and among_rivals)
+        earned = [next(points) for _ in runs]
+        if info.id:
+            mark = f": {columns.points(row.problems[info.id])} of {wording.number(method.worth)}"
             yield ""
-            yield from _puzzle(puzzle, outcome, unit)
+            yield Text(f"Problem {info.id}{mark * shows_points}", "bold")
+        if log := entry.build_logs.get(info.id, entry.build_log):
+            yield from _log("The build said:", log, 0, log_lines)
+        if wording.failed_before_running(runs):
+            yield Indented(wording.first_failure(runs), 0, "red")
+            continue
+        unit = _unit(info, results)
+        for (puzzle, outcome), each in zip(runs, earned, strict=True):
+            yield ""
+            yield from _puzzle(puzzle, outcome, unit, each if shows_points else None)
             if outcome.stderr.strip():
                 yield from _log("Its standard error:", outcome.stderr, 2, log_lines)
     yield ""
     for warning in wording.entry_warnings(entry):
         yield Text(f"warning: {warning}", "yellow")
-    yield _conclusion(row, results)
+    yield _conclusion(row, results, among_rivals)
 
 
-def _puzzle(puzzle: PuzzleInfo, outcome: Outcome, unit: str | None) -> Iterator[RenderableType]:
+def _unit(info: ProblemInfo, results: Results) -> str | None:
+    """None where a puzzle's own score says nothing."""
+    scoring = results.method.by_problem[info.id].scoring
+    if scoring == "total":
+        return info.unit if wording.has_scores(results) else None
+    return info.unit if info.scored and not (scoring == "points" and info.has_checker) else None
+
+
+def _puzzle(
+    puzzle: PuzzleInfo, outcome: Outcome, unit: str | None, earned: Score | None
+) -> Iterator[RenderableType]:
     heading = Text(f"{puzzle.id}: ")
     heading.append(outcome.verdict.words, "green" if outcome.accepted else "red")
     if outcome.accepted:
         par = "" if puzzle.par is None else f" (par {wording.number(puzzle.par)})"
         score = f", {wording.number(outcome.score)} {unit}{par}" if unit else ""
-        heading.append(f"{score}, {wording.duration(outcome.cpu_seconds)}")
+        earns = "" if earned is None else f", earns {columns.points(earned)}"
+        heading.append(f"{score}{earns}, {wording.duration(outcome.cpu_seconds)}")
+    if puzzle.group:
+        heading.append(f" (group {puzzle.group})")
     yield heading
     if outcome.reason:
         yield Indented(outcome.reason, 2, "" if outcome.accepted else "red")
@@ -65,20 +93,25 @@ def _log(heading: str, log: str, margin: int, most: int | None) -> Iterator[Rend
         yield Indented(f"({more}; `judge validate --json` has them)", margin + 2)
 
 
-def _conclusion(row: Standing, results: Results) -> Text:
-    outcomes = row.entry.outcomes
-    puzzles = wording.counted(len(outcomes), "sample puzzle" if results.sample else "puzzle")
-    if row.entry.valid:
-        figures = []
-        if wording.has_scores(results):
-            figures.append(f"{wording.number(row.score)} {results.unit}")
-            if row.over_par is not None:
-                figures.append(wording.against_par(row.over_par, results))
-        if row.cpu_seconds is not None:
-            figures.append(wording.duration(row.cpu_seconds))
-        total = f": {', '.join(figures)}" if figures else ""
+def _conclusion(row: Standing, results: Results, among_rivals: bool) -> Text:
+    entry, figures = row.entry, []
+    puzzles = wording.puzzles_counted(len(entry.outcomes), results)
+    if results.method.has_partial_credit:
+        if among_rivals or not columns.has_relative(results):
+            figures.append(f"score {columns.points(row.score)}")
+    elif entry.valid and wording.has_scores(results):
+        figures.append(f"{wording.number(row.score)} {results.unit}")
+        if row.over_par is not None:
+            figures.append(wording.against_par(row.over_par, results))
+    if row.cpu_seconds is not None:
+        figures.append(wording.duration(row.cpu_seconds))
+    total = f": {', '.join(figures)}" if figures else ""
+    if entry.valid:
         return Text(f"Accepted on {puzzles}{total}.", "bold green")
-    if not row.entry.has_failed:
-        whose = "the checker" if any(each.doubt == "checker" for each in outcomes) else "this host"
+    if not entry.has_failed and not all(outcome.is_final for outcome in entry.outcomes):
+        whose = "the checker" if any(o.doubt == "checker" for o in entry.outcomes) else "this host"
         return Text(f"Not judged, through a fault of {whose} and not of the entry.", "bold yellow")
-    return Text(f"NOT ACCEPTED: it passed {wording.passed(row.entry)} of {puzzles}.", "bold red")
+    passed = f"{wording.passed(entry)} of {puzzles}"
+    if results.method.has_partial_credit:
+        return Text(f"Passed {passed}{total}.", "bold yellow")
+    return Text(f"NOT ACCEPTED: it passed {passed}.", "bold red")

@@ -9,12 +9,15 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from judge.report import wording
+from judge.report.columns import Figures, has_relative
 from judge.results import Results, Standing
 from judge.scoring.doubts import some_of
 
 WIDTH = 80
 _GAP = "  "
 _ROWS_ON_A_SCREEN = 20
+_NAME_COLUMNS = 16  # that a name gets, at least, before other columns do
+_TIME_HEADINGS = ("Mean CPU", "95%", "Rounds")
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -51,35 +54,57 @@ class Indented:
 def leaderboard(results: Results) -> Iterator[RenderableType]:
     yield Text(f"{results.title}: {wording.field(results)}", "bold")
     yield ""
-    scores = wording.score_headings(results)
-    timed = any(row.rounds for row in results.standings)
-    header = ["Rank", "Entry", *scores, *(("Mean CPU", "95%", "Rounds") if timed else ("", "", ""))]
-    rows = [_cells(row, results, len(scores)) for row in results.standings]
-    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
-    excess = sum(widths) + len(_GAP) * (len(widths) - 1) - WIDTH
-    widths[1] = max(1, widths[1] - max(0, excess))
+    figures = Figures(results)
+    header, *rows = table = _fitting_table(results, figures)
+    widths = _widths(table)
+    widths[1] = max(1, widths[1] - max(0, _width(widths) - WIDTH))
+    is_cut = any(column.heading not in header[2:] for column in figures.columns)
     yield _line(header, widths, "bold")
     for row, cells in zip(results.standings, rows, strict=True):
         yield _line(cells, widths, "green" if row.rank == 1 else "" if row.rank else "dim")
         margin = widths[0] + 2 * len(_GAP)
         if cell_len(row.entry.name) > widths[1]:
             yield Indented(f"in full: {row.entry.name}", margin, "dim")
+        if is_cut:
+            yield Indented(figures.breakdown(row), margin)
+        failures = wording.failures(row.entry, results)
         for remark in wording.remarks(row, results):
-            yield Indented(remark, margin, "yellow" if row.entry.valid else "red")
+            yield Indented(remark, margin, "red" if remark in failures else "yellow")
         for warning in wording.entry_warnings(row.entry):
             yield Indented(f"warning: {warning}", margin, "yellow")
     yield ""
     yield from (Indented(note, 0, "dim") for note in _notes(results))
 
 
-def _cells(row: Standing, results: Results, score_columns: int) -> list[str]:
-    scores = wording.score_cells(row, score_columns)
-    if not row.entry.valid:
-        passed = wording.passed(row.entry)
-        return ["- ", row.entry.name, *scores, f"passed {passed}/{len(results.puzzles)}", "", ""]
-    times = wording.duration(row.cpu_seconds), wording.uncertainty(row), str(row.rounds)
-    rank = wording.rank(row) + " " * (not row.too_close)
-    return [rank, row.entry.name, *scores, *(times if row.rounds else ("", "", ""))]
+def _fitting_table(results: Results, figures: Figures) -> list[list[str]]:
+    """To leave the names room, the details of the times go first, and then all but the score."""
+    every = len(figures.columns)
+    for scores, times in ((every, 3), (every, 1), (1, 3)):
+        header = _TIME_HEADINGS if any(row.rounds for row in results.standings) else ("", "", "")
+        table = [["Rank", "Entry", *(c.heading for c in figures.columns[:scores]), *header[:times]]]
+        for row in results.standings:
+            start = [wording.rank(row) + " " * (not row.too_close), row.entry.name]
+            table.append([*start, *figures.cells(row)[:scores], *_times(row, results)[:times]])
+        widths = _widths(table)
+        needed = _width(widths) - max(0, widths[1] - _NAME_COLUMNS)
+        if needed <= WIDTH or not results.method.has_partial_credit:
+            break
+    return table
+
+
+def _times(row: Standing, results: Results) -> list[str]:
+    if row.score is None:
+        return [f"passed {wording.passed(row.entry)}/{len(results.puzzles)}", "", ""]
+    times = [wording.duration(row.cpu_seconds), wording.uncertainty(row), str(row.rounds)]
+    return times if row.rounds else ["", "", ""]
+
+
+def _widths(table: list[list[str]]) -> list[int]:
+    return [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+
+
+def _width(widths: list[int]) -> int:
+    return sum(widths) + len(_GAP) * (len(widths) - 1)
 
 
 def _line(cells: list[str], widths: list[int], style: str) -> Text:
@@ -97,6 +122,8 @@ def _notes(results: Results) -> Iterator[str]:
     if any(row.too_close for row in results.standings):
         margin = wording.percent(results.method.margin)
         yield f"= {wording.TOO_CLOSE}: not shown to be more than {margin} behind the rank's leader."
+    if has_relative(results):
+        yield "Best: puzzles on which no entry did better. Sole best: none did as well."
     if results.copy_spread is not None:
         yield f"Copies of one program differed by {results.copy_spread:.1%}."
     for names in results.identical:
@@ -109,7 +136,8 @@ def _notes(results: Results) -> Iterator[str]:
 def _summary(results: Results) -> str:
     """For when the top of the table has scrolled away."""
     valid = sum(row.entry.valid for row in results.standings)
-    summary = f"{valid} of {len(results.standings)} entries are valid."
+    what = "passed every puzzle" if results.method.has_partial_credit else "are valid"
+    summary = f"{valid} of {len(results.standings)} entries {what}."
     if winners := [row.entry.name for row in results.standings if row.rank == 1]:
         summary += f" First: {some_of(winners)}."
     return summary

@@ -1,11 +1,14 @@
 """Figures and phrases that every view puts in the same way."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from typing import TypeAlias
 
 from judge.results import (
+    Adjustment,
     EntryReport,
-    Method,
     Outcome,
+    PuzzleInfo,
     Results,
     RulingKind,
     Score,
@@ -13,6 +16,8 @@ from judge.results import (
     Verdict,
     Work,
 )
+
+Runs: TypeAlias = Sequence[tuple[PuzzleInfo, Outcome]]  # of one entry, on one problem
 
 TOO_CLOSE = "too close to call"
 LATE = "taken after the deadline"
@@ -22,6 +27,7 @@ RULINGS: dict[RulingKind, str] = {
     "disqualify": "disqualified",
     "out_of_competition": "out of competition",
     "order": "placed by the organiser",
+    "adjust": "adjusted",
 }
 
 
@@ -53,17 +59,6 @@ def _gap(gap: Score | None) -> str:
     return f"{round(gap, 9):.9g}" if isinstance(gap, float) else number(gap)
 
 
-def has_scores(results: Results) -> bool:
-    """False where every right answer scores 0, and a column of zeros would only puzzle."""
-    pars = {puzzle.par for puzzle in results.puzzles}
-    scores = {each.score for row in results.standings for each in row.entry.outcomes}
-    return (pars | scores) - {None} != {0}
-
-
-def has_par(results: Results) -> bool:
-    return total_par(results) is not None and has_scores(results)
-
-
 def off_par(results: Results) -> str:
     """What being worse than par is called."""
     return "over par" if results.method.objective == "min" else "short of par"
@@ -71,16 +66,6 @@ def off_par(results: Results) -> str:
 
 def against_par(gap: Score, results: Results) -> str:
     return f"{_gap(abs(gap))} {'better than par' if gap < 0 else off_par(results)}"
-
-
-def score_headings(results: Results) -> list[str]:
-    """Those of the columns for the total and for par that say something in this contest."""
-    headings = [results.unit.capitalize(), off_par(results).capitalize()]
-    return headings[: has_scores(results) + has_par(results)]
-
-
-def score_cells(row: Standing, columns: int) -> list[str]:
-    return [number(row.score), over_par(row.over_par if row.entry.valid else None)][:columns]
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -108,69 +93,12 @@ def total_par(results: Results) -> Score | None:
     return sum(pars) if len(pars) == len(results.puzzles) else None
 
 
-def field(results: Results) -> str:
-    entries = counted(len(results.standings), "entry", "entries")
-    puzzles = counted(len(results.puzzles), "sample puzzle" if results.sample else "puzzle")
-    par = f", par {number(total_par(results))}" if has_par(results) else ""
-    return f"{entries}, {puzzles}{par}"
-
-
-def who_wins(method: Method, unit: str, scored: bool) -> str:
-    if not scored:
-        return f"Every right answer is worth the same. {_by_time_alone(method)}"
-    best = f"The {'lowest' if method.objective == 'min' else 'highest'} total of {unit} wins."
-    if method.attempts > 1:
-        best += f" Each puzzle is run {method.attempts} times, and the worst attempt counts."
-    ties = {
-        "adaptive": (
-            "Among equal totals, less CPU time wins. Entries share a rank unless one is shown to "
-            f"be more than {percent(method.margin)} slower."
-        ),
-        "strict": "Among equal totals, the lower mean CPU time wins, however small the gap.",
-        "none": "Equal totals share a rank: time is ignored.",
-    }
-    return f"{best} {ties[method.tie_break]}"
-
-
-def _by_time_alone(method: Method) -> str:
-    return {
-        "adaptive": (
-            "Less CPU time wins. Entries share a rank unless one is shown to be more than "
-            f"{percent(method.margin)} slower."
-        ),
-        "strict": "The lower mean CPU time wins, however small the gap.",
-        "none": "All that pass every puzzle share first place: time is ignored.",
-    }[method.tie_break]
-
-
 def ruling(row: Standing) -> str:
     return f"{RULINGS[row.ruling.kind]}: {row.ruling.reason}" if row.ruling else ""
 
 
-def remarks(row: Standing, results: Results) -> list[str]:
-    """All that a table says of an entry besides its figures."""
-    late, lost_tie = LATE * row.entry.late, LOST_TIE * row.lost_tie
-    said = (ruling(row), late, lost_tie, first_failure(row.entry, results))
-    return [each for each in said if each]
-
-
-def first_failure(entry: EntryReport, results: Results) -> str:
-    """Empty for a valid entry."""
-    for puzzle, outcome in zip(results.puzzles, entry.outcomes, strict=True):
-        if not outcome.accepted:
-            place = "" if failed_before_running(entry) else f" on {puzzle.id}"
-            return outcome.verdict.words + place + _because(outcome)
-    return ""
-
-
 def _because(outcome: Outcome) -> str:
     return f": {outcome.reason}" if outcome.reason else ""
-
-
-def failed_before_running(entry: EntryReport) -> bool:
-    first = entry.outcomes[0]
-    is_general = first.verdict in (Verdict.BUILD_FAILED, Verdict.JUDGE_ERROR)
-    return is_general and all(outcome == first for outcome in entry.outcomes)
 
 
 def entry_warnings(entry: EntryReport) -> list[str]:
@@ -186,3 +114,85 @@ def work_done(work: Work) -> str:
     done = listed(work.builds, work.checks, work.rounds)
     reused = listed(work.builds_reused, work.checks_reused, work.rounds_reused)
     return f"Done: {done or 'nothing new'}." + (f" Reused: {reused}." if reused else "")
+
+
+def has_scores(results: Results) -> bool:
+    """False where every right answer scores 0, and a column of zeros would only puzzle."""
+    pars = {puzzle.par for puzzle in results.puzzles}
+    scores = {each.score for row in results.standings for each in row.entry.outcomes}
+    adjusted = any(row.adjustments for row in results.standings)
+    return results.method.has_partial_credit or adjusted or (pars | scores) - {None} != {0}
+
+
+def has_par(results: Results) -> bool:
+    is_totalled = not results.method.has_partial_credit
+    return is_totalled and total_par(results) is not None and has_scores(results)
+
+
+def field(results: Results) -> str:
+    entries = counted(len(results.standings), "entry", "entries")
+    problems = (
+        f"{counted(len(results.problems), 'problem')}, " * results.method.has_several_problems
+    )
+    par = f", par {number(total_par(results))}" if has_par(results) else ""
+    return f"{entries}, {problems}{puzzles_counted(len(results.puzzles), results)}{par}"
+
+
+def puzzles_counted(count: int, results: Results) -> str:
+    return counted(count, "puzzle" if results.part == "secret" else f"{results.part} puzzle")
+
+
+def adjustment(each: Adjustment) -> str:
+    by = f"{'+' * (each.by > 0)}{number(round(each.by, 6))}"
+    return (
+        f"{RULINGS['adjust']} by {by}: {each.reason}"
+        if each.kind == "ruling"
+        else f"{each.reason}: {by}"
+    )
+
+
+def remarks(row: Standing, results: Results) -> list[str]:
+    """All that a table says of an entry besides its figures."""
+    is_penalised = any(each.kind == "late" for each in row.adjustments)
+    late, lost_tie = LATE * (row.entry.late and not is_penalised), LOST_TIE * row.lost_tie
+    said = (ruling(row), late, *map(adjustment, row.adjustments), lost_tie)
+    return [*filter(None, said), *failures(row.entry, results)]
+
+
+def by_problem(entry: EntryReport, results: Results) -> dict[str, list[tuple[PuzzleInfo, Outcome]]]:
+    runs: dict[str, list[tuple[PuzzleInfo, Outcome]]] = {}
+    for puzzle, outcome in zip(results.puzzles, entry.outcomes, strict=True):
+        runs.setdefault(puzzle.problem, []).append((puzzle, outcome))
+    return runs
+
+
+def failures(entry: EntryReport, results: Results) -> list[str]:
+    """The first on each problem. One that was not attempted shows in its column."""
+    if entry.valid:
+        return []
+    problems = by_problem(entry, results).values()
+    whole = [run for runs in problems for run in runs]
+    if failed_before_running(whole) and was_attempted(whole):  # for one cause, such as its archive
+        return [whole[0][1].verdict.words + _because(whole[0][1])]
+    return [
+        failure for runs in problems if was_attempted(runs) and (failure := first_failure(runs))
+    ]
+
+
+def was_attempted(runs: Runs) -> bool:
+    return runs[0][1].verdict is not Verdict.NOT_ATTEMPTED
+
+
+def first_failure(runs: Runs) -> str:
+    """On one problem. Empty if there is none."""
+    for puzzle, outcome in runs:
+        if not outcome.accepted:
+            place = puzzle.problem if failed_before_running(runs) else puzzle.id
+            return outcome.verdict.words + f" on {place}" * bool(place) + _because(outcome)
+    return ""
+
+
+def failed_before_running(runs: Runs) -> bool:
+    first = runs[0][1]
+    is_general = first.verdict in (Verdict.BUILD_FAILED, Verdict.JUDGE_ERROR, Verdict.NOT_ATTEMPTED)
+    return is_general and all(outcome == first for _, outcome in runs)

@@ -25,7 +25,7 @@ def entries_in_doubt(standings: Iterable[Standing]) -> dict[Doubt, list[str]]:
     """Those whose place may yet change. A ruling that takes an entry's rank settles it."""
     names: dict[Doubt, list[str]] = {doubt: [] for doubt in get_args(Doubt)}
     for row in standings:
-        if row.ruling is None or row.ruling.kind == "order":
+        if not (row.ruling and row.ruling.sets_aside):
             for doubt in {each.doubt or "host" for each in row.entry.outcomes if not each.is_final}:
                 names[doubt].append(row.entry.name)
     return {doubt: each for doubt, each in names.items() if each}

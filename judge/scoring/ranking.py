@@ -1,7 +1,8 @@
 """From scores and times to the leaderboard."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from msgspec.structs import replace
 
 from judge.errors import Fault, InputError
 from judge.results import METHOD_VERSION, EntryReport, Method, PuzzleInfo, Score, Standing
-from judge.scoring.scores import badness, over_par, scores_of
+from judge.scoring.numbers import badness
+from judge.scoring.scores import EntryScore, over_par, score_entries
 from judge.scoring.times import Times
 
 # Noise does not reach this factor, so it tells entries apart in too few rounds for statistics.
@@ -40,25 +42,40 @@ def is_behind(name: str, leader: str, times: Times, method: Method) -> bool:
 
 
 def ranks(
-    scores: Mapping[str, Score], times: Times, method: Method, losing_ties: Collection[str] = ()
+    scores: Mapping[str, Score | Fraction],
+    times: Times,
+    method: Method,
+    losing_ties: Collection[str] = (),
+    failed: Collection[str] = (),
 ) -> Iterator[list[str]]:
     """The entries that have a score in order, those of one rank together.
 
     Each is held against its rank's leader, not against its neighbour: "too close" is not
-    transitive, and a chain of close neighbours can span any distance. Those in `losing_ties` come
-    after all others with their score, and their times do not tell them apart.
+    transitive, and a chain of close neighbours can span any distance.
+
+    Those in `losing_ties` come after all others with their score, and their times do not tell them
+    apart. One that has no time, or that `failed` a puzzle, shares the last rank of its score.
     """
 
-    def group(name: str) -> tuple[Score, bool]:
-        return badness(scores[name], method.objective), name in losing_ties
+    def place(name: str) -> tuple[bool, bool, float, str]:
+        has_time = times.count(name) and name not in failed
+        return (
+            name in failed,
+            name in losing_ties,
+            times.seconds(name) if has_time else math.inf,
+            name,
+        )
 
-    def place(name: str) -> tuple[tuple[Score, bool], float, str]:
-        return group(name), times.seconds(name) if times.count(name) else math.inf, name
+    def starts_a_rank(name: str, leader: str) -> bool:
+        if name in failed or leader in losing_ties:
+            return False
+        return name in losing_ties or is_behind(name, leader, times, method)
 
-    for (_, loses_ties), equals in groupby(sorted(scores, key=place), key=group):
+    by_score = sorted(scores, key=lambda name: badness(scores[name], method.objective))
+    for _, equals in groupby(by_score, key=scores.__getitem__):
         rank: list[str] = []
-        for name in equals:
-            if rank and not loses_ties and is_behind(name, rank[0], times, method):
+        for name in sorted(equals, key=place):
+            if rank and starts_a_rank(name, rank[0]):
                 yield rank
                 rank = []
             rank.append(name)
@@ -66,32 +83,49 @@ def ranks(
 
 
 def standings(
-    entries: Iterable[EntryReport], puzzles: Sequence[PuzzleInfo], times: Times, method: Method
+    entries: Sequence[EntryReport],
+    puzzles: Sequence[PuzzleInfo],
+    times: Times,
+    method: Method,
+    scored: Mapping[str, EntryScore] | None = None,
 ) -> tuple[Standing, ...]:
-    by_name = {entry.name: entry for entry in entries}
-    scores = scores_of({name: entry.outcomes for name, entry in by_name.items()})
-    losing_ties = {name for name in scores if _loses_ties(by_name[name], method)}
-    contested = {score for name, score in scores.items() if name not in losing_ties}
+    """`scored` is needed if these entries are not the whole field, or if there are rulings."""
+    scored = scored or score_entries(entries, puzzles, method)
+    rows = {entry.name: _row(entry, scored[entry.name], puzzles, method) for entry in entries}
+    scores = {name: score for name in rows if (score := scored[name].exact) is not None}
+    failed = {name for name in scores if not rows[name].entry.valid}
+    losing_ties = {name for name in scores.keys() - failed if _loses_ties(rows[name].entry, method)}
+    contested = {scores[name] for name in scores.keys() - failed - losing_ties}
 
-    def row_of(name: str, rank: int | None) -> Standing:
-        entry = by_name[name]
-        gap = over_par(entry.outcomes, puzzles, method.objective)
-        lost_tie = name in losing_ties and scores[name] in contested
-        return Standing(
-            entry=entry, rank=rank, score=scores.get(name), over_par=gap, lost_tie=lost_tie
-        )
-
-    rows: list[Standing] = []
-    for names in ranks(scores, times, method, losing_ties):
-        rank = len(rows) + 1
-        is_close = len(names) > 1 and method.tie_break == "adaptive" and names[0] not in losing_ties
+    ranked: list[Standing] = []
+    for names in ranks(scores, times, method, losing_ties, failed):
+        rank, timed = len(ranked) + 1, {n for n in names if times.count(n) and n not in failed}
+        is_close = len(timed) > 1 and method.tie_break == "adaptive" and names[0] not in losing_ties
         for name in names:
-            row = row_of(name, rank)
-            rows.append(
-                replace(_with_times(row, times), too_close=is_close) if times.count(name) else row
+            lost_tie = name in losing_ties and scores[name] in contested
+            row = replace(rows.pop(name), rank=rank, lost_tie=lost_tie)
+            ranked.append(
+                replace(_with_times(row, times), too_close=is_close) if name in timed else row
             )
-    unranked = [row_of(name, None) for name in by_name if name not in scores]
-    return (*rows, *sorted(unranked, key=_place_without_rank))
+    return (*ranked, *sorted(rows.values(), key=_place_without_rank))
+
+
+def _row(
+    entry: EntryReport, score: EntryScore, puzzles: Sequence[PuzzleInfo], method: Method
+) -> Standing:
+    has_par = not method.has_partial_credit
+    return Standing(
+        entry=entry,
+        rank=None,
+        score=score.score,
+        total=score.total,
+        points=tuple(score.points),
+        problems=score.problems,
+        best=score.best,
+        sole_best=score.sole_best,
+        adjustments=tuple(score.adjustments),
+        over_par=over_par(entry.outcomes, puzzles, method.objective) if has_par else None,
+    )
 
 
 def _loses_ties(entry: EntryReport, method: Method) -> bool:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from judge.errors import did_you_mean
 from judge.results import EntryReport, Method, PuzzleInfo, Ruling, Standing
 from judge.scoring.ranking import standings
+from judge.scoring.scores import score_entries
 from judge.scoring.times import Times
 
 
@@ -38,16 +39,21 @@ def ruled_standings(
         else:
             known.append(ruling)
 
-    aside = {ruling.entries[0]: ruling for ruling in known if ruling.kind != "order"}
+    aside = {ruling.entries[0]: ruling for ruling in known if ruling.sets_aside}
+    scored = score_entries(entries, puzzles, method, known)
     # Those that remain are ranked afresh: who shares a rank depends on who leads it.
-    rows = list(standings([e for e in entries if e.name not in aside], puzzles, times, method))
+    rows = list(
+        standings([e for e in entries if e.name not in aside], puzzles, times, method, scored)
+    )
     for ruling in known:
         if ruling.kind == "order" and not _put_in_order(rows, ruling):
             problem = f"there is no shared rank to decide for {', '.join(ruling.entries)}"
             inapplicable.append(InapplicableRuling(ruling, problem, "mend or remove the ruling"))
     rows += (
         replace(row, rank=None, too_close=False, ruling=aside[row.entry.name])
-        for row in standings([e for e in entries if e.name in aside], puzzles, times, method)
+        for row in standings(
+            [e for e in entries if e.name in aside], puzzles, times, method, scored
+        )
     )
     return tuple(sorted(rows, key=_section)), inapplicable
 

@@ -1,48 +1,86 @@
-"""From outcomes to scores. Nothing else decides who has a score, and so who is ranked."""
+"""From all entries' outcomes to their scores. Nothing else decides who has one, and so a rank."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from decimal import Decimal
+from dataclasses import dataclass, field
+from fractions import Fraction
 
-from msgspec.structs import replace
-
-from judge.results import Objective, Outcome, PuzzleInfo, Score
-
-_DIFFERED = "its results differed between attempts; the worst one counts"
-
-
-def total(scores: Iterable[Score]) -> Score:
-    """Added as the decimals that a checker wrote, so that 0.1 + 0.2 ties with 0.3."""
-    terms = list(scores)
-    if all(isinstance(term, int) for term in terms):
-        return sum(terms)
-    return float(sum(Decimal(repr(term)) for term in terms))
-
-
-def badness(score: Score, objective: Objective) -> Score:
-    """Lower is better, whichever the objective."""
-    return score if objective == "min" else -score
+from judge.results import (
+    Adjustment,
+    EntryReport,
+    LatePenalty,
+    Method,
+    Objective,
+    Outcome,
+    ProblemMethod,
+    PuzzleInfo,
+    Ruling,
+    Score,
+)
+from judge.scoring.earnings import Best, best_of, by_points, by_relative
+from judge.scoring.numbers import badness, exact, plain, total
 
 
-def worst_attempt(attempts: Sequence[Outcome], objective: Objective) -> Outcome:
-    """What counts on one puzzle. A certain failure is worse than one that is in doubt."""
+@dataclass
+class EntryScore:
+    """The fields are those of `Standing`."""
 
-    def how_bad(outcome: Outcome) -> tuple[bool, bool, Score]:
-        failed = not outcome.accepted
-        return failed, outcome.is_final, badness(outcome.score or 0, objective)
+    exact: Fraction | None = None  # what it is ranked on
+    total: Score | None = None
+    points: list[Score | None] = field(default_factory=list)
+    problems: dict[str, Score] = field(default_factory=dict)
+    best: int = 0
+    sole_best: int = 0
+    adjustments: list[Adjustment] = field(default_factory=list)
 
-    worst = max(attempts, key=how_bad)
-    if len({(each.verdict, each.score) for each in attempts if each.is_final}) > 1:
-        return replace(worst, warnings=(*worst.warnings, _DIFFERED))
-    return worst
+    @property
+    def score(self) -> Score | None:
+        if self.exact is None:
+            return None
+        is_the_total = self.total is not None and exact(self.total) == self.exact
+        return self.total if is_the_total else plain(self.exact)
 
 
-def scores_of(entries: Mapping[str, Sequence[Outcome]]) -> dict[str, Score]:
-    """By name, from each entry's outcome on each puzzle. One that failed any has no score."""
-    return {
-        name: total(outcome.score or 0 for outcome in outcomes)
-        for name, outcomes in entries.items()
-        if all(outcome.accepted for outcome in outcomes)
-    }
+def score_entries(
+    entries: Sequence[EntryReport],
+    puzzles: Sequence[PuzzleInfo],
+    method: Method,
+    rulings: Iterable[Ruling] = (),
+) -> dict[str, EntryScore]:
+    """By name. It takes them all together, since a relative score depends on the rivals."""
+    scores = {entry.name: _before_problems(entry, len(puzzles)) for entry in entries}
+    rulings = [ruling for ruling in rulings if ruling.entries[0] in scores]
+    aside = {each.entries[0] for each in rulings if each.sets_aside}
+    for problem in method.by_problem.values():
+        positions = [n for n, puzzle in enumerate(puzzles) if puzzle.problem == problem.id]
+        outcomes = {entry.name: [entry.outcomes[n] for n in positions] for entry in entries}
+        own_puzzles = [puzzles[n] for n in positions]
+        bests = []
+        if problem.scoring == "relative":
+            rivals = [each for name, each in outcomes.items() if name not in aside]
+            bests = [
+                best_of((r[n] for r in rivals), problem.objective) for n in range(len(positions))
+            ]
+        for entry in entries:
+            score, own = scores[entry.name], outcomes[entry.name]
+            points, earned = _problem_score(own, own_puzzles, problem, bests)
+            for position, each in zip(positions, points, strict=True):
+                score.points[position] = each
+            if bests and entry.name not in aside:
+                _count_bests(score, own, bests)
+            if earned is not None:
+                _add_problem(score, earned, problem.id, entry.days_late, method.late)
+    for ruling in rulings:
+        if ruling.kind == "adjust":
+            score = scores[ruling.entries[0]]
+            score.exact = None if score.exact is None else score.exact + exact(ruling.by)
+            score.adjustments.append(Adjustment(kind="ruling", by=ruling.by, reason=ruling.reason))
+    return scores
+
+
+def late_share(days: int, penalty: LatePenalty) -> Fraction:
+    """The share of its score that an entry loses."""
+    whole = Fraction(1)
+    return whole if days > penalty.max_days else min(whole, days * exact(penalty.per_day))
 
 
 def over_par(
@@ -56,3 +94,52 @@ def over_par(
         if outcome.score is not None:
             terms += badness(outcome.score, objective), -badness(puzzle.par, objective)
     return total(terms)
+
+
+def _before_problems(entry: EntryReport, puzzles: int) -> EntryScore:
+    own = total(outcome.score or 0 for outcome in entry.outcomes) if entry.valid else None
+    return EntryScore(total=own, points=[None] * puzzles)
+
+
+def _problem_score(
+    outcomes: Sequence[Outcome],
+    puzzles: Sequence[PuzzleInfo],
+    method: ProblemMethod,
+    bests: Sequence[Best],
+) -> tuple[Sequence[Score | None], Fraction | None]:
+    """What each puzzle earned, and the problem's score if the entry has one."""
+    if method.scoring == "total":
+        own = [outcome.score for outcome in outcomes]
+        is_valid = all(outcome.accepted for outcome in outcomes)
+        return own, exact(total(each or 0 for each in own)) if is_valid else None
+    if method.scoring == "points":
+        earnings = by_points(outcomes, puzzles, method)
+    else:
+        earnings = by_relative(outcomes, puzzles, method, bests)
+    scale = 1 if method.worth is None else exact(method.worth) / (earnings.out_of or 1)
+    return list(map(plain, earnings.puzzles)), earnings.score * scale
+
+
+def _count_bests(score: EntryScore, outcomes: Sequence[Outcome], bests: Sequence[Best]) -> None:
+    for outcome, best in zip(outcomes, bests, strict=True):
+        if outcome.accepted and outcome.score == best.score:
+            score.best += 1
+            score.sole_best += best.holders == 1
+
+
+def _add_problem(
+    score: EntryScore,
+    earned: Fraction,
+    problem: str,
+    days_late: Mapping[str, int],
+    penalty: LatePenalty | None,
+) -> None:
+    if penalty and earned and (days := days_late.get(problem)):
+        share = late_share(days, penalty)
+        what = f"{problem} was " * bool(problem) + f"{days} day{'s' * (days > 1)} late"
+        reason = f"{what}, which costs {plain(100 * share)}%"
+        earned -= (lost := share * abs(earned))
+        score.adjustments.append(Adjustment(kind="late", by=plain(-lost), reason=reason))
+    if problem:
+        score.problems[problem] = plain(earned)
+    score.exact = (score.exact or 0) + earned

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
+from msgspec.structs import replace
 
 from judge.files.tree import Digest
-from judge.results import Machine, Results, Round
+from judge.results import Machine, Part, Results, Round
 from judge.store.connection import Connection
 from judge.store.format_1 import upgraded_results
+
+_PARTS: tuple[Part, ...] = ("secret", "sample", "provisional")  # by the column `sample`
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Session:
 
     def finish(self, results: Results) -> None:
         with self.connection.transaction() as sqlite:
-            row = results.sample, msgspec.json.encode(results), self.id
+            row = _PARTS.index(results.part), msgspec.json.encode(results), self.id
             sqlite.execute("UPDATE runs SET sample = ?, results = ? WHERE id = ?", row)
 
 
@@ -71,14 +74,14 @@ class History:
                 last = sqlite.execute(query, row).lastrowid, seed
         return self._session(*last)
 
-    def last_run(self, *, sample: bool) -> FinishedRun | None:
-        """The last complete one, on the sample puzzles or on the secret ones."""
+    def last_run(self, part: Part) -> FinishedRun | None:
+        """The last complete one on these puzzles."""
         with self._connection.transaction() as sqlite:
             query = "SELECT id, results FROM runs WHERE sample = ? ORDER BY id DESC LIMIT 1"
-            row = sqlite.execute(query, [sample]).fetchone()
+            row = sqlite.execute(query, [_PARTS.index(part)]).fetchone()
         if row is None:
             return None
-        results = self._connection.decode(row[1], Results)
+        results = replace(self._connection.decode(row[1], Results), part=part)
         if results.method.version == 1:
             results = upgraded_results(results)
         return FinishedRun(row[0], results, self._session(row[0], results.seed).rounds)
@@ -95,7 +98,7 @@ class History:
             row = sqlite.execute(
                 "SELECT ranks FROM publications JOIN runs ON run = id"
                 " WHERE id < ? AND sample = ? ORDER BY id DESC LIMIT 1",
-                [run.id, run.results.sample],
+                [run.id, _PARTS.index(run.results.part)],
             ).fetchone()
         return self._connection.decode(row[0], PastRanks) if row else None
 

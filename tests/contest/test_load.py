@@ -72,7 +72,7 @@ def test_two_files_may_not_have_one_id(folder):
 
 def test_a_puzzle_given_twice_is_a_warning(folder):
     folder.puzzle("02.yaml")
-    assert folder.load().warnings[-1].endswith("02.yaml is the same puzzle as 01.yaml")
+    assert folder.load().warnings[0].endswith("02.yaml is the same puzzle as 01.yaml")
 
 
 def test_titles_are_safe_to_print(folder):

@@ -15,10 +15,14 @@ def test_a_puzzle_gives_an_entry_its_arguments_and_a_clean_dictionary(folder):
     (puzzle,) = contest.puzzles
     assert (puzzle.id, puzzle.title, puzzle.par) == ("01", "cat to dog", 3)
     assert puzzle.args == ("{puzzle}/dictionary.txt", "cat", "dog")
-    assert list(puzzle.files.files) == ["dictionary.txt"]
-    assert puzzle.files.files["dictionary.txt"].content == CLEAN.encode()
-    assert contest.game.check(puzzle, b"cat\nrat\ntag\ngot\ndog\n").score == 4
-    assert (contest.game.name, contest.game.objective, contest.game.unit) == (
+    assert list(puzzle.files) == ["dictionary.txt"]
+    assert puzzle.files["dictionary.txt"].read() == CLEAN.encode()
+    assert contest.problems[0].game.check(puzzle, b"cat\nrat\ntag\ngot\ndog\n").score == 4
+    assert (
+        contest.problems[0].game.name,
+        contest.problems[0].game.objective,
+        contest.problems[0].game.unit,
+    ) == (
         "catdog",
         "min",
         "steps",
@@ -28,7 +32,11 @@ def test_a_puzzle_gives_an_entry_its_arguments_and_a_clean_dictionary(folder):
 def test_a_puzzle_with_no_ladder_has_par_zero_and_accepts_none(folder):
     folder.puzzle("01.yaml", end="zzz", more="par: 0")
     contest = folder.load()
-    assert contest.game.check(contest.puzzles[0], b"none\n").score == contest.puzzles[0].par == 0
+    assert (
+        contest.problems[0].game.check(contest.puzzles[0], b"none\n").score
+        == contest.puzzles[0].par
+        == 0
+    )
 
 
 @pytest.mark.parametrize(("start", "end"), [("off", "yes"), ("true", "null")])

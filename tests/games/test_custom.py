@@ -9,6 +9,7 @@ import pytest
 from judge.building.toolchains import Toolchains
 from judge.contest.load import load_contest
 from judge.errors import HostError, InputError
+from judge.files.blob import write_blobs
 from judge.games.base import Rejected
 from judge.judging.workers.output_checker import OutputChecker
 from tests.harness import Shell, verdicts, write
@@ -50,7 +51,9 @@ def toolchains():
 def refereed(tmp_path, sandbox, toolchains):
     def check(changes, output=b""):
         contest = pickle.loads(pickle.dumps(load(tmp_path, changes)))
-        output_checker = OutputChecker(contest.game, contest.checker, toolchains)
+        output_checker = OutputChecker(
+            contest.problems[0].game, contest.problems[0].checker, toolchains
+        )
         return output_checker.check(contest.puzzles[0], output, sandbox)
 
     return check
@@ -124,7 +127,10 @@ def test_verify_shows_the_compilers_words_and_a_checker_that_takes_anything(tmp_
 @pytest.mark.parametrize(
     ("changes", "fault"),
     [
-        ({"contest.yaml": "game: custom"}, "contest.yaml:1: the game custom needs a checker"),
+        (
+            {"contest.yaml": "game: custom"},
+            "1.yaml: has no answer; add 'answer:', or name a checker",
+        ),
         ({"contest.yaml": "game: custom\nchecker: x.py"}, "yaml:2: checker: .*no such file"),
         ({"contest.yaml": "game: custom\nchecker: ."}, "holds the secret puzzles"),
         ({"contest.yaml": "game: custom\nchecker: 1.in"}, "no file is in a language"),
@@ -161,14 +167,16 @@ def test_a_puzzles_digest_covers_every_file(tmp_path, name):
 def test_an_exported_puzzle_is_the_same_puzzle_in_bytes_that_never_change(tmp_path):
     puzzle = 'args: [data, "", "\\x85é"]\nfiles: data\ninput: 1.in\nanswer: 1.in2\npar: 0.5'
     contest = load(tmp_path / "old", {"1.yaml": puzzle, "1.in2": FILES["1.in"]})
-    tree = contest.game.export(contest.puzzles[0])
-    assert tree.files["1.yaml"].content.decode() == (
+    game = contest.problems[0].game
+    files = game.export(contest.puzzles[0])
+    assert files["1.yaml"].read().decode() == (
         'format: 1\ntitle: "1"\nargs: ["{puzzle}/data", "", "\\u0085é"]\n'
         'files: ["files/137ddc889c65d379/data"]\nchecker_args: []\n'
         'input: "inputs/a6311009c6c322ca.txt"\nanswer: "answers/a6311009c6c322ca.txt"\npar: 0.5\n'
     )
-    tree.write(tmp_path / "new")
-    assert contest.game.export(contest.game.read_puzzle(tmp_path / "new/1.yaml")) == tree
+    write_blobs(files, tmp_path / "new")
+    [again] = game.read_puzzles(tmp_path / "new/1.yaml").values()
+    assert game.export(again) == files
 
 
 def test_init_has_no_use_for_words_here(tmp_path):

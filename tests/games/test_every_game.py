@@ -35,7 +35,7 @@ def enter(folder, game):
         ("longest", "steps apart, but two others are", []),
         ("pyramid", "has a pyramid", []),
         ("center", "commutes with every other letter", []),
-        ("custom", "but the knapsack holds", ["Points"]),
+        ("custom", "but the knapsack holds", ["Score", "Passed", "Best", "Sole best"]),
     ],
 )
 def test_a_contest_ranks_the_right_entry_and_explains_the_wrong_one(
@@ -51,7 +51,8 @@ def test_a_contest_ranks_the_right_entry_and_explains_the_wrong_one(
     results = Shell(tmp_path).run("--rounds", 0)
 
     first, *_, last = results["entries"]
-    assert (first["name"], first["rank"], last["name"], last["rank"]) == ("right", 1, "wrong", None)
+    assert (first["name"], first["rank"], last["name"]) == ("right", 1, "wrong")
+    assert last["rank"] == (3 if game == "custom" else None)  # whose starter gives partial credit
     assert verdicts(first) == ["AC"] * 4
     assert set(verdicts(last)) <= {"AC", "WA"}
     assert any(reason in run["reason"] for run in last["runs"])

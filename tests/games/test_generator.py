@@ -12,10 +12,10 @@ SECRET_SEED = 0x8F3A_11C0_57E2_9B64_D0A7_3E15_C982_46FB
 
 
 def assert_full_variety(folder):
-    contest, samples = verify_contest(folder)
+    contest, samples, _ = verify_contest(folder)
     ten = contest.puzzles
     assert contest.warnings == ()
-    assert len({puzzle.files.digest for puzzle in ten}) == len(ten) == 10
+    assert len({puzzle.files["dictionary.txt"] for puzzle in ten}) == len(ten) == 10
     assert {len(puzzle.question.start) for puzzle in ten} == set(range(3, 10))
     assert {500, 8000} <= {len(puzzle.question.words) for puzzle in ten}
     assert any(
@@ -36,11 +36,14 @@ def assert_full_variety(folder):
     assert [puzzle.par for puzzle in ten].count(0) == 1
 
     assert any(
-        len(p.question.start) == 4 and 1800 <= len(p.question.words) <= 2000 for p in samples
+        len(p.question.start) == 4 and 1800 <= len(p.question.words) <= 2000
+        for p in samples.puzzles
     )
-    assert any(puzzle.par == 0 for puzzle in samples)
-    assert any(sorted(puzzle.question.start) == sorted(puzzle.question.end) for puzzle in samples)
-    assert any(len(puzzle.question.start) == 9 for puzzle in samples)
+    assert any(puzzle.par == 0 for puzzle in samples.puzzles)
+    assert any(
+        sorted(puzzle.question.start) == sorted(puzzle.question.end) for puzzle in samples.puzzles
+    )
+    assert any(len(puzzle.question.start) == 9 for puzzle in samples.puzzles)
     return ten
 
 
@@ -67,8 +70,10 @@ def test_the_builtin_puzzles_have_the_full_variety_in_english_and_nonsense():
 
 def test_a_secret_seed_gives_the_same_variety_on_other_dictionaries(tmp_path):
     generate(SECRET_SEED, builtin_words()).write(tmp_path / "new")
-    ours = {puzzle.files.digest for puzzle in verify_contest(CHECKOUT_FOLDER)[0].puzzles}
-    assert ours.isdisjoint(puzzle.files.digest for puzzle in assert_full_variety(tmp_path / "new"))
+    ours = {puzzle.files["dictionary.txt"] for puzzle in verify_contest(CHECKOUT_FOLDER)[0].puzzles}
+    assert ours.isdisjoint(
+        puzzle.files["dictionary.txt"] for puzzle in assert_full_variety(tmp_path / "new")
+    )
 
 
 def test_a_poor_word_list_is_made_up_with_nonsense(tmp_path):

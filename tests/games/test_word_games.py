@@ -38,7 +38,7 @@ def pose(tmp_path):
 
 def said(contest, output):
     """The score, or the reason."""
-    result = contest.game.check(contest.puzzles[0], output.encode("latin-1"))
+    result = contest.problems[0].game.check(contest.puzzles[0], output.encode("latin-1"))
     return result.score if isinstance(result, Accepted) else result.reason
 
 
@@ -170,7 +170,7 @@ def test_a_faulty_puzzle_is_refused_at_its_line(pose, game, keys, settings, faul
 
 def test_lines_that_are_no_words_are_passed_over_with_a_warning(pose):
     contest = pose("pyramid", "A it's at", "start: at")
-    assert contest.puzzles[0].files.files["dictionary.txt"].content == b"a\nat\n"
+    assert contest.puzzles[0].files["dictionary.txt"].read() == b"a\nat\n"
     assert any("words:2: 'it's' and any lines like it" in each for each in contest.warnings)
 
 
@@ -185,16 +185,16 @@ def test_lines_that_are_no_words_are_passed_over_with_a_warning(pose):
 )
 def test_the_bytes_that_are_fingerprinted_never_change(pose, game, keys, rest):
     contest = pose(game, "it at a", f"title: Zoë\n{keys}")
-    files = contest.game.export(contest.puzzles[0]).files
+    files = contest.problems[0].game.export(contest.puzzles[0])
     name = "dictionaries/2e5db9fb32e3.txt"
-    assert {name: file.content.decode() for name, file in files.items()} == {
+    assert {name: blob.read().decode() for name, blob in files.items()} == {
         "1.yaml": f'format: 1\ntitle: "Zoë"\ndictionary: "{name}"\n{rest}',
         name: "a\nat\nit\n",
     }
 
 
 def solved(game, puzzle):
-    words, given = puzzle.files.files["dictionary.txt"].content.decode().split(), puzzle.given
+    words, given = puzzle.files["dictionary.txt"].read().decode().split(), puzzle.given
     if game == "longest":
         longest = longest_ladders(words, given["length"], classic=True)
         lines = [f"{a} {b} {longest.steps}" for a, b in longest.pairs()][:1]
@@ -214,9 +214,9 @@ def test_even_a_poor_list_gives_puzzles_that_no_constant_output_passes(tmp_path,
     assert tree == rules.generate(2**100, ["null", "cat", "a"])
     tree.write(tmp_path / "new")
     write(tmp_path, {"new/contest.yaml": f"game: {game}"})
-    contest, samples = verify_contest(tmp_path / "new")
+    contest, samples, _ = verify_contest(tmp_path / "new")
     assert not contest.warnings
-    for puzzles in (contest.puzzles, samples):
+    for puzzles in (contest.puzzles, samples.puzzles):
         answers = [solved(game, puzzle) for puzzle in puzzles]
         assert b"none" in answers
         for own, answer in zip(puzzles, answers, strict=True):

@@ -16,7 +16,8 @@ import pytest
 from judge.contest.load import load_contest
 from judge.judging.cluster.connection import open_cluster
 from judge.judging.progress import Progress
-from tests.harness import LONGER, ROOT, SHORTEST, c_entry, running, verdicts
+from tests.harness import LONGER, ROOT, SHORTEST, Shell, c_entry, running, verdicts, write
+from tests.problems import ENTRANTS, PUZZLES, STANDINGS, standings
 
 DASK = (sys.executable, "-m", "dask")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -63,7 +64,7 @@ def is_running_an_entry(worker, name):
 
 
 def test_with_one_of_two_workers_killed_the_verdicts_are_those_of_a_local_run(arena, cluster):
-    doomed, _ = cluster.add_worker(), cluster.add_worker()
+    workers = cluster.add_worker(), cluster.add_worker()
     arena.configure("limits: {cpu_seconds: 0.2}")
     dozes = 'prctl(PR_SET_NAME, "dozes-on-a-node"); usleep(%d);'
     arena.enter(
@@ -78,10 +79,10 @@ def test_with_one_of_two_workers_killed_the_verdicts_are_those_of_a_local_run(ar
 
     flags = "--rounds", "1", "--cluster", cluster.address(workers=2)
     with arena.start("run", "entries", "--json", *flags) as judge:
-        while not is_running_an_entry(doomed, "dozes-on-a-node"):
+        while not (busy := [w for w in workers if is_running_an_entry(w, "dozes-on-a-node")]):
             assert judge.poll() is None, judge.stderr.read()
             time.sleep(0.005)
-        doomed.kill()
+        busy[0].kill()
         stdout, stderr = judge.communicate()
     assert judge.returncode == 0, stderr
     assert stderr.count("gets no more work") == 1
@@ -139,3 +140,11 @@ def test_an_unreachable_scheduler_gets_a_clear_error(arena):
         done = arena.judge("run", "entries", "--cluster", address)
     assert (done.returncode, done.stdout) == (3, "")
     assert f"cannot reach a Dask scheduler at {address}" in done.stderr
+
+
+def test_workers_judge_several_problems_and_get_the_data_with_each_job(tmp_path, host, cluster):
+    write(tmp_path, PUZZLES | ENTRANTS)
+    cluster.add_worker()
+    shell = Shell(tmp_path)
+    assert standings(shell.run("--cluster", cluster.address(workers=1))) == STANDINGS
+    assert shell.run()["work"]["checks"] >= 6  # so the verdicts were the worker's

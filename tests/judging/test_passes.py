@@ -12,10 +12,11 @@ from judge.judging.checking.checking_pass import CheckingPass
 from judge.judging.machine import describe_machine
 from judge.judging.progress import Progress
 from judge.judging.timing.load import Load, disturbances
+from judge.judging.timing.rivals import Rivals
 from judge.judging.timing.rounds import RoundTimer, time_entries
 from judge.judging.timing.schedule import Schedule
 from judge.judging.workers.jobs import RunResult
-from judge.results import Outcome, Verdict
+from judge.results import EntryReport, Outcome, PuzzleInfo, Verdict
 from judge.store.database import open_store
 from tests.judging.simulation import method
 
@@ -43,7 +44,7 @@ class Scripted:
         self.copies[-1].mkdir()
         return self.copies[-1]
 
-    def run(self, job, copy=None):
+    def run(self, job, copy=None, checked=None):
         self.log.append((job.key, copy))
         script = self.scripts.get(job.key)
         outcome = script.pop(0) if script else RIGHT
@@ -107,10 +108,17 @@ def test_a_fault_of_the_host_is_never_stored(store):
 
 
 def timer_on(worker, store, names="ab"):
-    jobs = {name: jobs_of(name) for name in names}
+    jobs = {name: dict(enumerate(jobs_of(name))) for name in names}
     outcomes = {name: [RIGHT] * 3 for name in names}
     worker.state = store
-    return RoundTimer(jobs, outcomes, "min", worker, Progress())
+    rivals = Rivals(
+        reports=lambda: [EntryReport(name=n, outcomes=tuple(outcomes[n])) for n in names],
+        puzzles=[PuzzleInfo(id=str(n), title="", par=None) for n in range(3)],
+        method=method(),
+        rulings=(),
+        time_all=False,
+    )
+    return RoundTimer(jobs, outcomes, rivals, worker, Progress())
 
 
 def timed(worker, store, rounds=5):

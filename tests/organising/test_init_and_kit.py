@@ -66,7 +66,7 @@ def test_every_example_in_a_new_contest_yaml_works_once_uncommented(tmp_path, ge
     assert [each.kind for each in contest.rulings] == ["disqualify", "out_of_competition", "order"]
     assert contest.settings.entries.entry_name("A B_12_assignsubmission_file_") == "A B"
     assert contest.settings.deadline
-    assert list(contest.support.files) == ["course.jar"]
+    assert list(contest.problems[0].support.files) == ["course.jar"]
 
 
 def test_the_kit_states_this_contests_rules_and_none_of_its_secrets(tmp_path):

@@ -1,22 +1,26 @@
 """Which submission counts, and that none is ever lost."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from judge.contest.folder import builtin_folder
 from judge.contest.load import load_contest
 from judge.contest.settings import Settings
-from judge.entries.listing import find_entries
+from judge.entries.listing import find_entries, found_at
 from judge.entries.policy import EntryPolicy, rules_for
 from judge.errors import InputError
 from judge.organising.admission import LateError, admit
+from judge.organising.receipts import lateness
 from judge.organising.received import read_moment
-from judge.organising.submissions import file_submission, late_entries
+from judge.organising.submissions import file_submission
 from tests.harness import SHORTEST, write
 from tests.in_process import contents, typed
 
-RULES = rules_for(EntryPolicy(), {})
+CONTEST = load_contest(builtin_folder(), part="sample")
+RULES = CONTEST.rules
 
 
 @pytest.fixture
@@ -30,7 +34,8 @@ def submit(entries, files, *, name=None, day=1, late=False):
     write(mail, files)
     path = mail / next(iter(files)).partition("/")[0]
     received = datetime(2027, 6, day, tzinfo=UTC)
-    return file_submission(path, entries, RULES, name=name, received=received, late=late)
+    found = found_at(path, RULES)
+    return file_submission(found, entries, CONTEST, name=name, received=received, late=late)
 
 
 def counting(entries):
@@ -111,12 +116,9 @@ def test_lateness_is_recorded_and_read_from_a_receipt_of_format_1(entries):
         "sha256": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
     }
     names = ["early", "tardy", "by-hand"]
-    assert late_entries(entries, names, Settings(deadline=datetime(2027, 6, 13, tzinfo=UTC))) == {
-        "tardy"
-    }
-    assert (
-        late_entries(entries, names, Settings(deadline=datetime(2027, 6, 30, tzinfo=UTC))) == set()
-    )
+    for day, late in ((13, {"tardy": {"": 7}}), (30, {})):
+        settings = Settings(deadline=datetime(2027, 6, day, tzinfo=UTC))
+        assert lateness(entries, names, replace(CONTEST, settings=settings)) == late
 
 
 def test_the_deadline_holds_to_the_second_in_any_zone(arena):
@@ -138,7 +140,7 @@ def test_a_deadline_lasts_to_the_end_of_its_second(arena):
     write(arena.folder, {"ladder.sh": SHORTEST})
     last = datetime(2020, 6, 13, 23, 59, 59, 999_999, tzinfo=UTC)
     assert not admit(arena.folder / "ladder.sh", contest, received=last).receipt.late
-    assert contest.settings.is_before_deadline(last)
+    assert contest.settings.is_before_closing(last)
     with pytest.raises(LateError, match="received 14 June 2020, 00:00:00 UTC, after"):
         admit(arena.folder / "ladder.sh", contest, received=last + timedelta(microseconds=1))
 

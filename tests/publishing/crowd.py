@@ -3,8 +3,8 @@
 import random
 from datetime import UTC, datetime
 
-from judge.contest.settings import Settings
-from judge.games.catdog.game import CatDog
+from judge.contest.folder import builtin_folder
+from judge.contest.load import load_contest
 from judge.judging.machine import describe_machine
 from judge.publishing.evidence import Evidence, PublicEntry, PublicRun, board_of
 from judge.results import PuzzleInfo, Verdict
@@ -50,4 +50,4 @@ def crowd(count, puzzles=10):
             for _ in range(5)
         ),
     )
-    return board_of(evidence, Settings(), CatDog(Settings()), {})
+    return board_of(evidence, load_contest(builtin_folder(), part="sample"), {})

@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
-from judge.entries.policy import EntryPolicy, rules_for
-from judge.organising.submissions import file_submission
+from judge.contest.load import load_contest
+from judge.organising.admission import admit
 from tests.harness import SHORTEST, Arena, Shell, write
 from tests.in_process import append, contents, typed
 from tests.publishing.conftest import ENTRIES
@@ -110,10 +110,8 @@ def test_a_key_that_is_not_there_is_reported(contest):
 def test_standings_wait_for_a_submission_that_came_after_the_run(contest):
     def submit(name, source):
         write(contest, {"mail.sh": source})
-        rules, now = rules_for(EntryPolicy(), {}), datetime.now(UTC)
-        file_submission(
-            contest / "mail.sh", contest / "entries", rules, name=name, received=now, late=False
-        )
+        loaded = load_contest(contest / "puzzles", part="secret")
+        admit(contest / "mail.sh", loaded, name=name, received=datetime.now(UTC), take_late=True)
 
     submit("shortest", SHORTEST)  # as it was judged
     submit("longer", SHORTEST)

@@ -9,6 +9,8 @@ import pytest
 from judge.report.site.pages import site_files
 from judge.report.slug import slug
 from tests.harness import write
+from tests.in_process import typed
+from tests.problems import ENTRANTS, PUZZLES
 from tests.publishing.crowd import crowd
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
@@ -108,3 +110,17 @@ def test_names_that_differ_never_share_a_page():
     slugs = {slug(name) for name in names}
     assert len(slugs) == len(names)
     assert all(each.replace("-", "").isalnum() and each.isascii() for each in slugs)
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
+def test_several_problems_fit_and_each_one_shows_its_score(new_page, tmp_path, host, viewport):
+    write(tmp_path, PUZZLES | ENTRANTS)
+    typed(tmp_path, "run", "entries")
+    typed(tmp_path, "publish", "site", "--reveal")
+    page = new_page(viewport=viewport)
+    for path in sorted(tmp_path.glob("site/**/*.html")):
+        page.goto(path.as_uri())
+        assert page.evaluate(OVERFLOW) <= 0, path.name
+    page.goto((tmp_path / "site/index.html").as_uri())
+    row = page.locator("#standings tbody tr").nth(1).inner_text()
+    assert all(text in row for text in ("zipped", "57.50", "37.5", "20"))

@@ -56,7 +56,7 @@ def test_raw_samples_and_the_machine_are_kept_and_samples_stay_apart(arena):
         [total_us] = sqlite.execute(query).fetchone()
     assert total_us / 3e6 == pytest.approx(entry["cpu_seconds"], abs=1e-9)
     with open_store(arena.folder / ".judge") as store:
-        secret, sample = (store.history.last_run(sample=each).results for each in (False, True))
+        secret, sample = (store.history.last_run(each).results for each in ("secret", "sample"))
     assert (len(secret.puzzles), len(sample.puzzles)) == (2, 1)
     assert secret.machine.cores >= 1
 
@@ -173,7 +173,7 @@ def test_an_interrupted_run_keeps_the_last_standings_and_goes_on_from_its_rounds
         assert "interrupted" in judge.stderr.read()
     assert judge.returncode == 130
     with open_store(arena.folder / ".judge") as store:
-        assert store.history.last_run(sample=False).results.standings[0].rounds == 1
+        assert store.history.last_run("secret").results.standings[0].rounds == 1
     done = arena.run("--rounds", "100")["work"]
     assert done["rounds_reused"] >= 2
     assert done["rounds_reused"] + done["rounds"] == 100

@@ -58,15 +58,19 @@ def try_on_samples(
     contest: Contest, found: FoundEntry, *, level: str, hidden: Sequence[Path] = ()
 ) -> Results:
     """The system test of one entry. It is stored nowhere, and no ruling bears on it."""
-    unruled, options = replace(contest, rulings={}), Options(sample=True)
+    if found.problem:
+        contest = contest.only(contest.problem(found.problem))
+    unruled, options = replace(contest, rulings={}), Options()
     return judge_entries(
         unruled, [found], [], level=level, results=None, options=options, hidden=hidden
     )
 
 
 def exit_unless_accepted(entry: EntryReport) -> None:
-    if not entry.valid:
-        sys.exit(EXIT_NOT_ACCEPTED if entry.has_failed else EXIT_HOST)
+    if entry.has_failed:
+        sys.exit(EXIT_NOT_ACCEPTED)
+    if not all(outcome.is_final for outcome in entry.outcomes):
+        sys.exit(EXIT_HOST)
 
 
 def show(parts: Iterable[RenderableType]) -> None:

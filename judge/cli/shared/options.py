@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from judge.contest.load import load_contest
-from judge.contest.model import Contest, Part
+from judge.contest.model import Contest
 from judge.files.printable import printable
+from judge.results import Part
 
 puzzles_option = click.option(
     "--puzzles",
@@ -21,6 +22,9 @@ results_option = click.option(
     show_default=True,
     metavar="DIR",
     help="Where builds, verdicts and times are kept.",
+)
+problem_option = click.option(
+    "--problem", metavar="ID", help="Of several problems, the one that this is the entry for."
 )
 
 
@@ -40,3 +44,9 @@ def announce(contest: Contest) -> None:
 
 def warn(warning: str) -> None:
     click.echo(f"warning: {printable(warning)}", err=True)
+
+
+def part_named(*, sample: bool, provisional: bool) -> Part | None:
+    if sample and provisional:
+        raise click.UsageError("give either --sample or --provisional")
+    return "sample" if sample else "provisional" if provisional else None

@@ -13,6 +13,9 @@ judged_puzzles_option = click.option(
 sample_option = click.option(
     "--sample", is_flag=True, help="Take the last run on the samples, not on the secret puzzles."
 )
+provisional_option = click.option(
+    "--provisional", is_flag=True, help="Take the last run on the provisional puzzles."
+)
 key_option = click.option(
     "--key",
     type=click.Path(path_type=Path, dir_okay=False),

@@ -1,5 +1,7 @@
 """CAT-DOG behind the seam: ladders whose letters may move, on the dictionaries of 1993."""
 
+from collections.abc import Hashable
+
 from judge.errors import Fault
 from judge.files.tree import Tree
 from judge.games.base import Puzzle
@@ -12,14 +14,15 @@ class CatDog(LadderGame):
     title = "CAT-DOG"
     keys = LadderGame.keys | {"dictionary"}
     classic = False
+    usual_count = 10
 
     def list_faults(self, listed: WordList) -> list[Fault]:
         return dictionary_faults(listed, self.settings.dictionary)
 
-    def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
+    def secret_of(self, puzzle: Puzzle) -> tuple[str, Hashable]:
         if self.settings.dictionary.shared_with_samples:
-            return super().leak(sample, secret)
-        return "dictionary" if sample.files.digest == secret.files.digest else None
+            return super().secret_of(puzzle)
+        return "dictionary", tuple(puzzle.files.values())
 
     def draw(self, seed: int, words: list[str]) -> Tree:
         from judge.games.catdog.generator import generate  # no run should wait for this import

@@ -1,5 +1,6 @@
 """`center` behind the seam."""
 
+from collections.abc import Hashable
 from itertools import permutations
 
 from judge.errors import InputError
@@ -38,8 +39,8 @@ class CenterGame(WordGame[WordFile, Center]):
     def judge(self, question: Center, output: bytes) -> Accepted | Rejected:
         return check_center(question, output)
 
-    def leak(self, sample: Puzzle, secret: Puzzle) -> str | None:
-        return "dictionary" if sample.digest == secret.digest else None
+    def secret_of(self, puzzle: Puzzle) -> tuple[str, Hashable]:
+        return "dictionary", puzzle.digest
 
     def draw(self, seed: int, words: list[str]) -> Tree:
         from judge.games.center.generator import generate

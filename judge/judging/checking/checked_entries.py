@@ -3,49 +3,64 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from judge.contest.model import Contest
+from judge.contest.model import Contest, Problem
+from judge.files.tree import digest_of
 from judge.judging.checking.checking_pass import CheckingPass
 from judge.judging.checking.plans import PlannedEntry, run_jobs
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob
 from judge.results import EntryReport, Outcome
-from judge.scoring.scores import scores_of, worst_attempt
+from judge.scoring.attempts import worst_attempt
 from judge.store.cache import Build
+
+_Key: TypeAlias = tuple[str, str]  # an entrant's name, and a problem's id
+
+# For each entrant that was late, the days begun since the deadline, by problem.
+Lateness: TypeAlias = Mapping[str, Mapping[str, int]]
 
 
 @dataclass(frozen=True)
 class CheckedEntries:
     entries: Sequence[PlannedEntry]
-    builds: Mapping[str, Build]
+    builds: Mapping[_Key, Build]
     outcomes: Mapping[str, list[Outcome]]  # one a puzzle; a timed run that fails replaces one
-    runs: Mapping[str, Sequence[RunJob]]  # one a puzzle, for each entry that was built
+    runs: Mapping[str, Mapping[int, RunJob]]  # by the puzzle's position, for what was built
 
-    def reports(self, late: Collection[str], worse: Collection[str]) -> list[EntryReport]:
+    def reports(self, late: Lateness, worse: Collection[str] = ()) -> list[EntryReport]:
         return [
-            EntryReport(
-                name=entry.name,
-                author=entry.author,
-                language=job.recipe.language.title if job else None,
-                sent=entry.sent,
-                source=job.source if job else None,
-                late=entry.name in late,
-                build_log=self.builds[entry.name].log,
-                outcomes=tuple(self.outcomes[entry.name]),
-                worse_when_timed=entry.name in worse,
-            )
-            for entry in self.entries
-            for job in [entry.plan if isinstance(entry.plan, BuildJob) else None]
+            self._report(each, late.get(each.name), each.name in worse) for each in self.entries
         ]
 
     def identical(self) -> tuple[tuple[str, ...], ...]:
-        """The groups of entries that have the same source."""
+        """The groups of entrants that have the same source for a problem."""
         names = defaultdict(list)
         for entry in self.entries:
-            if isinstance(entry.plan, BuildJob):
-                names[entry.plan.source].append(entry.name)
-        return tuple(tuple(group) for group in names.values() if len(group) > 1)
+            for problem, job in entry.jobs.items():
+                names[problem, job.source].append(entry.name)
+        return tuple(dict.fromkeys(tuple(group) for group in names.values() if len(group) > 1))
+
+    def _report(
+        self, entry: PlannedEntry, late: Mapping[str, int] | None, worse: bool
+    ) -> EntryReport:
+        sources = {problem: job.source for problem, job in entry.jobs.items()}
+        logs = {problem: self.builds[entry.name, problem].log for problem in entry.plans}
+        languages = dict.fromkeys(job.recipe.language.title for job in entry.jobs.values())
+        return EntryReport(
+            name=entry.name,
+            author=entry.author,
+            language=", ".join(languages) or None,
+            sent=entry.sent,
+            source=sources.get("") or (digest_of(sources) if sources else None),
+            late=late is not None,
+            days_late=late or {},
+            build_log=logs.pop("", ""),
+            build_logs={problem: log for problem, log in logs.items() if log},
+            outcomes=tuple(self.outcomes[entry.name]),
+            worse_when_timed=worse,
+        )
 
 
 def check_entries(
@@ -58,35 +73,52 @@ def check_entries(
     rejudge: Collection[str],
 ) -> CheckedEntries:
     """`timed_by` makes the programs that will be timed, unless `executor` is it and already has."""
-    plans = {each.name: each.plan for each in entries if isinstance(each.plan, BuildJob)}
-    builds = {each.name: each.plan for each in entries if isinstance(each.plan, Build)}
-    placed = {name: executor.placed(plan) for name, plan in plans.items()}
-    redo = {jobs[name].key for jobs in (plans, placed) for name in rejudge if name in jobs}
+    problems = {problem.id: problem for problem in contest.in_play}
+    planned = {(each.name, id_): plan for each in entries for id_, plan in each.plans.items()}
+    plans = {key: plan for key, plan in planned.items() if isinstance(plan, BuildJob)}
+    builds = {key: plan for key, plan in planned.items() if isinstance(plan, Build)}
+    placed = {key: executor.placed(plan) for key, plan in plans.items()}
+    redo = {job.key for jobs in (plans, placed) for key, job in jobs.items() if key[0] in rejudge}
 
-    def build(jobs: Mapping[str, BuildJob], where: Executor) -> None:
+    def build(jobs: Mapping[_Key, BuildJob], where: Executor) -> None:
         checking.build(jobs.values(), where, redo)
-        builds.update({name: checking.builds[job.key] for name, job in jobs.items()})
+        builds.update({key: checking.builds[job.key] for key, job in jobs.items()})
+
+    def outcomes_on(name: str, problem: Problem) -> list[Outcome]:
+        if failure := builds[name, problem.id].failure:
+            return [failure] * len(problem.puzzles)
+        method, jobs = problem.method(), runs[name, problem.id]
+        return [
+            worst_attempt(
+                [checking.outcomes[j.key] for j in each], problem.puzzle_info(puzzle), method
+            )
+            for puzzle, each in zip(problem.puzzles, jobs, strict=True)
+        ]
 
     def outcomes_of(name: str) -> list[Outcome]:
-        if failure := builds[name].failure:
-            return [failure] * len(contest.puzzles)
-        by_puzzle = ([checking.outcomes[job.key] for job in jobs] for jobs in runs[name])
-        return [worst_attempt(attempts, contest.game.objective) for attempts in by_puzzle]
+        return [outcome for problem in problems.values() for outcome in outcomes_on(name, problem)]
+
+    def first_attempts(name: str) -> dict[int, RunJob]:
+        jobs, start = {}, 0
+        for id_, problem in problems.items():
+            if not builds[name, id_].failure:
+                for position, (first, *_) in enumerate(runs[name, id_], start):
+                    jobs[position] = replace(first, build=plans[name, id_])
+            start += len(problem.puzzles)
+        return jobs
 
     build(placed, executor)
     runs = {
-        name: run_jobs(job, contest) for name, job in placed.items() if not builds[name].failure
+        key: run_jobs(job, problems[key[1]])
+        for key, job in placed.items()
+        if not builds[key].failure
     }
     checking.check((job for each in runs.values() for jobs in each for job in jobs), executor, redo)
-    outcomes = {name: outcomes_of(name) for name in builds}
-
-    valid = {name: plans[name] for name in scores_of(outcomes)}
+    outcomes = {entry.name: outcomes_of(entry.name) for entry in entries}
     if timed_by is not None:
-        build(valid, timed_by)
-        outcomes |= {name: outcomes_of(name) for name in valid if builds[name].failure}
-    first_attempts = {
-        name: [replace(jobs[0], build=plans[name]) for jobs in runs[name]]
-        for name in runs
-        if not builds[name].failure
-    }
-    return CheckedEntries(entries, builds, outcomes, first_attempts)
+        valid = {name for name, each in outcomes.items() if all(o.accepted for o in each)}
+        build({key: plan for key, plan in plans.items() if key[0] in valid}, timed_by)
+        outcomes |= {name: outcomes_of(name) for (name, _), each in builds.items() if each.failure}
+    return CheckedEntries(
+        entries, builds, outcomes, {name: first_attempts(name) for name in outcomes}
+    )

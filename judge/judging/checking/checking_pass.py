@@ -67,7 +67,7 @@ class CheckingPass:
             if not result.needs_retry:
                 self._keep(job, result)
             else:
-                retries[job.key] = result
+                retries[job.key] = RunResult(result.outcome)  # a timeout has no output to keep
                 if _is_timeout(result.outcome):  # slow to find, so it must outlast an interruption
                     self._cache.put_outcome(_unconfirmed(job), result.outcome, result.output)
             self._progress.advance()

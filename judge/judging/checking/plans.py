@@ -1,11 +1,15 @@
 """From the entries on disk to the jobs that will judge them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from judge.building.entry import read_entry
-from judge.contest.model import Contest
+from judge.contest.model import Contest, Problem
+from judge.entries.entrant import author_in, entrant_folder, entry_for
 from judge.entries.errors import BuildError
 from judge.entries.listing import FoundEntry
 from judge.entries.sent import sent_digest
@@ -13,47 +17,78 @@ from judge.errors import HostError
 from judge.files.tree import Digest, digest_of
 from judge.judging.workers.jobs import BuildJob, RunJob
 from judge.judging.workers.worker import Worker, judge_error, refusal
+from judge.results import Outcome, Verdict
 from judge.store.cache import Build
 
 
-@dataclass(frozen=True)
+@dataclass
 class PlannedEntry:
     name: str
-    author: str | None
     sent: Digest
-    plan: BuildJob | Build  # a failed build, if the entry cannot even be read
+    author: str | None = None
+    # By problem. It is a failed build if there is no entry, or it cannot even be read.
+    plans: dict[str, BuildJob | Build] = field(default_factory=dict)
+
+    @property
+    def jobs(self) -> Mapping[str, BuildJob]:
+        return {id_: plan for id_, plan in self.plans.items() if isinstance(plan, BuildJob)}
 
 
 def plan_entry(found: FoundEntry, contest: Contest, worker: Worker) -> PlannedEntry:
-    sent = sent_digest(found.path)  # first, so that an edit made meanwhile counts as a later one
-    try:
-        entry = read_entry(found, contest.rules)
-        recipe = replace(entry.recipe, support=contest.support and contest.support.digest)
+    # The digest comes first, so that an edit made meanwhile counts as a later one.
+    planned = PlannedEntry(found.name, sent_digest(found.path))
+
+    @contextmanager
+    def failing(*problems: Problem) -> Iterator[None]:
+        try:
+            yield
+        except BuildError as error:
+            planned.plans |= {each.id: refusal(error) for each in problems}
+        except HostError as error:
+            planned.plans |= {each.id: Build(failure=judge_error(error)) for each in problems}
+
+    def plan(path: Path | None, problem: Problem) -> BuildJob | Build:
+        if path is None:
+            reason = f"no source file, folder or archive is named {problem.id}"
+            return Build(failure=Outcome(verdict=Verdict.NOT_ATTEMPTED, reason=reason))
+        entry = read_entry(FoundEntry(found.name, path), problem.rules)
+        recipe = replace(entry.recipe, support=problem.support and problem.support.digest)
         key = worker.key_of(entry.source.digest, recipe)
-    except BuildError as error:
-        return PlannedEntry(found.name, None, sent, refusal(error))
-    except HostError as error:
-        return PlannedEntry(found.name, None, sent, Build(failure=judge_error(error)))
-    job = BuildJob(key=key, source=worker.state.cache.put_tree(entry.source), recipe=recipe)
-    return PlannedEntry(entry.name, entry.author, sent, job)
+        planned.author = planned.author or entry.author
+        return BuildJob(key=key, source=worker.state.cache.put_tree(entry.source), recipe=recipe)
+
+    if found.problem or not contest.rules.problems:
+        [problem] = contest.in_play
+        with failing(problem):
+            planned.plans[problem.id] = plan(found.path, problem)
+        return planned
+    with failing(*contest.in_play), entrant_folder(found.path, contest.rules) as folder:
+        planned.author = author_in(folder)
+        for problem in contest.in_play:
+            with failing(problem):
+                planned.plans[problem.id] = plan(
+                    entry_for(problem.id, folder, problem.rules), problem
+                )
+    return planned
 
 
-def run_jobs(build: BuildJob, contest: Contest) -> list[list[RunJob]]:
+def run_jobs(build: BuildJob, problem: Problem) -> list[list[RunJob]]:
     """For each puzzle, one for each attempt. The build's key brings in the judge's own code."""
-    settings = contest.settings
+    settings = problem.settings
     limits, require_exit_zero = settings.limits.sandbox(), settings.require_exit_zero
-    rules = contest.game.verdict_settings(), contest.checker and contest.checker.key
-    common = digest_of(build.key, limits, require_exit_zero, contest.game.name, rules)
+    rules = problem.game.verdict_settings(), problem.checker and problem.checker.key
+    common = digest_of(build.key, limits, require_exit_zero, problem.game.name, rules)
     return [
         [
             RunJob(
                 key=digest_of(common, puzzle.digest, attempt),
                 build=build,
+                problem=problem.id,
                 puzzle=puzzle.digest,
                 limits=limits,
                 require_exit_zero=require_exit_zero,
             )
             for attempt in range(settings.attempts)
         ]
-        for puzzle in contest.puzzles
+        for puzzle in problem.puzzles
     ]

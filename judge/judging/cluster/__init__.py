@@ -7,7 +7,7 @@ from judge.contest.model import Contest
 from judge.errors import HostError
 from judge.judging.progress import Progress
 from judge.judging.workers.jobs import Executor
-from judge.judging.workers.worker import WorkerState
+from judge.judging.workers.state import WorkerState
 
 
 @contextlib.contextmanager

@@ -149,9 +149,7 @@ def _open_pools(cluster: ClusterConnection, contest: Contest) -> None:
         if reply.value != ours:
             cluster.dismiss(reply.worker, reply.failure or "it has another version of the judge")
 
-    contest_data = remote.ContestData(
-        game=contest.game, checker=contest.checker, puzzles=contest.puzzles, support=contest.support
-    )
+    contest_data = remote.ContestData.of(contest)
     taken: Counter[str] = Counter()  # cores, on each machine that may have several workers
     for worker, threads in sorted(cluster.threads.items()):
         machine = worker.rpartition(":")[0]

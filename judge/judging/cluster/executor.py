@@ -7,13 +7,13 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from judge.building.recipe import Recipe
-from judge.files.tree import Digest, Tree, digest_of
+from judge.files.tree import Digest, digest_of
 from judge.judging.cluster import remote
 from judge.judging.cluster.connection import ClusterConnection
 from judge.judging.progress import Progress
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
+from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import TIMEOUTS
-from judge.judging.workers.worker import WorkerState
 from judge.store.cache import Build
 
 _Job = TypeVar("_Job", BuildJob, RunJob)
@@ -83,7 +83,7 @@ class ClusterExecutor:
         return self._surveys[kind]
 
     def _spread(
-        self, do: Callable[[str, _Job, Tree], _Result], jobs: Iterable[_Job], left: list[_Job]
+        self, do: Callable[..., _Result], jobs: Iterable[_Job], left: list[_Job]
     ) -> Iterator[tuple[_Job, _Result]]:
         """Adds to `left` the jobs that no worker did."""
         cluster = self._cluster
@@ -96,8 +96,7 @@ class ClusterExecutor:
                 for _ in range(threads * _CALLS_A_THREAD - cluster.calls_to(worker)):
                     if (job := self._take(worker, waiting)) is None:
                         break
-                    source = self._state.tree(_build_of(job).source)
-                    cluster.send(worker, job, do, cluster.token, job, source)
+                    cluster.send(worker, job, do, cluster.token, job, *self._inputs(job))
 
         hand_out()
         for reply in cluster.replies():
@@ -109,6 +108,14 @@ class ClusterExecutor:
                 yield reply.tag, reply.value
             hand_out()
         left += (job for queue in waiting.values() for job in queue)
+
+    def _inputs(self, job: BuildJob | RunJob) -> tuple[object, ...]:
+        """What a worker may not have yet."""
+        source = self._state.tree(_build_of(job).source)
+        if isinstance(job, BuildJob):
+            return (source,)
+        puzzle = self._state.puzzles[job.problem, job.puzzle]
+        return source, puzzle if puzzle.streamed else None
 
     def _take(self, worker: str, waiting: dict[str | None, deque[_Job]]) -> _Job | None:
         """One of its own programs' jobs, or else from the far end of the longest queue."""

@@ -2,20 +2,23 @@
 
 import atexit
 import contextlib
+import dataclasses
 import threading
 from collections.abc import Iterator, Sequence
+from typing import Self
 
 import msgspec
 
 from judge.building.recipe import Recipe
-from judge.contest.checker import Checker
+from judge.contest.model import Contest, Problem
 from judge.errors import HostError
 from judge.files.code import code_digest
 from judge.files.tree import Digest, Tree
-from judge.games.base import Game, Puzzle
+from judge.games.base import Puzzle
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.local import WorkerPool
-from judge.judging.workers.worker import Worker, WorkerState
+from judge.judging.workers.state import WorkerState
+from judge.judging.workers.worker import Worker
 from judge.sandbox.host import open_host
 from judge.store.cache import Build
 from judge.store.database import open_store
@@ -23,17 +26,23 @@ from judge.store.database import open_store
 _IDLE_SECONDS = 600  # after which the organiser's judge is taken for dead
 
 
-class ContestData(msgspec.Struct, frozen=True, kw_only=True):
-    """All that a worker needs to know of a contest."""
+class ContestData(msgspec.Struct, frozen=True):
+    """All that a worker needs to know of a contest. Streamed puzzles come with their jobs."""
 
-    game: Game
-    checker: Checker | None
-    puzzles: Sequence[Puzzle]
-    support: Tree | None
+    problems: Sequence[Problem]
+    puzzle_count: int
+
+    @classmethod
+    def of(cls, contest: Contest) -> Self:
+        problems = [
+            dataclasses.replace(each, puzzles=tuple(p for p in each.puzzles if not p.streamed))
+            for each in contest.in_play
+        ]
+        return cls(problems, len(contest.puzzles))
 
 
 class _RemotePool:
-    def __init__(self, contest_data: ContestData, first_core: int, threads: int) -> None:
+    def __init__(self, data: ContestData, first_core: int, threads: int) -> None:
         self._busy = 0
         self._used = True
         self._lock = threading.Lock()
@@ -41,18 +50,12 @@ class _RemotePool:
         with contextlib.ExitStack() as stack:
             host = stack.enter_context(open_host())
             cache = stack.enter_context(open_store(None)).cache
-            state = WorkerState(
-                contest_data.game,
-                contest_data.checker,
-                contest_data.puzzles,
-                contest_data.support,
-                cache,
-            )
+            state = WorkerState(data.problems, data.puzzle_count, cache)
             count = min(threads, len(host.cores))
             cores = [host.cores[(first_core + n) % len(host.cores)] for n in range(count)]
             self._pool = stack.enter_context(contextlib.closing(WorkerPool(host, cores, state)))
             with self._pool.worker() as worker:
-                state.output_checker.prepare(worker.sandbox)
+                state.prepare_checkers(worker.sandbox)
             self._stack = stack.pop_all()
 
     @contextlib.contextmanager
@@ -85,8 +88,8 @@ def installed_code() -> Digest:
     return code_digest()
 
 
-def open_pool(token: str, contest_data: ContestData, first_core: int, threads: int) -> None:
-    pool = _pools[token] = _RemotePool(contest_data, first_core, threads)
+def open_pool(token: str, data: ContestData, first_core: int, threads: int) -> None:
+    pool = _pools[token] = _RemotePool(data, first_core, threads)
 
     def close_if_abandoned() -> None:
         while not pool.closed.wait(_IDLE_SECONDS / 2):
@@ -120,10 +123,10 @@ def build(token: str, job: BuildJob, source: Tree) -> Build:
         return msgspec.structs.replace(worker.build(job), program=None, run=None)
 
 
-def run(token: str, job: RunJob, source: Tree) -> RunResult:
+def run(token: str, job: RunJob, source: Tree, puzzle: Puzzle | None) -> RunResult:
     with _worker(token) as worker:
         worker.state.cache.put_tree(source)
-        return worker.run(job)
+        return worker.run(job, puzzle=puzzle)
 
 
 def _worker(token: str) -> contextlib.AbstractContextManager[Worker]:

@@ -11,13 +11,14 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from judge.files.tree import Digest
 from judge.judging.progress import Progress
+from judge.judging.timing.rivals import Rivals
 from judge.judging.timing.schedule import Schedule
 from judge.judging.workers.jobs import RunJob
 from judge.judging.workers.worker import Worker
-from judge.results import Objective, Outcome, Round
+from judge.results import Outcome, Round
 from judge.sandbox.workspace import remove_tree
-from judge.scoring.scores import badness, scores_of
 from judge.scoring.times import Times
 from judge.store.history import Session
 
@@ -31,22 +32,22 @@ class RoundTimer:
 
     def __init__(
         self,
-        jobs: Mapping[str, Sequence[RunJob]],
+        jobs: Mapping[str, Mapping[int, RunJob]],
         outcomes: Mapping[str, list[Outcome]],
-        objective: Objective,
+        rivals: Rivals,
         worker: Worker,
         progress: Progress,
     ) -> None:
         self._jobs = jobs
         self._outcomes = outcomes
-        self._objective = objective
+        self._rivals = rivals
         self._worker = worker
         self._progress = progress
-        self._copies: dict[str, Path] = {}
+        self._copies: dict[tuple[str, Digest], Path] = {}  # by the entrant and the build
         self._runs: Counter[str] = Counter()
         self._cpu_seconds: dict[str, float] = defaultdict(float)
         self._idle_seconds: dict[str, float] = defaultdict(float)
-        self.scores = scores_of(outcomes)
+        self.scores = rivals.scores()
         self.worse: set[str] = set()  # those that scored worse in the last round than when checked
         self.runs_an_entry = max(map(len, jobs.values()), default=0)
 
@@ -55,15 +56,20 @@ class RoundTimer:
         # Two copies of one file can differ in speed for as long as they exist. With a new copy
         # for each round, made in a new order, that is noise like any other.
         for name in _shuffled(names, dice):
-            old = self._copies.get(name)
-            self._copies[name] = self._worker.stage(self._jobs[name][0].build)
-            if old:
-                remove_tree(old)
+            for key, build in {
+                job.build.key: job.build for job in self._jobs[name].values()
+            }.items():
+                old = self._copies.get((name, key))
+                self._copies[name, key] = self._worker.stage(build)
+                if old:
+                    remove_tree(old)
         samples = {name: [0] * self.runs_an_entry for name in names}
         for puzzle in _shuffled(range(self.runs_an_entry), dice):
             for name in _shuffled(names, dice):
-                if name in self.scores:
+                if name in self.scores and name in samples:
                     samples[name][puzzle] = self._time_us(name, puzzle)
+                else:
+                    samples.pop(name, None)  # a round that has a gap is no sample
                 self._progress.advance()
         return {name: tuple(times) for name, times in samples.items() if name in self.scores}
 
@@ -76,14 +82,15 @@ class RoundTimer:
         }
 
     def _time_us(self, name: str, puzzle: int) -> int:
-        job = self._jobs[name][puzzle]
-        result = self._worker.run(job, self._copies[name])
+        job, checked = self._jobs[name][puzzle], self._outcomes[name][puzzle]
+        copy = self._copies[name, job.build.key]
+        result = self._worker.run(job, copy, checked=checked)
         if result.needs_retry:
-            result = self._worker.run(job, self._copies[name])
-        timed, checked = result.outcome, self._outcomes[name][puzzle]
+            result = self._worker.run(job, copy, checked=checked)
+        timed = result.outcome
         if timed.score is None:
             self._fail(job, timed, result.output)
-        elif self._badness(timed) > self._badness(checked):
+        elif self._rivals.is_worse(timed, checked, puzzle):
             self.worse.add(name)
         cpu_seconds = timed.cpu_seconds or 0
         self._runs[name] += 1
@@ -97,13 +104,10 @@ class RoundTimer:
             outcome = replace(outcome, warnings=(*outcome.warnings, _FAILED_WHEN_TIMED))
         outcome = self._worker.state.cache.put_outcome(job.key, outcome, output)
         for name, jobs in self._jobs.items():
-            for puzzle, each in enumerate(jobs):
+            for puzzle, each in jobs.items():
                 if each.key == job.key:
                     self._outcomes[name][puzzle] = outcome
-        self.scores = scores_of(self._outcomes)
-
-    def _badness(self, outcome: Outcome) -> float:
-        return badness(outcome.score or 0, self._objective)
+        self.scores = self._rivals.scores()
 
 
 def time_entries(

@@ -24,6 +24,7 @@ class RunJob(msgspec.Struct, frozen=True, kw_only=True):
 
     key: Digest  # of all that decides the result
     build: BuildJob
+    problem: str
     puzzle: Digest
     limits: Limits
     require_exit_zero: bool

@@ -8,7 +8,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
-from judge.judging.workers.worker import Worker, WorkerState
+from judge.judging.workers.state import WorkerState
+from judge.judging.workers.worker import Worker
 from judge.sandbox.host import Host
 from judge.store.cache import Build
 

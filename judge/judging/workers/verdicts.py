@@ -23,6 +23,7 @@ _VERDICTS = {
 }
 _STDERR_SHOWN_BYTES = 4096
 _STALL_SHARE = 0.1
+_NOT_ZERO = "it exits with a status other than 0"
 _MAYBE_STALLED = "a busy machine may have held it up; the next run tries it again"
 
 
@@ -67,7 +68,9 @@ def outcome_of(
             reason=assessment.remark,
             display=assessment.display,
             note=assessment.note,
-            warnings=("it exits with a status other than 0",) if facts.exit_status else (),
+            share=assessment.share,
+            score_is_points=assessment.score_is_points,
+            warnings=(*assessment.warnings, *[_NOT_ZERO] * bool(facts.exit_status)),
         )
     if gave_up:
         return failed(Verdict.CRASH, f"it {trouble}")

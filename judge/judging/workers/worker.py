@@ -1,10 +1,10 @@
 """Does one job at a time in one sandbox, and keeps the host's faults apart from an entrant's."""
 
 import errno
+import hashlib
 import os
 import signal
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,77 +13,53 @@ from judge.building.build import build, build_key
 from judge.building.launch import launch
 from judge.building.program import Launch
 from judge.building.recipe import Recipe
-from judge.building.toolchains import Toolchains
-from judge.contest.checker import Checker
 from judge.entries.errors import BuildError
 from judge.errors import HostError
 from judge.files.printable import printable
-from judge.files.tree import Digest, Tree, digest_of
-from judge.games.base import Game, Puzzle
-from judge.judging.workers.host_faults import HostFaults, rule_out_short_limits
+from judge.files.tree import Digest
+from judge.games.base import Accepted, Puzzle, Rejected
+from judge.judging.workers.displays import shortened
+from judge.judging.workers.host_faults import rule_out_short_limits
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
-from judge.judging.workers.output_checker import OutputChecker
+from judge.judging.workers.puzzle_folders import PuzzleFolders
+from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import doubted_if_stalled, outcome_of
 from judge.results import Outcome, Verdict
 from judge.sandbox.base import Level, Sandbox
-from judge.sandbox.command import Command, Facts, Limit
+from judge.sandbox.command import Command, Facts, Limit, Limits
 from judge.sandbox.workspace import new_path, remove_tree
-from judge.store.cache import Build, Cache
+from judge.store.cache import Build
 
 _HOST_ERRORS = {os.strerror(n) for n in (errno.ETXTBSY, errno.EAGAIN, errno.ENFILE, errno.EIO)}
 _LANDLOCK_HINT = "at `landlock`, writing to /tmp or /dev/shm fails (use $TMPDIR), as does setpgid"
-_TREES_AT_HAND = 8  # close rivals are copied anew for every round
-
-
-class WorkerState:
-    """What the workers of one host share."""
-
-    def __init__(
-        self,
-        game: Game,
-        checker: Checker | None,
-        puzzles: Sequence[Puzzle],
-        support: Tree | None,
-        cache: Cache,
-    ) -> None:
-        self.puzzles = {puzzle.digest: puzzle for puzzle in puzzles}
-        self.cache = cache
-        if support:
-            cache.put_tree(support)
-        self.tree = lru_cache(maxsize=_TREES_AT_HAND)(cache.tree)
-        self.toolchains = Toolchains(support)
-        self.host_faults = HostFaults(self.toolchains)
-        self.output_checker = OutputChecker(game, checker, self.toolchains)
-        self.programs: dict[Digest, Build] = {}  # those that are on this host, by their job's key
+_ASSESSMENTS_KEPT = 256
 
 
 class Worker:
     def __init__(self, sandbox: Sandbox, state: WorkerState) -> None:
         self.sandbox = sandbox
         self.state = state
-        self._puzzle_folders: dict[Digest, Path] = {}
+        self._puzzle_folders = PuzzleFolders(sandbox.workspace)
         self._support_folders: dict[Digest, Path] = {}
         self._last_program: tuple[Digest, Path] | None = None
-        self._launches: dict[Digest, Launch] = {}
-        # An output that is repeated byte for byte need not be judged again.
-        self._check = lru_cache(maxsize=64)(
-            lambda key, output: state.output_checker.check(state.puzzles[key], output, sandbox)
-        )
+        self._launches: dict[tuple[Digest, Limits], Launch] = {}
+        self._assessments: dict[tuple[str, Digest, str], Accepted | Rejected] = {}
 
     def key_of(self, source: Digest, recipe: Recipe) -> Digest:
         """Of all that decides a build on this host. Raises HostError if a tool is missing."""
-        tools = build_key(source, recipe, self.state.toolchains, self.sandbox)
-        return digest_of(tools, self.sandbox.fingerprint)
+        return build_key(source, recipe, self.state.toolchains[recipe.support], self.sandbox)
 
     def build(self, job: BuildJob) -> Build:
-        state = self.state
-        source, support = state.tree(job.source), self._support(job.recipe)
+        state, recipe = self.state, job.recipe
+        source, support = state.tree(job.source), self._support(recipe)
         try:
             try:
-                program = build(source, job.recipe, state.toolchains, self.sandbox, support)
+                program = build(
+                    source, recipe, state.toolchains[recipe.support], self.sandbox, support
+                )
             except BuildError as error:
-                recipe = job.recipe
-                state.host_faults.rule_out(recipe.language, recipe.limits, self.sandbox, error)
+                host_faults = state.host_faults[recipe.support]
+                host_faults.rule_out(recipe.language, recipe.limits, self.sandbox, error)
                 return refusal(error)
         except HostError as error:
             return Build(failure=judge_error(error))
@@ -97,18 +73,30 @@ class Worker:
         assert program is not None
         return self._copy(program)
 
-    def run(self, job: RunJob, copy: Path | None = None) -> RunResult:
+    def run(
+        self,
+        job: RunJob,
+        copy: Path | None = None,
+        *,
+        checked: Outcome | None = None,
+        puzzle: Puzzle | None = None,
+    ) -> RunResult:
+        """A timed run has its own `copy`, and knows what the entry gave when it was `checked`.
+
+        `puzzle` is needed only if it came with the job.
+        """
+        puzzle, recipe = puzzle or self.state.puzzles[job.problem, job.puzzle], job.build.recipe
         built = self.state.programs.get(job.build.key) or self.build(job.build)
         if built.failure is not None:
             return RunResult(built.failure)
         folder = copy or self._staged(job.build)
         try:
-            facts = self._facts(self._command(job, built, folder))
-            check = partial(self._check, job.puzzle)
+            facts = self._facts(self._command(job, puzzle, built, folder))
+            check = partial(self._check, job, puzzle, checked)
             outcome = outcome_of(facts, job.limits, check, require_exit_zero=job.require_exit_zero)
             if not outcome.accepted and not outcome.display:
-                language = job.build.recipe.language
-                self.state.host_faults.rule_out(language, job.limits, self.sandbox, facts)
+                host_faults = self.state.host_faults[recipe.support]
+                host_faults.rule_out(recipe.language, job.limits, self.sandbox, facts)
             elif not outcome.accepted:  # it got as far as an answer, so its language works
                 rule_out_short_limits(job.limits, self.sandbox, facts)
         except HostError as error:
@@ -125,22 +113,34 @@ class Worker:
             raise HostError(f"the program could not start ({facts.start_error})", "run again")
         return facts
 
-    def _command(self, job: RunJob, built: Build, folder: Path) -> Command:
-        puzzle, recipe = self.state.puzzles[job.puzzle], job.build.recipe
-        if job.puzzle not in self._puzzle_folders:
-            self._puzzle_folders[job.puzzle] = new_path(self.sandbox.workspace)
-            puzzle.files.write(self._puzzle_folders[job.puzzle])
-        if job.build.key not in self._launches:
+    def _check(
+        self, job: RunJob, puzzle: Puzzle, checked: Outcome | None, output: bytes
+    ) -> Accepted | Rejected:
+        """An output that is repeated byte for byte need not be judged again."""
+        sha256 = hashlib.sha256(output).hexdigest()
+        if checked and checked.score is not None and checked.answer == sha256:
+            share, is_points = checked.share, checked.score_is_points
+            return Accepted(checked.score, (), share=share, score_is_points=is_points)
+        if (key := (job.problem, job.puzzle, sha256)) not in self._assessments:
+            found = self.state.output_checkers[job.problem].check(puzzle, output, self.sandbox)
+            if len(self._assessments) == _ASSESSMENTS_KEPT:
+                del self._assessments[next(iter(self._assessments))]
+            display = shortened(found.display, self.state.puzzle_count)
+            self._assessments[key] = replace(found, display=display)
+        return self._assessments[key]
+
+    def _command(self, job: RunJob, puzzle: Puzzle, built: Build, folder: Path) -> Command:
+        recipe = job.build.recipe
+        if (key := (job.build.key, job.limits)) not in self._launches:
             assert built.run is not None
-            toolchains = self.state.toolchains
-            start = launch(built.run, recipe, toolchains, self.sandbox, job.limits)
-            self._launches[job.build.key] = start
-        start = self._launches[job.build.key]
+            toolchains = self.state.toolchains[recipe.support]
+            self._launches[key] = launch(built.run, recipe, toolchains, self.sandbox, job.limits)
+        start = self._launches[key]
         return Command(
             argv=(*start.argv, *puzzle.args),
             limits=job.limits,
             entry=folder,
-            puzzle=self._puzzle_folders[job.puzzle],
+            puzzle=self._puzzle_folders.of(puzzle),
             stdin=puzzle.stdin and f"{{puzzle}}/{puzzle.stdin}",
             support=self._support(recipe),
             env={**start.env, **recipe.support_env()},

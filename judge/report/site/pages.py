@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from judge.report import wording
+from judge.report import scoring_words, wording
 from judge.report.board import Board
+from judge.report.columns import Figures, has_relative, points
 from judge.report.site import plot
 from judge.report.slug import slug
 from judge.results import Line, Objective, Outcome, PuzzleInfo, Results, Score, Verdict
-from judge.scoring.scores import badness
+from judge.scoring.earnings import FULL_MARKS
+from judge.scoring.numbers import badness
 
 _ASSETS = ("site.css", "site.js")
 _PAGES = ("puzzles.html", "times.html", "judging.html", "index.html")
@@ -39,7 +41,7 @@ def site_files(board: Board) -> dict[str, str]:
 
 def _environment(board: Board) -> Environment:
     results = board.results
-    scored = wording.has_scores(results)
+    scored, partial = wording.has_scores(results), results.method.has_partial_credit
     environment = Environment(
         loader=PackageLoader("judge.report.site"),
         autoescape=True,
@@ -55,8 +57,17 @@ def _environment(board: Board) -> Environment:
         wording=wording,
         field=wording.field(results),
         scored=scored,
-        score_headings=wording.score_headings(results),
-        any_par=scored and any(puzzle.par is not None for puzzle in results.puzzles),
+        figures=Figures(results),
+        partial=partial,
+        several=results.method.has_several_problems,
+        infos={info.id: info for info in results.problems},
+        points=points,
+        share=lambda earned, puzzle: _share(earned, puzzle, results),
+        scoring_words=scoring_words,
+        relative=has_relative(results),
+        any_par=scored
+        and not partial
+        and any(puzzle.par is not None for puzzle in results.puzzles),
         Verdict=Verdict,
         entry_path=_entry_path,
         pieces=_pieces,
@@ -88,6 +99,15 @@ def _gap(outcome: Outcome, puzzle: PuzzleInfo, objective: Objective) -> Score | 
     if outcome.score is None or puzzle.par is None:
         return None
     return badness(outcome.score, objective) - badness(puzzle.par, objective)
+
+
+def _share(earned: Score | None, puzzle: PuzzleInfo, results: Results) -> float:
+    """Of what the puzzle could have earned. One in a group is taken to have all or nothing."""
+    if puzzle.group:
+        return float(bool(earned))
+    is_relative = results.method.by_problem[puzzle.problem].scoring == "relative"
+    full = float(FULL_MARKS) if is_relative else puzzle.points
+    return (earned or 0) / full if full else 1
 
 
 def _tallies(results: Results) -> Iterator[_Tally]:

@@ -1,0 +1,49 @@
+"""Keys of contest.yaml that make no sense together."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from judge.contest.folder import PART_FOLDERS
+from judge.contest.settings import Settings
+from judge.errors import InvalidValueError
+from judge.games.base import Game, Puzzle
+
+
+def scoring_conflicts(settings: Settings) -> Iterator[InvalidValueError]:
+    """Within one problem."""
+    if settings.groups and settings.scoring != "points":
+        problem = f"groups have no effect with 'scoring: {settings.scoring}'"
+        yield InvalidValueError(problem, "remove them, or set 'scoring: points'", ("groups",))
+    if settings.objective == "min" and settings.scoring == "points":
+        problem = "objective is min, but with 'scoring: points' the most points win"
+        yield InvalidValueError(problem, "remove it, or set 'scoring: relative'", ("objective",))
+
+
+def contest_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[InvalidValueError]:
+    if settings.late and settings.deadline is None:
+        yield InvalidValueError("late needs a deadline", "add 'deadline:'", ("late",))
+    if settings.late and any(g.settings.scoring == "total" and g.objective == "min" for g in games):
+        problem = "late takes a share off the score, but here the lowest total wins"
+        yield InvalidValueError(problem, "set 'scoring: points' or 'scoring: relative'", ("late",))
+
+
+def id_conflicts(ids: Collection[str]) -> Iterator[InvalidValueError]:
+    seen = set(PART_FOLDERS.values())
+    for id_ in ids:
+        if id_.casefold() in seen:
+            problem = f"'{id_}' cannot name a problem, since another folder has that name"
+            yield InvalidValueError(problem, "rename it", ("problems", id_))
+        seen.add(id_.casefold())
+
+
+def weight_conflicts(
+    settings: Settings, secrets: Collection[Puzzle], own_groups: Collection[str]
+) -> Iterator[InvalidValueError]:
+    """Between the scoring and the secret puzzles. An inherited group may be another problem's."""
+    used = {puzzle.group for puzzle in secrets}
+    for name in own_groups:
+        if name not in used:
+            remedy = f"give some 'group: {name}', or remove it"
+            yield InvalidValueError(f"no puzzle is in the group '{name}'", remedy, ("groups", name))
+    points = [settings.groups[each.group] if each.group else each.points for each in secrets]
+    if all(each == 0 for each in points):
+        yield InvalidValueError("no puzzle is worth anything", "give some points", ("scoring",))

@@ -1,0 +1,61 @@
+"""The faults and warnings of a contest's files, gathered so that all are told in one pass."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from judge.contest.folder import SETTINGS_FILE
+from judge.contest.settings import Settings
+from judge.errors import Fault, InputError, InvalidValueError
+from judge.files.printable import printable
+from judge.files.versioned import NewerFormatError, load_versioned
+from judge.files.yaml import Document, parse_document
+
+_ALIKE_SHOWN = 10
+
+
+@dataclass
+class Findings:
+    faults: list[Fault] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def refuse(self, document: Document[Settings], *errors: InvalidValueError) -> None:
+        self.faults += (_fault(document, error) for error in errors)
+
+    def warn(self, document: Document[Settings], *errors: InvalidValueError) -> None:
+        self.warnings += (str(_fault(document, error)) for error in errors)
+
+    def warn_of_some(self, warnings: Iterable[str]) -> None:
+        """For those that each of a thousand puzzles may have."""
+        distinct = list(dict.fromkeys(warnings))
+        self.warnings += distinct[:_ALIKE_SHOWN]
+        if rest := distinct[_ALIKE_SHOWN:]:
+            self.warnings.append(f"there are {len(rest)} more warnings like those")
+
+    def blame(self, document: Document[Settings], key: str, error: InputError) -> None:
+        """Report the faults of files at the key that names them."""
+        for fault in error.faults:
+            problem = f"{key}: {fault.path}: {fault.problem}"
+            self.refuse(document, InvalidValueError(problem, fault.remedy, (key,)))
+
+    def raise_faults(self) -> None:
+        if self.faults:
+            raise InputError(*dict.fromkeys(self.faults))  # puzzles may share a faulty file
+
+    def read_settings(self, folder: Path, path: Path | None) -> Document[Settings]:
+        """An empty one, if there is none or it cannot be read."""
+        if path is not None:
+            try:
+                document = load_versioned(path, Settings)
+            except NewerFormatError:
+                raise
+            except InputError as error:
+                self.faults += error.faults
+            else:
+                return document
+        return parse_document(b"", Settings, name=folder / SETTINGS_FILE)
+
+
+def _fault(document: Document[Settings], error: InvalidValueError) -> Fault:
+    problem, remedy = printable(error.problem), printable(error.remedy)
+    return document.fault(*error.keys, problem=problem, remedy=remedy)

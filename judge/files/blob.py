@@ -1,0 +1,77 @@
+"""Test data that is named by its content, and stays on disk until it is needed."""
+
+import hashlib
+import io
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from judge.errors import Fault, InputError
+from judge.files.text import read_chunks
+from judge.files.tree import make_folders
+
+
+@dataclass(frozen=True)
+class Blob:
+    sha256: str
+    size: int
+    _source: bytes | Path = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, content: bytes) -> Self:
+        return cls(hashlib.sha256(content).hexdigest(), len(content), content)
+
+    @classmethod
+    def at(cls, path: Path, *, max_bytes: int) -> Self:
+        """Raises InputError if the file cannot be read, or is larger."""
+        sha256, size = hashlib.sha256(), 0
+        for chunk in read_chunks(path, max_bytes=max_bytes):
+            sha256.update(chunk)
+            size += len(chunk)
+        return cls(sha256.hexdigest(), size, path.absolute())
+
+    def read(self) -> bytes:
+        return b"".join(self._chunks())
+
+    def start(self, size: int) -> bytes:
+        with (
+            io.BytesIO(self._source)
+            if isinstance(self._source, bytes)
+            else self._source.open("rb") as stream
+        ):
+            return stream.read(size)
+
+    def write(self, path: Path) -> None:
+        with path.open("wb") as stream:
+            stream.writelines(self._chunks())
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, int, bytes]]:
+        """Another machine gets the content, since it cannot read our disk."""
+        return type(self), (self.sha256, self.size, self.read())
+
+    def _chunks(self) -> Iterator[bytes]:
+        if isinstance(self._source, bytes):
+            yield self._source
+            return
+        sha256 = hashlib.sha256()
+        if os.path.exists(self._source) and os.path.getsize(self._source) == self.size:
+            for chunk in read_chunks(self._source, max_bytes=self.size):
+                sha256.update(chunk)
+                yield chunk
+        if sha256.hexdigest() != self.sha256:
+            remedy = "leave the puzzles alone meanwhile, and try again"
+            raise InputError(Fault(self._source, None, "changed while it was in use", remedy))
+
+
+def checksums(blobs: Mapping[str, Blob]) -> dict[str, str]:
+    return {name: blob.sha256 for name, blob in blobs.items()}
+
+
+def write_blobs(blobs: Mapping[str, Blob], folder: Path) -> None:
+    """Create `folder` with these files, readable by all whatever the umask."""
+    make_folders(folder, blobs)
+    for name, blob in blobs.items():
+        blob.write(folder / name)
+        (folder / name).chmod(0o644)

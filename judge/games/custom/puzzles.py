@@ -1,0 +1,216 @@
+"""Reading a custom game's puzzles: a YAML file for each, one for many, or none."""
+
+import os
+import shlex
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+import msgspec
+
+from judge.errors import Fault, InputError, InvalidValueError
+from judge.files.blob import Blob, checksums
+from judge.files.printable import printable
+from judge.files.text import one_line
+from judge.files.tree import digest_of
+from judge.files.yaml import Document, parse_document
+from judge.games.base import MAX_SCORE, GameSettings, Puzzle
+from judge.games.custom.cases import Case, find_cases
+from judge.games.custom.material import Material
+from judge.games.custom.tokens import comparison_of
+from judge.games.fields import PuzzleFile, read_puzzle_file, stated_points
+from judge.results import whole_if_possible
+
+STDIN = ".input"  # no name in `files` begins with a dot
+NOTHING = Blob.of(b"")
+
+_MAX_ARGUMENTS_BYTES = 32 * 1024
+_CASES_REPORTED = 5
+
+_Source = Annotated[str, msgspec.Meta(min_length=1, description="a path, or text below a '|'")]
+
+
+class CustomFile(PuzzleFile, frozen=True, kw_only=True):
+    args: str | tuple[str, ...] = ()
+    files: str | tuple[str, ...] = ()
+    input: _Source | None = None
+    answer: _Source | None = None
+    cases: Annotated[str, msgspec.Meta(min_length=1, description="a folder")] | None = None
+    checker_args: str | tuple[str, ...] | None = None  # None means the contest's
+    par: Annotated[float, msgspec.Meta(ge=-MAX_SCORE, le=MAX_SCORE)] | None = None
+
+
+class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
+    streamed: ClassVar[bool] = True
+
+    answer: Blob
+    checker_args: tuple[str, ...]
+
+
+def read_puzzles(path: Path, settings: GameSettings) -> dict[Path, CustomPuzzle]:
+    document = read_puzzle_file(path, CustomFile, settings)
+    if document.value is None:
+        raise InputError(*document.faults)
+    reader = _Reader(document, document.value, path.parent, settings)
+    reader.material.secret_files.add(os.path.realpath(path))
+    if document.value.cases is None:
+        return {path: reader.single(path.stem)}
+    return reader.folder(document.value.cases, path.stem)
+
+
+def bare_puzzles(
+    folder: Path, settings: GameSettings, but: Collection[Path]
+) -> dict[Path, CustomPuzzle]:
+    document = parse_document(b"", CustomFile, name=folder)
+    return _Reader(document, CustomFile(), folder, settings).cases(find_cases(folder, but), "")
+
+
+def words_of(stated: str | tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        words = shlex.split(stated) if isinstance(stated, str) else stated
+    except ValueError:
+        raise InvalidValueError("ends in a quotation", "close it") from None
+    if len(" ".join(words).encode()) > _MAX_ARGUMENTS_BYTES:
+        problem = f"is over {_MAX_ARGUMENTS_BYTES >> 10} KB"
+        raise InvalidValueError(problem, "move the data into a file")
+    return tuple(words)
+
+
+def checker_words(stated: str | tuple[str, ...], settings: GameSettings) -> tuple[str, ...]:
+    """Without a checker, they must be flags for comparing tokens."""
+    words = words_of(stated)
+    if settings.checker is None:
+        try:
+            comparison_of(words)
+        except InvalidValueError as error:
+            raise InvalidValueError(f"is wrong: {error.problem}", error.remedy) from None
+    return words
+
+
+class _Reader:
+    """Reads once what all the puzzles of one YAML file share."""
+
+    def __init__(
+        self, document: Document[CustomFile], fields: CustomFile, top: Path, settings: GameSettings
+    ) -> None:
+        self._document, self._fields, self._settings = document, fields, settings
+        self._faults = list(document.faults)
+        self.material = Material(top)
+        for stated in (fields.files,) if isinstance(fields.files, str) else fields.files:
+            with self._faults_at("files"):
+                self.material.add(stated)
+        self._args = self._checker_args = tuple[str, ...]()
+        with self._faults_at("args"):
+            self._args = self._with_paths(words_of(fields.args))
+        if fields.checker_args is not None:
+            with self._faults_at("checker_args"):
+                self._checker_args = self._with_paths(checker_words(fields.checker_args, settings))
+        else:
+            with suppress(InvalidValueError):  # it is reported at its line in contest.yaml
+                self._checker_args = self._with_paths(words_of(settings.checker_args))
+
+    def single(self, id_: str) -> CustomPuzzle:
+        fields, material = self._fields, self.material
+        given, answer = None, NOTHING
+        with self._faults_at("input"):
+            if fields.input:
+                given = material.text(fields.input, visible=True)
+        with self._faults_at("answer"):
+            if fields.answer:
+                answer = material.text(fields.answer, visible=False)
+        if not (fields.answer or self._settings.checker):
+            remedy = "add 'answer:', or name a checker in contest.yaml"
+            self._faults.append(Fault(self._document.name, None, "has no answer", remedy))
+        self._raise_faults()
+        title = one_line(fields.title or "") or id_
+        return self._puzzle(id_, title, fields.group, material, given, answer)
+
+    def folder(self, stated: str, prefix: str) -> dict[Path, CustomPuzzle]:
+        for key in ("input", "answer", "par"):
+            if getattr(self._fields, key) is not None:
+                problem, remedy = f"{key} is for one puzzle, but cases sets many", "remove either"
+                self._faults.append(self._document.fault(key, problem=problem, remedy=remedy))
+        found: list[Case] = []
+        with self._faults_at("cases"):
+            if not (found := list(find_cases(path := self.material.path(stated)))):
+                raise InputError(Fault(path, None, "has no NAME.in", "add a file for each case"))
+        return self.cases(found, f"{prefix}-")
+
+    def cases(self, cases: Iterable[Case], prefix: str) -> dict[Path, CustomPuzzle]:
+        puzzles, faults = {}, list[Fault]()
+        for case in cases:
+            try:
+                puzzles[case.input] = self._case(case, prefix + case.name)
+            except InputError as error:
+                faults += error.faults
+        self._faults += faults[:_CASES_REPORTED]
+        if rest := faults[_CASES_REPORTED:]:
+            problem = f"this and {len(rest) - 1} more cases have faults too"
+            self._faults.append(Fault(rest[0].path, None, problem, "mend them all"))
+        self._raise_faults()
+        return puzzles
+
+    def _case(self, case: Case, id_: str) -> CustomPuzzle:
+        fields, material = self._fields, self.material.copy()
+        if not (case.answer or self._settings.checker):
+            name, other = case.input.with_suffix(".ans").name, case.input.with_suffix(".out")
+            remedy = f"rename {other.name}" if other.exists() else "add it, or name a checker"
+            raise InputError(Fault(case.input, None, f"has no {name} beside it", remedy))
+        given = material.text_at(case.input, visible=True)
+        answer = material.text_at(case.answer, visible=False) if case.answer else NOTHING
+        by_folder = (name for name in case.folders if name in self._settings.groups)
+        group = fields.group or (next(by_folder, None) if fields.points is None else None)
+        title = f"{one_line(fields.title)} {case.name}" if fields.title else id_
+        return self._puzzle(id_, one_line(title)[:200].strip(), group, material, given, answer)
+
+    def _puzzle(
+        self,
+        id_: str,
+        title: str,
+        group: str | None,
+        material: Material,
+        given: Blob | None,
+        answer: Blob,
+    ) -> CustomPuzzle:
+        files = material.files | ({STDIN: given} if given else {})
+        par = self._fields.par
+        return CustomPuzzle(
+            id=id_,
+            title=title,
+            args=self._args,
+            files=files,
+            stdin=STDIN if given else None,
+            par=None if par is None else whole_if_possible(par),
+            digest=digest_of(self._args, checksums(files), answer.sha256, self._checker_args),
+            points=stated_points(self._fields),
+            group=group,
+            answer_bytes=0 if self._settings.checker else answer.size,
+            warnings=material.warnings,
+            visible_files=frozenset(material.visible_files),
+            secret_files=frozenset(material.secret_files),
+            answer=answer,
+            checker_args=self._checker_args,
+        )
+
+    def _with_paths(self, words: Iterable[str]) -> tuple[str, ...]:
+        """An argument that names one of `files` becomes its path in the sandbox."""
+        own = (*self.material.files, *self.material.names.values())
+        names = self.material.names | {name: name for name in own}
+        return tuple(f"{{puzzle}}/{names[word]}" if word in names else word for word in words)
+
+    def _raise_faults(self) -> None:
+        if self._faults:
+            raise InputError(*self._faults)
+
+    @contextmanager
+    def _faults_at(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except InvalidValueError as error:
+            problem = printable(f"{key} {error.problem}")
+            self._faults.append(self._document.fault(key, problem=problem, remedy=error.remedy))
+        except InputError as error:
+            for fault in error.faults:
+                problem = printable(f"{key}: {fault.path}: {fault.problem}")
+                self._faults.append(self._document.fault(key, problem=problem, remedy=fault.remedy))

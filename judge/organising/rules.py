@@ -1,0 +1,87 @@
+"""The kit's RULES.md: the contest as its files set it, in an entrant's words."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from judge.contest.model import Contest, Problem
+from judge.languages.language import Language
+from judge.languages.template import fill_text
+from judge.languages.toolchain import heap_mb
+from judge.organising.templates import filled
+from judge.report import scoring_words, wording
+from judge.report.as_markdown import escaped
+
+_LIMITS = (
+    ("CPU time", "cpu_seconds", " s"),
+    ("Elapsed time", "wall_seconds", " s"),
+    ("Memory", "memory_mb", " MB"),
+    ("Stack, within that memory", "stack_mb", " MB"),
+    ("Output", "output_kb", " KB"),
+    ("Files written", "scratch_mb", " MB"),
+    ("Processes and threads", "processes", ""),
+    ("Open files", "open_files", ""),
+)
+
+
+def rules_text(contest: Contest, sample_count: int, fingerprint: str) -> bytes:
+    settings, method = contest.settings, contest.method(sequential=True)
+    if not settings.timing.rounds:
+        method = replace(method, tie_break="none")
+    return filled(
+        "rules.md",
+        contest=contest,
+        settings=settings,
+        practice=settings.practice or contest.builtin,
+        method=method,
+        terms=_by_terms(contest),
+        limits=_LIMITS,
+        commands=_commands,
+        sample_count=sample_count,
+        fingerprint=fingerprint,
+        wording=wording,
+        scoring_words=scoring_words,
+        escaped=escaped,
+    )
+
+
+def _by_terms(contest: Contest) -> list[list[Problem]]:
+    """Problems that have the same limits and languages, so that those are stated once."""
+    groups: list[list[Problem]] = []
+    for problem in contest.problems:
+        alike = next((each for each in groups if _terms(each[0]) == _terms(problem)), None)
+        if alike is None:
+            groups.append([problem])
+        else:
+            alike.append(problem)
+    return groups
+
+
+def _terms(problem: Problem) -> tuple[object, ...]:
+    return problem.settings.limits, problem.settings.require_exit_zero, problem.rules
+
+
+def _commands(language: Language, memory_mb: int) -> Iterator[tuple[str, str]]:
+    """As the judge runs them, but with plain names in place of this host's paths."""
+    values = {
+        **{name: programs[0] for name, programs in language.helpers.items() if programs},
+        **dict.fromkeys(("sources", "beside_main"), "SOURCES"),
+        "main": "MAIN",
+        "scratch": "$TMPDIR",
+        "support": "$SUPPORT",
+        "flags": language.flags,
+        "static": language.static,
+        "memory_mb": str(memory_mb),
+        "heap_mb": str(heap_mb(memory_mb)),
+    }
+    for label, line in (
+        ("build", language.build),
+        ("or else", language.fallback),
+        ("run", language.run),
+    ):
+        name, _, rest = line.partition(" ")
+        command = language.command_lines().get(name, name).replace("{bin}/", "")
+        if label != "run":  # the heap of a compiler follows the build's limit, not the run's
+            command = " ".join(word for word in command.split() if "{heap_mb}" not in word)
+        if line:
+            yield label, fill_text(f"{command} {rest}", values | {"program": name}).strip()

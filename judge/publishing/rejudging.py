@@ -1,0 +1,91 @@
+"""Judging every published answer again, for an audit."""
+
+import hashlib
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.contest.model import Contest
+from judge.files.text import read_bytes
+from judge.games.base import Accepted, Rejected
+from judge.judging.workers.displays import shortened
+from judge.judging.workers.output_checker import CheckerError
+from judge.organising.checker_trial import Check
+from judge.publishing.evidence import Evidence, PublicEntry, PublicRun, answer_file, board_of
+from judge.report.board import Board
+from judge.results import Verdict
+
+MAX_BYTES = 256 * 1024 * 1024  # of one published file
+
+
+class Rejudging:
+    def __init__(self, out: Path, evidence: Evidence, contest: Contest, check: Check) -> None:
+        self._out = out
+        self._evidence = evidence
+        self._contest = contest
+        self._puzzles = contest.puzzles_by_problem()
+        self._check = check
+        self.findings: list[str] = []
+        self.checked = 0  # verdicts worked out again from an answer
+        self.on_trust = 0  # verdicts that no answer can bear out, such as a crash
+        self._assessments: dict[tuple[int, str], Accepted | Rejected] = {}
+
+    def board(self) -> Board:
+        entries = tuple(
+            replace(entry, runs=tuple(self._run(entry, n) for n in range(len(entry.runs))))
+            for entry in self._evidence.entries
+        )
+        displays = {key: each.display for key, each in self._assessments.items()}
+        evidence = replace(self._evidence, entries=entries)
+        return board_of(evidence, self._contest, displays)
+
+    def _run(self, entry: PublicEntry, position: int) -> PublicRun:
+        run, findings = entry.runs[position], self.findings
+        place = f"{entry.name} on {self._evidence.puzzles[position].id}"
+        if run.answer is None:
+            withheld = run.verdict is Verdict.WRONG_ANSWER and self._evidence.anonymous
+            if run.verdict in (Verdict.ACCEPTED, Verdict.WRONG_ANSWER) and not withheld:
+                findings.append(f"{place}: there is no answer for the verdict to rest on")
+            if run.score is not None and run.verdict is not Verdict.ACCEPTED:
+                findings.append(f"{place}: it has a score, although it failed")
+            self.on_trust += 1
+            return run
+        self.checked += 1
+        try:
+            assessment = self._assess(position, run.answer, place)
+        except CheckerError as error:
+            findings.append(f"{place}: published as {_said(run)}, but {error.problem}")
+            return run
+        if isinstance(assessment, Accepted):
+            remark = "" if self._evidence.anonymous else assessment.remark
+            truth = replace(
+                run,
+                verdict=Verdict.ACCEPTED,
+                score=assessment.score,
+                share=assessment.share,
+                score_is_points=assessment.score_is_points,
+                reason=remark,
+            )
+        else:
+            truth = replace(run, verdict=Verdict.WRONG_ANSWER, score=None, reason=assessment.reason)
+        if replace(truth, reason=run.reason) != run:
+            findings.append(f"{place}: published as {_said(run)}, but it is {_said(truth)}")
+        elif self._puzzles[position][0].checker:
+            return run  # an organiser's checker need not put its message the same way twice
+        return truth
+
+    def _assess(self, position: int, digest: str, place: str) -> Accepted | Rejected:
+        if (position, digest) not in self._assessments:
+            output = read_bytes(self._out / answer_file(digest), max_bytes=MAX_BYTES)
+            if hashlib.sha256(output).hexdigest() != digest:
+                self.findings.append(f"{place}: {answer_file(digest)} has been changed")
+            found = self._check(*self._puzzles[position], output)
+            display = shortened(found.display, len(self._puzzles))
+            self._assessments[position, digest] = replace(found, display=display)
+        return self._assessments[position, digest]
+
+
+def _said(run: PublicRun) -> str:
+    detail = run.reason if run.score is None else f"score {run.score}"
+    detail += "" if run.share is None else f", share {run.share}"
+    return f"{run.verdict.words} ({detail})" if detail else run.verdict.words
