@@ -1,0 +1,123 @@
+"""Every command on a contest of several problems."""
+
+import csv
+import json
+import re
+import subprocess
+
+import pytest
+
+from tests.entries.support import zipped
+from tests.harness import ROOT, SHORTEST, verdicts, write
+from tests.in_process import append, contents, typed
+from tests.problems import ADDS, ENTRANTS, PUZZLES, STANDINGS, standings
+
+
+@pytest.fixture
+def home(tmp_path, host):
+    write(tmp_path, PUZZLES)
+    return tmp_path
+
+
+def as_json(folder, *arguments, status=0):
+    return json.loads(typed(folder, *arguments, "--json", status=status).stdout)
+
+
+def counting(home):
+    return {n: text.decode() for n, text in contents(home / "entries").items() if n[0] != "."}
+
+
+def test_a_problem_that_is_missing_or_broken_costs_only_itself_up_to_the_audit(home):
+    write(home, ENTRANTS)
+    assert "warning" not in typed(home, "verify").stderr
+    typed(home, "kit", "kit")
+    results = as_json(home, "run", "entries")
+    assert standings(results) == STANDINGS
+    assert [puzzle["id"] for puzzle in results["puzzles"]] == [
+        "words/1",
+        "sum/1",
+        "sum/2",
+        "tour/1",
+    ]
+    assert verdicts(results["entries"][2]) == ["CE", "WA", "AC", "NA"]
+    assert re.search(r"Score +words +sum +tour", typed(home, "run", "entries").stdout)
+
+    typed(home, "feedback", "private")
+    assert "int main( {" in (home / "private/unfinished.txt").read_text()
+    grades = csv.DictReader((home / "private/gradebook.csv").read_text().splitlines())
+    assert [row["sum"] for row in grades] == ["30", "0", "15", "0"]
+
+    append(home / "puzzles/contest.yaml", "rulings: [{disqualify: zipped, reason: Copied}]")
+    typed(home, "publish", "site", "--reveal")
+    assert json.loads((home / "site/leaderboard.json").read_text())["entries"][0]["score"] == 100
+    fingerprint = (home / "kit/fingerprint.txt").read_text()
+    assert "Audit passed" in typed(home, "audit", "site", "--fingerprint", fingerprint).stdout
+    recipe = (ROOT / "docs/publishing.md").read_text().rpartition("\n\n")[2]
+    said = subprocess.check_output(recipe, shell=True, cwd=home / "site/puzzles", text=True)
+    assert said.split()[0] == fingerprint.strip()
+
+    for path in (home / "puzzles/tour/contest.yaml", home / "site/puzzles/tour/contest.yaml"):
+        path.write_text(path.read_text().replace("scoring: relative", "scoring: points"))
+    assert "tour/scoring" in typed(home, "publish", "site", status=2).stderr
+    assert "tour/scoring" in typed(home, "audit", "site", status=1).stdout
+
+
+def test_the_kit_states_each_problem_and_validates_one_or_all(home):
+    write(home, ENTRANTS | {"attempt.sh": ADDS, "sum.sh": ADDS})
+    typed(home, "kit", "kit")
+    kit = home / "kit"
+    assert "scaled to the 30 points" in (kit / "RULES.md").read_text()
+    assert b"secret" not in b"".join(contents(kit / "puzzles").values())
+    for entry in (["../sum.sh"], ["../attempt.sh", "--problem", "SUM"]):
+        assert [
+            run["puzzle"] for run in as_json(kit, "validate", *entry)["entries"][0]["runs"]
+        ] == ["sum/1"]
+    assert verdicts(as_json(kit, "validate", "../entries/zipped.zip")["entries"][0]) == [
+        "AC",
+        "NA",
+        "AC",
+    ]
+    typed(kit, "validate", "../entries/unfinished", status=1)
+    assert "give --problem" in typed(kit, "validate", "../attempt.sh", status=2).stderr
+    said = typed(kit, "validate", "../attempt.sh", "--problem", "sun", status=2).stderr
+    assert "did you mean 'sum'?" in said
+
+
+def test_a_submission_for_one_problem_replaces_only_that_and_has_its_own_time(home):
+    append(home / "puzzles/contest.yaml", "deadline: 2020-06-13T23:59:59Z\nlate: {per_day: 0.5}")
+    whole = zipped({"words.sh": SHORTEST, "sum.py": "print(0)"})
+    write(home, {"all.zip": whole, "attempt.sh": ADDS, "sum.sh": "echo 11"})
+
+    def submit(path, day, *flags, status=0):
+        received = "--received", f"2020-06-{day}T12:00:00Z", "--name", "student"
+        return as_json(home, "submit", path, *received, *flags, status=status)["submission"]
+
+    assert "with --name" in typed(home, "submit", "sum.sh", "--late", status=2).stderr
+    submit("all.zip", 10, status=1)
+    receipt = submit("attempt.sh", 14, "--problem", "sum")
+    assert (receipt["problem"], receipt["number"], receipt["counts"]) == ("sum", 2, True)
+    assert not submit("sum.sh", 12)["counts"]
+    submit("all.zip", 11, status=1)  # filed last, but received before the one for sum
+    assert counting(home) == {"student/sum.sh": ADDS, "student/words.sh": SHORTEST}
+    assert not list(home.glob("entries/.submissions/student/set-aside*"))
+    [entry] = as_json(home, "run", "entries")["entries"]
+    assert (entry["score"], entry["problems"]) == (65, {"words": 50, "sum": 15, "tour": 0})
+    assert entry["adjustments"][0]["reason"] == "sum was 1 day late, which costs 50%"
+
+
+def test_two_entries_for_one_problem_fail_that_problem_alone(home):
+    write(home, {"entries/a/sum.sh": ADDS, "entries/a/sum.py": "", "entries/a/tour.sh": "echo 1"})
+    [entry] = as_json(home, "run", "entries")["entries"]
+    assert verdicts(entry) == ["NA", "CE", "CE", "AC"]
+    assert "both sum.py and sum.sh" in entry["runs"][1]["reason"]
+
+
+def test_equal_sums_are_told_apart_by_the_time_of_all_problems(home):
+    write(home, {"puzzles/contest.yaml": "tie_break: strict\nproblems: {sum: 1, tour: 1}"})
+    for name, before in (("quick", ""), ("dawdles", "for ((i = 0; i < 9999; i++)); do :; done;")):
+        write(home / "entries" / name, {"sum.sh": ADDS, "tour.sh": f"{before} echo 1"})
+    entries = as_json(home, "run", "entries")["entries"]
+    assert [(e["name"], e["rank"], e["rounds"]) for e in entries] == [
+        ("quick", 1, 5),
+        ("dawdles", 2, 5),
+    ]

@@ -1,0 +1,88 @@
+"""Folders of NAME.in and NAME.ans."""
+
+import codecs
+import tracemalloc
+
+import pytest
+
+from judge.contest.load import load_contest
+from judge.errors import InputError
+from tests.harness import write
+
+CUSTOM = "game: custom\nscoring: points\n"
+
+
+def cases(*names):
+    return {f"{name}.{suffix}": f"{name}\n" for name in names for suffix in ("in", "ans")}
+
+
+def load(folder, files):
+    write(folder, {"contest.yaml": CUSTOM} | files)
+    return load_contest(folder, part="secret")
+
+
+def test_cases_need_no_file_and_a_subfolder_names_a_group(tmp_path):
+    files = cases("10", "2", "large/a", "other/b", "sample/s", "provisional/p", ".git/x")
+    contest = load(tmp_path, files | {"contest.yaml": f"{CUSTOM}groups: {{large: 5}}"})
+    assert [(each.id, each.group) for each in contest.puzzles] == [
+        ("2", None),
+        ("10", None),
+        ("large-a", "large"),
+        ("other-b", None),
+    ]
+    assert contest.warnings == ()
+    assert [each.id for each in load_contest(tmp_path, part="provisional").puzzles] == ["p"]
+
+
+def test_one_file_sets_many_with_its_keys(tmp_path):
+    sets = {"set.yaml": "cases: data\npoints: 2\nargs: -v\nchecker_args: case_sensitive"}
+    contest = load(tmp_path, cases("data/a", "data/b", "unnamed") | sets)
+    assert [(p.id, p.points, p.args, p.checker_args) for p in contest.puzzles] == [
+        (id_, 2, ("-v",), ("case_sensitive",)) for id_ in ("set-a", "set-b")
+    ]
+    assert contest.puzzles[1].answer.read() == b"data/b\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"a.in": "", "a.out": ""}, "a.in: has no a.ans beside it; rename a.out"),
+        (cases("a-b", "a/b"), "has the same id as"),
+        ({"set.yaml": "cases: data", "data/notes.txt": ""}, "set.yaml:1: cases: .* has no NAME.in"),
+        ({"set.yaml": "cases: gone"}, "set.yaml:1: cases: .*gone: cannot be listed"),
+        (cases("d/a") | {"set.yaml": "cases: d\ninput: d/a.in"}, "set.yaml:2: input is for one"),
+        (cases("d/a") | {"set.yaml": "cases: d\nfiles: d"}, "entrants could read a.ans"),
+        (cases("d/a") | {"set.yaml": "cases: d\nchecker_args: x"}, "set.yaml:2: checker_args is"),
+        ({f"{n}.in": "" for n in range(99)}, "this and 93 more cases have faults too"),
+        ({"notes.txt": ""}, "has no puzzles; .* NAME.in and NAME.ans"),
+    ],
+)
+def test_faulty_cases_are_refused(tmp_path, files, said):
+    with pytest.raises(InputError, match=said):
+        load(tmp_path, files)
+
+
+@pytest.mark.parametrize("name", ["1.in", "1.ans"])
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (codecs.BOM_UTF8 + b"1 2\n", "begins with a byte-order mark"),
+        ("1 2\r\n".encode("utf-16"), "is in UTF-16"),
+        ("1 2\n".encode("utf-16-be"), "is in UTF-16"),
+    ],
+)
+def test_data_that_would_fail_right_entries_draws_a_warning(tmp_path, name, content, said):
+    [warning] = load(tmp_path, cases("1") | {name: content}).warnings
+    assert f"{name}: {said}" in warning
+
+
+def test_data_stays_on_disk_and_a_change_to_it_is_noticed(tmp_path):
+    write(tmp_path, {f"{n}.{end}": f"{n:8}" * 2**17 for n in range(10) for end in ("in", "ans")})
+    tracemalloc.start()
+    contest = load(tmp_path, {})
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 2**20
+    write(tmp_path, {"0.ans": "changed!" * 2**17})
+    with pytest.raises(InputError, match="changed while it was in use"):
+        contest.puzzles[0].answer.read()
