@@ -1,8 +1,9 @@
 """Every benchmark in turn. Nothing else should be running."""
 
-from benchmarks import overhead, scale, solver, tie_break
+from benchmarks import cases, overhead, scale, solver, tie_break
 
 overhead.main()
 solver.main()
 tie_break.main([])
 scale.main()
+cases.main()

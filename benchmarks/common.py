@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 TUNED = ROOT / "entries" / "tuned.c"
@@ -20,6 +23,30 @@ def judge_run(folder: Path, *flags: str) -> tuple[dict[str, Any], float]:
     if done.returncode:
         sys.exit(done.stderr)
     return json.loads(done.stdout), seconds
+
+
+def watched_run(folder: Path, *flags: str) -> tuple[dict[str, Any], float, float]:
+    """The same, and the judge's peak memory in MB."""
+    finished, peaks_kb = threading.Event(), [0]
+
+    def watch() -> None:
+        """The kernel keeps the high-water mark, and it is read until the judge has gone."""
+        while not finished.wait(0.05):
+            for judge in psutil.Process().children():
+                try:
+                    status = Path(f"/proc/{judge.pid}/status").read_text()
+                    peaks_kb.append(int(status.partition("VmHWM:")[2].split()[0]))
+                except (OSError, IndexError):
+                    continue
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        results, seconds = judge_run(folder, *flags)
+    finally:
+        finished.set()
+        watcher.join()
+    return results, seconds, max(peaks_kb) / 1024
 
 
 def report(label: str, ours: float, peer: float, target: float | None, unit: str = "ms") -> None:

@@ -4,16 +4,13 @@ import os
 import shutil
 import subprocess
 import tempfile
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-import psutil
-
-from benchmarks.common import ROOT, judge_run, report
+from benchmarks.common import ROOT, judge_run, report, watched_run
 from benchmarks.overhead import bubblewrap_ms, prepare
 from judge.games.base import Puzzle
 from reference_solver import shortest_ladder
@@ -99,29 +96,11 @@ def _compiled_bare(folder: Path) -> float:
 
 
 def _judged(folder: Path) -> Cost:
-    finished, peaks_kb = threading.Event(), [0]
-
-    def watch() -> None:
-        """The kernel keeps the high-water mark, and it is read until the judge has gone."""
-        while not finished.wait(0.05):
-            for judge in psutil.Process().children():
-                try:
-                    status = Path(f"/proc/{judge.pid}/status").read_text()
-                    peaks_kb.append(int(status.partition("VmHWM:")[2].split()[0]))
-                except (OSError, IndexError):
-                    continue
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
-        results, seconds = judge_run(folder)
-    finally:
-        finished.set()
-        watcher.join()
+    results, seconds, memory_mb = watched_run(folder)
     entries = results["entries"]
     assert all(entry["valid"] for entry in entries)
     runs = sum((2 + entry["rounds"]) * len(entry["runs"]) for entry in entries)  # check, warm-up
-    return Cost(seconds, runs, max(peaks_kb) / 1024)
+    return Cost(seconds, runs, memory_mb)
 
 
 if __name__ == "__main__":
