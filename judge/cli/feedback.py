@@ -53,10 +53,12 @@ def command(
         for fault in entry_changes(judged, entries).faults():
             warn(str(fault))
         noted = write_feedback(judged.results, read_aliases(key or results / KEY_FILE), out)
-    if not judged.results.sample and judged.contest.settings.is_before_closing(datetime.now(UTC)):
-        warn(
-            f"these files show the {judged.results.part} puzzles, so send none before the deadline"
-        )
+    part, is_open = (
+        judged.results.part,
+        judged.contest.settings.is_before_closing(datetime.now(UTC)),
+    )
+    if part == "provisional" or (part == "secret" and is_open):
+        warn(f"these files show the {part} puzzles, so send none before the deadline")
     files = counted(len(judged.results.standings), "feedback file")
     click.echo(f"Wrote {files} and {GRADEBOOK_FILE} to {printable(str(out))}. They are private.")
     if noted:

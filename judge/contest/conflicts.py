@@ -7,6 +7,8 @@ from judge.contest.settings import Settings
 from judge.errors import InvalidValueError
 from judge.games.base import Game, Puzzle
 
+_LAST_YEAR = 9990  # dates end soon after
+
 
 def scoring_conflicts(settings: Settings) -> Iterator[InvalidValueError]:
     """Within one problem."""
@@ -21,6 +23,9 @@ def scoring_conflicts(settings: Settings) -> Iterator[InvalidValueError]:
 def contest_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[InvalidValueError]:
     if settings.late and settings.deadline is None:
         yield InvalidValueError("late needs a deadline", "add 'deadline:'", ("late",))
+    elif settings.late and settings.deadline and settings.deadline.year > _LAST_YEAR:
+        problem = "the deadline leaves no days for late entries"
+        yield InvalidValueError(problem, "set an earlier one", ("deadline",))
     if settings.late and any(g.settings.scoring == "total" and g.objective == "min" for g in games):
         problem = "late takes a share off the score, but here the lowest total wins"
         yield InvalidValueError(problem, "set 'scoring: points' or 'scoring: relative'", ("late",))

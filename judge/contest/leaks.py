@@ -11,27 +11,30 @@ from judge.games.base import Game, Puzzle
 from judge.results import Part
 
 Puzzles: TypeAlias = Mapping[Path, Puzzle]
+Parts: TypeAlias = Mapping[Part, Puzzles]
 Routes: TypeAlias = Mapping[str, str]  # real paths that entrants get whole, each with how
 
 _CALLED = {"sample": "sample", "provisional": "provisional puzzle"}
 _WHY = {"sample": "samples are public", "provisional": "its scores are published early"}
 
 
-def repeats(game: Game, parts: Mapping[Part, Puzzles]) -> Iterator[Fault]:
-    """Samples that repeat a hidden puzzle, and provisional puzzles that repeat a secret one."""
+def repeats(game: Game, early: Parts, late: Parts) -> Iterator[Fault]:
+    """Samples that repeat a hidden puzzle, and provisional puzzles that repeat a secret one.
+
+    The one given away is among `late`, which is `early` again or another problem's.
+    """
     pairs: list[tuple[Part, Part]] = [
         ("sample", "secret"),
         ("sample", "provisional"),
         ("provisional", "secret"),
     ]
     for sooner, later in pairs:
-        hidden = reversed(list(parts.get(later, {}).items()))
-        secrets = {game.secret_of(puzzle): path for path, puzzle in hidden}
-        for path, puzzle in parts.get(sooner, {}).items():
-            if other := secrets.get(shared := game.secret_of(puzzle)):
-                problem = (
-                    f"this {_CALLED[sooner]} has the same {shared[0]} as the {later} {other.name}"
-                )
+        hidden = reversed(list(late.get(later, {}).items()))
+        secrets = {s: path for path, puzzle in hidden for s in game.secrets_of(puzzle).items()}
+        for path, puzzle in early.get(sooner, {}).items():
+            if shared := next((s for s in game.secrets_of(puzzle).items() if s in secrets), None):
+                other = secrets[shared].name if early is late else secrets[shared]
+                problem = f"this {_CALLED[sooner]} has the same {shared[0]} as the {later} {other}"
                 yield Fault(path, None, problem, f"change one of them, since {_WHY[sooner]}")
 
 

@@ -1,5 +1,6 @@
 """Loading a contest, with all the faults of its files found in one pass."""
 
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +60,7 @@ def verify_contest(folder: Path | None) -> Verified:
     for part in PART_FOLDERS:
         loader.read(part, required=part == "secret")
     loader.findings.faults += loader.leaks()
+    loader.warn_of_oddities()
     for problem in loader.problems:
         if not problem.parts["sample"]:
             place = problem.folder / SAMPLE_FOLDER
@@ -104,9 +106,23 @@ class _Loader:
             )
 
     def leaks(self) -> list[Fault]:
-        faults = [fault for each in self.problems for fault in repeats(each.game, each.parts)]
+        faults = [f for each in self.problems for f in repeats(each.game, each.parts, each.parts)]
         hidden, samples = self._puzzles("secret", "provisional"), self._puzzles("sample")
         return [*faults, *kit_leaks(hidden, samples, self._routes())]
+
+    def warn_of_oddities(self) -> None:
+        """With all parts read. Two problems may share a puzzle by chance, so that is no fault."""
+        self.findings.warn_of_some(
+            str(fault)
+            for one, other in permutations(self.problems, 2)
+            if one.game.name == other.game.name
+            for fault in repeats(one.game, one.parts, other.parts)
+        )
+        puzzles = self._puzzles(*PART_FOLDERS).values()
+        used = {file for each in puzzles for file in each.visible_files | each.secret_files}
+        routes = set(map(Path, self._routes()))
+        for each in self.problems:
+            self.findings.warn_of_some(each.game.oddities(each.folder, used, routes))
 
     def contests(self, *parts: Part) -> list[Contest]:
         findings, worths = self.findings, self._settings.problems

@@ -142,8 +142,8 @@ class Contest:
         return replace(self, problems=(problem,))
 
     def rulings_in_force(self) -> tuple[Ruling, ...]:
-        """A shared rank is decided for the real standings only."""
-        return tuple(each for each in self.rulings if self.part == "secret" or each.kind != "order")
+        """A shared rank or a score is ruled on for the real standings only."""
+        return tuple(each for each in self.rulings if self.part == "secret" or each.sets_aside)
 
     def ruling_fault(self, ruling: Ruling, problem: str, remedy: str) -> Fault:
         return Fault(self.folder / SETTINGS_FILE, self.rulings[ruling], problem, remedy)

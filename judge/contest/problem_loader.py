@@ -115,6 +115,8 @@ class ProblemLoader:
         remedy = "add a .yaml file for each"
         if "checker" in self.game.keys:
             remedy += ", or files called NAME.in and NAME.ans"
+        elif any(folder.glob("*.in")):
+            remedy = f"for files called NAME.in, set 'game: custom' in {SETTINGS_FILE}"
         if (folder / SAMPLE_FOLDER).is_dir():  # as in a kit
             remedy += ", or use the samples: `judge validate`, or `judge run --sample`"
         return Fault(folder, None, "has no puzzles", remedy)

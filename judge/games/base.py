@@ -152,6 +152,10 @@ class Game(ABC):
         """Those of a folder with no YAML file of a puzzle. `but` has real paths to pass over."""
         return {}
 
+    def oddities(self, folder: Path, used: Collection[str], but: Collection[Path]) -> Iterable[str]:
+        """Warnings of files that look like puzzles, but are not `used` as such (by real path)."""
+        return ()
+
     @abstractmethod
     def export(self, puzzle: Puzzle) -> dict[str, Blob]:
         """Files from which `read_puzzles` gives the same puzzle, `ID.yaml` among them.
@@ -171,8 +175,8 @@ class Game(ABC):
         """
 
     @abstractmethod
-    def secret_of(self, puzzle: Puzzle) -> tuple[str, Hashable]:
-        """What a secret puzzle may not have in common with a sample: a noun, and its value."""
+    def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
+        """What a secret puzzle may not have in common with a sample, by what to call it."""
 
     @abstractmethod
     def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:

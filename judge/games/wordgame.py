@@ -138,9 +138,9 @@ class WordGame(Game, Generic[F, Q]):
         assert isinstance(puzzle, WordPuzzle)
         return self.judge(puzzle.question, output)
 
-    def secret_of(self, puzzle: Puzzle) -> tuple[str, Hashable]:
+    def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         """A class usually has one dictionary, which everybody knows."""
-        return "words", puzzle.digest
+        return {"words": puzzle.digest}
 
     def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:
         return self.draw(seed, sorted(set(builtin_words() if words is None else words)))

@@ -161,4 +161,17 @@ def _ruled(results: Results, times: Times, contest: Contest) -> Results:
         for problem, remedy in explain_doubts(rows)
     )
     faults = (str(contest.ruling_fault(*each)) for each in inapplicable)
-    return replace(results, standings=rows, warnings=(*doubts, *results.warnings, *faults))
+    return replace(
+        results, standings=rows, warnings=(*doubts, *results.warnings, *faults, *_excesses(results))
+    )
+
+
+def _excesses(results: Results) -> Iterator[str]:
+    """One problem's raw scores, taken for points, could outweigh all the others."""
+    for problem in results.method.problems:
+        scores = (row.problems.get(problem.id, 0) for row in results.standings)
+        if problem.worth is not None and max(scores, default=0) > problem.worth:
+            yield (
+                f"an entry earned more on {problem.id} than it is worth, since its checker's "
+                "score.txt is taken for points; raise its puzzles' points, or score it as relative"
+            )

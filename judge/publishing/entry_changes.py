@@ -12,7 +12,7 @@ from judge.entries.listing import FoundEntry, find_entries
 from judge.entries.sent import sent_digest
 from judge.errors import Fault, HostError
 from judge.files.output import is_written
-from judge.organising.receipts import filed_names
+from judge.organising.receipts import filed_names, lateness
 from judge.organising.submissions import usual_entries
 from judge.publishing.stored import Judged
 from judge.results import EntryReport
@@ -60,10 +60,17 @@ def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
         if not _could_have_held(folder, reports, contest):
             return EntryChanges(folder, unchecked=True)
     found = {each.name: each for each in find_entries(folder, contest.rules)[0]}
-    kept = (name for name in found if name in reports)
+    kept = [name for name in found if name in reports]
+    late = lateness(folder, kept, contest)
+
+    def has_changed(name: str) -> bool:
+        if contest.settings.late and late.get(name, {}) != reports[name].days_late:
+            return True
+        return not _is_same(found[name], reports[name], contest)
+
     names = {
         "added": [n for n, each in found.items() if n not in reports and not is_written(each.path)],
-        "changed": [name for name in kept if not _is_same(found[name], reports[name], contest)],
+        "changed": list(filter(has_changed, kept)),
         "removed": sorted(reports.keys() - found.keys()),
     }
     return EntryChanges(folder, names)

@@ -85,7 +85,9 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     if is_final and not evidence.early and contest.settings.is_before_closing(evidence.finished):
         warnings.append("this run is from before the deadline; run again if entries came since")
     if board.untimed and contest.settings.timing.rounds:
-        warnings.append("a tie stands that times would break; run again without --rounds")
+        warnings.append(
+            "a tie stands that times would break; run again, without --rounds if you gave it"
+        )
     elif board.fixed_rounds:
         warnings.append("this run was not timed as contest.yaml says; run again without --rounds")
     return board, [*warnings, *changes.warnings()]

@@ -36,7 +36,7 @@ def how_scored(method: ProblemMethod, info: ProblemInfo, puzzles: Sequence[Puzzl
     worth = (
         ""
         if method.worth is None
-        else f" That is scaled to the {number(method.worth)} points that the problem is worth."
+        else f" That is scaled to what the problem is worth: {number(method.worth)}."
     )
     return how + worth + _attempts(method)
 

@@ -134,6 +134,10 @@ def test_a_penalty_and_an_adjustment_are_shown_everywhere_with_their_reasons(cou
             assert all(each in text for each in ("10.5", "2 days late", "Was ill")), name
     typed(course, "feedback", "private")
     assert "Was ill" in (course / "private/tardy.txt").read_text()
+    assert run(course, "--provisional")["by_name"]["tardy"]["score"] == 0.8
+    assert "send none" in typed(course, "feedback", "private", "--provisional").stderr
+    typed(course, "submit", "tardy.sh", "--name", "tardy", "--received", "2020-06-16T00:00:00Z")
+    assert "changed: tardy" in typed(course, "publish", "site", status=2).stderr
 
 
 def test_final_standings_wait_while_late_entries_are_taken(course):

@@ -66,7 +66,7 @@ def test_the_kit_states_each_problem_and_validates_one_or_all(home):
     write(home, ENTRANTS | {"attempt.sh": ADDS, "sum.sh": ADDS})
     typed(home, "kit", "kit")
     kit = home / "kit"
-    assert "scaled to the 30 points" in (kit / "RULES.md").read_text()
+    assert "what the problem is worth: 30." in (kit / "RULES.md").read_text()
     assert b"secret" not in b"".join(contents(kit / "puzzles").values())
     for entry in (["../sum.sh"], ["../attempt.sh", "--problem", "SUM"]):
         assert [
@@ -121,3 +121,9 @@ def test_equal_sums_are_told_apart_by_the_time_of_all_problems(home):
         ("quick", 1, 5),
         ("dawdles", 2, 5),
     ]
+
+
+def test_raw_scores_that_outweigh_the_other_problems_draw_a_warning(home):
+    write(home, {"puzzles/tour/contest.yaml": "game: custom\nchecker: check.sh"})
+    write(home, {"entries/a/tour.sh": "echo 5000"})
+    assert "earned more on tour than it is worth" in typed(home, "run", "entries").stderr

@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from judge.contest.load import load_contest
+from judge.contest.load import load_contest, verify_contest
 from judge.errors import InputError
 from tests.harness import write
 
@@ -86,3 +86,31 @@ def test_data_stays_on_disk_and_a_change_to_it_is_noticed(tmp_path):
     write(tmp_path, {"0.ans": "changed!" * 2**17})
     with pytest.raises(InputError, match="changed while it was in use"):
         contest.puzzles[0].answer.read()
+
+
+def verified(folder, files):
+    write(folder, {"contest.yaml": CUSTOM} | cases("sample/s") | files)
+    return verify_contest(folder).secret
+
+
+def test_the_folder_of_a_puzzle_file_has_no_other_part_among_its_cases(tmp_path):
+    contest = verified(tmp_path, cases("1", "provisional/p") | {"all.yaml": "cases: .\nargs: -v"})
+    assert ([puzzle.id for puzzle in contest.puzzles], contest.warnings) == (["all-1"], ())
+
+
+def test_other_arguments_do_not_hide_that_a_sample_gives_a_case_away(tmp_path):
+    files = {"s.yaml": "cases: data/secret\nargs: --big", "sample/x.yaml": "cases: ../data"}
+    with pytest.raises(InputError, match="this sample has the same input and answer as the secret"):
+        verified(tmp_path, cases("data/1", "data/secret/2") | files)
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        (cases("1", "2") | {"2.yaml": "input: 2.in\nanswer: 2.ans"}, "1.in: is part of no puzzle"),
+        (cases("1") | {"2.in.txt": "", "2.ans": ""}, "2.ans: is part of no puzzle"),
+        (cases("1", "Provisional/1"), "Provisional: is not called provisional"),
+    ],
+)
+def test_cases_that_seem_misplaced_draw_a_warning(tmp_path, files, said):
+    assert any(said in warning for warning in verified(tmp_path, files).warnings)

@@ -40,6 +40,7 @@ def load(folder, files):
         (f"{DEADLINE}late: {{per_day: 0}}", "", "contest.yaml:3: .*add 'max_days:'"),
         ("rulings: [{adjust: a, reason: r}]", "", "contest.yaml:2: .*adjust has no amount"),
         ("rulings: [{disqualify: a, by: 1, reason: r}]", "", "by is only for adjust"),
+        ("deadline: 9999-12-31T00:00:00Z\nlate: {per_day: 1}", "", "yaml:2: .*leaves no days"),
         ("checker_args: exact", "", "contest.yaml:2: checker_args is wrong"),
     ],
 )
@@ -103,3 +104,8 @@ def test_each_day_begun_counts_until_nothing_is_left(tmp_path, seconds, days, is
     settings = load(tmp_path, TWO | files).settings
     time = datetime(2027, 6, 13, 23, 59, 59, tzinfo=UTC) + timedelta(seconds=seconds)
     assert (settings.days_late(time), settings.is_closed(time)) == (days, is_closed)
+
+
+def test_a_sample_that_is_another_problems_secret_draws_a_warning(tmp_path):
+    write(tmp_path, TWO | {"a/1.yaml": PUZZLE.replace("1", "7"), "a/sample/s.yaml": PUZZLE})
+    assert f"as the secret {tmp_path}/b/1.yaml" in verify_contest(tmp_path).secret.warnings[0]

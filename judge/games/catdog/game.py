@@ -19,10 +19,10 @@ class CatDog(LadderGame):
     def list_faults(self, listed: WordList) -> list[Fault]:
         return dictionary_faults(listed, self.settings.dictionary)
 
-    def secret_of(self, puzzle: Puzzle) -> tuple[str, Hashable]:
+    def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         if self.settings.dictionary.shared_with_samples:
-            return super().secret_of(puzzle)
-        return "dictionary", tuple(puzzle.files.values())
+            return super().secrets_of(puzzle)
+        return {"dictionary": tuple(puzzle.files.values())}
 
     def draw(self, seed: int, words: list[str]) -> Tree:
         from judge.games.catdog.generator import generate  # no run should wait for this import

@@ -39,8 +39,8 @@ class CenterGame(WordGame[WordFile, Center]):
     def judge(self, question: Center, output: bytes) -> Accepted | Rejected:
         return check_center(question, output)
 
-    def secret_of(self, puzzle: Puzzle) -> tuple[str, Hashable]:
-        return "dictionary", puzzle.digest
+    def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
+        return {"dictionary": puzzle.digest}
 
     def draw(self, seed: int, words: list[str]) -> Tree:
         from judge.games.center.generator import generate

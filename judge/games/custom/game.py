@@ -11,6 +11,7 @@ from judge.files.tree import Tree
 from judge.games.answer import display
 from judge.games.base import Accepted, Game, Puzzle, Referral, Rejected
 from judge.games.custom import knapsack, puzzles
+from judge.games.custom.cases import stray_cases
 from judge.games.custom.puzzles import NOTHING, STDIN, CustomPuzzle
 from judge.games.custom.tokens import compare, comparison_of
 from judge.games.fields import puzzle_file
@@ -57,6 +58,9 @@ class CustomGame(Game):
     def bare_puzzles(self, folder: Path, but: Collection[Path]) -> Mapping[Path, Puzzle]:
         return puzzles.bare_puzzles(folder, self.settings, but)
 
+    def oddities(self, folder: Path, used: Collection[str], but: Collection[Path]) -> Iterable[str]:
+        return map(str, stray_cases(folder, used, but))
+
     def export(self, puzzle: Puzzle) -> dict[str, Blob]:
         assert isinstance(puzzle, CustomPuzzle)
         given = {name: blob for name, blob in puzzle.files.items() if name != STDIN}
@@ -102,8 +106,15 @@ class CustomGame(Game):
             display=display(output.rstrip().splitlines(), lambda _: ()),
         )
 
-    def secret_of(self, puzzle: Puzzle) -> tuple[str, Hashable]:
-        return "input", (puzzle.args, frozenset(puzzle.files.items()))
+    def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
+        assert isinstance(puzzle, CustomPuzzle)
+        secrets: dict[str, Hashable] = {"input": (puzzle.args, frozenset(puzzle.files.items()))}
+        if (given := puzzle.files.get(STDIN)) and given.size:
+            if puzzle.answer.size:
+                secrets["input and answer"] = given, puzzle.answer
+            if puzzle.is_case:
+                secrets["standard input"] = given
+        return secrets
 
     def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:
         return knapsack.generate(seed)

@@ -16,7 +16,7 @@ from judge.files.text import one_line
 from judge.files.tree import digest_of
 from judge.files.yaml import Document, parse_document
 from judge.games.base import MAX_SCORE, GameSettings, Puzzle
-from judge.games.custom.cases import Case, find_cases
+from judge.games.custom.cases import OTHER_PARTS, Case, find_cases
 from judge.games.custom.material import Material
 from judge.games.custom.tokens import comparison_of
 from judge.games.fields import PuzzleFile, read_puzzle_file, stated_points
@@ -46,6 +46,7 @@ class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
 
     answer: Blob
     checker_args: tuple[str, ...]
+    is_case: bool = False  # one of a folder of them
 
 
 def read_puzzles(path: Path, settings: GameSettings) -> dict[Path, CustomPuzzle]:
@@ -133,7 +134,8 @@ class _Reader:
                 self._faults.append(self._document.fault(key, problem=problem, remedy=remedy))
         found: list[Case] = []
         with self._faults_at("cases"):
-            if not (found := list(find_cases(path := self.material.path(stated)))):
+            parts = {self.material.path(name).resolve() for name in OTHER_PARTS}
+            if not (found := list(find_cases(path := self.material.path(stated), parts))):
                 raise InputError(Fault(path, None, "has no NAME.in", "add a file for each case"))
         return self.cases(found, f"{prefix}-")
 
@@ -162,7 +164,8 @@ class _Reader:
         by_folder = (name for name in case.folders if name in self._settings.groups)
         group = fields.group or (next(by_folder, None) if fields.points is None else None)
         title = f"{one_line(fields.title)} {case.name}" if fields.title else id_
-        return self._puzzle(id_, one_line(title)[:200].strip(), group, material, given, answer)
+        puzzle = self._puzzle(id_, one_line(title)[:200].strip(), group, material, given, answer)
+        return msgspec.structs.replace(puzzle, is_case=True)
 
     def _puzzle(
         self,
