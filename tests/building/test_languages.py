@@ -24,7 +24,7 @@ def test_a_correct_program_scores_par_under_256_mb(bench, samples, language):
     for puzzle in samples.puzzles:
         facts = bench.run(entry, program, *puzzle.args, puzzle=puzzle.files)
         assert (facts.exit_status, facts.exceeded, facts.stderr) == (0, None, b"")
-        result = samples.game.check(puzzle, facts.stdout)
+        result = samples.problems[0].game.check(puzzle, facts.stdout)
         assert isinstance(result, Accepted), result
         assert result.score == puzzle.par
 
