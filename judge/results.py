@@ -14,6 +14,7 @@ Score: TypeAlias = int | float
 Objective: TypeAlias = Literal["min", "max"]
 TieBreak: TypeAlias = Literal["adaptive", "strict", "none"]
 Scoring: TypeAlias = Literal["total", "points", "relative"]
+Site: TypeAlias = Literal["moodle", "canvas", "gradescope", "classroom"]
 RulingKind: TypeAlias = Literal["disqualify", "out_of_competition", "order", "adjust"]
 
 # Which of a contest's puzzles: the final ones, the public ones, or the hidden ones for meanwhile.
@@ -122,6 +123,16 @@ class ProblemInfo(msgspec.Struct, frozen=True, kw_only=True):
     has_checker: bool  # of the organiser's own
 
 
+class Student(msgspec.Struct, frozen=True, kw_only=True):
+    """An entrant as a course site's download has them. It is never published."""
+
+    site: Site
+    id: str  # safe to print
+    name: str  # likewise; namesakes share it
+    late: bool = False  # the site says so
+    received: datetime | None = None
+
+
 class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     """What is known of one entry, apart from its rivals."""
 
@@ -130,6 +141,8 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     language: str | None = None
     sent: str | None = None  # the digest of its files as they came
     source: str | None = None  # that of its files as they were built
+    sources: Mapping[str, str] = {}  # those in the store, by problem
+    student: Student | None = None
     late: bool = False  # the organiser took it after the deadline
     days_late: Mapping[str, int] = {}  # by problem, if the contest has a penalty
     build_log: str = ""

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -87,6 +88,15 @@ class Arena(Shell):
 
     def enter(self, files):
         write(self.folder / "entries", files)
+
+
+def run_the_page(name, folder):
+    """Pastes each block of shell in a page of the manual, and returns what they print."""
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / name).read_text(), re.DOTALL)
+    script = f'judge() {{ "{sys.executable}" -m judge "$@"; }}\n{"".join(blocks)}'
+    done = subprocess.run(["bash", "-ec", script], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def verdicts(entry):

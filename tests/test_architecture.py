@@ -5,7 +5,17 @@ import sys
 from tests.harness import ROOT
 
 LAYERS = [
-    *("__main__", "cli", "publishing", "organising", "report", "judging", "scoring", "store"),
+    *(
+        "__main__",
+        "cli",
+        "publishing",
+        "organising",
+        "courses",
+        "report",
+        "judging",
+        "scoring",
+        "store",
+    ),
     *(
         "contest",
         "building",

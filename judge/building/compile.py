@@ -3,7 +3,7 @@
 import posixpath
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from judge.entries.folder import is_hidden, walk_folder
 from judge.errors import HostError
 from judge.files.tree import File, Tree
 from judge.languages.language import words
-from judge.languages.template import Values
+from judge.languages.template import Argv, Values
 from judge.languages.toolchain import CACHE_FOLDER, Toolchain, joint_view, search_path
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Facts
@@ -67,9 +67,21 @@ def _run_build(
     sandbox: Sandbox,
     support: Path | None,
 ) -> str:
-    """Try the build, then its fallback. If both fail, the first has the errors that matter."""
+    language = recipe.language
+    steps = [[recipe.before]] if recipe.before else []
+    steps.append([words(line) for line in (language.build, language.fallback) if line])
+    return "".join(
+        _first_that_works(_attempts(lines, folder, recipe, toolchains), recipe, sandbox, support)
+        for lines in steps
+    )
+
+
+def _first_that_works(
+    commands: Iterable[Command], recipe: Recipe, sandbox: Sandbox, support: Path | None
+) -> str:
+    """If the build and its fallback both fail, the first has the errors that matter."""
     first: Facts | None = None
-    for command in _attempts(folder, recipe, toolchains):
+    for command in commands:
         env = {**command.env, **recipe.support_env()}
         facts = sandbox.run(replace(command, support=support, env=env))
         failure = failure_of(facts, recipe.limits)
@@ -84,10 +96,13 @@ def _run_build(
         return ""
     step = "build" if recipe.own_build or recipe.language.compiled else "syntax check"
     problem = f"the {step} {failure_of(first, recipe.limits)}"
-    raise BuildError(problem, log=log_of(first), facts=first)
+    unread = f"{recipe.unread} was not read, since no build tool is run and nothing is fetched"
+    raise BuildError(problem, unread * bool(recipe.unread), log_of(first), first)
 
 
-def _attempts(folder: Path, recipe: Recipe, toolchains: Sequence[Toolchain]) -> Iterator[Command]:
+def _attempts(
+    lines: Sequence[Argv], folder: Path, recipe: Recipe, toolchains: Sequence[Toolchain]
+) -> Iterator[Command]:
     limits, language = recipe.limits, recipe.language
     view = joint_view(toolchains)
     if recipe.own_build:
@@ -99,8 +114,8 @@ def _attempts(folder: Path, recipe: Recipe, toolchains: Sequence[Toolchain]) -> 
     elif recipe.sources:
         toolchain = toolchains[0]
         env = {"PATH": search_path(toolchains)} | toolchain.env(limits, language.build_env)
-        for line in filter(None, (language.build, language.fallback)):
-            command = toolchain.argv(words(line), limits, _files(recipe))
+        for line in lines:
+            command = toolchain.argv(line, limits, _files(recipe))
             yield Command(command, limits, folder, writable=True, env=env, view=view)
 
 
@@ -109,7 +124,7 @@ def _files(recipe: Recipe) -> Values:
     main = f"./{recipe.main}"
     sources = tuple(f"./{path}" for path in recipe.sources)
     beside = tuple(path for path in sources if posixpath.dirname(path) == posixpath.dirname(main))
-    return {"main": main, "sources": sources, "beside_main": beside}
+    return {"main": main, "sources": sources, "beside_main": beside, "extras": recipe.extras}
 
 
 def _wrappers(recipe: Recipe, toolchains: Sequence[Toolchain]) -> dict[str, File]:

@@ -1,13 +1,35 @@
 """An entry as values: its source files, and the recipe that builds them."""
 
+import posixpath
+import re
 from dataclasses import dataclass
 
-from judge.building.recipe import Recipe, plan
+from msgspec.structs import replace
+
+from judge.building.planning import plan
+from judge.building.projects import cargo, java, native, scripts
+from judge.building.projects.mending import mended
+from judge.building.projects.picking import NoMainError, Pick, pick_main
+from judge.building.recipe import Recipe
 from judge.entries.listing import FoundEntry
+from judge.entries.manifest import Manifest, split_manifest
 from judge.entries.policy import EntryRules
 from judge.entries.source import read_source
 from judge.files.printable import printable
 from judge.files.tree import Tree
+from judge.languages.language import language_of
+
+_NARROWERS = {
+    "c": native.narrowed,
+    "cpp": native.narrowed,
+    "go": scripts.narrowed_go,
+    "java": java.narrowed,
+    "python": scripts.narrowed_python,
+    "rust": cargo.narrowed,
+}
+_PROJECT_FILE = re.compile(
+    r"CMakeLists\.txt|pom\.xml|build\.gradle(\.kts)?|Cargo\.toml|.*\.vcxproj"
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +42,37 @@ class Entry:
 
 def read_entry(found: FoundEntry, rules: EntryRules) -> Entry:
     """Raises BuildError if the entrant is at fault, and HostError if we are."""
-    manifest, source = read_source(found.path, rules)
+    return entry_of(found.name, read_files(found, rules), rules)
+
+
+def read_files(found: FoundEntry, rules: EntryRules) -> Tree:
+    return mended(read_source(found.path, rules), rules)
+
+
+def entry_of(name: str, files: Tree, rules: EntryRules, *, is_whole: bool = False) -> Entry:
+    """`is_whole` says that the files may be for any of several problems, or for none."""
+    manifest, source = split_manifest(files)
+    if pick := _pick(source, manifest, rules, is_whole):
+        manifest = Manifest(author=manifest.author, language=pick.language.name, main=pick.main)
+        source = Tree({p: f for p, f in source.files.items() if not p.lower().endswith("makefile")})
     source, recipe = plan(source, manifest, rules)
-    return Entry(found.name, manifest.author and printable(manifest.author), source, recipe)
+    narrowed = _NARROWERS.get(recipe.language.name)
+    if narrowed and not (recipe.own_build or recipe.own_run):
+        start = pick.path if pick and pick.path in recipe.sources else None
+        source, recipe = narrowed(source, recipe, start)
+        projects = (p for p in source.files if _PROJECT_FILE.fullmatch(posixpath.basename(p)))
+        recipe = replace(recipe, unread=min(projects, key=len, default=None))
+    return Entry(name, manifest.author and printable(manifest.author), source, recipe)
+
+
+def _pick(source: Tree, manifest: Manifest, rules: EntryRules, is_whole: bool) -> Pick | None:
+    """An entry of one file, or one that says how it is started, need not have the usual name."""
+    if rules.policy.main is None or (not is_whole and (manifest.build or manifest.run)):
+        return None
+    try:
+        return pick_main(source, rules.policy.main, rules)
+    except NoMainError:
+        count = sum(language_of(path, rules.known.values()) is not None for path in source.files)
+        if is_whole or (count > 1 and not manifest.main):
+            raise
+        return None

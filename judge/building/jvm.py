@@ -1,7 +1,6 @@
-"""What the JVM asks of names: a file named after its public class, and a class to start."""
+"""Finding the class to start among compiled ones."""
 
 import io
-import re
 import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,14 +8,6 @@ from typing import NamedTuple, TypeAlias
 
 from judge.entries.errors import BuildError
 from judge.files.tree import Tree
-
-# Each closing mark is optional, so that no text is scanned twice.
-_NOT_CODE = re.compile(
-    r'//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?|\'(?:\\.|[^\'\\\n])*+\'?',
-    re.DOTALL,
-)
-_TOKEN = re.compile(r"[\w$]+|[{};]")
-_TYPE_KEYWORDS = ("class", "interface", "enum", "record")
 
 _Member: TypeAlias = tuple[int, bytes, bytes]  # access flags, name and signature
 
@@ -60,26 +51,10 @@ class _Main(NamedTuple):
         return self.signature == _TAKES_ARGUMENTS and self.access & flags == flags
 
 
-def java_file_name(source: bytes) -> str:
-    """The only name under which javac accepts this file."""
-    code = _NOT_CODE.sub(" ", source.decode("utf-8", "replace"))
-    depth, public, previous = 0, False, ""
-    for match in _TOKEN.finditer(code):
-        token = match[0]
-        if token in ("{", "}", ";"):
-            depth += (token == "{") - (token == "}")
-        elif depth == 0 and public and previous in _TYPE_KEYWORDS:
-            return f"{token[:60] if len(token.encode()) > 240 else token}.java"
-        if depth == 0 and token == "public":
-            public = True
-        previous = token
-    return "Main.java"
-
-
 def main_class(product: Tree, wanted: str | None) -> tuple[str, str]:
     """The class to start, and the folder that its packages begin in ("" or "bin/", say).
 
-    `wanted` is the entrant's choice.
+    `wanted` is the entrant's choice, or the contest's.
     """
     classes, roots = {}, {}
     for path, file in product.files.items():
@@ -97,7 +72,9 @@ def main_class(product: Tree, wanted: str | None) -> tuple[str, str]:
         names = [name] if name in mains else [c for c in mains if c.endswith(f".{name}")]
         if len(names) != 1:
             remedy = f"use one of {_listed(list(mains))}"
-            raise BuildError(f"entry.yaml gives main as {wanted[:60]}", remedy)
+            raise BuildError(
+                f"{wanted[:60]} is to be started, but is no class with a main method", remedy
+            )
     if len(names) > 1:
         raise BuildError(
             f"several classes have a main method ({_listed(names)})",

@@ -1,24 +1,11 @@
-"""Deciding, from an entry's files alone, how it is built and run."""
-
-import re
-import shlex
-from collections.abc import Iterable
-from pathlib import PurePosixPath
+"""How an entry is built and run, whatever the host."""
 
 import msgspec
 
-from judge.building.jvm import java_file_name
-from judge.entries.errors import BuildError
-from judge.entries.manifest import Manifest
-from judge.entries.policy import EntryPolicy, EntryRules
-from judge.entries.tidy import MAKEFILES
-from judge.files.tree import Digest, File, Tree
-from judge.languages.changes import suggest_language
-from judge.languages.language import Language, language_of, language_of_script
-from judge.languages.template import Argv, placeholders
+from judge.files.tree import Digest
+from judge.languages.language import Language
+from judge.languages.template import Argv
 from judge.sandbox.command import Limits
-
-_MAIN_STEMS = ("main", "__main__", "index")
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True):
@@ -28,6 +15,9 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     others: tuple[Language, ...] = ()  # further languages that the entrant's commands may call
     sources: tuple[str, ...] = ()
     main: str | None = None  # a file; for the JVM a class, if the entrant named one
+    before: Argv = ()  # a command that builds a library of the entrant's first
+    extras: Argv = ()  # what the build must be told of the entry's layout
+    unread: str | None = None  # a build tool's file, which may explain a failure
     own_build: str | None = None  # a shell command, in place of the language's build
     own_run: Argv = ()
     limits: Limits
@@ -44,170 +34,3 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
             return {}
         found = {k: v for language in self.languages for k, v in language.support_env.items()}
         return {"SUPPORT": "{support}", **found}
-
-
-def plan(source: Tree, manifest: Manifest, rules: EntryRules) -> tuple[Tree, Recipe]:
-    """The files as they are staged, and their recipe."""
-    if not source.files:
-        raise BuildError("there is no source", "compiled programs and hidden files are left out")
-    own_build = manifest.build_script() or _make_command(source)
-    own_run = manifest.run_argv()
-    if (own_build or own_run) and not rules.policy.own_builds:
-        what = "build or run in entry.yaml" if manifest.build or own_run else "Makefile"
-        raise BuildError(
-            f"this contest builds every entry alike, and allows no {what}", "remove it"
-        )
-
-    present = _sources_by_language(source, rules)
-    language = _language(present, manifest, rules, guess=bool(own_build or own_run))
-    others = [rules.known[name] for name in present if own_build or own_run]
-    others = [other for other in others if other is not language]
-    for each in (language, *others):
-        if each.name not in rules.languages:
-            allowed = ", ".join(allowed.title for allowed in rules.languages.values())
-            raise BuildError(f"{each.title} is not allowed in this contest", f"use {allowed}")
-
-    sources: list[str] = []
-    main = manifest.main
-    if not own_build:
-        sources = present.get(language.name, [])
-        if len(source.files) == 1 and not own_run and (sources or manifest.language):
-            source = _under_fixed_name(source, language)
-            sources, main = list(source.files), main if language.main_class else None
-        elif not sources and not own_run:
-            raise BuildError(f"there is no {language.title} source ({language.suffixes[0]})")
-        if sources and _needs_main_file(language, own_run):
-            main = _main_file(source, sources, main, language, own_run)
-    return source, Recipe(
-        language=language,
-        others=tuple(others),
-        sources=tuple(sources),
-        main=main,
-        own_build=own_build,
-        own_run=own_run,
-        limits=rules.policy.build.for_sandbox(),
-        product_mb=rules.policy.product_mb,
-    )
-
-
-def plan_sample(text: str, language: Language, support: Tree | None) -> tuple[Tree, Recipe]:
-    """The same for a program from a language's definition, which no contest's limits bind."""
-    policy = EntryPolicy()
-    name = _fixed_name(text.encode(), language.suffixes[0])
-    return Tree({name: File(text.encode())}), Recipe(
-        language=language,
-        sources=(name,),
-        main=None if language.main_class else name,
-        limits=policy.build.for_sandbox(),
-        product_mb=policy.product_mb,
-        support=support.digest if support else None,
-    )
-
-
-def _fixed_name(content: bytes, suffix: str) -> str:
-    """What a lone source file is called in the sandbox."""
-    return java_file_name(content) if suffix == ".java" else f"main{suffix}"
-
-
-def _make_command(source: Tree) -> str | None:
-    if any(name in source.files for name in MAKEFILES):
-        return "make"
-    shouted = next((name for name in source.files if name.lower() == "makefile"), None)
-    return shouted and shlex.join(["make", "-f", shouted])
-
-
-def _sources_by_language(source: Tree, rules: EntryRules) -> dict[str, list[str]]:
-    known = tuple(rules.known.values())
-    present: dict[str, list[str]] = {language.name: [] for language in known}
-    for path, file in source.files.items():
-        match = language_of(path, known)
-        if language := match[0] if match else language_of_script(file.content, known):
-            present[language.name].append(path)
-    return {name: paths for name, paths in present.items() if paths}
-
-
-def _language(
-    present: dict[str, list[str]], manifest: Manifest, rules: EntryRules, *, guess: bool
-) -> Language:
-    """With commands of the entrant's own, the choice is little more than a label: `guess` it."""
-    if manifest.language is not None:
-        wanted = manifest.language.lower()
-        for language in rules.known.values():
-            if wanted in (language.name, language.title.lower()):
-                return language
-        remedy = suggest_language(wanted, rules.languages)
-        raise BuildError(f"entry.yaml gives the unknown language {wanted[:40]!r}", remedy)
-
-    candidates = [rules.known[name] for name in present]
-    if not candidates:
-        if guess and rules.policy.languages is None:
-            return rules.known["c"]
-        suffixes = " ".join(each.suffixes[0] for each in rules.languages.values())
-        raise BuildError("no file is in a language of this contest", f"send one of {suffixes}")
-
-    # Scripts often come along with a program, to test it or to make its tables.
-    program = manifest.run_argv()[:1]
-    for preferred in (
-        [each for each in candidates if program and each.command(program[0])],
-        [each for each in candidates if manifest.main in present[each.name]],
-        [each for each in candidates if _named_main(present[each.name])],
-        [each for each in candidates if each.compiled],
-        [each for each in candidates if each.name != "shell"],
-    ):
-        candidates = [each for each in candidates if each in preferred] or candidates
-    if len(candidates) > 1 and not guess:
-        titles = " and ".join(each.title for each in candidates)
-        raise BuildError(f"there is source in {titles}", "give the language in entry.yaml")
-    return candidates[0]
-
-
-def _under_fixed_name(source: Tree, language: Language) -> Tree:
-    ((path, file),) = source.files.items()
-    match = language_of(path, [language])
-    return Tree({_fixed_name(file.content, match[1] if match else language.suffixes[0]): file})
-
-
-def _needs_main_file(language: Language, own_run: Argv) -> bool:
-    used = placeholders(f"{language.build} {language.fallback}")
-    if not own_run and not language.main_class:
-        used |= placeholders(language.run)
-    return bool(used & {"main", "beside_main"})
-
-
-def _main_file(
-    source: Tree, sources: list[str], wanted: str | None, language: Language, own_run: Argv
-) -> str:
-    if wanted is not None:
-        if (path := wanted.removeprefix("./")) not in source.files:
-            raise BuildError(f"entry.yaml gives main as {wanted}", f"use one of {_listed(sources)}")
-        return path
-    candidates = sources
-    pattern = language.main_pattern.encode()
-    for preferred in (
-        {word.removeprefix("./") for word in own_run},
-        set(_named_main(sources)),
-        {p for p in sources if pattern and re.search(pattern, source.files[p].content, re.M)},
-        {p for p in sources if not PurePosixPath(p).stem.lower().startswith("test")},
-        {p for p in sources if "/" not in p},
-        {p for p in sources if source.files[p].content.startswith(b"#!")},
-    ):
-        candidates = [path for path in candidates if path in preferred] or candidates
-    if len(candidates) > 1:
-        raise BuildError(
-            f"any of {_listed(candidates)} could be the main file",
-            f"call it main{language.suffixes[0]}, or name it as main in entry.yaml",
-        )
-    return candidates[0]
-
-
-def _named_main(paths: Iterable[str]) -> list[str]:
-    """Deeper down, such a name is a library's own."""
-    return [
-        path
-        for path in paths
-        if path.removeprefix("src/").lower().rpartition(".")[0] in _MAIN_STEMS
-    ]
-
-
-def _listed(paths: list[str]) -> str:
-    return ", ".join(paths[:6]) + (", ..." if paths[6:] else "")

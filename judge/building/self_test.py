@@ -1,8 +1,8 @@
 """Building and running a language's own tiny program, to tell our faults from an entrant's."""
 
 from judge.building.compile import compile_with
+from judge.building.planning import plan_sample
 from judge.building.program import launch_with
-from judge.building.recipe import plan_sample
 from judge.entries.errors import BuildError
 from judge.errors import HostError
 from judge.files.tree import Tree

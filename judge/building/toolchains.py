@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from judge.building.compile import cache_after
-from judge.building.recipe import plan_sample
+from judge.building.planning import plan_sample
 from judge.building.self_test import self_test_failure
 from judge.entries.errors import BuildError
 from judge.errors import HostError

@@ -11,7 +11,7 @@ from judge.files.printable import printable
 from judge.games.dictionary import read_word_list
 from judge.games.registry import DEFAULT_GAME, GAMES
 from judge.games.wordgame import WordGame
-from judge.organising.new import create_contest
+from judge.organising.new import TEMPLATES, create_contest
 from judge.report.wording import counted
 
 
@@ -25,6 +25,11 @@ from judge.report.wording import counted
     help="What entries must do.",
 )
 @click.option(
+    "--template",
+    type=click.Choice(list(TEMPLATES), case_sensitive=False),
+    help="In place of one game: the three questions of the word-ladder homework.",
+)
+@click.option(
     "--words",
     type=click.Path(path_type=Path),
     metavar="FILE",
@@ -36,11 +41,15 @@ from judge.report.wording import counted
     metavar="N",
     help="Make a practice contest, the same one for the same N.",
 )
-def command(folder: Path, game: str, words: Path | None, seed: int | None) -> None:
+def command(
+    folder: Path, game: str, template: str | None, words: Path | None, seed: int | None
+) -> None:
     """Make a contest in DIR: puzzles/ with secret puzzles and samples, and an empty entries/."""
+    if template and game != DEFAULT_GAME:
+        raise click.UsageError("a template chooses its own games; leave --game out")
     if words and not issubclass(GAMES[game], WordGame):
         raise click.UsageError(f"the game {game} has no use for --words; leave that out")
-    puzzles = create_contest(folder, game, _listed(words) if words else None, seed)
+    puzzles = create_contest(folder, game, _listed(words) if words else None, seed, template)
     contest, samples, provisional = verify_contest(puzzles)
     kind = "secret" if seed is None else "practice"
     made = counted(len(contest.puzzles), f"{kind} puzzle"), counted(len(samples.puzzles), "sample")
@@ -49,7 +58,14 @@ def command(folder: Path, game: str, words: Path | None, seed: int | None) -> No
         click.echo(f"Its provisional/ has {count} more, for standings during the contest.")
     if seed is None:
         click.echo("They cannot be made again: back that folder up, and keep it private.")
-    click.echo(f"Next, set the title and the deadline in its {SETTINGS_FILE}, and use `judge kit`.")
+    if template:
+        click.echo(
+            "Next, put the course's jar into its support/, and give `judge run` the download."
+        )
+    else:
+        click.echo(
+            f"Next, set the title and the deadline in its {SETTINGS_FILE}, and use `judge kit`."
+        )
 
 
 def _listed(path: Path) -> frozenset[str]:

@@ -7,7 +7,8 @@ import click
 from judge.cli.shared.judging import json_option, judge_entries, sandbox_option, show
 from judge.cli.shared.options import open_contest, part_named, puzzles_option, results_option, warn
 from judge.contest.seal import settings_against_seal
-from judge.entries.listing import find_entries, named_among
+from judge.courses.downloads import find_entrants
+from judge.entries.listing import named_among
 from judge.errors import Fault, InputError
 from judge.judging.contest import Options
 from judge.organising.receipts import lateness
@@ -64,14 +65,15 @@ def command(
 ) -> None:
     """Build, check and time every entry in the folder ENTRIES, and print the leaderboard.
 
+    ENTRIES may also be the zip that Moodle, Canvas, Gradescope or GitHub Classroom gives.
+
     Entries that fail are listed with the reason, and do not make this command fail.
     """
     part = part_named(sample=sample, provisional=provisional)
     contest = open_contest(puzzles, part=part or "secret")
-    if entries.is_file():
-        remedy = "give the folder of entries, or try this one alone with `judge validate`"
-        raise InputError(Fault(entries, None, "is a file", remedy))
-    found, skipped = find_entries(entries, contest.rules)
+    found, skipped, hint = find_entrants(entries, contest.rules)
+    if hint:
+        warn(hint)
     if not found:
         faults = [Fault(entries / each.name, None, "is no entry", each.reason) for each in skipped]
         remedy = "put source files, folders or archives in it"
@@ -85,8 +87,10 @@ def command(
         fresh=fresh,
         cluster=cluster,
         folder=entries,
-        late=lateness(entries, names, contest),
+        late=lateness(entries, found, contest),
     )
+    if contest.settings.late and any(each.student and each.student.late for each in found):
+        warn("Canvas does not say how late a submission was, so each counts as one day late")
     for fault in settings_against_seal(contest):
         warn(str(fault))
     judged = judge_entries(contest, found, skipped, level=sandbox, results=results, options=options)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import msgspec
 
-from judge.building.recipe import Recipe, plan
+from judge.building.planning import plan
+from judge.building.recipe import Recipe
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest, split_manifest
 from judge.entries.policy import EntryPolicy, rules_for
-from judge.entries.source import files_at
-from judge.entries.tidy import tidied
+from judge.entries.source import read_unsifted
 from judge.errors import Fault, InputError
 from judge.files.tree import Digest, Tree, digest_of
 
@@ -41,7 +41,7 @@ def read_checker(folder: Path, name: str) -> Checker:
         raise InputError(Fault(path, None, "holds the secret puzzles", remedy))
     free = rules_for(EntryPolicy(), {})
     try:
-        files = tidied(files_at(path.resolve(), free.policy), free.known.values())
+        files = read_unsifted(path.resolve(), free)
         manifest, source = split_manifest(files)
         source, recipe = plan(source, _with_scripts(manifest, source), free)
     except OSError as error:

@@ -9,6 +9,7 @@ from judge.contest.format_1 import without_later_keys
 from judge.contest.model import Contest, Problem
 from judge.contest.settings import CONTEST_KEYS
 from judge.contest.values import plain_values
+from judge.entries.policy import NAMING_KEYS
 from judge.files.blob import Blob
 from judge.files.tree import Tree
 from judge.files.versioned import FORMAT
@@ -61,7 +62,8 @@ def settings_files(contest: Contest, *, with_support: bool = False) -> dict[str,
 def _own_keys(problem: Problem, with_support: bool) -> dict[str, Any]:
     keys = {k: v for k, v in plain_values(problem.settings).items() if k not in CONTEST_KEYS}
     del keys["support_files"]
-    keys["entries"].pop("name_pattern", None)
+    for key in NAMING_KEYS:
+        keys["entries"].pop(key, None)
     for language in keys["languages"].values():
         for programs in (language.get("programs", []), *language.get("helpers", {}).values()):
             # Entrants' machines need not have a tool where the organiser's does.

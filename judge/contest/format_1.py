@@ -72,6 +72,8 @@ def without_later_keys(keys: Mapping[str, Any]) -> dict[str, Any] | None:
     """The same contest.yaml as that release can read it. None if a later key is in use."""
     known = {key: value for key, value in keys.items() if key in _KEYS.split()}
     known["limits"] = {key: keys["limits"][key] for key in _BUILD_LIMITS}
+    entries = _FIELDS["EntryPolicy"].split()
+    known["entries"] = {key: value for key, value in keys["entries"].items() if key in entries}
     return None if changed_keys(known, keys) else known
 
 

@@ -160,7 +160,11 @@ class _Loader:
             self._settings.entries, [each.rules.policy for each in self.problems]
         )
         return msgspec.structs.replace(
-            rules, policy=policy, problems=tuple(self._settings.problems)
+            rules,
+            policy=policy,
+            problems=tuple(self._settings.problems),
+            provided=tuple({name: 0 for each in self.problems for name in each.rules.provided}),
+            takes_whole=any(each.rules.policy.main for each in self.problems),
         )
 
     def _several(

@@ -53,9 +53,9 @@ def recorded_folder(origin: Origin, store: Path) -> Path:
 
 
 def find_again(places: Sequence[bytes], store: Path) -> Path:
-    """The first of these that is a folder, or else the last."""
+    """The first of these that is there, or else the last."""
     paths = [(store / os.fsdecode(each)).resolve() for each in places]
-    path = next((each for each in paths if each.is_dir()), paths[-1])
+    path = next((each for each in paths if each.exists()), paths[-1])
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 

@@ -158,7 +158,8 @@ class ProblemLoader:
 
     def _entry_rules(self) -> EntryRules:
         try:
-            return rules_for(self.settings.entries, self.settings.languages)
+            rules = rules_for(self.settings.entries, self.settings.languages)
+            return msgspec.structs.replace(rules, provided=self.game.provided)
         except InvalidValueError as error:
             self._findings.refuse(self._document, error)
             return rules_for(EntryPolicy(), {})

@@ -13,6 +13,7 @@ from judge.contest.export import checker_files, puzzle_files
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.model import Contest
 from judge.contest.values import changed_keys, deciding_values, own_name
+from judge.entries.policy import NAMING_KEYS
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.records import Record, read_record, write_record
@@ -111,7 +112,7 @@ def _rules_of(contest: Contest) -> dict[str, Any]:
     values = deciding_values(contest)
     for key, value in values.items():
         if own_name(key) == "entries":
-            value.pop("name_pattern", None)
+            values[key] = {k: v for k, v in value.items() if k not in NAMING_KEYS}
         elif own_name(key) == "languages":
             values[key] = {name: each for name, each in map(_portable, value.items()) if each}
     return values

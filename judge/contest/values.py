@@ -38,7 +38,9 @@ def deciding_values(contest: Contest) -> dict[str, Any]:
 
 def _own_values(problem: Problem) -> dict[str, Any]:
     """A key that names files has their digest for its value."""
-    values = plain_values(problem.settings) | {"objective": problem.game.objective}
+    values = plain_values(problem.settings)
+    values["objective"] = problem.game.objective
+    values["entries"].pop("from", None)  # a change of names shows in the entries themselves
     if problem.support:
         values["support_files"] = digest_of(problem.support.checksums())
     if problem.checker:

@@ -2,19 +2,22 @@
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.entries.archive import archive_suffix, max_archive_bytes, unpack
+from judge.entries.archive import archive_suffix
+from judge.entries.collect import collected, members_at
 from judge.entries.errors import BuildError
+from judge.entries.excerpt import temporary_folder
 from judge.entries.listing import entry_stem
 from judge.entries.manifest import MANIFESTS, split_manifest
+from judge.entries.members import roomy_bounds
 from judge.entries.policy import EntryPolicy, EntryRules
+from judge.entries.sift import is_document, sifted
 from judge.entries.source import reading
-from judge.entries.tidy import is_clutter
+from judge.entries.tidy import is_clutter, without_copy_number
 from judge.errors import InputError
 from judge.files.printable import printable
 from judge.files.tree import File, Tree
@@ -37,13 +40,19 @@ def policy_for_all(contests: EntryPolicy, policies: Sequence[EntryPolicy]) -> En
 def entrant_folder(path: Path, rules: EntryRules) -> Iterator[Path]:
     """The folder that has the entries, inside any archive and any folders that only wrap it.
 
+    An entrant that is one source file is given as it is.
+
     Raises BuildError if the entrant is at fault, and HostError if we are.
     """
     with contextlib.ExitStack() as stack:
         with reading(path):
             for _ in range(_MOST_WRAPPERS):
                 if not _is_folder(path):
-                    path = _unpacked(path, rules.policy, stack)
+                    if not archive_suffix(path.name):
+                        break
+                    members = sifted(members_at(path, roomy_bounds(rules.policy)), rules)
+                    path = stack.enter_context(temporary_folder()) / "entrant"
+                    collected(members, rules.policy, rules.provided).write(path)
                 inside = _visible(path)
                 if len(inside) != 1 or not _only_wraps(inside[0], rules):
                     break
@@ -74,7 +83,9 @@ def named_after(problem: str, folder: Path, rules: EntryRules) -> list[Path]:
     """`rules` are the problem's. A report or a test file of that name is no entry."""
     inside = _visible(folder) if _is_folder(folder) else []
     alike = (path for path in inside if path.name.casefold().startswith(problem.casefold()))
-    return [path for path in alike if _stem(path, rules) == problem.casefold()]
+    stems = {path: stem for path in alike if (stem := _stem(path, rules))}
+    exact = [path for path, stem in stems.items() if stem == problem.casefold()]
+    return exact or [p for p, s in stems.items() if without_copy_number(s)[0] == problem.casefold()]
 
 
 def _stem(path: Path, rules: EntryRules) -> str | None:
@@ -88,7 +99,9 @@ def _stem(path: Path, rules: EntryRules) -> str | None:
 def _only_wraps(path: Path, rules: EntryRules) -> bool:
     if path.is_symlink() or not (path.is_dir() or archive_suffix(path.name)):
         return False
-    return _stem(path, rules) not in {problem.casefold() for problem in rules.problems}
+    return without_copy_number(_stem(path, rules) or "")[0] not in {
+        problem.casefold() for problem in rules.problems
+    }
 
 
 def _is_folder(path: Path) -> bool:
@@ -96,11 +109,6 @@ def _is_folder(path: Path) -> bool:
 
 
 def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not is_clutter(path.name))
-
-
-def _unpacked(archive: Path, policy: EntryPolicy, stack: contextlib.ExitStack) -> Path:
-    files = unpack(read_start(archive, max_archive_bytes(policy) + 1), policy, unwrap=False)
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="judge-"))) / "entrant"
-    files.write(folder)
-    return folder
+    return sorted(
+        path for path in folder.iterdir() if not (is_clutter(path.name) or is_document(path.name))
+    )

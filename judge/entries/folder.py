@@ -18,6 +18,8 @@ class Item:
 
     path: str
     mode: int
+    size: int
+    location: Path
     _name: str
     _folder: int
 
@@ -32,8 +34,9 @@ def walk_folder(root: Path, *, skip: Callable[[str], bool], max_items: int) -> I
     """Everything beneath `root`, in the order of its names, but for the names to `skip`."""
     seen = 0
 
-    def beneath(name: Path | str, parent: int | None, prefix: str) -> Iterator[Item]:
+    def beneath(location: Path, parent: int | None, prefix: str) -> Iterator[Item]:
         nonlocal seen
+        name = location if parent is None else location.name
         folder = os.open(name, OPEN_SAFELY | os.O_DIRECTORY, dir_fd=parent)
         try:
             children = []
@@ -43,13 +46,14 @@ def walk_folder(root: Path, *, skip: Callable[[str], bool], max_items: int) -> I
                     if seen > max_items:
                         raise BuildError(f"there are more than {max_items} files and folders")
                     if not skip(child.name):
-                        children.append((child.name, child.stat(follow_symlinks=False).st_mode))
-            for child_name, mode in sorted(children):
+                        children.append((child.name, child.stat(follow_symlinks=False)))
+            for child_name, facts in sorted(children):
                 path = checked_path(prefix + child_name)
-                if stat.S_ISDIR(mode):
-                    yield from beneath(child_name, folder, f"{path}/")
+                inner = location / child_name
+                if stat.S_ISDIR(facts.st_mode):
+                    yield from beneath(inner, folder, f"{path}/")
                 else:
-                    yield Item(path, mode, child_name, folder)
+                    yield Item(path, facts.st_mode, facts.st_size, inner, child_name, folder)
         finally:
             os.close(folder)
 

@@ -1,21 +1,27 @@
 """Telling which things in a folder are entries, and naming them."""
 
+import contextlib
 import os
 import stat
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge.entries.archive import archive_suffix
+from judge.entries.archive import UNOPENED_SUFFIXES, archive_suffix
+from judge.entries.excerpt import Excerpt, temporary_folder, write_excerpt
 from judge.entries.folder import kind_of
 from judge.entries.policy import EntryRules
+from judge.entries.sent import sent_digest
+from judge.entries.source import reading
 from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError, did_you_mean
 from judge.files.printable import printable
+from judge.files.tree import Digest
 from judge.files.untrusted import read_start
 from judge.languages.language import language_of, language_of_script
+from judge.results import Student
 
 _AS_LISTED = "give its name as the leaderboard shows it"
 
@@ -25,6 +31,22 @@ class FoundEntry:
     name: str  # unique in its folder, and safe to print
     path: Path
     problem: str | None = None  # of several, the one that this is the entry for; None for all
+    student: Student | None = None
+    excerpt: Excerpt | None = None  # if so, `path` is the download that it is a part of
+
+    def sent(self) -> Digest:
+        return self.excerpt.digest() if self.excerpt else sent_digest(self.path)
+
+    @contextlib.contextmanager
+    def on_disk(self, rules: EntryRules) -> Iterator[Path]:
+        """Its own file or folder. Raises BuildError or HostError."""
+        if self.excerpt is None:
+            yield self.path
+            return
+        with temporary_folder() as folder:
+            with reading(self.path):
+                write_excerpt(self.excerpt, folder, rules)
+            yield folder
 
 
 @dataclass(frozen=True)
@@ -33,10 +55,14 @@ class SkippedFile:
     reason: str
 
 
-def find_entries(folder: Path, rules: EntryRules) -> tuple[list[FoundEntry], list[SkippedFile]]:
+def find_entries(
+    folder: Path, rules: EntryRules, but: Container[str] = ()
+) -> tuple[list[FoundEntry], list[SkippedFile]]:
     """The entries in `folder` by name, and whatever else is there that is not mere clutter."""
     try:
-        paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
+        paths = sorted(
+            path for path in folder.iterdir() if not (is_clutter(path.name) or path.name in but)
+        )
     except OSError as error:
         problem = f"cannot be listed ({error.strerror})"
         raise InputError(Fault(folder, None, problem, "give the folder of entries")) from None
@@ -47,14 +73,14 @@ def find_entries(folder: Path, rules: EntryRules) -> tuple[list[FoundEntry], lis
             stems[path] = rules.policy.entry_name(entry_stem(path, rules))
         except InputError as error:
             fault = error.faults[0]
-            skipped.append(SkippedFile(_shown(path.name), f"{fault.problem}; {fault.remedy}"))
+            skipped.append(SkippedFile(shown_name(path.name), f"{fault.problem}; {fault.remedy}"))
     found = [FoundEntry(name, path) for path, name in _unique_names(stems).items()]
     return sorted(found, key=lambda entry: entry.name), skipped
 
 
 def named_among(names: Iterable[str], found: Iterable[FoundEntry], folder: Path) -> frozenset[str]:
     """The entries that someone means by these names. Raises InputError if one is no entry's."""
-    known, meant = {each.name for each in found}, list(map(_shown, names))
+    known, meant = {each.name for each in found}, list(map(shown_name, names))
     faults = [
         Fault(folder, None, f"has no entry '{name}'", did_you_mean(name, known, _AS_LISTED))
         for name in meant
@@ -68,7 +94,7 @@ def named_among(names: Iterable[str], found: Iterable[FoundEntry], folder: Path)
 def found_at(path: Path, rules: EntryRules) -> FoundEntry:
     if path.name in ("", ".."):
         path = path.resolve()
-    return FoundEntry(_shown(rules.policy.entry_name(entry_stem(path, rules))), path)
+    return FoundEntry(shown_name(rules.policy.entry_name(entry_stem(path, rules))), path)
 
 
 def entry_stem(path: Path, rules: EntryRules) -> str:
@@ -87,7 +113,9 @@ def entry_stem(path: Path, rules: EntryRules) -> str:
         raise refusal(f"is {kind_of(mode)}", "put the file or folder itself here")
     if suffix := archive_suffix(path.name):
         return path.name[: -len(suffix)] or path.name
-    if rules.problems:
+    if path.name.lower().endswith(UNOPENED_SUFFIXES):
+        raise refusal(f"a {path.suffix} archive cannot be opened", "send a zip or tar archive")
+    if rules.problems and not rules.takes_whole:
         example = f"{rules.problems[0]}{path.suffix}"
         remedy = f"put it into a folder named after its entrant, as {example} or the like"
         raise refusal("is a lone file, but this contest has several problems", remedy)
@@ -104,11 +132,11 @@ def entry_stem(path: Path, rules: EntryRules) -> str:
 
 
 def _unique_names(stems: dict[Path, str]) -> dict[Path, str]:
-    names = {path: _shown(stem) for path, stem in stems.items()}
+    names = {path: shown_name(stem) for path, stem in stems.items()}
     # A whole name can collide in its turn: a.c and a.py become a.c, which is the stem of a.c.zip.
     while True:
         counts = Counter(names.values())
-        wider = {path: _shown(path.name) for path, name in names.items() if counts[name] > 1}
+        wider = {path: shown_name(path.name) for path, name in names.items() if counts[name] > 1}
         if wider.items() <= names.items():
             break
         names |= wider
@@ -123,7 +151,7 @@ def _unique_names(stems: dict[Path, str]) -> dict[Path, str]:
     return names
 
 
-def _shown(name: str) -> str:
+def shown_name(name: str) -> str:
     return printable(
         unicodedata.normalize("NFC", os.fsencode(name).decode(errors="surrogateescape"))
     )

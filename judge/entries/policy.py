@@ -9,10 +9,14 @@ import msgspec
 from judge.errors import InvalidValueError
 from judge.languages.changes import LanguageChange, known_languages, suggest_language
 from judge.languages.language import Language
+from judge.results import Site
 from judge.sandbox.command import Limits
 
 _Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
 _Count = Annotated[int, msgspec.Meta(ge=1, le=1_000_000)]
+_Text = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+
+NAMING_KEYS = ("name_pattern", "from")  # they say whose an entry is, and decide no verdict
 
 
 class BuildLimits(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -36,6 +40,9 @@ class EntryPolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     product_mb: _Count = 64
     build: BuildLimits = BuildLimits()
     name_pattern: str | None = None
+    site: Site | None = msgspec.field(default=None, name="from")
+    main: _Text | None = None
+    exclude: tuple[_Text, ...] = ()
 
     def __post_init__(self) -> None:
         try:
@@ -59,6 +66,8 @@ class EntryRules(msgspec.Struct, frozen=True, kw_only=True):
     languages: Mapping[str, Language]  # those that entries may use
     known: Mapping[str, Language]  # with the forbidden ones, so that a refusal can name them
     problems: tuple[str, ...] = ()  # if there are several; an entrant then has an entry for each
+    takes_whole: bool = False  # one of them picks its `main` out of all that an entrant sent
+    provided: tuple[str, ...] = ()  # the names of files that each run gets from its puzzle
 
 
 def rules_for(policy: EntryPolicy, changes: Mapping[str, LanguageChange]) -> EntryRules:

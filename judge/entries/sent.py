@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from judge.entries.archive import archive_suffix, max_archive_bytes, max_items
+from judge.entries.archive import archive_suffix
 from judge.entries.errors import BuildError
 from judge.entries.folder import checked_path, kind_of, walk_folder
+from judge.entries.members import roomy_bounds
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError
@@ -23,12 +24,14 @@ _HASHED_ITEMS = 1_000_000
 
 def read_sent(path: Path, policy: EntryPolicy, *, may_be_empty: bool = False) -> Tree:
     """Clutter such as .git is left out, and no link is followed."""
-    room, files = max_archive_bytes(policy), {}
+    (most_items, room), files = roomy_bounds(policy), {}
     try:
         top = checked_path(path.name)
         if path.is_dir():
-            for item in walk_folder(path, skip=is_clutter, max_items=max_items(policy)):
+            for item in walk_folder(path, skip=is_clutter, max_items=most_items):
                 if not stat.S_ISREG(item.mode):
+                    if _is_in_environment(item.location, path):
+                        continue
                     raise BuildError(f"{item.path} is {kind_of(item.mode)}")
                 content = item.read(max(0, room + 1))
                 files[f"{top}/{item.path}"] = File(content, bool(item.mode & stat.S_IXUSR))
@@ -47,6 +50,12 @@ def read_sent(path: Path, policy: EntryPolicy, *, may_be_empty: bool = False) ->
         problem = f"cannot be read ({error.strerror})"
         raise InputError(Fault(path, None, problem, "check its permissions")) from None
     return Tree(files)
+
+
+def _is_in_environment(location: Path, top: Path) -> bool:
+    """A virtual environment has links, and is left out of every build."""
+    folders = (each for each in location.parents if each.is_relative_to(top))
+    return any((each / "pyvenv.cfg").exists() for each in folders)
 
 
 def top_name(tree: Tree) -> str:

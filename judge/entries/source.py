@@ -1,28 +1,50 @@
 """From an entry on disk to its source files."""
 
 import contextlib
+import posixpath
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from judge.entries.archive import archive_suffix, max_archive_bytes, max_items, unpack
+from judge.entries.archive import UNOPENED_SUFFIXES, archive_files, archive_suffix
+from judge.entries.collect import collected, members_at, unwrapped
 from judge.entries.errors import BuildError
-from judge.entries.folder import checked_path, kind_of, walk_folder
-from judge.entries.manifest import Manifest, split_manifest
-from judge.entries.policy import EntryPolicy, EntryRules
-from judge.entries.tidy import Collector, is_clutter, tidied
+from judge.entries.folder import checked_path
+from judge.entries.members import Member, roomy_bounds, tight_bounds
+from judge.entries.policy import EntryRules
+from judge.entries.sift import sifted
+from judge.entries.tidy import tidied
 from judge.errors import HostError
 from judge.files.printable import printable
 from judge.files.tree import Tree
-from judge.files.untrusted import read_start
+from judge.languages.language import language_of
+
+_MOST_ARCHIVES = 8
+_DEEPEST_ARCHIVE = 2
 
 
-def read_source(path: Path, rules: EntryRules) -> tuple[Manifest, Tree]:
+def read_source(path: Path, rules: EntryRules) -> Tree:
     """Raises BuildError if the entrant is at fault, and HostError if we are."""
     with reading(path):
-        files = files_at(path, rules.policy)
-    return split_manifest(tidied(files, rules.known.values()))
+        members = sifted(members_at(path, roomy_bounds(rules.policy)), rules)
+        files = collected(_opened(members, rules, _DEEPEST_ARCHIVE), rules.policy, rules.provided)
+    return tidied(unwrapped(files), rules.known.values())
+
+
+def read_unsifted(path: Path, rules: EntryRules) -> Tree:
+    """With all but clutter. Raises BuildError or OSError.
+
+    Seals name a checker by what this gives, and runs of format 1 an entry. So it may never change.
+    """
+    bounds = tight_bounds(rules.policy)
+    tree = unwrapped(collected(members_at(path, bounds), rules.policy))
+    match list(tree.files.items()):
+        case [(name, file)] if archive_suffix(name) and path.is_dir():
+            inner = archive_files(name, lambda _: file.content, bounds)
+            tree = unwrapped(collected(inner, rules.policy))
+    return tidied(tree, rules.known.values())
 
 
 @contextlib.contextmanager
@@ -35,29 +57,47 @@ def reading(path: Path) -> Iterator[None]:
         raise HostError(printable(problem), "make it and all in it readable") from None
 
 
-def files_at(path: Path, policy: EntryPolicy) -> Tree:
-    collector = Collector(policy)
-    mode = path.lstat().st_mode
-    if stat.S_ISDIR(mode):
-        for item in walk_folder(path, skip=is_clutter, max_items=max_items(policy)):
-            _refuse_unless_regular(item.path, item.mode)
-            collector.add(item.path, item.read, executable=bool(item.mode & stat.S_IXUSR))
-        return _unwrapped(collector.tree(), policy)
-    _refuse_unless_regular(path.name, mode)
-    if archive_suffix(path.name):
-        return unpack(read_start(path, max_archive_bytes(policy) + 1), policy)
-    collector.add(checked_path(path.name), partial(read_start, path), executable=False)
-    return collector.tree()
+def _opened(members: Sequence[Member], rules: EntryRules, depth: int) -> list[Member]:
+    """With each archive's files in its place, unless it is only data beside a program."""
+    has_source = any(_is_source(member, rules) for member in members)
+    if not depth or (has_source and not rules.policy.main):
+        return list(members)
+    opened, room = [], _MOST_ARCHIVES
+    for member in members:
+        if not (suffix := archive_suffix(member.path)) or not stat.S_ISREG(member.mode):
+            opened.append(member)
+        elif (room := room - 1) >= 0:
+            with contextlib.suppress(*[BuildError] * has_source):
+                opened += _inside(member, suffix, rules, depth)
+    if not (has_source or any(_is_source(member, rules) for member in opened)):
+        for member in opened:
+            if member.path.lower().endswith(UNOPENED_SUFFIXES):
+                raise BuildError(f"{member.path} cannot be opened", "send a zip or tar archive")
+    return opened
 
 
-def _refuse_unless_regular(name: str, mode: int) -> None:
-    if not stat.S_ISREG(mode):
-        raise BuildError(f"{name} is {kind_of(mode)}", "send ordinary files only")
+def _inside(archive: Member, suffix: str, rules: EntryRules, depth: int) -> list[Member]:
+    """They are read at once, so that only one archive is in memory at a time."""
+    name, folder = posixpath.basename(archive.path), archive.path[: -len(suffix)]
+    members = sifted(archive_files(name, archive.read, roomy_bounds(rules.policy)), rules)
+    tree = collected(_opened(members, rules, depth - 1), rules.policy, rules.provided)
+    return [
+        replace(
+            archive,
+            path=checked_path(f"{folder}/{path}"),
+            mode=stat.S_IFREG | stat.S_IXUSR * file.executable,
+            size=len(file.content),
+            read=partial(_start_of, file.content),
+        )
+        for path, file in unwrapped(tree).files.items()
+    ]
 
 
-def _unwrapped(folder: Tree, policy: EntryPolicy) -> Tree:
-    """Course sites put each upload into a folder of its own."""
-    match list(folder.files.items()):
-        case [(name, file)] if archive_suffix(name):
-            return unpack(file.content, policy)
-    return folder
+def _start_of(content: bytes, size: int) -> bytes:
+    return content[:size]
+
+
+def _is_source(member: Member, rules: EntryRules) -> bool:
+    if "." in posixpath.basename(member.path):
+        return language_of(member.path, rules.known.values()) is not None
+    return stat.S_ISREG(member.mode) and member.read(2) == b"#!"

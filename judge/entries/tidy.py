@@ -1,11 +1,10 @@
-"""Gathering an entry's files within the limits, and undoing what editors and desktops add."""
+"""Undoing what editors and desktops add."""
 
 import codecs
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 
 from judge.entries.errors import BuildError
-from judge.entries.policy import EntryPolicy
 from judge.files.tree import File, Tree
 from judge.languages.language import Language, language_of
 
@@ -17,7 +16,7 @@ _CLUTTER = re.compile(
     r"|(readme|licen[cs]e)(\.(md|txt|rst|html|pdf))?",
     re.IGNORECASE | re.DOTALL,
 )
-_LEFTOVER_SUFFIXES = (".o", ".obj", ".class", ".pyc", ".exe")
+_COPY_NUMBER = re.compile(r"(.+?)(?:-(\d{1,3})| ?\((\d{1,3})\))((?:\.[^./]*)?)", re.DOTALL)
 
 
 def is_clutter(name: str) -> bool:
@@ -25,39 +24,10 @@ def is_clutter(name: str) -> bool:
     return _CLUTTER.fullmatch(name) is not None
 
 
-class Collector:
-    """Takes files one by one, and refuses before it holds more than the limits allow."""
-
-    def __init__(self, policy: EntryPolicy) -> None:
-        self._policy = policy
-        self._files: dict[str, File] = {}
-        self._room = policy.source_kb * 1024
-
-    def add(self, path: str, read: Callable[[int], bytes], *, executable: bool) -> None:
-        if path in self._files:
-            raise BuildError(f"{path} is there twice", "send one copy")
-        # Entries arrive as source, and make would take a stale binary for up to date.
-        if path.endswith(_LEFTOVER_SUFFIXES) or read(4) in BINARY_MAGIC:
-            return
-        content = read(self._room + 1)
-        self._room -= len(content)
-        if self._room < 0:
-            raise BuildError(f"the source is over the limit of {self._policy.source_kb} KB")
-        if len(self._files) == self._policy.source_files:
-            raise BuildError(f"the source is over the limit of {self._policy.source_files} files")
-        self._files[path] = File(content, executable)
-
-    def tree(self, *, unwrap: bool = True) -> Tree:
-        """The files; with `unwrap`, without the folders that only wrap them."""
-        files = self._files
-        refuse_clashes(files)
-        while (
-            unwrap
-            and len({path.partition("/")[0] for path in files}) == 1
-            and "/" in next(iter(files))
-        ):
-            files = {path.partition("/")[2]: file for path, file in files.items()}
-        return Tree(dict(sorted(files.items())))
+def without_copy_number(name: str) -> tuple[str, int]:
+    """A course site makes `a-1.c` of a second `a.c`, and a browser `a (1).c`. 0 is the first."""
+    match = _COPY_NUMBER.fullmatch(name)
+    return (match[1] + match[4], int(match[2] or match[3])) if match else (name, 0)
 
 
 def refuse_clashes(paths: Collection[str]) -> None:

@@ -12,8 +12,10 @@ from judge.errors import InvalidValueError
 from judge.files.blob import Blob
 from judge.files.tree import Digest, Tree
 from judge.games.dictionary import DictionaryRules
+from judge.games.protocol import Protocol
 from judge.results import Line, Objective, Score, Scoring
 
+STDIN = ".input"  # among a puzzle's `files`, where no other name begins with a dot
 MAX_SCORE = 10**15  # whole numbers up to here are exact in every reader of JSON
 
 Points = Annotated[float, msgspec.Meta(ge=0, le=10**9)]
@@ -31,6 +33,7 @@ class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
     args: tuple[str, ...]  # `{puzzle}` stands for the folder that holds `files`
     files: Mapping[str, Blob]  # all that an entry may read
     stdin: str | None = None  # one of `files`
+    copies: Mapping[str, str] = {}  # further names in a run's folder, each for one of `files`
     par: Score | None  # the best possible score, where the game knows it
     # Of the bytes that an entry and a checker get. Stored runs name the puzzle by it, so it is
     # made of plain data, with no code and no setting, and in a way that may never change.
@@ -77,6 +80,7 @@ class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
     groups: dict[GroupName, Points] = msgspec.field(default_factory=dict)
     dictionary: DictionaryRules = DictionaryRules()
     require_optimal: bool = False
+    protocol: Protocol = Protocol()
     checker: Annotated[str, msgspec.Meta(min_length=1, max_length=1000)] | None = None
     checker_args: str | tuple[str, ...] = ()
     objective: Objective | None = None
@@ -106,6 +110,16 @@ class Game(ABC):
         """
         harmless = {"dictionary", "checker", "checker_args", "objective", "unit", "task"}
         return {key: getattr(self.settings, key) for key in self.keys - harmless}
+
+    @property
+    def provided(self) -> tuple[str, ...]:
+        """The names of files that every run is given, in place of any that an entrant sends."""
+        return ()
+
+    @property
+    def picks_answers_out(self) -> bool:
+        """If so, what is displayed of an output is only what was read from it."""
+        return False
 
     def setting_faults(self) -> Iterable[InvalidValueError]:
         """What is wrong with its `keys` that their types do not show."""

@@ -4,6 +4,7 @@ import os
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Generic, TypeVar
@@ -16,9 +17,11 @@ from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.tree import Tree, digest_of
 from judge.files.yaml import Document
-from judge.games.base import Accepted, Game, Puzzle, Rejected
+from judge.games.base import STDIN, Accepted, Game, Puzzle, Rejected
 from judge.games.dictionary import WordList, dictionary_bytes, fold, quoted, read_word_list
 from judge.games.fields import PuzzleFile, puzzle_file, read_puzzle_file, stated_points
+from judge.games.free.answers import judge_all, readable
+from judge.games.protocol import in_protocol
 from judge.results import Objective
 from reference_solver import builtin_words
 
@@ -57,6 +60,16 @@ class WordGame(Game, Generic[F, Q]):
     unit = "points"
     scored = False
     starter_settings = ""
+    keys = frozenset({"protocol"})
+
+    @property
+    def provided(self) -> tuple[str, ...]:
+        name = self.settings.protocol.dictionary_name
+        return (name.rpartition("/")[2],) if name else ()
+
+    @property
+    def picks_answers_out(self) -> bool:
+        return self.settings.protocol.output == "free"
 
     @property
     @abstractmethod
@@ -70,6 +83,10 @@ class WordGame(Game, Generic[F, Q]):
     @abstractmethod
     def judge(self, question: Q, output: bytes) -> Accepted | Rejected:
         """The game's checker."""
+
+    @abstractmethod
+    def answers_in(self, question: Q, text: str) -> list[str] | Rejected:
+        """Each answer that a free output gives, in the form that `judge` takes."""
 
     @abstractmethod
     def draw(self, seed: int, words: list[str]) -> Tree:
@@ -107,11 +124,16 @@ class WordGame(Game, Generic[F, Q]):
             raise InputError(*faults)
 
         given = {_DICTIONARY: Blob.of(dictionary_bytes(listed.words))}
+        protocol, words = self.settings.protocol, tuple(map(str, posed.given.values()))
+        is_typed, named = protocol.input == "stdin", protocol.dictionary_name
+        typed = {STDIN: Blob.of("".join(f"{word}\n" for word in words).encode())}
         puzzle = WordPuzzle(
             id=path.stem,
             title=one_line(document.value.title or posed.title),
-            args=(f"{{puzzle}}/{_DICTIONARY}", *map(str, posed.given.values())),
-            files=given,
+            args=() if is_typed else (f"{{puzzle}}/{_DICTIONARY}", *words),
+            files=given | typed if is_typed else given,
+            stdin=STDIN if is_typed else None,
+            copies={named: _DICTIONARY} if named else {},
             par=posed.par,
             digest=digest_of(posed.given, checksums(given)),
             points=stated_points(document.value),
@@ -132,11 +154,15 @@ class WordGame(Game, Generic[F, Q]):
         return {f"{puzzle.id}.yaml": puzzle_file(puzzle, fields), dictionary: words}
 
     def rules(self) -> str:
-        return files(f"judge.games.{self.name}").joinpath("rules.md").read_text("utf-8")
+        text = files(f"judge.games.{self.name}").joinpath("rules.md").read_text("utf-8")
+        return in_protocol(text, self.settings.protocol, _DICTIONARY)
 
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected:
         assert isinstance(puzzle, WordPuzzle)
-        return self.judge(puzzle.question, output)
+        if not self.picks_answers_out:
+            return self.judge(puzzle.question, output)
+        answers = self.answers_in(puzzle.question, readable(output))
+        return judge_all(answers, output, partial(self.judge, puzzle.question))
 
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         """A class usually has one dictionary, which everybody knows."""

@@ -16,7 +16,7 @@ Layout: TypeAlias = Literal["plain", "go", "java", "node", "perl", "python", "ru
 
 _TOOL_PLACEHOLDERS = {"program", "bin", "home", "flags", "static", "cache"}
 _RUN_PLACEHOLDERS = {"heap_mb", "memory_mb", "entry", "scratch", "support"}
-_SOURCE_PLACEHOLDERS = {"main", "sources", "beside_main"}
+_SOURCE_PLACEHOLDERS = {"main", "sources", "beside_main", "extras"}
 
 
 class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -11,15 +11,15 @@ c:
     # without K&R functions, and GCC 10 stopped merging globals that a header defines.
     # Older GCC warns that it has no use for -fpermissive, hence -w.
     cc: &cc >-
-      {program} -std=gnu17 -fcommon -fpermissive -w
+      {program} -DONLINE_JUDGE -std=gnu17 -fcommon -fpermissive -w
       -Wno-error=implicit-int -Wno-error=implicit-function-declaration -Wno-error=int-conversion
       -Wno-error=incompatible-pointer-types -Wno-error=return-type
     gcc: *cc
   flags: -O2
   static: -static
-  build: cc {flags} {static} -pipe -I. -o a.out {sources} -lm
+  build: cc {flags} {static} -pipe -I. {extras} -o a.out {sources} -lm
   # For programs that use `restrict` as a name, or have a getline() of their own as K&R's do.
-  fallback: cc -std=gnu89 -D_POSIX_C_SOURCE=2 {flags} {static} -pipe -I. -o a.out {sources} -lm
+  fallback: cc -std=gnu89 -D_POSIX_C_SOURCE=2 {flags} {static} -pipe -I. {extras} -o a.out {sources} -lm
   discard: ["*.c", "*.h", "*.o", "*.a", "*.d"]
   run: ./a.out
   own_env: {CC: cc, CFLAGS: "{flags}", LDFLAGS: "{static}", LDLIBS: -lm}
@@ -34,10 +34,10 @@ cpp:
   suffixes: [.cpp, .cc, .cxx, .c++, .C]
   programs: [c++, g++, clang++]
   install: apt install g++
-  commands: {c++: "{program}", g++: "{program}"}
+  commands: {c++: "{program} -DONLINE_JUDGE", g++: "{program} -DONLINE_JUDGE"}
   flags: -O2 -std=gnu++20
   static: -static
-  build: c++ {flags} {static} -pipe -pthread -I. -o a.out {sources}
+  build: c++ {flags} {static} -pipe -pthread -I. {extras} -o a.out {sources}
   discard: ["*.cpp", "*.cc", "*.cxx", "*.c++", "*.C", "*.h", "*.hpp", "*.hh", "*.o", "*.a", "*.d"]
   run: ./a.out
   own_env: {CXX: c++, CXXFLAGS: "{flags}", LDFLAGS: "{static}"}
@@ -55,10 +55,10 @@ rust:
   helpers: {linker: [cc, gcc, clang]}
   layout: rust
   install: apt install rustc, or rustup default stable
-  commands: {rustc: "{program} -C linker={linker}", cargo: "{bin}/cargo"}
+  commands: {rustc: "{program} --cfg ONLINE_JUDGE -C linker={linker}", cargo: "{bin}/cargo"}
   flags: --edition=2021 -C opt-level=3 -C codegen-units=1 -C strip=symbols
   static: -C target-feature=+crt-static
-  build: rustc {flags} {static} --crate-name main -o a.out {main}
+  build: rustc {flags} {static} --crate-name main {extras} -o a.out {main}
   discard: ["*.rs", "*.rlib", "*.rmeta", "*.o", "*.d", Cargo.toml, Cargo.lock]
   run: ./a.out
   own_env: {CARGO_NET_OFFLINE: "true"}
@@ -129,6 +129,7 @@ java:
     java: >-
       {bin}/java -Xmx{heap_mb}m -Xss64m -XX:+UseSerialGC -XX:ActiveProcessorCount=1
       -XX:-UsePerfData -Djava.io.tmpdir={scratch} -Xlog:disable -XX:+DisplayVMOutputToStderr
+      -DONLINE_JUDGE=true
     javac: >-
       {program} -J-Xmx{heap_mb}m -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData
       -J-Djava.io.tmpdir={scratch} -encoding UTF-8

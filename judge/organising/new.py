@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from judge.contest.folder import DEFAULT_FOLDER, SETTINGS_FILE
@@ -13,33 +14,28 @@ from judge.contest.settings import Settings
 from judge.errors import Fault, InputError
 from judge.files.tree import File, Tree
 from judge.games.registry import GAMES
+from judge.organising.homework import homework_files
 from judge.organising.submissions import DEFAULT_ENTRIES
 from judge.organising.templates import filled
 from judge.report.wording import number
 
+TEMPLATES = {"homework": homework_files}
+
 
 def create_contest(
-    folder: Path, game_name: str, words: Iterable[str] | None, seed: int | None
+    folder: Path,
+    game: str,
+    words: Iterable[str] | None,
+    seed: int | None,
+    template: str | None = None,
 ) -> Path:
     """Returns the folder of its puzzles. Without `seed`, one is drawn, used and forgotten."""
     puzzles = folder / DEFAULT_FOLDER
     if os.path.lexists(puzzles):
         remedy = "name another folder, or move this one away"
         raise InputError(Fault(puzzles, None, "is there already", remedy))
-    settings = Settings(game=game_name)
-    game = GAMES[game_name](settings)
-    generated = game.generate(secrets.randbits(128) if seed is None else seed, words)
-    in_a_month = datetime.now().astimezone() + timedelta(days=30)
-    text = filled(
-        SETTINGS_FILE,
-        game=game,
-        settings=settings,
-        practice=seed is not None,
-        example_deadline=in_a_month.replace(hour=23, minute=59, second=59).isoformat(
-            "T", "seconds"
-        ),
-        number=number,
-    )
+    make = TEMPLATES[template] if template else partial(_starter_files, game)
+    files = make(secrets.randbits(128) if seed is None else seed, words, practice=seed is not None)
     try:
         (folder / DEFAULT_ENTRIES).mkdir(parents=True, exist_ok=True)
         staging = Path(tempfile.mkdtemp(dir=folder, prefix=".judge-"))
@@ -47,9 +43,26 @@ def create_contest(
         problem = f"cannot hold a contest ({error.strerror})"
         raise InputError(Fault(folder, None, problem, "name another folder")) from None
     try:
-        Tree({**generated.files, SETTINGS_FILE: File(text)}).write(staging / puzzles.name)
+        files.write(staging / puzzles.name)
         (staging / puzzles.name).chmod(0o700)  # entrants may have accounts on this machine
         (staging / puzzles.name).rename(puzzles)
     finally:
         shutil.rmtree(staging)
     return puzzles
+
+
+def _starter_files(name: str, seed: int, words: Iterable[str] | None, *, practice: bool) -> Tree:
+    settings = Settings(game=name)
+    game = GAMES[name](settings)
+    deadline = (datetime.now().astimezone() + timedelta(days=30)).replace(
+        hour=23, minute=59, second=59
+    )
+    text = filled(
+        SETTINGS_FILE,
+        game=game,
+        settings=settings,
+        practice=practice,
+        example_deadline=deadline.isoformat("T", "seconds"),
+        number=number,
+    )
+    return Tree({**game.generate(seed, words).files, SETTINGS_FILE: File(text)})

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from judge.contest.model import Contest
+from judge.entries.listing import FoundEntry
 from judge.files.records import Record, read_record
 
 ARCHIVE_FOLDER = ".submissions"  # hidden, so that it is never taken for an entry
@@ -45,21 +46,29 @@ def counting(receipts: Iterable[Receipt], problem: str | UnsetType) -> Receipt |
     return max(own, key=lambda receipt: receipt.order, default=None)
 
 
-def lateness(entries: Path, names: Iterable[str], contest: Contest) -> dict[str, dict[str, int]]:
+def lateness(
+    entries: Path, found: Iterable[FoundEntry], contest: Contest
+) -> dict[str, dict[str, int]]:
     """For each entrant that was late by this deadline, the days begun since, by problem.
 
-    Without a penalty, only one that was taken as late is called so.
+    Without a penalty, a submission is called late only if it was taken as such.
     """
-    settings, late = contest.settings, {}
-    for name in filed_names(entries).intersection(names):
-        receipts = read_receipts(entries / ARCHIVE_FOLDER / name)
-        days = {
-            problem.id: settings.days_late(last.received)
-            for problem in contest.in_play
-            if (last := counting(receipts, problem.id)) and (last.late or settings.late)
-        }
+    settings, filed, late = contest.settings, filed_names(entries), {}
+    for entrant in found:
+        if student := entrant.student:
+            # Canvas says that one was late, but not by how much.
+            count = settings.days_late(student.received) if student.received else int(student.late)
+            days = dict.fromkeys((problem.id for problem in contest.in_play), count)
+        else:
+            home = entries / ARCHIVE_FOLDER / entrant.name
+            receipts = read_receipts(home) if entrant.name in filed else []
+            days = {
+                problem.id: settings.days_late(last.received)
+                for problem in contest.in_play
+                if (last := counting(receipts, problem.id)) and (last.late or settings.late)
+            }
         if days := {problem: count for problem, count in days.items() if count}:
-            late[name] = days
+            late[entrant.name] = days
     return late
 
 

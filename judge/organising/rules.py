@@ -58,7 +58,9 @@ def _by_terms(contest: Contest) -> list[list[Problem]]:
 
 
 def _terms(problem: Problem) -> tuple[object, ...]:
-    return problem.settings.limits, problem.settings.require_exit_zero, problem.rules
+    rules = problem.rules
+    policy = replace(rules.policy, main=None)
+    return problem.settings.limits, problem.settings.require_exit_zero, policy, rules.languages
 
 
 def _commands(language: Language, memory_mb: int) -> Iterator[tuple[str, str]]:
@@ -84,4 +86,5 @@ def _commands(language: Language, memory_mb: int) -> Iterator[tuple[str, str]]:
         if label != "run":  # the heap of a compiler follows the build's limit, not the run's
             command = " ".join(word for word in command.split() if "{heap_mb}" not in word)
         if line:
-            yield label, fill_text(f"{command} {rest}", values | {"program": name}).strip()
+            text = f"{command} {rest}".replace(" {extras}", "")
+            yield label, fill_text(text, values | {"program": name}).strip()

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from judge.building.entry import read_entry
+from judge.building.planning import plan
 from judge.contest.model import Contest
 from judge.contest.origin import find_again
+from judge.courses.downloads import find_entrants
 from judge.entries.errors import BuildError
 from judge.entries.listing import FoundEntry, find_entries
-from judge.entries.sent import sent_digest
-from judge.errors import Fault, HostError
+from judge.entries.manifest import split_manifest
+from judge.entries.source import read_unsifted
+from judge.errors import Fault
 from judge.files.output import is_written
 from judge.organising.receipts import filed_names, lateness
 from judge.organising.submissions import usual_entries
@@ -53,15 +55,15 @@ def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
     reports = {row.entry.name: row.entry for row in judged.results.standings}
     if folder is None and origin and origin.entry_folders:
         folder = find_again(origin.entry_folders, judged.folder)
-        if not folder.is_dir():
+        if not folder.exists():
             return EntryChanges(folder, {"removed": sorted(reports)}, lost=True)
     if folder is None:  # a run of format 1 does not say where its entries were
         folder = usual_entries(contest)
         if not _could_have_held(folder, reports, contest):
             return EntryChanges(folder, unchecked=True)
-    found = {each.name: each for each in find_entries(folder, contest.rules)[0]}
+    found = {each.name: each for each in find_entrants(folder, contest.rules).found}
     kept = [name for name in found if name in reports]
-    late = lateness(folder, kept, contest)
+    late = lateness(folder, found.values(), contest)
 
     def has_changed(name: str) -> bool:
         if contest.settings.late and late.get(name, {}) != reports[name].days_late:
@@ -83,11 +85,12 @@ def _could_have_held(folder: Path, reports: Mapping[str, EntryReport], contest: 
 
 def _is_same(found: FoundEntry, report: EntryReport, contest: Contest) -> bool:
     if report.sent is not None:
-        return sent_digest(found.path) == report.sent
-    # Format 1 has only the digest of the files as they were built, if they got that far.
+        return found.sent() == report.sent
+    # Format 1 has only the digest of the files as that release built them, if they got that far.
     if report.source is None and not report.outcomes[0].is_final:
         return True
     try:
-        return read_entry(found, contest.rules).source.digest == report.source
-    except (BuildError, HostError):
+        manifest, source = split_manifest(read_unsifted(found.path, contest.rules))
+        return plan(source, manifest, contest.rules)[0].digest == report.source
+    except (BuildError, OSError):
         return report.source is None

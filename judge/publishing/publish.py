@@ -23,7 +23,8 @@ from judge.files.output import Content, write_folder
 from judge.files.records import encode_record
 from judge.judging.workers.displays import shortened
 from judge.organising.privacy import refuse_private
-from judge.publishing.aliases import assign_aliases
+from judge.publishing.alias_use import note_published
+from judge.publishing.aliases import assign_aliases, read_aliases
 from judge.publishing.entry_changes import entry_changes
 from judge.publishing.evidence import (
     EVIDENCE_FILE,
@@ -90,6 +91,9 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         )
     elif board.fixed_rounds:
         warnings.append("this run was not timed as contest.yaml says; run again without --rounds")
+    if request.key:
+        aliases = read_aliases(request.key)
+        warnings += note_published(judged.folder, {name: aliases[name] for name in ranks})
     return board, [*warnings, *changes.warnings()]
 
 

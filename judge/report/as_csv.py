@@ -18,6 +18,8 @@ def as_csv(results: Results) -> str:
     figures = ["passed", "total", "over_par", "cpu_seconds", *problems, *bests]
     puzzles = [puzzle.id for puzzle in results.puzzles]
     header = ["rank", "name", "author", "language", *figures, *puzzles, "remarks"]
+    has_ids = any(row.entry.student for row in results.standings)
+    header += ["id"] * has_ids
     writer.writerow(map(_inert, header))
     scored = wording.has_scores(results)
     for row in results.standings:
@@ -33,6 +35,7 @@ def as_csv(results: Results) -> str:
                 for each, points in zip(entry.outcomes, row.points, strict=True)
             ),
             "; ".join(wording.remarks(row, results)),
+            *[entry.student and entry.student.id] * has_ids,
         ]
         writer.writerow(map(_inert, cells))
     return file.getvalue()

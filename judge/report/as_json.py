@@ -23,6 +23,8 @@ def as_json(results: Results, **more: object) -> str:
         entry["build_log"] = row.entry.build_log or "\n".join(
             f"{problem}:\n{log}" for problem, log in row.entry.build_logs.items()
         )
+        student = row.entry.student
+        entry["student"] = student and {"site": student.site, "id": student.id}
         for run, outcome in zip(entry["runs"], row.entry.outcomes, strict=True):
             run |= {"memory_kb": outcome.memory_kb, "stderr": outcome.stderr}
             if outcome.note and not results.sample:  # `validate` prints this for an entrant

@@ -1,12 +1,12 @@
 """Plain text in 80 columns, to send by mail: the leaderboard, and one entry's feedback."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from rich.console import RenderableType
 
 from judge.report import wording
 from judge.report.board import Board
-from judge.report.system_test import system_test
+from judge.report.system_test import Transcript, system_test
 from judge.report.terminal import Indented, leaderboard, plain_text
 from judge.results import Results, Standing
 
@@ -15,7 +15,9 @@ def as_text(board: Board) -> str:
     return plain_text(_mail(board))
 
 
-def feedback_text(row: Standing, results: Results, alias: str | None) -> str:
+def feedback_text(
+    row: Standing, results: Results, alias: str | None, transcripts: Mapping[str, Transcript]
+) -> str:
     place = "No rank" if row.rank is None else f"Rank {wording.rank(row)}"
     lines = [
         results.title,
@@ -27,7 +29,8 @@ def feedback_text(row: Standing, results: Results, alias: str | None) -> str:
         *([f"This entry is {wording.ruling(row)}"] if row.ruling else []),
     ]
     heading = [Indented(line, 0) for line in lines]
-    return plain_text([*heading, "", *system_test(row, results, log_lines=None, among_rivals=True)])
+    runs = system_test(row, results, log_lines=None, among_rivals=True, transcripts=transcripts)
+    return plain_text([*heading, "", *runs])
 
 
 def _mail(board: Board) -> Iterator[RenderableType]:

@@ -1,6 +1,7 @@
 """One entry's results in full, as its author needs them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -12,12 +13,22 @@ from judge.results import Line, Outcome, ProblemInfo, PuzzleInfo, Results, Score
 _LOG_LINES = 40
 
 
+class Transcript(NamedTuple):
+    """A run that failed. All its text is safe to print."""
+
+    arguments: str
+    input: str
+    output: str
+    was_picked_out: bool  # the answer was found in a free output
+
+
 def system_test(
     row: Standing,
     results: Results,
     *,
     log_lines: int | None = _LOG_LINES,
     among_rivals: bool = False,
+    transcripts: Mapping[str, Transcript] | None = None,
 ) -> Iterator[RenderableType]:
     """A relative score is shown only `among_rivals`, since alone every right answer earns 100."""
     entry, points = row.entry, iter(row.points)
@@ -41,6 +52,7 @@ def system_test(
         for (puzzle, outcome), each in zip(runs, earned, strict=True):
             yield ""
             yield from _puzzle(puzzle, outcome, unit, each if shows_points else None)
+            yield from _answer(outcome, (transcripts or {}).get(puzzle.id), log_lines)
             if outcome.stderr.strip():
                 yield from _log("Its standard error:", outcome.stderr, 2, log_lines)
     yield ""
@@ -72,9 +84,20 @@ def _puzzle(
     yield heading
     if outcome.reason:
         yield Indented(outcome.reason, 2, "" if outcome.accepted else "red")
+
+
+def _answer(outcome: Outcome, run: Transcript | None, most: int | None) -> Iterator[RenderableType]:
+    between = " / " if any(" " in line.text for line in outcome.display) else " "
+    answer = Text(between).join(map(_marked, outcome.display))
     if outcome.display:
-        between = " / " if any(" " in line.text for line in outcome.display) else " "
-        yield Indented(Text(between).join(map(_marked, outcome.display)), 2)
+        yield Indented(
+            Text("Read from its output: " * bool(run and run.was_picked_out)) + answer, 2
+        )
+    if run:
+        texts = {"arguments": run.arguments, "input": run.input, "output": run.output}
+        for what, text in texts.items():
+            if text.strip():
+                yield from _log(f"Its {what}:", text, 2, most)
 
 
 def _marked(line: Line) -> Text:

@@ -9,6 +9,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from judge.report import wording
+from judge.report.build_errors import first_errors
 from judge.report.columns import Figures, has_relative
 from judge.results import Results, Standing
 from judge.scoring.doubts import some_of
@@ -70,6 +71,8 @@ def leaderboard(results: Results) -> Iterator[RenderableType]:
         failures = wording.failures(row.entry, results)
         for remark in wording.remarks(row, results):
             yield Indented(remark, margin, "red" if remark in failures else "yellow")
+        for error in first_errors(row.entry, results):
+            yield Indented(error, margin + 2, "dim")
         for warning in wording.entry_warnings(row.entry):
             yield Indented(f"warning: {warning}", margin, "yellow")
     yield ""

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import msgspec
 
+from judge.sandbox.work_folder import WorkFolder
+
 
 class Limits(msgspec.Struct, frozen=True, kw_only=True):
     """Bounds on a program together with everything that it starts."""
@@ -54,7 +56,9 @@ class View:
 class Command:
     """A program to run.
 
-    It starts in `entry`. In `argv`, `stdin` and the values of `env`, `{entry}`, `{puzzle}`,
+    It starts in `work`, or without one in `entry`.
+
+    In `argv`, `stdin` and the values of `env`, `{entry}`, `{puzzle}`,
     `{support}` and `{scratch}` stand for the paths by which it knows those folders. The first
     three must lie in the sandbox's `workspace`. The last is fresh for each run, and is also HOME
     and TMPDIR. `argv[0]` is a path: PATH is not searched.
@@ -69,6 +73,7 @@ class Command:
     stdin: str | None = None  # None is an empty input
     env: Mapping[str, str] = field(default_factory=dict)
     view: View = View()
+    work: WorkFolder | None = None
 
     def folders(self) -> dict[str, Path]:
         named = {"entry": self.entry, "puzzle": self.puzzle, "support": self.support}

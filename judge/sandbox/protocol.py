@@ -9,7 +9,7 @@ from judge.sandbox.channel import Channel
 from judge.sandbox.command import STDERR_KEPT_BYTES, Command, Facts, Limit, ScratchExcess, expand
 from judge.sandbox.rlimits import stack_bytes
 
-_REQUEST = struct.Struct("=14Q")
+_REQUEST = struct.Struct("=16Q")
 _REPLY = struct.Struct("=10Q")
 _EXCEEDED = (
     None,
@@ -28,11 +28,13 @@ def encode_request(
 ) -> bytes:
     """Each folder has a name within the workspace, and a place where the program finds it."""
     environment = command.environment()
+    work = [word for step in command.work.steps(places) for word in step] if command.work else []
     strings = [
         *(names.get(folder, "") for folder in ("entry", "puzzle", "support", "scratch")),
         expand(command.stdin or "", places),
         *(expand(argument, places) for argument in command.argv),
         *(f"{name}={expand(value, places)}" for name, value in environment.items()),
+        *work,
     ]
     text = os.fsencode("\0".join(strings) + "\0")
     if text.count(0) != len(strings):
@@ -47,11 +49,13 @@ def encode_request(
         limits.processes,
         process_backstop,
         limits.open_files,
-        limits.scratch_mb << 20,
+        (limits.scratch_mb << 20) + (command.work.weight if command.work else 0),
         stack_bytes(limits),
         command.writable,
+        command.work is not None,
         len(command.argv),
         len(environment),
+        len(work),
         len(text),
     )
     return header + text

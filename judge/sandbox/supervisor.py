@@ -78,7 +78,7 @@ def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
             Limit.PROCESSES: family.threads > limits.processes,
             Limit.OUTPUT: out.seen > out.most,
             Limit.MEMORY: family.peak_kb > limits.memory_mb << 10,
-            Limit.SCRATCH: sum(file_weights(order.writable)) > limits.scratch_mb * _MB,
+            Limit.SCRATCH: sum(file_weights(order.writable)) > order.scratch_bytes,
             Limit.CPU: family.cpu_seconds > limits.cpu_seconds,
             Limit.WALL: time.monotonic() - started > limits.wall_seconds,
         }
@@ -133,7 +133,7 @@ def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
 
 def _scratch_excess(order: Order) -> ScratchExcess | None:
     least_bytes = sum(LEAST_FILE_BYTES for _ in file_weights(order.writable))
-    return ScratchExcess.TOO_MANY if least_bytes > order.limits.scratch_mb * _MB else None
+    return ScratchExcess.TOO_MANY if least_bytes > order.scratch_bytes else None
 
 
 def _spawn(order: Order, out: _Stream, err: _Stream) -> int:

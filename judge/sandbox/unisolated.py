@@ -28,6 +28,11 @@ class Order(msgspec.Struct, frozen=True):
     scratch: str
     writable: list[str]
     limits: Limits
+    given_bytes: int = 0  # what is in the scratch folder at the start
+
+    @property
+    def scratch_bytes(self) -> int:
+        return (self.limits.scratch_mb << 20) + self.given_bytes
 
 
 def framed(message: msgspec.Struct) -> bytes:
@@ -86,12 +91,14 @@ class UnisolatedSandbox(Sandbox):
 
 def _order(command: Command, scratch: Path) -> Order:
     places = {name: str(path) for name, path in (command.folders() | {"scratch": scratch}).items()}
+    work = command.work
     return Order(
         argv=[expand(argument, places) for argument in command.argv],
         env={name: expand(value, places) for name, value in command.environment().items()},
-        folder=places["entry"],
+        folder=str(work.make(places)) if work else places["entry"],
         stdin=expand(command.stdin or "/dev/null", places),
         scratch=places["scratch"],
         writable=[places["scratch"], *([places["entry"]] if command.writable else [])],
         limits=command.limits,
+        given_bytes=work.weight if work else 0,
     )

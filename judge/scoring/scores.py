@@ -16,7 +16,7 @@ from judge.results import (
     Ruling,
     Score,
 )
-from judge.scoring.earnings import Best, best_of, by_points, by_relative
+from judge.scoring.earnings import FULL_MARKS, Best, best_of, by_points, by_relative, points_of
 from judge.scoring.numbers import badness, exact, plain, total
 
 
@@ -75,6 +75,17 @@ def score_entries(
             score.exact = None if score.exact is None else score.exact + exact(ruling.by)
             score.adjustments.append(Adjustment(kind="ruling", by=ruling.by, reason=ruling.reason))
     return scores
+
+
+def full_marks(puzzles: Sequence[PuzzleInfo], method: Method) -> Fraction | None:
+    """A total has none."""
+    if method.has_several_problems:
+        return sum((exact(each.worth or 0) for each in method.problems), Fraction(0)) or None
+    problem = method.by_problem[""]
+    if problem.scoring == "points":
+        units = {each.group or n: points_of(each, problem) for n, each in enumerate(puzzles)}
+        return sum(units.values(), Fraction(0)) or None
+    return FULL_MARKS if problem.scoring == "relative" else None
 
 
 def late_share(days: int, penalty: LatePenalty) -> Fraction:

@@ -44,6 +44,11 @@ class Cache:
                 self._intact.add(digest)
         return digest
 
+    def tree_if_kept(self, digest: Digest) -> Tree | None:
+        with self._connection.transaction() as sqlite:
+            row = sqlite.execute("SELECT 1 FROM trees WHERE digest = ?", [digest]).fetchone()
+        return None if row is None else self.tree(digest)
+
     def tree(self, digest: Digest) -> Tree:
         with self._connection.transaction() as sqlite:
             row = sqlite.execute("SELECT files FROM trees WHERE digest = ?", [digest]).fetchone()

@@ -1,24 +1,10 @@
 import json
-import os
-import re
-import subprocess
-import sys
 
-from tests.harness import ROOT
+from tests.harness import run_the_page
 
 
 def test_the_guide_leads_from_an_empty_folder_to_audited_standings(tmp_path, host):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/guide.md").read_text(), re.DOTALL)
-    script = f'judge() {{ "{sys.executable}" -m judge "$@"; }}\n{"".join(blocks)}'
-    done = subprocess.run(
-        ["bash", "-ec", script],
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(ROOT)},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.endswith("Audit passed.\n")
+    assert run_the_page("guide.md", tmp_path).endswith("Audit passed.\n")
     for folder, part, count in (("live", "provisional", 5), ("site", "secret", 10)):
         board = json.loads((tmp_path / "knapsack" / folder / "leaderboard.json").read_text())
         assert (board["part"], board["scoring"], len(board["puzzles"])) == (part, "relative", count)

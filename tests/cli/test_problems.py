@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -127,3 +128,23 @@ def test_raw_scores_that_outweigh_the_other_problems_draw_a_warning(home):
     write(home, {"puzzles/tour/contest.yaml": "game: custom\nchecker: check.sh"})
     write(home, {"entries/a/tour.sh": "echo 5000"})
     assert "earned more on tour than it is worth" in typed(home, "run", "entries").stderr
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="there is no javac")
+def test_java_is_compiled_once_for_all_problems_unless_one_is_broken(home):
+    def says(name, text):
+        main = f"public static void main(String[] a) {{ System.out.print({text}); }}"
+        return {f"{name}.java": f"class {name} {{ {main} }}"}
+
+    write(home, {"puzzles/contest.yaml": "tie_break: none\nproblems: {sum: 2, tour: 1}"})
+    for problem in ("sum", "tour"):
+        append(home / f"puzzles/{problem}/contest.yaml", f"entries: {{main: My{problem}}}")
+    write(home / "entries/a", says("Mysum", 3) | says("Mytour", 7))
+    results = as_json(home, "run", "entries")
+    assert (results["work"]["builds"], results["entries"][0]["problems"]) == (
+        1,
+        {"sum": 1, "tour": 1},
+    )
+    assert as_json(home, "run", "entries")["work"]["checks"] == 0
+    write(home / "entries/a", says("Mysum", "unfinished"))
+    assert verdicts(as_json(home, "run", "entries")["entries"][0]) == ["CE", "CE", "AC"]

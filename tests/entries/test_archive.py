@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judge.entries.archive import unpack
+from judge.entries.archive import archive_files
+from judge.entries.collect import collected, unwrapped
 from judge.entries.errors import BuildError
+from judge.entries.members import tight_bounds
 from judge.entries.policy import EntryPolicy
 from tests.entries.support import tarred, zipped
 
@@ -21,6 +23,11 @@ PACKERS = {
     **{c: lambda files, c=c: tarred(files, compression=c) for c in ("gz", "bz2", "xz")},
 }
 each_format = pytest.mark.parametrize("pack", PACKERS.values(), ids=PACKERS)
+
+
+def unpack(data, policy):
+    members = archive_files("a.zip", lambda size: data[:size], tight_bounds(policy))
+    return unwrapped(collected(members, policy))
 
 
 def contents(data):
@@ -75,7 +82,7 @@ def test_a_huge_expansion_is_refused_before_it_is_held(pack):
     data = pack({"a.c": bytes(16 * 1024 * 1024)})
     tracemalloc.start()
     try:
-        assert "limit of 16 KB" in refusal(data)
+        assert "over the limit" in refusal(data)
         assert tracemalloc.get_traced_memory()[1] < 2 * 1024 * 1024
     finally:
         tracemalloc.stop()

@@ -62,7 +62,7 @@ def test_a_limit_must_be_positive():
 
 def test_the_manual_explains_every_key():
     schemas = (EntryPolicy, BuildLimits, LanguageChange)
-    keys = {key for schema in schemas for key in schema.__struct_fields__}
+    keys = {key for schema in schemas for key in schema.__struct_encode_fields__}
     assert {key for key in keys if not re.search(rf"`{key}`|\b{key}:", MANUAL)} == set()
 
 

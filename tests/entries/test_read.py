@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from judge.building.entry import read_entry
-from judge.building.jvm import java_file_name
+from judge.building.projects.java import java_file_name
 from judge.building.recipe import Recipe
 from judge.entries.listing import FoundEntry
 from judge.errors import HostError

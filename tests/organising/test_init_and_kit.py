@@ -64,7 +64,7 @@ def test_every_example_in_a_new_contest_yaml_works_once_uncommented(tmp_path, ge
     write(tmp_path, {"puzzles/course.jar": ""})
     contest = load_contest(tmp_path / "puzzles", part="secret")
     assert [each.kind for each in contest.rulings] == ["disqualify", "out_of_competition", "order"]
-    assert contest.settings.entries.entry_name("A B_12_assignsubmission_file_") == "A B"
+    assert contest.settings.entries.site == "moodle"
     assert contest.settings.deadline
     assert list(contest.problems[0].support.files) == ["course.jar"]
 

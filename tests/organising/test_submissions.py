@@ -115,10 +115,10 @@ def test_lateness_is_recorded_and_read_from_a_receipt_of_format_1(entries):
         "late": True,
         "sha256": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
     }
-    names = ["early", "tardy", "by-hand"]
+    found = find_entries(entries, RULES)[0]
     for day, late in ((13, {"tardy": {"": 7}}), (30, {})):
         settings = Settings(deadline=datetime(2027, 6, day, tzinfo=UTC))
-        assert lateness(entries, names, replace(CONTEST, settings=settings)) == late
+        assert lateness(entries, found, replace(CONTEST, settings=settings)) == late
 
 
 def test_the_deadline_holds_to_the_second_in_any_zone(arena):

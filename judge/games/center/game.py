@@ -1,5 +1,6 @@
 """`center` behind the seam."""
 
+import re
 from collections.abc import Hashable
 from itertools import permutations
 
@@ -8,6 +9,7 @@ from judge.files.tree import Tree
 from judge.files.yaml import Document
 from judge.games.base import Accepted, Puzzle, Rejected
 from judge.games.center.checker import Center, check_center
+from judge.games.free.answers import NONE, says_none
 from judge.games.wordgame import Posed, WordFile, WordGame
 
 
@@ -38,6 +40,12 @@ class CenterGame(WordGame[WordFile, Center]):
 
     def judge(self, question: Center, output: bytes) -> Accepted | Rejected:
         return check_center(question, output)
+
+    def answers_in(self, question: Center, text: str) -> list[str] | Rejected:
+        """The letters on the last line, after any colon."""
+        line = re.split(r"[\n:=]", text.rstrip())[-1]
+        letters = NONE if says_none(line) else " ".join(re.findall(r"[^\W\d_]+", line))
+        return [letters] if letters else []
 
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         return {"dictionary": puzzle.digest}

@@ -9,10 +9,10 @@ from judge.files.blob import Blob
 from judge.files.text import one_line
 from judge.files.tree import Tree
 from judge.games.answer import display
-from judge.games.base import Accepted, Game, Puzzle, Referral, Rejected
+from judge.games.base import STDIN, Accepted, Game, Puzzle, Referral, Rejected
 from judge.games.custom import knapsack, puzzles
 from judge.games.custom.cases import stray_cases
-from judge.games.custom.puzzles import NOTHING, STDIN, CustomPuzzle
+from judge.games.custom.puzzles import NOTHING, CustomPuzzle
 from judge.games.custom.tokens import compare, comparison_of
 from judge.games.fields import puzzle_file
 from judge.results import Objective

@@ -15,14 +15,13 @@ from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.tree import digest_of
 from judge.files.yaml import Document, parse_document
-from judge.games.base import MAX_SCORE, GameSettings, Puzzle
+from judge.games.base import MAX_SCORE, STDIN, GameSettings, Puzzle
 from judge.games.custom.cases import OTHER_PARTS, Case, find_cases
 from judge.games.custom.material import Material
 from judge.games.custom.tokens import comparison_of
 from judge.games.fields import PuzzleFile, read_puzzle_file, stated_points
 from judge.results import whole_if_possible
 
-STDIN = ".input"  # no name in `files` begins with a dot
 NOTHING = Blob.of(b"")
 
 _MAX_ARGUMENTS_BYTES = 32 * 1024

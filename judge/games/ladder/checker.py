@@ -1,6 +1,6 @@
 """The rules of a ladder, stated apart from the solver so that each is a test of the other."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,12 +15,15 @@ _NUMBERS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eigh
 class Ladder:
     """A ladder that is asked for."""
 
-    words: Container[str]
+    words: Collection[str]
     start: str
     end: str
     exists: bool
     classic: bool = False  # Carroll's rule: the letters stay in place
     most_steps: Score | None = None  # those of the shortest ladder, if only that will do
+
+    def is_step(self, before: str, after: str) -> bool:
+        return len(before) == len(after) and len(_new_letters(before, after, self.classic)) == 1
 
 
 def check_ladder(ladder: Ladder, output: bytes) -> Accepted | Rejected:

@@ -10,6 +10,7 @@ from judge.files.tree import Tree
 from judge.files.yaml import Document
 from judge.games.base import Accepted, Rejected
 from judge.games.dictionary import WordList, fold, quoted
+from judge.games.free.chains import ChainRule, chains_in
 from judge.games.ladder.checker import Ladder, check_ladder
 from judge.games.wordgame import Posed, Word, WordFile, WordGame
 from reference_solver import shortest_ladder
@@ -30,7 +31,7 @@ class LadderGame(WordGame[LadderFile, Ladder]):
         "# For homework: true makes a ladder that is longer than the shortest a wrong answer.\n"
         "require_optimal: false\n"
     )
-    keys = frozenset({"require_optimal"})
+    keys = WordGame.keys | {"require_optimal"}
     unit = "steps"
     scored = True
     schema = LadderFile
@@ -62,6 +63,10 @@ class LadderGame(WordGame[LadderFile, Ladder]):
 
     def judge(self, question: Ladder, output: bytes) -> Accepted | Rejected:
         return check_ladder(question, output)
+
+    def answers_in(self, question: Ladder, text: str) -> list[str] | Rejected:
+        rule = ChainRule(question.words, question.start, question.end, question.is_step)
+        return chains_in(text, rule)
 
     def rules(self) -> str:
         length_rule = (

@@ -75,5 +75,16 @@ _SAMPLES = (
 )
 
 
+_HOMEWORK = (
+    *(Kind(f"four-{letter}", "Four letters", partial(_far, length=4)) for letter in "abcd"),
+    Kind("cut-off", "No ladder", partial(_cut_off, length=4)),
+)
+
+
+def homework(seed: int, words: Words) -> Tree:
+    """The assignment is about words of four letters."""
+    return contest(seed, words, _HOMEWORK, _HOMEWORK[-2:])
+
+
 def generate(seed: int, words: Words) -> Tree:
     return contest(seed, words, _SECRET, _SAMPLES)

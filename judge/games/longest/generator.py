@@ -76,5 +76,11 @@ _SAMPLES = (
 )
 
 
+def homework(seed: int, words: Words) -> Tree:
+    """Programs for the assignment read nothing, so only the dictionaries tell these apart."""
+    kinds = [Kind(f"four-{each}", "Four letters", partial(_listed, length=4)) for each in "ab"]
+    return contest(seed, words, kinds, kinds[:1])
+
+
 def generate(seed: int, words: Words) -> Tree:
     return contest(seed, words, _SECRET, _SAMPLES)

@@ -1,7 +1,7 @@
 """The rule of a pyramid. The solver tells only whether there is one."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from judge.games.answer import NONE, display, form_fault, read_answer, shown
@@ -10,9 +10,13 @@ from judge.games.base import Accepted, Rejected
 
 @dataclass(frozen=True)
 class Pyramid:
-    words: Container[str]
+    words: Collection[str]
     start: str
     exists: bool
+
+
+def is_step(above: str, word: str) -> bool:
+    return len(word) == len(above) - 1 and not Counter(word) - Counter(above)
 
 
 def check_pyramid(pyramid: Pyramid, output: bytes) -> Accepted | Rejected:

@@ -89,5 +89,10 @@ _SAMPLES = (
 )
 
 
+def homework(seed: int, words: Words) -> Tree:
+    names = ("five", "seven", "dead-end-six", "none-five")
+    return contest(seed, words, [kind for kind in _SECRET if kind.name in names], _SAMPLES)
+
+
 def generate(seed: int, words: Words) -> Tree:
     return contest(seed, words, _SECRET, _SAMPLES)

@@ -54,6 +54,8 @@ class CheckedEntries:
             language=", ".join(languages) or None,
             sent=entry.sent,
             source=sources.get("") or (digest_of(sources) if sources else None),
+            sources=sources,
+            student=entry.student,
             late=late is not None,
             days_late=late or {},
             build_log=logs.pop("", ""),
@@ -77,6 +79,10 @@ def check_entries(
     planned = {(each.name, id_): plan for each in entries for id_, plan in each.plans.items()}
     plans = {key: plan for key, plan in planned.items() if isinstance(plan, BuildJob)}
     builds = {key: plan for key, plan in planned.items() if isinstance(plan, Build)}
+    # Another machine returns no program to share out.
+    joints = {e.name: e.joint for e in entries if e.joint and executor.placed(e.joint) is e.joint}
+    checking.build(joints.values(), executor, {j.key for n, j in joints.items() if n in rejudge})
+    plans |= {k: checking.from_joint(j, joints[k[0]]) for k, j in plans.items() if k[0] in joints}
     placed = {key: executor.placed(plan) for key, plan in plans.items()}
     redo = {job.key for jobs in (plans, placed) for key, job in jobs.items() if key[0] in rejudge}
 

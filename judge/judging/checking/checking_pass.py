@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from msgspec.structs import replace
+
 from judge.files.tree import Digest, digest_of
+from judge.judging.checking.joint_builds import share_of
 from judge.judging.progress import Progress
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
 from judge.judging.workers.verdicts import TIMEOUTS
@@ -51,6 +54,15 @@ class CheckingPass:
                 keep(job, build)
         for job in retries:
             keep(job, self._serial_worker.build(job))
+
+    def from_joint(self, job: BuildJob, joint: BuildJob) -> BuildJob:
+        """The job under the key of its share of a joint build, or as it is if it has none."""
+        if (build := share_of(self.builds[joint.key], job, self._cache)) is None:
+            return job
+        job = replace(job, key=digest_of(job.key, joint.key))
+        self.builds[job.key] = self._serial_worker.state.programs[job.key] = build
+        self._cache.put_build(job.key, job.source, build)
+        return job
 
     def check(self, jobs: Iterable[RunJob], executor: Executor, redo: Collection[Digest]) -> None:
         wanted = {job.key: job for job in jobs}

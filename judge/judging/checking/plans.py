@@ -7,17 +7,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.building.entry import read_entry
+from judge.building.entry import Entry, entry_of, read_entry, read_files
+from judge.building.projects.picking import NoMainError
 from judge.contest.model import Contest, Problem
 from judge.entries.entrant import author_in, entrant_folder, entry_for
 from judge.entries.errors import BuildError
 from judge.entries.listing import FoundEntry
-from judge.entries.sent import sent_digest
 from judge.errors import HostError
 from judge.files.tree import Digest, digest_of
+from judge.judging.checking.joint_builds import joint_job
 from judge.judging.workers.jobs import BuildJob, RunJob
 from judge.judging.workers.worker import Worker, judge_error, refusal
-from judge.results import Outcome, Verdict
+from judge.results import Outcome, Student, Verdict
 from judge.store.cache import Build
 
 
@@ -25,9 +26,11 @@ from judge.store.cache import Build
 class PlannedEntry:
     name: str
     sent: Digest
+    student: Student | None
     author: str | None = None
     # By problem. It is a failed build if there is no entry, or it cannot even be read.
     plans: dict[str, BuildJob | Build] = field(default_factory=dict)
+    joint: BuildJob | None = None  # one that may serve for several of them
 
     @property
     def jobs(self) -> Mapping[str, BuildJob]:
@@ -36,7 +39,7 @@ class PlannedEntry:
 
 def plan_entry(found: FoundEntry, contest: Contest, worker: Worker) -> PlannedEntry:
     # The digest comes first, so that an edit made meanwhile counts as a later one.
-    planned = PlannedEntry(found.name, sent_digest(found.path))
+    planned = PlannedEntry(found.name, found.sent(), found.student)
 
     @contextmanager
     def failing(*problems: Problem) -> Iterator[None]:
@@ -47,28 +50,38 @@ def plan_entry(found: FoundEntry, contest: Contest, worker: Worker) -> PlannedEn
         except HostError as error:
             planned.plans |= {each.id: Build(failure=judge_error(error)) for each in problems}
 
-    def plan(path: Path | None, problem: Problem) -> BuildJob | Build:
-        if path is None:
-            reason = f"no source file, folder or archive is named {problem.id}"
-            return Build(failure=Outcome(verdict=Verdict.NOT_ATTEMPTED, reason=reason))
-        entry = read_entry(FoundEntry(found.name, path), problem.rules)
+    def plan(entry: Entry, problem: Problem) -> BuildJob:
         recipe = replace(entry.recipe, support=problem.support and problem.support.digest)
         key = worker.key_of(entry.source.digest, recipe)
         planned.author = planned.author or entry.author
         return BuildJob(key=key, source=worker.state.cache.put_tree(entry.source), recipe=recipe)
 
-    if found.problem or not contest.rules.problems:
-        [problem] = contest.in_play
-        with failing(problem):
-            planned.plans[problem.id] = plan(found.path, problem)
-        return planned
-    with failing(*contest.in_play), entrant_folder(found.path, contest.rules) as folder:
-        planned.author = author_in(folder)
-        for problem in contest.in_play:
-            with failing(problem):
-                planned.plans[problem.id] = plan(
-                    entry_for(problem.id, folder, problem.rules), problem
-                )
+    def plan_among(folder: Path, problem: Problem) -> BuildJob | Build:
+        """What is named after the problem may be only a helper of the main file."""
+        rules, named = problem.rules, entry_for(problem.id, folder, problem.rules)
+        reason = f"no source file, folder or archive is named {problem.id}"
+        for path in filter(None, (named, folder)) if rules.policy.main else ():
+            try:
+                files = read_files(FoundEntry(found.name, path), rules)
+                return plan(entry_of(found.name, files, rules, is_whole=True), problem)
+            except NoMainError as error:
+                reason = error.reason
+        if named:
+            return plan(read_entry(FoundEntry(found.name, named), rules), problem)
+        return Build(failure=Outcome(verdict=Verdict.NOT_ATTEMPTED, reason=reason))
+
+    with failing(*contest.in_play), found.on_disk(contest.rules) as path:
+        if found.problem or not contest.rules.problems:
+            [problem] = contest.in_play
+            entry = read_entry(FoundEntry(found.name, path), problem.rules)
+            planned.plans[problem.id] = plan(entry, problem)
+            return planned
+        with entrant_folder(path, contest.rules) as folder:
+            planned.author = author_in(folder)
+            for problem in contest.in_play:
+                with failing(problem):
+                    planned.plans[problem.id] = plan_among(folder, problem)
+        planned.joint = joint_job(planned.jobs.values(), worker)
     return planned
 
 

@@ -1,9 +1,9 @@
 """One worker's copies of the puzzles' files, within a bound on the disk that they take."""
 
+from collections.abc import Hashable
 from pathlib import Path
 
 from judge.files.blob import write_blobs
-from judge.files.tree import Digest
 from judge.games.base import Puzzle
 from judge.sandbox.workspace import new_path, remove_tree
 
@@ -15,20 +15,21 @@ class PuzzleFolders:
 
     def __init__(self, workspace: Path) -> None:
         self._workspace = workspace
-        self._folders: dict[Digest, Path] = {}
+        self._folders: dict[Hashable, Path] = {}
         self._room = _KEPT_BYTES
-        self._passing: Digest | None = None
+        self._passing: Hashable | None = None
 
     def of(self, puzzle: Puzzle) -> Path:
-        if puzzle.digest not in self._folders:
+        key = frozenset(puzzle.files.items())
+        if key not in self._folders:
             size = sum(blob.size for blob in puzzle.files.values())
             if self._passing and size > self._room:
                 remove_tree(self._folders.pop(self._passing))
                 self._passing = None
             write_blobs(puzzle.files, folder := new_path(self._workspace))
-            self._folders[puzzle.digest] = folder
+            self._folders[key] = folder
             if size > self._room:
-                self._passing = puzzle.digest
+                self._passing = key
             else:
                 self._room -= size
-        return self._folders[puzzle.digest]
+        return self._folders[key]

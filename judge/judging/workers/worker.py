@@ -16,7 +16,7 @@ from judge.building.recipe import Recipe
 from judge.entries.errors import BuildError
 from judge.errors import HostError
 from judge.files.printable import printable
-from judge.files.tree import Digest
+from judge.files.tree import Digest, Tree
 from judge.games.base import Accepted, Puzzle, Rejected
 from judge.judging.workers.displays import shortened
 from judge.judging.workers.host_faults import rule_out_short_limits
@@ -24,9 +24,11 @@ from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.puzzle_folders import PuzzleFolders
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import doubted_if_stalled, outcome_of
+from judge.judging.workers.work_folders import program_files, work_folder
 from judge.results import Outcome, Verdict
 from judge.sandbox.base import Level, Sandbox
 from judge.sandbox.command import Command, Facts, Limit, Limits
+from judge.sandbox.work_folder import Source
 from judge.sandbox.workspace import new_path, remove_tree
 from judge.store.cache import Build
 
@@ -43,6 +45,7 @@ class Worker:
         self._support_folders: dict[Digest, Path] = {}
         self._last_program: tuple[Digest, Path] | None = None
         self._launches: dict[tuple[Digest, Limits], Launch] = {}
+        self._program_files: dict[Digest, dict[str, Source]] = {}
         self._assessments: dict[tuple[str, Digest, str], Accepted | Rejected] = {}
 
     def key_of(self, source: Digest, recipe: Recipe) -> Digest:
@@ -71,7 +74,10 @@ class Worker:
         """A new copy of a program that is on this host."""
         program = self.state.programs[job.key].program
         assert program is not None
-        return self._copy(program)
+        files = self.state.tree(program)
+        if program not in self._program_files:
+            self._program_files[program] = program_files(files)
+        return self._copy(files)
 
     def run(
         self,
@@ -136,6 +142,7 @@ class Worker:
             toolchains = self.state.toolchains[recipe.support]
             self._launches[key] = launch(built.run, recipe, toolchains, self.sandbox, job.limits)
         start = self._launches[key]
+        assert built.program is not None
         return Command(
             argv=(*start.argv, *puzzle.args),
             limits=job.limits,
@@ -143,21 +150,22 @@ class Worker:
             puzzle=self._puzzle_folders.of(puzzle),
             stdin=puzzle.stdin and f"{{puzzle}}/{puzzle.stdin}",
             support=self._support(recipe),
-            env={**start.env, **recipe.support_env()},
+            env={"ONLINE_JUDGE": "true", **start.env, **recipe.support_env()},
             view=start.view,
+            work=work_folder(self._program_files[built.program], puzzle),
         )
 
-    def _copy(self, tree: Digest) -> Path:
+    def _copy(self, files: Tree) -> Path:
         """All copies are made in this one way, since the way changes a program's speed."""
         folder = new_path(self.sandbox.workspace)
-        self.state.tree(tree).write(folder)
+        files.write(folder)
         return folder
 
     def _support(self, recipe: Recipe) -> Path | None:
         if recipe.support is None:
             return None
         if recipe.support not in self._support_folders:
-            self._support_folders[recipe.support] = self._copy(recipe.support)
+            self._support_folders[recipe.support] = self._copy(self.state.tree(recipe.support))
         return self._support_folders[recipe.support]
 
     def _staged(self, job: BuildJob) -> Path:

@@ -60,6 +60,7 @@ struct request {
     const char *entry, *puzzle, *support, *scratch; /* relative to the workspace; "" for none */
     const char *input;
     char **argv, **env;
+    char **work; /* triples of verb, path and source, or NULL; see work_folder.py */
 };
 
 enum limit { WITHIN_LIMITS, OVER_CPU, OVER_WALL, OVER_MEMORY, OVER_OUTPUT, OVER_PROCESSES, OVER_SCRATCH };
@@ -86,6 +87,7 @@ struct run {
     struct request request;
     struct places places;
     int control;
+    int folder;   /* the one that the program starts in */
     int ruleset;  /* Landlock's, or -1 */
     int listener; /* for the calls that broker.c makes on the program's behalf, or -1 */
     pid_t leader; /* the program's first process, and its process group */
@@ -131,6 +133,10 @@ void broker_answer(const struct run *run);
 /* identity.c */
 void identity_become(const struct config *config);
 void identity_drop_capabilities(bool keep_read_search);
+
+/* work.c */
+void work_enter(struct run *run);
+void work_clear(const struct run *run);
 
 /* start.c */
 void start_program(struct run *run, volatile pid_t *group);

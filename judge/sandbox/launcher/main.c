@@ -67,9 +67,11 @@ static bool be_init(const struct config *config, int control, volatile pid_t *gr
         namespaces_mount_folders(&run);
     else
         landlock_grant_folders(&run);
+    work_enter(&run);
     start_program(&run, group);
     watch_program(&run);
     *group = 0;
+    work_clear(&run);
     send_reply(&run);
     return true;
 }

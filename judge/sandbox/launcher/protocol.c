@@ -44,7 +44,7 @@ bool read_request(int control, struct request *request)
 {
     struct {
         struct limits limits;
-        uint64_t writable, arguments, variables, text_bytes;
+        uint64_t writable, has_work, arguments, variables, work_words, text_bytes;
     } header;
     if (!receive(control, &header, sizeof header))
         return false;
@@ -62,6 +62,7 @@ bool read_request(int control, struct request *request)
     request->input = next_string(&text);
     request->argv = next_list(&text, header.arguments);
     request->env = next_list(&text, header.variables);
+    request->work = header.has_work ? next_list(&text, header.work_words) : NULL;
     return true;
 }
 

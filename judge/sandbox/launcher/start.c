@@ -70,7 +70,6 @@ static void open_input(const char *path)
 void start_program(struct run *run, volatile pid_t *group)
 {
     static char stack[64 * 1024] __attribute__((aligned(16)));
-    MUST(chdir(run->places.entry), "enter the entry's folder");
     open_input(run->request.input);
     stream_open(&run->out, STDOUT_FILENO, run->request.limits.output_bytes);
     stream_open(&run->err, STDERR_FILENO, run->request.limits.stderr_bytes);

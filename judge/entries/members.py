@@ -1,0 +1,57 @@
+"""The files of a folder or an archive, listed but not yet read."""
+
+import re
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from judge.entries.errors import BuildError
+from judge.entries.folder import checked_path
+from judge.entries.policy import EntryPolicy
+from judge.entries.tidy import is_clutter
+
+
+@dataclass(frozen=True)
+class Member:
+    path: str
+    mode: int
+    size: int  # as an archive claims
+    read: Callable[[int], bytes]  # up to so many bytes; it may raise BuildError or OSError
+
+
+class Bounds(NamedTuple):
+    """On what is looked through to find the source."""
+
+    items: int
+    archive_bytes: int  # packed or unpacked
+
+
+def tight_bounds(policy: EntryPolicy) -> Bounds:
+    """With room for folders, an archive's headers, and clutter such as a .git."""
+    items = 10 * policy.source_files + 100
+    return Bounds(items, 4 * policy.source_kb * 1024 + 2048 * items)
+
+
+def roomy_bounds(policy: EntryPolicy) -> Bounds:
+    """With room for a virtual environment or an IDE's build too."""
+    tight = tight_bounds(policy)
+    return Bounds(5 * tight.items, 4 * tight.archive_bytes)
+
+
+def files_among(members: Iterable[Member], bounds: Bounds) -> Iterator[Member]:
+    """Of an archive: without folders and clutter, and under paths that stay inside it."""
+    for count, member in enumerate(members, 1):
+        if count > bounds.items:
+            raise BuildError(f"the archive has more than {bounds.items} files and folders")
+        name = member.path
+        parts = path_parts(name)
+        if ".." in parts or name.startswith(("/", "\\")) or "\0" in name:
+            raise BuildError(f"{name[:60]} leads out of the archive", "pack it with relative paths")
+        if parts and not stat.S_ISDIR(member.mode) and not any(map(is_clutter, parts)):
+            yield replace(member, path=checked_path("/".join(parts)))
+
+
+def path_parts(name: str) -> list[str]:
+    """Some Windows tools write backslashes."""
+    return [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
