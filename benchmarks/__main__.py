@@ -1,9 +1,10 @@
 """Every benchmark in turn. Nothing else should be running."""
 
-from benchmarks import cases, overhead, scale, solver, tie_break
+from benchmarks import cases, homework, overhead, scale, solver, tie_break
 
 overhead.main()
 solver.main()
 tie_break.main([])
 scale.main()
 cases.main()
+homework.main()
