@@ -14,11 +14,12 @@ def source_files(judged: Judged) -> dict[str, bytes]:
     """JPlag takes a folder for each entrant. Dolos takes one file, so there they are joined."""
     files: dict[str, bytes] = {}
     for problem in judged.contest.in_play:
-        known = problem.rules.known.values()
         for entry in (row.entry for row in judged.results.standings):
             digest = entry.sources.get(problem.id) or (None if problem.id else entry.source)
             if digest is None or (tree := judged.store.cache.tree_if_kept(Digest(digest))) is None:
                 continue
+            titles = (entry.language or "").split(", ")
+            known = [each for each in problem.rules.known.values() if each.title in titles]
             suffixes = {p: match[1] for p in tree.files if (match := language_of(p, known))}
             code = {
                 path: file.content

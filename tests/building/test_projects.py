@@ -136,7 +136,8 @@ PICKED = {
     "java": {
         "loose/WordLadder-1.java": java(
             "WordLadder",
-            'WordLadder.class.getResource("data.txt").getPath(); Near.say(Far.TEXT);',
+            'WordLadder.class.getResource("data.txt").getPath(); '
+            "Near.say(Far.TEXT + c.d.Named.TEXT);",
             "package a.hw4; import b.*; import java.util.Queue; // not WordPyramid",
         ),
         "Helpers.java": "package a.hw4; "
@@ -144,6 +145,7 @@ PICKED = {
         "b/Far.java": 'package b; public class Far { public static String TEXT = "ok"; }',
         "loose/data.txt": "",
         "loose/Queue.java": f"package a.hw4; class Queue {{ {BROKEN}",
+        "Named.java": 'package c.d; public class Named { public static String TEXT = ""; }',
         "hw1/Near.java": f"package a.hw1; class Near {{ {BROKEN}",
         "WordPyramid.java": f"package a.hw4; public class WordPyramid {{ {BROKEN}",
         "skeleton/WordLadder.java": java("WordLadder", ""),

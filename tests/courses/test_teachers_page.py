@@ -17,6 +17,7 @@ def test_the_page_leads_from_the_download_to_the_marks(tmp_path, host):
     }
     download = {f"complete_1_{n}_{name}": text for n, (name, text) in enumerate(solution.items())}
     download["complete_1_7_Pyramid.java"] = "class Pyramid {}"  # named after a question, by chance
+    download["complete_1_6_pyramid.py"] = ""
     download |= {"partial_LATE_2_8_hw4-1.zip": zipped(partial), "partial_LATE_2_9_report.pdf": ""}
     files = {"submissions.zip": zipped(download), "sheet.csv": SHEET.format("", "")}
     write(

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -17,6 +18,8 @@ from judge.files.tree import Tree
 _TOKEN = re.compile(r"[\w$]+|[{};]")
 _TYPE_KEYWORDS = ("class", "interface", "enum", "record")
 _TEST_LIBRARY = re.compile(r"\bimport\s+(static\s+)?(org\.junit|junit|org\.testng)\b")
+_DOTTED = re.compile(r"(?<![\w$.])[\w$]++(?:\.[\w$]++){1,20}")
+_IMPORT = re.compile(r"\bimport\s+([\w$.]+\.)([\w$]+|\*)\s*;")
 _RESOURCES = "src/main/resources/"
 
 
@@ -101,16 +104,23 @@ def _needed(start: str, parsed: dict[str, JavaFile]) -> set[str]:
         for name in file.types:
             homes[name][file.package].append(path)
 
+    @cache
+    def home_of(name: str, package: str) -> str:
+        """Of copies, such as a backup's, the nearest."""
+        paths = sorted(homes[name][package], key=lambda each: (each != start, len(each)))
+        return max(paths, key=lambda each: len(posixpath.commonpath([each, start])))
+
     def needs(path: str) -> Iterator[str]:
         file = parsed[path]
-        imported = set(re.findall(r"\bimport\s+[\w$.]+\.([\w$]+)\s*;", file.code))
-        for name in names_in(file.code) & homes.keys():
-            named = [each for each in homes[name] if each and f"{each}{name}" in file.code]
-            own = [file.package] * (file.package in homes[name])
-            wild = [each for each in homes[name] if each and f"{each}*" in file.code]
-            for package in named if name in imported else {*named, *(own or wild)}:
-                # Of copies, such as a backup's, the nearest.
-                paths = sorted(homes[name][package], key=lambda each: (each != start, len(each)))
-                yield max(paths, key=lambda each: len(posixpath.commonpath([each, start])))
+        for dotted in set(_DOTTED.findall(file.code)):
+            parts = dotted.split(".")
+            for place, name in enumerate(parts):
+                if name in homes and (package := ".".join(parts[:place]) + ".") in homes[name]:
+                    yield home_of(name, package)
+        imports = _IMPORT.findall(file.code)
+        whole = {package for package, name in imports if name == "*"}
+        for name in (names_in(file.code) & homes.keys()) - {name for _, name in imports}:
+            packages = homes[name].keys() & {file.package} or homes[name].keys() & whole
+            yield from (home_of(name, package) for package in packages)
 
     return closure(start, needs)

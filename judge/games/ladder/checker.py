@@ -23,7 +23,8 @@ class Ladder:
     most_steps: Score | None = None  # those of the shortest ladder, if only that will do
 
     def is_step(self, before: str, after: str) -> bool:
-        return len(before) == len(after) and len(_new_letters(before, after, self.classic)) == 1
+        fit = len(before) == len(after) == len(self.start)
+        return fit and len(_new_letters(before, after, self.classic)) == 1
 
 
 def check_ladder(ladder: Ladder, output: bytes) -> Accepted | Rejected:

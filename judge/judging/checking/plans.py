@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from judge.building.entry import Entry, entry_of, read_entry, read_files
 from judge.building.projects.picking import NoMainError
 from judge.contest.model import Contest, Problem
-from judge.entries.entrant import author_in, entrant_folder, entry_for
+from judge.entries.entrant import author_in, entrant_folder, entry_for, named_after
 from judge.entries.errors import BuildError
 from judge.entries.listing import FoundEntry
+from judge.entries.source import reading
 from judge.errors import HostError
 from judge.files.tree import Digest, digest_of
 from judge.judging.checking.joint_builds import joint_job
@@ -58,15 +59,17 @@ def plan_entry(found: FoundEntry, contest: Contest, worker: Worker) -> PlannedEn
 
     def plan_among(folder: Path, problem: Problem) -> BuildJob | Build:
         """What is named after the problem may be only a helper of the main file."""
-        rules, named = problem.rules, entry_for(problem.id, folder, problem.rules)
+        rules = problem.rules
         reason = f"no source file, folder or archive is named {problem.id}"
-        for path in filter(None, (named, folder)) if rules.policy.main else ():
+        with reading(folder):
+            places = [*named_after(problem.id, folder, rules), folder] if rules.policy.main else []
+        for path in places:
             try:
                 files = read_files(FoundEntry(found.name, path), rules)
                 return plan(entry_of(found.name, files, rules, is_whole=True), problem)
             except NoMainError as error:
                 reason = error.reason
-        if named:
+        if named := entry_for(problem.id, folder, rules):
             return plan(read_entry(FoundEntry(found.name, named), rules), problem)
         return Build(failure=Outcome(verdict=Verdict.NOT_ATTEMPTED, reason=reason))
 
