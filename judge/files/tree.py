@@ -49,14 +49,25 @@ class Tree(msgspec.Struct, frozen=True, array_like=True, dict=True):
         """Create `folder` with these files, readable by all whatever the umask."""
         make_folders(folder, self.files)
         for name, file in self.files.items():
-            with open(folder / name, "xb") as stream:
-                os.fchmod(stream.fileno(), 0o755 if file.executable else 0o644)
-                stream.write(file.content)
+            _create(folder / name, file)
+
+    def write_anew(self, folder: Path) -> None:
+        """Over what `write` made. Each old file is kept open, so the new one gets other pages."""
+        for name, file in self.files.items():
+            with open(path := folder / name, "rb", buffering=0):
+                path.unlink()
+                _create(path, file)
+
+
+def _create(path: Path, file: File) -> None:
+    with open(path, "xb") as stream:
+        os.fchmod(stream.fileno(), 0o755 if file.executable else 0o644)
+        stream.write(file.content)
 
 
 def make_folders(top: Path, names: Iterable[str]) -> None:
     """`top`, and those that files of these names need."""
-    parents = {top / parent for name in names for parent in Path(name).parents}
-    for parent in sorted(parents | {top}):
+    nested = (Path(name) for name in names if "/" in name)
+    for parent in [top, *sorted({top / up for path in nested for up in path.parents[:-1]})]:
         parent.mkdir()
         parent.chmod(0o755)

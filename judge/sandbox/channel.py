@@ -36,7 +36,7 @@ class Channel:
             except OSError as error:
                 self._socket.close()
                 raise _failure(f"cannot start {argv[0]}: {error.strerror}") from error
-        self._replies = self._socket.makefile("rb")
+        self._replies = open(self._socket.fileno(), "rb", closefd=False)  # noqa: SIM115
         self._most_cpu_seconds = hard_limit(Resource.CPU)
 
     @property

@@ -52,7 +52,7 @@ class View:
     hidden: frozenset[Path] = frozenset()  # holes in what would be visible
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Command:
     """A program to run.
 

@@ -5,6 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from judge.errors import HostError
 from judge.files.interrupts import uninterrupted
@@ -91,7 +92,10 @@ class _Launcher:
         self._prefix = f"{isolation.workspace}/"
         self._other_threads = _threads_that_count_against_us(isolation.level)
         steps = mount_steps if isolation.level is Level.NAMESPACES else landlock_steps
+        self._last_requests = WeakKeyDictionary[Command, tuple[Path | None, bytes]]()
+        self._spare_scratch: list[Path] = []  # one at most, that a run has left as new
         with contextlib.ExitStack() as stack:
+            stack.callback(self._remove_spare_scratch)
             cgroup = stack.enter_context(isolation.cgroup.child()) if isolation.cgroup else None
             argv = [
                 isolation.launcher,
@@ -120,28 +124,51 @@ class _Launcher:
         user = self._isolation.user
         if command.writable and user is not None:
             identity.hand_over(command.entry, user)
-        folders = {name: str(path) for name, path in command.folders().items()}
         if self._isolation.level is Level.NAMESPACES:
-            return self._exchange(command, folders, _MOUNTED_AT)
+            return self._exchange(command, None)[0]
+        scratch = self._spare_scratch.pop() if command.work and self._spare_scratch else None
+        scratch, is_as_new = scratch or self._new_scratch(), False
+        try:
+            facts, is_as_new = self._exchange(command, scratch)
+            return facts
+        finally:
+            if is_as_new:
+                self._spare_scratch.append(scratch)
+            else:
+                remove_tree(scratch)
+
+    def _new_scratch(self) -> Path:
         scratch = new_path(self._isolation.workspace)
         scratch.mkdir(0o700)
-        try:
-            if user is not None:
-                os.chown(scratch, user, user)
-            folders["scratch"] = str(scratch)
-            return self._exchange(command, folders, folders)
-        finally:
-            remove_tree(scratch)
+        if (user := self._isolation.user) is not None:
+            os.chown(scratch, user, user)
+        return scratch
 
-    def _exchange(self, command: Command, folders: dict[str, str], places: dict[str, str]) -> Facts:
+    def _remove_spare_scratch(self) -> None:
+        while self._spare_scratch:
+            with contextlib.suppress(OSError):  # what stays goes with the workspace
+                remove_tree(self._spare_scratch.pop())
+
+    def _request(self, command: Command, scratch: Path | None) -> bytes:
+        folders = {name: str(path) for name, path in command.folders().items()}
+        if scratch:
+            folders["scratch"] = str(scratch)
         if not all(path.startswith(self._prefix) for path in folders.values()):
             raise ValueError("a command's folders must lie in the sandbox's workspace")
         names = {name: path.removeprefix(self._prefix) for name, path in folders.items()}
         backstop = self._other_threads + 2 * command.limits.processes
-        request = protocol.encode_request(command, names, places, backstop)
+        return protocol.encode_request(
+            command, names, folders if scratch else _MOUNTED_AT, backstop
+        )
+
+    def _exchange(self, command: Command, scratch: Path | None) -> tuple[Facts, bool]:
+        last_scratch, request = self._last_requests.get(command, (None, b""))
+        if not request or last_scratch is not scratch:
+            request = self._request(command, scratch)
+            self._last_requests[command] = scratch, request
         try:
             self.channel.send(request)
-            return protocol.receive_facts(self.channel)
+            return protocol.receive_reply(self.channel)
         except BaseException:
             with uninterrupted():
                 self.channel.close()  # the program must be dead before its folders are removed

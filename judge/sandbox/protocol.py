@@ -10,7 +10,7 @@ from judge.sandbox.command import STDERR_KEPT_BYTES, Command, Facts, Limit, Scra
 from judge.sandbox.rlimits import stack_bytes
 
 _REQUEST = struct.Struct("=16Q")
-_REPLY = struct.Struct("=10Q")
+_REPLY = struct.Struct("=11Q")
 _EXCEEDED = (
     None,
     Limit.CPU,
@@ -29,15 +29,10 @@ def encode_request(
     """Each folder has a name within the workspace, and a place where the program finds it."""
     environment = command.environment()
     work = [word for step in command.work.steps(places) for word in step] if command.work else []
-    strings = [
-        *(names.get(folder, "") for folder in ("entry", "puzzle", "support", "scratch")),
-        expand(command.stdin or "", places),
-        *(expand(argument, places) for argument in command.argv),
-        *(f"{name}={expand(value, places)}" for name, value in environment.items()),
-        *work,
-    ]
-    text = os.fsencode("\0".join(strings) + "\0")
-    if text.count(0) != len(strings):
+    words = [command.stdin or "", *command.argv, *map("=".join, environment.items())]
+    folders = [names.get(folder, "") for folder in ("entry", "puzzle", "support", "scratch")]
+    text = os.fsencode("\0".join([*folders, expand("\0".join(words), places), *work, ""]))
+    if text.count(0) != len(folders) + len(words) + len(work):
         raise ValueError("a command cannot hold a NUL character")
     limits = command.limits
     header = _REQUEST.pack(
@@ -61,11 +56,12 @@ def encode_request(
     return header + text
 
 
-def receive_facts(channel: Channel) -> Facts:
-    *header, out_bytes, err_bytes = _REPLY.unpack(channel.receive(_REPLY.size))
+def receive_reply(channel: Channel) -> tuple[Facts, bool]:
+    """Also says whether the scratch folder is as new, and can serve the next run."""
+    *header, is_as_new, out_bytes, err_bytes = _REPLY.unpack(channel.receive(_REPLY.size))
     status, exec_errno, exceeded, excess, cpu_us, wall_us, memory_kb, held_up_us = header
     killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
-    return Facts(
+    facts = Facts(
         exit_status=None if killer else os.WEXITSTATUS(status),
         signal=killer,
         exceeded=_EXCEEDED[exceeded] or (Limit.SCRATCH if killer == signal.SIGXFSZ else None),
@@ -78,3 +74,4 @@ def receive_facts(channel: Channel) -> Facts:
         scratch_excess=_EXCESS[excess],
         held_up_us=held_up_us,
     )
+    return facts, bool(is_as_new)

@@ -51,4 +51,5 @@ class WorkFolder:
 
     @cached_property
     def _folders(self) -> list[str]:
-        return sorted({str(up) for name in self.files for up in PurePosixPath(name).parents[:-1]})
+        nested = (PurePosixPath(name) for name in self.files if "/" in name)
+        return sorted({str(up) for path in nested for up in path.parents[:-1]})

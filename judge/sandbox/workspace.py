@@ -1,5 +1,6 @@
 """The temporary folder that holds everything a sandboxed program is given or makes."""
 
+import base64
 import contextlib
 import os
 import secrets
@@ -21,8 +22,11 @@ def open_workspace() -> Iterator[Path]:
 
 
 def new_path(workspace: Path) -> Path:
-    """A name that nobody can guess, as long as every other."""
-    return workspace / secrets.token_hex(8)
+    """A name that nobody can guess, as long as every other.
+
+    It is short, since ext4 needs no block for a link whose target has under 60 bytes.
+    """
+    return workspace / base64.b32encode(secrets.token_bytes(8))[:12].decode().lower()
 
 
 def _best_parent() -> Path:

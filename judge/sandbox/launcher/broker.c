@@ -84,20 +84,22 @@ static int perform(const struct run *run, int process, const struct seccomp_data
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
     int error = EPERM;
     if (may_change(run, link)) {
-        int result = call->nr == SYS_utimensat ? utimensat(AT_FDCWD, link, times, 0)
-                                               : chmod(link, mode & 0777);
+        long result = call->nr == SYS_utimensat
+                          ? seccomp_own_call(SYS_utimensat, AT_FDCWD, (long)link, (long)times, 0)
+                          : seccomp_own_call(SYS_fchmodat, AT_FDCWD, (long)link, mode & 0777, 0);
         error = result < 0 ? errno : 0;
     }
     close(fd);
     return error;
 }
 
-void broker_answer(const struct run *run)
+void broker_answer(struct run *run)
 {
     struct question asked = {0};
-    if (ioctl(run->listener, RECEIVE, &asked) < 0)
+    if (ioctl(run->config->listener, RECEIVE, &asked) < 0)
         return; /* the caller has gone */
 
+    run->work.has_changed_metadata = true;
     char path[32];
     snprintf(path, sizeof path, "/proc/%u", asked.pid);
     int process = open(path, O_PATH | O_CLOEXEC);
@@ -106,5 +108,5 @@ void broker_answer(const struct run *run)
         .error = process < 0 ? -EPERM : -perform(run, process, &asked.data),
     };
     close(process);
-    ioctl(run->listener, SEND, &answer);
+    ioctl(run->config->listener, SEND, &answer);
 }

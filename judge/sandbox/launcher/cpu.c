@@ -15,7 +15,6 @@
 enum { PID_LIMIT = 4 * 1024 * 1024 }; /* the kernel's PID_MAX_LIMIT */
 
 static int usage_fd = -1;
-static uint64_t start_ns, buried_ns;
 
 /* A zombie that we have counted comes back to us if its parent dies without reaping it. */
 static uint8_t uncounted[PID_LIMIT / 8];
@@ -68,7 +67,7 @@ void cpu_let_tick_pass(void)
     struct timespec period;
     if (clock_getres(CLOCK_MONOTONIC_COARSE, &period) < 0 || period.tv_nsec <= 0)
         return;
-    uint64_t soon = clock_ns(CLOCK_MONOTONIC) + period.tv_nsec / 5;
+    uint64_t soon = clock_ns(CLOCK_MONOTONIC) + period.tv_nsec / 8;
     uint64_t tick = soon - soon % period.tv_nsec;
     while (clock_ns(CLOCK_MONOTONIC) < tick + LATENESS_NS)
         continue;
@@ -76,30 +75,29 @@ void cpu_let_tick_pass(void)
 
 /* In the program's process, just before execve. Reading one's own clock makes the scheduler book
  * the current time slice, to the cgroup as well. */
-void cpu_start(const struct run *run)
+void cpu_start(struct run *run)
 {
     pid_t self = getpid();
     if (run->config->accounting == BY_CGROUP) {
         uint64_t init_ns = process_ns(getppid());
         clock_ns(CLOCK_THREAD_CPUTIME_ID);
-        start_ns = cgroup_ns() - init_ns;
+        run->cpu.start_ns = cgroup_ns() - init_ns;
     } else if (run->config->accounting == BY_TRACE) {
         uncounted[self / 8] |= 1 << self % 8;
-        start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        run->cpu.start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     }
 }
 
 /* Every tracee stops once before its first instruction, and again for each child or signal. */
-void cpu_resume(pid_t pid, int stop_code)
+void cpu_resume(struct run *run, pid_t pid, int stop_code)
 {
-    static bool following;
     long signal = stop_code & 0xff;
-    if (!following) {
+    if (!run->cpu.is_following) {
         long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
                        PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
         if (ptrace(PTRACE_SETOPTIONS, pid, NULL, options) < 0 && errno != ESRCH)
             fault("trace the program's children");
-        following = true;
+        run->cpu.is_following = true;
         signal = 0;
     }
     uncounted[pid / 8] |= 1 << pid % 8;
@@ -118,10 +116,10 @@ uint64_t cpu_of_living_ns(const struct run *run, pid_t pid)
 }
 
 /* Call this before reaping the zombie. */
-void cpu_bury(pid_t pid)
+void cpu_bury(struct run *run, pid_t pid)
 {
     if (is_uncounted(pid)) {
-        buried_ns += process_ns(pid);
+        run->cpu.buried_ns += process_ns(pid);
         uncounted[pid / 8] &= ~(1 << pid % 8);
     }
 }
@@ -130,11 +128,11 @@ uint64_t cpu_used_us(const struct run *run, uint64_t living_ns)
 {
     if (run->config->accounting == BY_WALL)
         return now_us() - run->started_us;
-    uint64_t end_ns = buried_ns + living_ns;
+    uint64_t end_ns = run->cpu.buried_ns + living_ns;
     if (run->config->accounting == BY_CGROUP) {
         uint64_t init_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         end_ns = cgroup_ns() - init_ns;
     }
-    int64_t used_ns = end_ns - start_ns;
+    int64_t used_ns = end_ns - run->cpu.start_ns;
     return used_ns > 0 ? (used_ns + 500) / 1000 : 0;
 }

@@ -6,6 +6,7 @@
  *
  * Whatever can be done once is done by the launcher, and the next init is made while the judge is
  * still busy with the last reply. The program is charged from its execve on, so no set-up counts.
+ * Init may share the launcher's memory, so it keeps its state in `struct run`, and frees what it took.
  *
  * A fault of ours is a line on the launcher's standard error, followed by its exit. It never
  * travels in a reply. When the socket closes, the program is killed and everything ends.
@@ -46,6 +47,7 @@ struct config {
     int user; /* whom to become, or -1 to stay as we are */
     const char *workspace;
     char **view; /* triples of verb, path and link target; see view.py */
+    int listener; /* for the calls that broker.c makes on a program's behalf, or -1 */
 };
 
 /* The wire formats. protocol.py mirrors them. */
@@ -55,6 +57,7 @@ struct limits {
 };
 
 struct request {
+    char *text; /* which holds all the strings below */
     struct limits limits;
     bool writable;
     const char *entry, *puzzle, *support, *scratch; /* relative to the workspace; "" for none */
@@ -68,6 +71,7 @@ enum scratch_excess { NO_EXCESS, TOO_LARGE, TOO_MANY, TOO_DEEP, UNREADABLE };
 
 struct facts {
     uint64_t wait_status, exec_errno, exceeded, scratch_excess, cpu_us, wall_us, memory_kb, held_up_us;
+    uint64_t scratch_is_as_new; /* so it can serve the next run */
 };
 
 struct stream {
@@ -82,16 +86,40 @@ struct places {
     char entry[PATH_MAX], scratch[PATH_MAX];
 };
 
+struct cpu {
+    uint64_t start_ns, buried_ns;
+    bool is_following; /* the program's children */
+};
+
+struct stalls {
+    struct {
+        uint64_t at_us, program_us, init_us, pid_sum;
+        bool was_asleep;
+    } last;
+    int64_t stopped_us, crowded_us;
+    int64_t lost_us, idle_before_us; /* from the first sign of a crowd */
+    bool has_seen_crowd;
+};
+
+struct work {
+    int folder;                /* the one that the program starts in */
+    struct stat made, scratch; /* it and the folder around it, before the program started */
+    bool has_changed_metadata; /* through the broker */
+};
+
 struct run {
     const struct config *config;
     struct request request;
     struct places places;
     int control;
-    int folder;   /* the one that the program starts in */
     int ruleset;  /* Landlock's, or -1 */
-    int listener; /* for the calls that broker.c makes on the program's behalf, or -1 */
     pid_t leader; /* the program's first process, and its process group */
     uint64_t started_us;
+    unsigned ticks;
+    bool was_over_memory; /* at the last tick */
+    struct cpu cpu;
+    struct stalls stalls;
+    struct work work;
     struct stream out, err;
     struct facts facts;
 };
@@ -109,6 +137,7 @@ bool read_text(int folder, const char *name, char *text, size_t size);
 /* protocol.c */
 void wait_for_judge(int control);
 bool read_request(int control, struct request *request);
+void free_request(struct request *request);
 void send_reply(const struct run *run);
 
 /* namespaces.c */
@@ -126,9 +155,11 @@ void landlock_restrict(const struct run *run);
 /* seccomp.c */
 void seccomp_for_every_level(void);
 int seccomp_for_landlock(int landlock_version);
+void seccomp_confine_signals(void);
+long seccomp_own_call(long number, long first, long second, long third, long fourth);
 
 /* broker.c */
-void broker_answer(const struct run *run);
+void broker_answer(struct run *run);
 
 /* identity.c */
 void identity_become(const struct config *config);
@@ -136,7 +167,7 @@ void identity_drop_capabilities(bool keep_read_search);
 
 /* work.c */
 void work_enter(struct run *run);
-void work_clear(const struct run *run);
+bool work_clear(const struct run *run);
 
 /* start.c */
 void start_program(struct run *run, volatile pid_t *group);
@@ -145,9 +176,9 @@ void start_program(struct run *run, volatile pid_t *group);
 uint64_t now_us(void);
 void cpu_open(const struct config *config);
 void cpu_let_tick_pass(void);
-void cpu_start(const struct run *run);
-void cpu_resume(pid_t pid, int stop_code);
-void cpu_bury(pid_t pid);
+void cpu_start(struct run *run);
+void cpu_resume(struct run *run, pid_t pid, int stop_code);
+void cpu_bury(struct run *run, pid_t pid);
 uint64_t cpu_of_init_us(void);
 uint64_t cpu_of_living_ns(const struct run *run, pid_t pid);
 uint64_t cpu_used_us(const struct run *run, uint64_t living_ns);
@@ -173,8 +204,8 @@ enum census_extras { COUNT_SHARED_PAGES_ONCE = 1, FIND_WHAT_IS_HIDDEN = 2 };
 struct census take_census(const struct run *run, unsigned extras);
 
 /* stalls.c */
-void stalls_note(const struct run *run, const struct census *census, uint64_t at_us);
-void stalls_skip(uint64_t until_us);
+void stalls_note(struct run *run, const struct census *census, uint64_t at_us);
+void stalls_skip(struct run *run, uint64_t until_us);
 uint64_t stalls_total_us(const struct run *run);
 
 /* weigh.c */
@@ -182,13 +213,14 @@ struct weight {
     uint64_t bytes, files;
     enum scratch_excess obstacle; /* what kept us from weighing all of it */
 };
+uint64_t weight_of(const struct stat *file);
 void weigh_folder(struct weight *total, const char *path, uint64_t most);
 void weigh_file_system(struct weight *total, const char *path);
 enum scratch_excess excess_of(const struct weight *total, uint64_t most);
 uint64_t weigh_deleted_files(int process_folder);
 
 /* streams.c */
-void stream_open(struct stream *stream, int number, uint64_t most);
+void stream_open(struct stream *stream, int number);
 void stream_read(struct stream *stream);
 
 /* watch.c */

@@ -22,6 +22,7 @@ static struct config parse(int argc, char **argv)
         .user = atoi(argv[USER]),
         .workspace = argv[WORKSPACE],
         .view = argv + VIEW,
+        .listener = -1,
     };
 }
 
@@ -50,30 +51,46 @@ static void pin_to(int core)
     MUST(sched_setaffinity(0, sizeof cores, &cores), "pin to core %d", core);
 }
 
-/* Returns whether there may be another request. */
-static bool be_init(const struct config *config, int control, volatile pid_t *group)
+struct service {
+    const struct config *config;
+    int control;
+    volatile pid_t *group; /* of the program that is running */
+    /* An init that shares the launcher's memory is a tenth of a millisecond cheaper than a copy.
+     * But that memory's peak counts as the program's own, so a large output puts an end to it. */
+    bool shares_memory;
+};
+
+/* Returns 0 if there may be another request. */
+static int be_init(void *argument)
 {
-    struct run run = {.config = config, .control = control, .ruleset = -1, .listener = -1};
+    struct service *service = argument;
+    const struct config *config = service->config;
+    struct run run = {.config = config, .control = service->control, .ruleset = -1};
     MUST(prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
     if (config->namespaces)
         namespaces_mount_proc();
     else
         run.ruleset = landlock_new_ruleset(config);
+    stream_open(&run.out, STDOUT_FILENO);
+    stream_open(&run.err, STDERR_FILENO);
 
-    if (!read_request(control, &run.request))
-        return false;
+    if (!read_request(run.control, &run.request))
+        return 1;
 
     if (config->namespaces)
         namespaces_mount_folders(&run);
     else
         landlock_grant_folders(&run);
     work_enter(&run);
-    start_program(&run, group);
+    start_program(&run, service->group);
     watch_program(&run);
-    *group = 0;
-    work_clear(&run);
+    *service->group = 0;
     send_reply(&run);
-    return true;
+    service->shares_memory &= run.out.seen + run.err.seen < MB / 4;
+    free_request(&run.request);
+    free(run.out.data);
+    free(run.err.data);
+    return 0;
 }
 
 static void serve(const struct config *config, int control)
@@ -84,13 +101,14 @@ static void serve(const struct config *config, int control)
         fault("share a page with init");
     MUST(prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
 
+    static char stack[256 * 1024] __attribute__((aligned(16)));
+    struct service service = {config, control, group, .shares_memory = true};
     int status = 0;
     while (status == 0) {
         long fresh = config->namespaces ? CLONE_NEWPID | CLONE_NEWNS : 0;
-        pid_t init = syscall(SYS_clone, fresh | SIGCHLD, 0, 0, 0, 0);
+        long shared = service.shares_memory ? CLONE_VM : 0;
+        pid_t init = clone(be_init, stack + sizeof stack, fresh | shared | SIGCHLD, &service);
         MUST(init, "start a run's init");
-        if (init == 0)
-            _exit(be_init(config, control, group) ? 0 : 1);
         MUST(waitpid(init, &status, 0), "wait for init");
     }
 
@@ -117,6 +135,8 @@ int main(int argc, char **argv)
         landlock_open_view(&config);
     identity_become(&config);
     seccomp_for_every_level();
+    if (!config.namespaces)
+        config.listener = seccomp_for_landlock(config.landlock_version);
     serve(&config, control);
     return 0;
 }

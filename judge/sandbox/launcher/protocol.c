@@ -53,6 +53,7 @@ bool read_request(int control, struct request *request)
         fault("hold a request");
     if (!receive(control, text, header.text_bytes))
         return false;
+    request->text = text;
     request->limits = header.limits;
     request->writable = header.writable;
     request->entry = next_string(&text);
@@ -64,6 +65,14 @@ bool read_request(int control, struct request *request)
     request->env = next_list(&text, header.variables);
     request->work = header.has_work ? next_list(&text, header.work_words) : NULL;
     return true;
+}
+
+void free_request(struct request *request)
+{
+    free(request->text);
+    free(request->argv);
+    free(request->env);
+    free(request->work);
 }
 
 void send_reply(const struct run *run)

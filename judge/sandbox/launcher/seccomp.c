@@ -135,21 +135,32 @@ void seccomp_for_every_level(void)
     MUST(install(rules, COUNT(rules), 0), "install a seccomp filter");
 }
 
+/* A filter takes a sixth of a millisecond to install, so that of the `landlock` level is also
+ * installed once. Three of its calls are needed to run programs. They pass with this number as their
+ * sixth argument, which none of them uses. No program can read it, here or in the filter. */
+static uint32_t password[2];
+
+#define WITH_PASSWORD(name)                                                                      \
+    UNLESS_EQUAL(SYS_##name, 6), LOAD(args[5]), UNLESS_EQUAL(password[0], 3),                    \
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[5]) + 4),          \
+        UNLESS_EQUAL(password[1], 1), RETURN(ALLOW), LOAD(nr)
+
+long seccomp_own_call(long number, long first, long second, long third, long fourth)
+{
+    uint64_t sixth = (uint64_t)password[1] << 32 | password[0];
+    return syscall(number, first, second, third, fourth, 0L, sixth);
+}
+
 static int install_for_landlock(int landlock_version, uint32_t brokered, unsigned flags)
 {
-    uint32_t self = getpid();
-    uint32_t signal_others = landlock_version >= 6 ? ALLOW : DENY;
     struct sock_filter rules[] = {
         LOAD(nr),
+        WITH_PASSWORD(setpgid), WITH_PASSWORD(fchmodat), WITH_PASSWORD(utimensat),
 
         /* One process group, so that one signal ends them all. */
         CALL(setsid, DENY), CALL(setpgid, DENY),
 
-        /* Before version 6 Landlock lets signals out. A filter knows of no process but the first. */
-        WHEN(kill, 0, 0, ALLOW), WHEN(kill, 0, self, ALLOW), WHEN(kill, 0, -self, ALLOW),
-        WHEN(tgkill, 0, self, ALLOW), WHEN(tkill, 0, self, ALLOW),
-        CALL(kill, signal_others), CALL(tgkill, signal_others), CALL(tkill, signal_others),
-        CALL(rt_sigqueueinfo, signal_others), CALL(rt_tgsigqueueinfo, signal_others),
+        /* These have the kernel signal a process of the caller's choice. */
         WHEN(fcntl, 1, F_SETOWN, DENY), WHEN(fcntl, 1, F_SETOWN_EX, DENY),
 
         /* Before version 3 Landlock sees truncation only in a file that is opened for writing. */
@@ -179,12 +190,30 @@ static int install_for_landlock(int landlock_version, uint32_t brokered, unsigne
     return install(rules, COUNT(rules), flags);
 }
 
-/* In the program's process. Returns the broker's descriptor, or -1 if there can be no broker: the
- * kernel allows one listener, and some container runtimes have taken it. */
+/* Returns the broker's descriptor, or -1 if there can be no broker: the kernel allows one listener,
+ * and some container runtimes have taken it. */
 int seccomp_for_landlock(int landlock_version)
 {
+    MUST(syscall(SYS_getrandom, password, sizeof password, 0), "draw a random number");
     int listener = install_for_landlock(landlock_version, ASK_BROKER, NEW_LISTENER);
     if (listener < 0)
         MUST(install_for_landlock(landlock_version, DENY, 0), "install a seccomp filter");
     return listener;
+}
+
+/* In the program's process. Before version 6 Landlock lets signals out, and a filter knows of no
+ * process but the first. */
+void seccomp_confine_signals(void)
+{
+    uint32_t self = getpid();
+    struct sock_filter rules[] = {
+        LOAD(nr),
+        WHEN(kill, 0, 0, ALLOW), WHEN(kill, 0, self, ALLOW), WHEN(kill, 0, -self, ALLOW),
+        WHEN(tgkill, 0, self, ALLOW), WHEN(tkill, 0, self, ALLOW),
+        CALL(kill, DENY), CALL(tgkill, DENY), CALL(tkill, DENY),
+        CALL(rt_sigqueueinfo, DENY), CALL(rt_tgsigqueueinfo, DENY),
+        RETURN(ALLOW),
+    };
+    struct sock_fprog program = {COUNT(rules), rules};
+    MUST(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program), "install a seccomp filter");
 }

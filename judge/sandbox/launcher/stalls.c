@@ -15,14 +15,6 @@
 /* A crowded core makes init a little late too, which is nothing to a program that is asleep. */
 enum { LATE_US = 3000, VERY_LATE_US = 100000 };
 
-static struct {
-    uint64_t at_us, program_us, init_us, pid_sum;
-    bool was_asleep;
-} last;
-static int64_t stopped_us, crowded_us;
-static int64_t lost_us, idle_before_us; /* from the first sign of a crowd */
-static bool has_seen_crowd;
-
 /* Negative if it cannot be told. */
 static int64_t idle_us(int core)
 {
@@ -45,43 +37,46 @@ static int64_t least(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-void stalls_note(const struct run *run, const struct census *census, uint64_t at_us)
+void stalls_note(struct run *run, const struct census *census, uint64_t at_us)
 {
-    bool wants_core = census->is_runnable && !last.was_asleep;
+    struct stalls *seen = &run->stalls;
+    bool wants_core = census->is_runnable && !seen->last.was_asleep;
     uint64_t program_us = run->facts.cpu_us, init_us = cpu_of_init_us();
     if (run->config->accounting == BY_WALL) {
         /* Only the living can be counted, so a birth or a death spoils the comparison. */
         program_us = census->living_cpu_ns / 1000;
-        wants_core &= census->pid_sum == last.pid_sum;
-        last.program_us = least(last.program_us, program_us);
+        wants_core &= census->pid_sum == seen->last.pid_sum;
+        seen->last.program_us = least(seen->last.program_us, program_us);
     }
-    int64_t passed = at_us - (last.at_us ? last.at_us : run->started_us);
-    int64_t lost = passed - (program_us - last.program_us) - (init_us - last.init_us);
+    int64_t passed = at_us - (seen->last.at_us ? seen->last.at_us : run->started_us);
+    int64_t lost = passed - (program_us - seen->last.program_us) - (init_us - seen->last.init_us);
     int64_t late = least(lost, passed - TICK_US);
     if (late < (wants_core ? LATE_US : VERY_LATE_US))
         late = 0;
 
-    stopped_us += late;
-    if (has_seen_crowd) {
-        lost_us += lost;
-        crowded_us += wants_core ? lost - late : 0;
+    seen->stopped_us += late;
+    if (seen->has_seen_crowd) {
+        seen->lost_us += lost;
+        seen->crowded_us += wants_core ? lost - late : 0;
     } else if (wants_core && lost > TICK_US / 10) {
-        has_seen_crowd = true;
-        idle_before_us = idle_us(run->config->core);
+        seen->has_seen_crowd = true;
+        seen->idle_before_us = idle_us(run->config->core);
     }
-    last.at_us = at_us, last.program_us = program_us, last.init_us = init_us;
-    last.pid_sum = census->pid_sum, last.was_asleep = !census->is_runnable;
+    seen->last.at_us = at_us, seen->last.program_us = program_us, seen->last.init_us = init_us;
+    seen->last.pid_sum = census->pid_sum, seen->last.was_asleep = !census->is_runnable;
 }
 
 /* Init may wait for a disk that the program keeps busy, which must not pass for a stall. */
-void stalls_skip(uint64_t until_us)
+void stalls_skip(struct run *run, uint64_t until_us)
 {
-    last.at_us = until_us, last.init_us = cpu_of_init_us();
+    run->stalls.last.at_us = until_us, run->stalls.last.init_us = cpu_of_init_us();
 }
 
 uint64_t stalls_total_us(const struct run *run)
 {
-    int64_t idle = crowded_us > 0 && idle_before_us >= 0 ? idle_us(run->config->core) : -1;
-    int64_t proven_us = idle < 0 ? 0 : least(crowded_us, lost_us - (idle - idle_before_us));
-    return stopped_us + (proven_us > 0 ? proven_us : 0);
+    const struct stalls *seen = &run->stalls;
+    int64_t idle = seen->crowded_us > 0 && seen->idle_before_us >= 0 ? idle_us(run->config->core) : -1;
+    int64_t in_use_us = seen->lost_us - (idle - seen->idle_before_us);
+    int64_t proven_us = idle < 0 ? 0 : least(seen->crowded_us, in_use_us);
+    return seen->stopped_us + (proven_us > 0 ? proven_us : 0);
 }

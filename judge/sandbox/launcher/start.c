@@ -35,7 +35,7 @@ static int become_program(void *argument)
 {
     const struct birth *birth = argument;
     struct run *run = birth->run;
-    MUST(setpgid(0, 0), "start a process group");
+    MUST(seccomp_own_call(SYS_setpgid, 0, 0, 0, 0), "start a process group");
     *birth->group = getpid();
     if (run->config->accounting == BY_TRACE)
         MUST(ptrace(PTRACE_TRACEME, 0, NULL, NULL), "trace the program");
@@ -43,7 +43,8 @@ static int become_program(void *argument)
         identity_drop_capabilities(false);
     } else {
         landlock_restrict(run);
-        run->listener = seccomp_for_landlock(run->config->landlock_version);
+        if (run->config->landlock_version < 6)
+            seccomp_confine_signals();
     }
     set_limits(&run->request.limits);
 
@@ -71,8 +72,8 @@ void start_program(struct run *run, volatile pid_t *group)
 {
     static char stack[64 * 1024] __attribute__((aligned(16)));
     open_input(run->request.input);
-    stream_open(&run->out, STDOUT_FILENO, run->request.limits.output_bytes);
-    stream_open(&run->err, STDERR_FILENO, run->request.limits.stderr_bytes);
+    run->out.most = run->request.limits.output_bytes;
+    run->err.most = run->request.limits.stderr_bytes;
 
     struct birth birth = {run, group};
     run->leader = clone(become_program, stack + sizeof stack,

@@ -4,14 +4,14 @@
 enum { PIPE_BYTES = 64 * 1024 };
 
 /* Init holds the writing end too, so the pipe never reports its end. The run's end is all we use. */
-void stream_open(struct stream *stream, int number, uint64_t most)
+void stream_open(struct stream *stream, int number)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0 || dup2(ends[1], number) < 0 ||
         fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0)
         fault("make a pipe");
     close(ends[1]);
-    *stream = (struct stream){.fd = ends[0], .most = most};
+    *stream = (struct stream){.fd = ends[0]};
 }
 
 /* Takes what the pipe holds now, keeping no more than `most` bytes in all. */

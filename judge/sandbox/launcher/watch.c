@@ -38,14 +38,14 @@ static bool handle_one_child(struct run *run, int flags)
         /* Not wait4: if it has been killed since, it must stay a zombie until it is counted. */
         siginfo_t stop = {0};
         if (!waitid(P_PID, child.si_pid, &stop, WSTOPPED | WNOHANG | __WALL) && stop.si_pid)
-            cpu_resume(stop.si_pid, stop.si_status);
+            cpu_resume(run, stop.si_pid, stop.si_status);
         return true;
     }
 
     bool is_leader = child.si_pid == run->leader;
     if (is_leader)
         kill_all(run); /* while the zombie keeps the group's id from being used again */
-    cpu_bury(child.si_pid);
+    cpu_bury(run, child.si_pid);
     int status;
     struct rusage usage;
     MUST(wait4(child.si_pid, &status, __WALL, &usage), "reap a process");
@@ -77,14 +77,13 @@ static void check_scratch(struct run *run, uint64_t deleted_bytes)
  * slow. A vfork child shows all its parent's memory for a moment, so one sighting is not enough. */
 static void check_memory(struct run *run, struct census census)
 {
-    static bool was_over;
     uint64_t most = run->request.limits.memory_kb;
     if (census.memory_kb > most && census.processes > 1)
         census = take_census(run, COUNT_SHARED_PAGES_ONCE);
     bool is_over = census.memory_kb > most;
-    if (!is_over || was_over || census.processes == 1)
+    if (!is_over || run->was_over_memory || census.processes == 1)
         note_memory(run, census.memory_kb);
-    was_over = is_over;
+    run->was_over_memory = is_over;
 }
 
 static void check_totals(struct run *run)
@@ -101,8 +100,7 @@ static void check_totals(struct run *run)
 
 static void tick(struct run *run)
 {
-    static unsigned ticks;
-    bool weighing = ++ticks % TICKS_A_WEIGHING == 0;
+    bool weighing = ++run->ticks % TICKS_A_WEIGHING == 0;
     struct census census = take_census(run, weighing ? FIND_WHAT_IS_HIDDEN : 0);
     exceed(run, census.threads > run->request.limits.processes, OVER_PROCESSES);
     if (run->facts.exceeded)
@@ -113,7 +111,7 @@ static void tick(struct run *run)
     stalls_note(run, &census, now_us());
     if (weighing) {
         check_scratch(run, census.deleted_bytes + census.mappings.file_bytes);
-        stalls_skip(now_us());
+        stalls_skip(run, now_us());
     }
     check_totals(run);
 }
@@ -136,7 +134,7 @@ static bool wait_for_news(struct run *run, int child_signals, uint64_t until_us)
     struct pollfd watched[] = {
         [JUDGE] = {.fd = run->control, .events = POLLRDHUP},
         [CHILDREN] = {.fd = child_signals, .events = POLLIN},
-        [BROKER] = {.fd = run->listener, .events = POLLIN},
+        [BROKER] = {.fd = run->config->listener, .events = POLLIN},
         [OUT] = {.fd = run->out.busy ? run->out.fd : -1, .events = POLLIN},
         [ERR] = {.fd = run->err.busy ? run->err.fd : -1, .events = POLLIN},
     };
@@ -149,8 +147,6 @@ static bool wait_for_news(struct run *run, int child_signals, uint64_t until_us)
         MUST(read(child_signals, &signal, sizeof signal), "read SIGCHLD");
     if (watched[BROKER].revents & POLLIN)
         broker_answer(run);
-    else if (watched[BROKER].revents)
-        run->listener = -1; /* the program has let go of the filter, on its way out */
     if (watched[OUT].revents)
         stream_read(&run->out);
     if (watched[ERR].revents)
@@ -183,5 +179,7 @@ void watch_program(struct run *run)
         stalls_note(run, &(struct census){0}, ended_us);
         run->facts.held_up_us = stalls_total_us(run);
     }
-    check_scratch(run, 0);
+    run->facts.scratch_is_as_new = work_clear(run);
+    if (!run->facts.scratch_is_as_new)
+        check_scratch(run, 0);
 }

@@ -7,7 +7,7 @@
 enum { BLOCK_BYTES = 4096, DEEPEST = 64 };
 
 /* At least a block, so that the number of files is bounded too. */
-static uint64_t weight(const struct stat *file)
+uint64_t weight_of(const struct stat *file)
 {
     uint64_t bytes = file->st_blocks * 512ull;
     return bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
@@ -45,7 +45,7 @@ static void weigh(struct weight *total, int parent, const char *name, uint64_t m
                 total->obstacle = UNREADABLE;
             continue;
         }
-        total->bytes += weight(&file);
+        total->bytes += weight_of(&file);
         total->files++;
         if (S_ISDIR(file.st_mode))
             weigh(total, dirfd(folder), each->d_name, most, depth + 1);
@@ -88,7 +88,7 @@ uint64_t weigh_deleted_files(int process_folder)
     for (struct dirent *each; (each = readdir(open_files));)
         if (!fstatat(dirfd(open_files), each->d_name, &file, 0) && S_ISREG(file.st_mode) &&
             !file.st_nlink)
-            bytes += weight(&file);
+            bytes += weight_of(&file);
     closedir(open_files);
     return bytes;
 }
