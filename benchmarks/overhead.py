@@ -19,7 +19,7 @@ from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.files.blob import write_blobs
 from judge.files.tree import File, Tree
-from judge.judging.timing.rounds import keeping_off
+from judge.judging.timing.cores import keeping_to
 from judge.sandbox.base import Accounting
 from judge.sandbox.command import Command, expand
 from judge.sandbox.host import open_host
@@ -84,7 +84,7 @@ def cpu_charged(scratch: Path, contest: Contest) -> None:
             open_host(level, accounting=accounting) as host,
             host.sandbox(host.cores[-1]) as sandbox,
             _bare(scratch, host.cores[-1]) as bare,
-            keeping_off(host.cores[-1]),
+            keeping_to(host.cores[:-1] or host.cores),
         ):
             entry = _copy(scratch / "tuned", new_path(host.workspace)).parent
             for puzzle in contest.puzzles:

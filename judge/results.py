@@ -209,7 +209,9 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
 #   1  Score, then CPU time.
 #   2  Problems with their own scoring, and adjustments. An entry that was worse when timed loses
 #      a tie.
-METHOD_VERSION = 2
+#   3  Times are tested in batches, from `least_rounds` on, and a wide gap needs no test.
+METHOD_VERSION = 3
+LEAST_ROUNDS = 100  # by when an entry's rare slow rounds have shown, unless a contest allows fewer
 
 
 class ProblemMethod(msgspec.Struct, frozen=True, kw_only=True):
@@ -238,6 +240,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True):
     tie_break: TieBreak
     margin: float
     sequential: bool  # did the number of rounds depend on the times seen?
+    least_rounds: int = 0  # if so, how many a small gap needs
 
     @property
     def by_problem(self) -> dict[str, ProblemMethod]:
@@ -260,6 +263,13 @@ class Machine(msgspec.Struct, frozen=True, kw_only=True):
     memory_mb: int
     system: str
     judge: str  # our version
+
+
+class Place(msgspec.Struct, frozen=True, kw_only=True):
+    """Where a timing round ran."""
+
+    machine: int = 0  # the judge's own, or from 1 on one of `Results.cluster_machines`
+    core: int
 
 
 class Work(msgspec.Struct, frozen=True, kw_only=True):
@@ -303,6 +313,8 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     work: Work
     origin: Origin | None = None
     identical: tuple[tuple[str, ...], ...] = ()  # groups of entries with the same source
+    places: tuple[Place, ...] = ()  # one a round, from version 3 of the method on
+    cluster_machines: tuple[Machine, ...] = ()  # those that were given rounds
 
     @property
     def sample(self) -> bool:

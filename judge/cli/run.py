@@ -34,6 +34,12 @@ from judge.report.wording import work_done
     metavar="N",
     help="Build and check on N cores.  [default: all]",
 )
+@click.option(
+    "--timing-cores",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Time on up to N physical cores of a machine.  [default: all but one]",
+)
 @click.option("--sample", is_flag=True, help="Use the public puzzles, not the secret ones.")
 @click.option(
     "--provisional", is_flag=True, help="Use the provisional puzzles, not the secret ones."
@@ -46,7 +52,7 @@ from judge.report.wording import work_done
     help="Build and check this entry again, and reuse the rest. May be repeated.",
 )
 @click.option(
-    "--cluster", metavar="ADDRESS", help="Build and check on this Dask scheduler's workers."
+    "--cluster", metavar="ADDRESS", help="Build, check and time on this Dask scheduler's workers."
 )
 @json_option
 def command(
@@ -56,6 +62,7 @@ def command(
     sandbox: str,
     rounds: int | None,
     jobs: int | None,
+    timing_cores: int | None,
     sample: bool,
     provisional: bool,
     fresh: bool,
@@ -83,6 +90,7 @@ def command(
     options = Options(
         rounds=rounds,
         jobs=jobs,
+        timing_cores=timing_cores,
         rejudge=named_among(rejudge, found, entries) | (names if fresh else set()),
         fresh=fresh,
         cluster=cluster,

@@ -13,6 +13,7 @@ from judge.files.printable import printable
 from judge.files.tree import Tree
 from judge.games.base import Game, Puzzle
 from judge.results import (
+    LEAST_ROUNDS,
     METHOD_VERSION,
     Method,
     Part,
@@ -118,6 +119,7 @@ class Contest:
     def method(self, *, sequential: bool) -> Method:
         """How a new run is ranked. `sequential` is False if its number of rounds is fixed."""
         settings, first = self.settings, self.problems[0]
+        sequential = sequential and settings.tie_break == "adaptive"
         return Method(
             version=METHOD_VERSION,
             objective=first.game.objective if first.settings.scoring == "total" else "max",
@@ -125,7 +127,8 @@ class Contest:
             late=settings.late.penalty() if settings.late else None,
             tie_break=settings.tie_break,
             margin=settings.timing.margin,
-            sequential=sequential and settings.tie_break == "adaptive",
+            sequential=sequential,
+            least_rounds=min(LEAST_ROUNDS, settings.timing.max_rounds) if sequential else 0,
         )
 
     def problem(self, id_: str) -> Problem:

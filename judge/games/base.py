@@ -47,6 +47,11 @@ class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
     visible_files: frozenset[str] = frozenset()
     secret_files: frozenset[str] = frozenset()
 
+    @property
+    def size(self) -> int:
+        """Of its data, in bytes."""
+        return sum(blob.size for blob in self.files.values())
+
 
 class Accepted(msgspec.Struct, frozen=True):
     score: Score

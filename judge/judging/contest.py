@@ -15,16 +15,15 @@ from judge.files.tree import Digest, digest_of
 from judge.judging.checking.checked_entries import CheckedEntries, Lateness, check_entries
 from judge.judging.checking.checking_pass import CheckingPass
 from judge.judging.checking.plans import plan_entry
-from judge.judging.cluster import cluster_executor
+from judge.judging.cluster import cluster_at
 from judge.judging.machine import describe_machine, this_boot
 from judge.judging.progress import Progress
 from judge.judging.timing.copy_spread import copy_spread
-from judge.judging.timing.load import disturbances, read_load
+from judge.judging.timing.lanes import Lanes, local_lanes, time_entries
 from judge.judging.timing.rivals import Rivals
-from judge.judging.timing.rounds import RoundTimer, keeping_off, time_entries
 from judge.judging.timing.schedule import Schedule
+from judge.judging.timing.timer import Timer
 from judge.judging.timing.warnings import timing_warnings
-from judge.judging.workers.jobs import Executor
 from judge.judging.workers.local import local_executor
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.worker import Worker
@@ -41,6 +40,7 @@ from judge.store.database import Store
 class Options:
     rounds: int | None = None  # exactly so many, whatever the contest says
     jobs: int | None = None
+    timing_cores: int | None = None  # on each machine
     rejudge: frozenset[str] = frozenset()  # the entries for which nothing stored is reused
     fresh: bool = False  # nor is a checker's build
     cluster: str | None = None  # the address of a Dask scheduler
@@ -59,25 +59,33 @@ def judge_contest(
 ) -> Results:
     machine, puzzles = describe_machine(), contest.puzzle_infos()
     schedule = _schedule(contest, options.rounds)
-    core = host.cores[-1]  # the first takes the most interrupts
-    with host.sandbox(core) as sandbox:
+    with contextlib.ExitStack() as stack:
+        sandbox = stack.enter_context(host.sandbox())
         state = WorkerState(contest.in_play, len(puzzles), store.cache)
         state.prepare_checkers(sandbox, fresh=options.fresh)
         serial_worker = Worker(sandbox, state)
         checking = CheckingPass(serial_worker, progress)
-        with _executors(contest, host, state, options, progress) as (executor, local):
+        cluster = stack.enter_context(cluster_at(options.cluster, contest, state, progress))
+        with local_executor(host, state, options.jobs) as local:  # afterwards none of its jobs runs
             progress.begin("Reading", len(found))
             plans = []
             for each in found:
                 plans.append(plan_entry(each, contest, serial_worker))
                 progress.advance()
+            executor = cluster.executor(local) if cluster else local
             timed_by = local if schedule.rounds else None
             checked = check_entries(
                 plans, contest, checking, executor, timed_by=timed_by, rejudge=options.rejudge
             )
 
-        conditions = _conditions(checked, schedule, host, core)
+        # Each set of lanes takes over the rounds that the one before it leaves.
+        lanes = [stack.enter_context(local_lanes(host, serial_worker, options.timing_cores))]
+        if cluster and schedule.rounds:
+            builds = checked.valid_builds()
+            lanes[:0] = cluster.lanes(builds, lanes[0], host, serial_worker, options.timing_cores)
+        conditions = _conditions(checked, schedule, host, lanes)
         session = store.history.begin(conditions, machine, resume=not options.rejudge)
+        stack.callback(session.save)
         rounds_reused = len(session.rounds)
         rivals = Rivals(
             reports=lambda: checked.reports(options.late),
@@ -86,15 +94,14 @@ def judge_contest(
             rulings=contest.rulings_in_force(),
             time_all=options.rounds is not None,
         )
-        timer = RoundTimer(checked.runs, checked.outcomes, rivals, serial_worker, progress)
-        load = read_load(core)
-        with keeping_off(core):
-            budget = contest.settings.timing.budget_seconds
-            times, undecided = time_entries(timer, schedule, budget, session, progress)
-        noise = disturbances(load, read_load(core)) if times.rounds else []
+        timer = Timer(
+            checked.runs, checked.outcomes, rivals, schedule, session, store.cache, progress
+        )
+        noise = [warning for each in lanes for warning in time_entries(timer, each, progress)]
 
     reports = checked.reports(options.late, session.worse)
-    spread = copy_spread(list(timer.scores), times)
+    times, timed = timer.times, timer.field
+    spread = copy_spread(list(timed.scores), times)
     rounds = len(times.rounds) - rounds_reused
     results = Results(
         title=contest.settings.title,
@@ -113,39 +120,32 @@ def judge_contest(
         standings=standings(reports, puzzles, times, schedule.method),
         skipped={each.name: each.reason for each in skipped},
         identical=checked.identical(),
-        warnings=(*timing_warnings(host.accounting, spread, schedule.method, undecided), *noise),
+        warnings=(*timing_warnings(host.accounting, spread, schedule, timed), *noise),
         work=Work(**checking.counts, rounds=rounds, rounds_reused=rounds_reused),
         origin=origin_of(contest, options.folder, store.folder),
+        places=tuple(session.places),
+        cluster_machines=lanes[0].machines,
     )
     session.finish(results)
     store.cache.forget_old_builds(checking.builds)
     return _ruled(results, times, contest)
 
 
-@contextlib.contextmanager
-def _executors(
-    contest: Contest, host: Host, state: WorkerState, options: Options, progress: Progress
-) -> Iterator[tuple[Executor, Executor]]:
-    """The one that builds and checks, and this machine's. Afterwards nothing of theirs runs."""
-    with local_executor(host, state, options.jobs) as local:
-        if options.cluster is None:
-            yield local, local
-            return
-        with cluster_executor(options.cluster, contest, local, state, progress) as cluster:
-            yield cluster, local
-
-
 def _schedule(contest: Contest, rounds: int | None) -> Schedule:
     method, timing = contest.method(sequential=rounds is None), contest.settings.timing
     if rounds is None:
         rounds = 0 if method.tie_break == "none" else timing.rounds
-    return Schedule(method, rounds, timing.max_rounds)
+    return Schedule(method, rounds, timing.max_rounds, timing.budget_seconds)
 
 
-def _conditions(checked: CheckedEntries, schedule: Schedule, host: Host, core: int) -> Digest:
+def _conditions(
+    checked: CheckedEntries, schedule: Schedule, host: Host, lanes: Sequence[Lanes]
+) -> Digest:
     """Rounds go on from an interrupted run only if none of this has changed since."""
     keys = {name: [job.key for job in jobs.values()] for name, jobs in checked.runs.items()}
-    return digest_of(keys, schedule, host.accounting, core, describe_machine(), this_boot())
+    plan = schedule.method, schedule.rounds, schedule.max_rounds  # a larger budget goes on from it
+    where = [each.identity for each in lanes], describe_machine(), this_boot()
+    return digest_of(keys, plan, host.accounting, where)
 
 
 def _ruled(results: Results, times: Times, contest: Contest) -> Results:

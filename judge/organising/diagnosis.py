@@ -123,7 +123,7 @@ def sources_of_noise(host: Host) -> Iterator[Finding]:
             )
     if read_or_empty(f"{_CPUS}/smt/active") == "1":
         remedy = f"echo off | sudo tee {_CPUS}/smt/control"
-        yield note("SMT", "the timing core has a twin that other programs can use", remedy)
+        yield note("SMT", "each timing core has a twin that other programs can use", remedy)
     if " hypervisor" in read_or_empty("/proc/cpuinfo"):
         yield note("virtual", "other guests share the processor", "use a machine of your own")
     if _has_cpu_quota():

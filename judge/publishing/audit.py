@@ -155,6 +155,8 @@ def _other_settings(contest: Contest, sealed_settings: SettingValues | None) -> 
 def _has_its_method(contest: Contest, evidence: Evidence) -> bool:
     """The ranks follow from the method, so it must be contest.yaml's, in whichever version."""
     used, stated = method_of(evidence, contest), contest.method(sequential=evidence.sequential)
+    if used.version < 3:
+        stated = replace(stated, least_rounds=0)
     return replace(used, version=stated.version, problems=tuple(used.by_problem.values())) == stated
 
 

@@ -22,6 +22,7 @@ from judge.results import (
     Method,
     Outcome,
     Part,
+    Place,
     PuzzleInfo,
     Results,
     Ruling,
@@ -90,6 +91,8 @@ class Evidence(Record, frozen=True, kw_only=True):
     previous: PastRanks | None
     entries: Annotated[tuple[PublicEntry, ...], msgspec.Meta(min_length=1)]
     rounds: tuple[dict[str, tuple[_Microseconds, ...]], ...]
+    places: tuple[Place, ...] = ()  # one a round, from version 3 of the method on
+    cluster_machines: tuple[Machine, ...] = ()
 
     def __post_init__(self) -> None:
         lengths = {len(entry.runs) for entry in self.entries}
@@ -100,6 +103,10 @@ class Evidence(Record, frozen=True, kw_only=True):
             raise ValueError("two entries have the same name")
         if not all(ruling.entries for ruling in self.rulings):
             raise ValueError("a ruling names no entry")
+        if self.places and len(self.places) != len(self.rounds):
+            raise ValueError("a round lacks its place")
+        if not all(0 <= place.machine <= len(self.cluster_machines) for place in self.places):
+            raise ValueError("a round ran on a machine that is not listed")
 
 
 def answer_file(digest: str) -> str:
@@ -108,7 +115,7 @@ def answer_file(digest: str) -> str:
 
 def method_of(evidence: Evidence, contest: Contest) -> Method:
     stated = contest.method(sequential=evidence.sequential)
-    return evidence.method or replace(stated, version=1, problems=(), late=None)
+    return evidence.method or replace(stated, version=1, problems=(), late=None, least_rounds=0)
 
 
 def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
@@ -135,6 +142,8 @@ def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
         skipped={},
         warnings=evidence.warnings,
         work=Work(),
+        places=evidence.places,
+        cluster_machines=evidence.cluster_machines,
     )
     return Board(
         results=results,

@@ -129,6 +129,8 @@ def _evidence(
         previous=disclosure.previous(judged.store.history.published_before(judged.run), names),
         entries=disclosure.entries(entries, results.method),
         rounds=disclosure.rounds(judged.run.rounds),
+        places=results.places,
+        cluster_machines=results.cluster_machines,
     )
 
 

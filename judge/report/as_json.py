@@ -1,6 +1,7 @@
 """The JSON that commands print and publish. Programs rely on every key: add, never rename."""
 
 import json
+from collections import Counter
 from typing import Any
 
 import msgspec
@@ -19,6 +20,11 @@ def as_json(results: Results, **more: object) -> str:
     document["work"] = msgspec.to_builtins(results.work)
     document["skipped"] = [{"name": name, "reason": why} for name, why in results.skipped.items()]
     document["identical"] = results.identical
+    document["cluster_machines"] = msgspec.to_builtins(results.cluster_machines)
+    document["timed_on"] = [
+        {"machine": place.machine, "core": place.core, "rounds": rounds}
+        for place, rounds in Counter(results.places).items()
+    ]
     for entry, row in zip(document["entries"], results.standings, strict=True):
         entry["build_log"] = row.entry.build_log or "\n".join(
             f"{problem}:\n{log}" for problem, log in row.entry.build_logs.items()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from judge.report.wording import counted, number, percent
 from judge.results import LatePenalty, Method, ProblemInfo, ProblemMethod, PuzzleInfo
+from judge.scoring.gaps import WIDEST_TIE
 
 ZERO_AND_BELOW = (
     "A score that equals the best always earns 100. Where both are negative, the smaller in size "
@@ -71,6 +72,19 @@ def _relative(method: ProblemMethod, info: ProblemInfo, puzzles: Sequence[Puzzle
     return (
         f"Each puzzle earns 100 x {ratio}, where the best is the {best} {info.unit} of any entry "
         f"in competition, or 0 if it is failed. The score is the mean{weighted}."
+    )
+
+
+def when_behind(method: Method) -> str:
+    """Under `tie_break: adaptive`, from version 3 of the method on."""
+    margin = percent(method.margin)
+    if method.margin >= WIDEST_TIE:
+        return f"An entry ranks behind a rival if its time is more than {margin} higher."
+    least = f" A small gap needs {counted(method.least_rounds, 'round')}." * method.sequential
+    return (
+        f"An entry ranks behind a rival if its time is more than {percent(WIDEST_TIE)} higher, or "
+        f"more than {margin} higher and the rounds that both ran show that it is slower with 95% "
+        f"confidence.{least}"
     )
 
 

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from judge.errors import Fault, InputError
 from judge.results import METHOD_VERSION, EntryReport, Method, PuzzleInfo, Score, Standing
+from judge.scoring.gaps import is_behind
 from judge.scoring.numbers import badness
 from judge.scoring.scores import EntryScore, over_par, score_entries
 from judge.scoring.times import Times
 
-# Noise does not reach this factor, so it tells entries apart in too few rounds for statistics.
-FAR_APART = 1.5
+# Any of the first few of a rank may be its true leader, so rivals are held against them all.
+POSSIBLE_LEADERS = 4
 
 
 def refuse_newer(method: Method, path: Path) -> None:
@@ -27,20 +28,6 @@ def refuse_newer(method: Method, path: Path) -> None:
         raise InputError(Fault(path, None, problem, "upgrade judge"))
 
 
-def is_behind(name: str, leader: str, times: Times, method: Method) -> bool:
-    """Significantly, and by more than the margin."""
-    if not (times.count(name) and times.count(leader)) or method.tie_break == "none":
-        return False
-    if method.tie_break == "strict":
-        return times.seconds(name) > times.seconds(leader)
-    if times.seconds(name) <= times.seconds(leader) * (1 + method.margin):
-        return False
-    pairs = times.shared(name, leader)
-    if pairs and all(ours > theirs * FAR_APART for ours, theirs in pairs):
-        return True
-    return times.gap(name, leader, sequential=method.sequential).low > 0
-
-
 def ranks(
     scores: Mapping[str, Score | Fraction],
     times: Times,
@@ -50,7 +37,7 @@ def ranks(
 ) -> Iterator[list[str]]:
     """The entries that have a score in order, those of one rank together.
 
-    Each is held against its rank's leader, not against its neighbour: "too close" is not
+    Each is held against its rank's leaders, not against its neighbour: "too close" is not
     transitive, and a chain of close neighbours can span any distance.
 
     Those in `losing_ties` come after all others with their score, and their times do not tell them
@@ -66,16 +53,17 @@ def ranks(
             name,
         )
 
-    def starts_a_rank(name: str, leader: str) -> bool:
-        if name in failed or leader in losing_ties:
+    def starts_a_rank(name: str, rank: Sequence[str]) -> bool:
+        if name in failed or rank[0] in losing_ties:
             return False
-        return name in losing_ties or is_behind(name, leader, times, method)
+        leaders = rank[: POSSIBLE_LEADERS if method.version >= 3 else 1]
+        return name in losing_ties or any(is_behind(name, each, times, method) for each in leaders)
 
     by_score = sorted(scores, key=lambda name: badness(scores[name], method.objective))
     for _, equals in groupby(by_score, key=scores.__getitem__):
         rank: list[str] = []
         for name in sorted(equals, key=place):
-            if rank and starts_a_rank(name, rank[0]):
+            if rank and starts_a_rank(name, rank):
                 yield rank
                 rank = []
             rank.append(name)

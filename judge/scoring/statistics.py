@@ -3,9 +3,14 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 ERROR_RATE = 0.05
+
+# Values that are all positive pass once they are capped, and fewer than this are so too often.
+_FEWEST_TO_CAP = 8
 
 
 class Interval(NamedTuple):
@@ -25,6 +30,38 @@ def mean_interval(values: Sequence[float], *, sequential: bool = False) -> Inter
     variance = math.fsum((value - mean) ** 2 for value in values) / (count - 1)
     radius = factor * math.sqrt(variance / count)
     return Interval(mean - radius, mean + radius)
+
+
+def batch_means(values: Sequence[float], size: int) -> list[float]:
+    """Of each `size` values in a row. Those left over join the last batch."""
+    starts = range(0, len(values) - size + 1, size)
+    return [fmean(values[start:end]) for start, end in pairwise([*starts, len(values)])]
+
+
+def is_above_zero(values: Sequence[float], *, sequential: bool) -> bool:
+    """Is their mean, significantly? If it is, it stays so when any of them is raised.
+
+    That is not true of a t-test, in which one huge value hides all the rest. So the values are
+    capped first, which can only lower their mean.
+    """
+    if len(values) >= _FEWEST_TO_CAP:
+        cap = _best_cap(values)
+        values = [min(value, cap) for value in values]
+    return mean_interval(values, sequential=sequential).low > 0
+
+
+def _best_cap(values: Sequence[float]) -> float:
+    """The one that gives the largest t.
+
+    t rises with sum / sqrt(sum of squares), and that rises with the cap until the cap reaches the
+    sum of squares over the sum, both of the values below it.
+    """
+    total = squares = 0.0
+    for value in sorted(values):
+        if total > 0 and squares <= value * total:
+            return squares / total
+        total, squares = total + value, squares + value**2
+    return math.inf
 
 
 def sequential_factor(count: int) -> float:

@@ -92,15 +92,6 @@ class Times:
         ours, theirs = self._totals_us[name], self._totals_us[rival]
         return [(total, theirs[index]) for index, total in ours.items() if index in theirs]
 
-    def gap(self, name: str, rival: str, *, sequential: bool) -> Interval:
-        """How much more it costs than its rival, as a fraction.
-
-        From differences, since a ratio would test the geometric mean, and flatter an erratic entry.
-        """
-        pairs = self.shared(name, rival)
-        usual = fmean(theirs for _, theirs in pairs) if pairs else 1
-        return mean_interval([(a - b) / usual for a, b in pairs], sequential=sequential)
-
     def _scale(self, name: str) -> float:
         if self.count(name) == len(self.rounds):
             return 1.0

@@ -2,18 +2,19 @@
 
 import secrets
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import msgspec
 from msgspec.structs import replace
 
 from judge.files.tree import Digest
-from judge.results import Machine, Part, Results, Round
+from judge.results import Machine, Part, Place, Results, Round
 from judge.store.connection import Connection
 from judge.store.format_1 import upgraded_results
 
 _PARTS: tuple[Part, ...] = ("secret", "sample", "provisional")  # by the column `sample`
+_UNSAVED_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -23,19 +24,30 @@ class Session:
     connection: Connection
     id: int
     seed: int
-    rounds: list[Round]
-    round_seconds: list[float]
-    worse: set[str]  # the entries that scored worse in a round than they did when checked
+    rounds: list[Round] = field(default_factory=list)
+    round_seconds: list[float] = field(default_factory=list)  # each since the last one ended
+    places: list[Place] = field(default_factory=list)
+    worse: set[str] = field(default_factory=set)  # those that scored worse than when checked
+    _unsaved: list[tuple[object, ...]] = field(default_factory=list)
 
-    def add_round(self, samples: Round, seconds: float, worse: Set[str]) -> None:
-        with self.connection.transaction() as sqlite:
-            row = self.id, len(self.rounds), seconds, *map(msgspec.json.encode, (samples, worse))
-            sqlite.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?)", row)
-        self.worse.update(worse)
+    def add_round(self, samples: Round, seconds: float, worse: Set[str], place: Place) -> None:
+        """Quick rounds are saved several at a time, since that costs as much as a run."""
+        encoded = map(msgspec.json.encode, (samples, worse, place))
+        self._unsaved.append((self.id, len(self.rounds), seconds, *encoded))
         self.rounds.append(samples)
         self.round_seconds.append(seconds)
+        self.places.append(place)
+        self.worse.update(worse)
+        if worse or sum(self.round_seconds[-len(self._unsaved) :]) > _UNSAVED_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        with self.connection.transaction() as sqlite:
+            sqlite.executemany("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?)", self._unsaved)
+        self._unsaved.clear()
 
     def finish(self, results: Results) -> None:
+        self.save()
         with self.connection.transaction() as sqlite:
             row = _PARTS.index(results.part), msgspec.json.encode(results), self.id
             sqlite.execute("UPDATE runs SET sample = ?, results = ? WHERE id = ?", row)
@@ -104,11 +116,15 @@ class History:
 
     def _session(self, run: int, seed: int) -> Session:
         with self._connection.transaction() as sqlite:
-            query = "SELECT samples, seconds, worse FROM rounds WHERE run = ? ORDER BY number"
+            query = (
+                "SELECT samples, seconds, worse, place FROM rounds WHERE run = ? ORDER BY number"
+            )
             rows = sqlite.execute(query, [run]).fetchall()
-        session = Session(self._connection, run, seed, [], [], set())
-        for samples, seconds, worse in rows:
+        session = Session(self._connection, run, seed)
+        for samples, seconds, worse, place in rows:
             session.rounds.append(self._connection.decode(samples, dict[str, tuple[int, ...]]))
             session.round_seconds.append(seconds)
             session.worse.update(self._connection.decode(worse, set[str]))
+            if place is not None:
+                session.places.append(self._connection.decode(place, Place))
         return session

@@ -2,10 +2,12 @@
 
 import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 
-from judge.judging.timing.schedule import Schedule
-from judge.results import METHOD_VERSION, Method
+from msgspec.structs import replace
+
+from judge.judging.timing.schedule import Field, Schedule
+from judge.results import LEAST_ROUNDS, METHOD_VERSION, Method
 from judge.scoring.ranking import ranks
 from judge.scoring.times import Times
 
@@ -17,6 +19,7 @@ def method(tie_break="adaptive", margin=0.01, sequential=True, objective="min"):
         tie_break=tie_break,
         margin=margin,
         sequential=sequential,
+        least_rounds=LEAST_ROUNDS if sequential else 0,
     )
 
 
@@ -56,14 +59,38 @@ class Machine:
         return self.dice.uniform(1, 2) if self.dice.random() < self.outliers else 1
 
 
+class Exact:
+    """An entry's cost is all there is to its time."""
+
+    def __init__(self, seed):
+        self.dice = random.Random(seed)
+
+    def round(self, costs):
+        return {name: (round(cost(self.dice)),) for name, cost in costs.items()}
+
+
 def play(
     costs, machine, rules=None, *, scores=None, max_rounds=200, extra_rounds=math.inf, sleepers=()
 ):
+    """A round of an entry takes as long as its last did, or two seconds if it sleeps."""
     rules = rules or method()
+    rules = replace(rules, least_rounds=min(rules.least_rounds, max_rounds))
     scores = scores or dict.fromkeys(costs, 0)
-    schedule, times = Schedule(rules, 5, max_rounds), Times()
-    while len(times.rounds) < 5 + extra_rounds and (
-        names := schedule.next_round(scores, times, sleepers)
-    ):
-        times.add(machine.round({name: costs[name] for name in names}))
+    schedule, times = Schedule(rules, 5, max_rounds, math.inf), Times()
+    issued, seconds = Counter(), dict.fromkeys(costs, 0)
+    field = Field(
+        scores=scores, times=times, issued=issued, wall_seconds=seconds, sleepers=sleepers
+    )
+
+    def run(names):
+        times.add(samples := machine.round({name: costs[name] for name in names}))
+        issued.update(names)
+        seconds.update({n: 2 if n in sleepers else sum(each) / 1e6 for n, each in samples.items()})
+
+    while names := schedule.promised_round(field, len(times.rounds)):
+        run(names)
+    while extra_rounds and (plan := schedule.extra_rounds(field))[0]:
+        for _ in range(min(plan[1], extra_rounds)):
+            run(plan[0])
+            extra_rounds -= 1
     return list(ranks(scores, times, rules)), times

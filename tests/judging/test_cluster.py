@@ -4,19 +4,24 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import distributed
 import psutil
 import pytest
 
-from judge.contest.load import load_contest
-from judge.judging.cluster.connection import open_cluster
+from judge.judging.cluster import connection
+from judge.judging.cluster.connection import ClusterConnection, connected_client
 from judge.judging.progress import Progress
+from judge.judging.timing.cores import physical_cores, timing_cores
 from tests.harness import LONGER, ROOT, SHORTEST, Shell, c_entry, running, verdicts, write
+from tests.in_process import typed
 from tests.problems import ENTRANTS, PUZZLES, STANDINGS, standings
 
 DASK = (sys.executable, "-m", "dask")
@@ -25,7 +30,7 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 class Cluster:
     def __init__(self, folder, stack):
-        self._folder, self._stack = folder, stack
+        self.folder, self._stack = folder, stack
         self._file = folder / "scheduler.json"
         self.scheduler = self._start(
             "scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0"
@@ -33,7 +38,7 @@ class Cluster:
 
     def _start(self, *arguments, prefix=(), env=None):
         common = "--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", self._file
-        env = os.environ | {"TMPDIR": str(self._folder)} | (env or {})
+        env = os.environ | {"TMPDIR": str(self.folder)} | (env or {})
         process = subprocess.Popen([*prefix, *DASK, *arguments, *common], env=env, **QUIET)
         self._stack.enter_context(process)
         self._stack.callback(process.kill)
@@ -55,8 +60,19 @@ def cluster(tmp_path_factory):
         yield Cluster(tmp_path_factory.mktemp("cluster"), stack)
 
 
+def machines(results):
+    return {each["machine"] for each in results["timed_on"]}
+
+
 def essence(results):
     return {name: (verdicts(entry), entry["steps"]) for name, entry in results["by_name"].items()}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.005)
+    return met
 
 
 def is_running_an_entry(worker, name):
@@ -89,6 +105,7 @@ def test_with_one_of_two_workers_killed_the_verdicts_are_those_of_a_local_run(ar
     entries = json.loads(stdout)["entries"]
     assert essence({"by_name": {entry["name"]: entry for entry in entries}}) == essence(local)
     assert {entry["rounds"] for entry in entries if entry["valid"]} == {1}
+    assert wait_until(lambda: not list(cluster.folder.glob("judge-*")))  # with the secret puzzles
 
     # The five valid entries were built here too, to be timed. A local run reuses those builds,
     # but no verdict from another machine.
@@ -118,18 +135,90 @@ def test_a_worker_without_a_sandbox_or_a_compiler_gets_no_such_work(
     assert "Done: nothing new" in arena.judge(*flags, env=env).stderr
 
 
-def test_when_the_scheduler_is_lost_every_call_is_still_answered(arena, cluster):
+def test_when_the_scheduler_is_lost_every_call_is_still_answered(cluster):
     cluster.add_worker()
-    contest = load_contest(arena.folder / "puzzles", part="secret")
-    with open_cluster(cluster.address(workers=1), contest, Progress()) as connection:
-        [worker] = connection.threads
-        connection.send(worker, "under way", time.sleep, 60)
+    with connected_client(cluster.address(workers=1)) as client:
+        calls = ClusterConnection(client, Progress())
+        workers = list(calls.threads)
+        under_way = calls.call(workers, partial(time.sleep, 60))
         cluster.scheduler.kill()
-        replies = list(connection.replies())
-        connection._client.close()  # as Dask does, when it gives up on the scheduler
-        connection.send(worker, "too late", time.sleep, 0)
-        replies += connection.replies()
-    assert [reply.tag for reply in replies if reply.failure] == ["under way", "too late"]
+        assert under_way.result(timeout=60).failure
+        assert calls.call(workers, partial(time.sleep, 0)).result(timeout=60).failure
+
+
+def dozing(name, seconds):
+    start = f'prctl(PR_SET_NAME, "{name}"); usleep({round(seconds * 1e6)});'
+    return "#include <sys/prctl.h>\n" + c_entry(start)
+
+
+def test_a_worker_that_hangs_is_left_behind_in_checking_and_in_timing(arena, cluster, monkeypatch):
+    monkeypatch.setattr(connection, "_SILENT_SECONDS", 2)
+    workers = [cluster.add_worker(), cluster.add_worker()]
+    arena.enter({"dozes.c": dozing("dozes-then-hung", 0.1)})
+    flags = "--rounds", 4, "--timing-cores", 1, "--cluster", cluster.address(workers=2)
+
+    def stop_the_busy_one(stage, steps):
+        def stop():
+            busy = wait_until(
+                lambda: [w for w in workers if is_running_an_entry(w, "dozes-then-hung")]
+            )
+            workers.remove(busy[0])
+            busy[0].send_signal(signal.SIGSTOP)
+
+        if stage in ("Checking", "Timing"):
+            threads.submit(stop)
+
+    with ThreadPoolExecutor() as threads:
+        monkeypatch.setattr(Progress, "begin", staticmethod(stop_the_busy_one))
+        done = typed(arena.folder, "run", "entries", "--json", *flags)
+    assert done.stderr.count("has been silent") == 2
+    results = json.loads(done.stdout)
+    assert [(entry["valid"], entry["rounds"]) for entry in results["entries"]] == [(True, 4)]
+    assert results["timed_on"][-1]["machine"] == 0
+
+
+def test_rounds_run_on_idle_workers_and_the_evidence_says_where(arena, cluster, host):
+    cores = timing_cores(physical_cores(host.cores), 2)
+    cluster.add_worker(), cluster.add_worker()
+    arena.enter({"quick.c": c_entry(""), "dozes.c": dozing("dozes", 0.02)})
+    address = cluster.address(workers=2)
+    flags = "--rounds", "6", "--timing-cores", "2", "--cluster", address
+    results = arena.run(*flags)
+    assert {(each["machine"], each["core"]) for each in results["timed_on"]} == {
+        (1, core) for core in cores
+    }
+    typed(arena.folder, "publish", "site", "--reveal")
+    evidence = json.loads((arena.folder / "site/evidence.json").read_text())
+    assert [place["machine"] for place in evidence["places"]] == [1] * 6
+    assert evidence["cluster_machines"] == [results["machine"]]
+    assert "Audit passed" in typed(arena.folder, "audit", "site").stdout
+
+    with distributed.Client(address, set_as_default=False) as client:
+        # It leaves its thread to others, so the judge's own calls are still answered.
+        _task = client.submit(lambda: (distributed.secede(), time.sleep(60)))
+        assert wait_until(lambda: any(client.processing().values()))
+        done = arena.judge("run", "entries", "--json", *flags)
+    assert "timed on this machine, since no machine of the cluster is idle" in done.stderr
+    assert machines(json.loads(done.stdout)) == {0}
+
+
+def test_what_a_worker_lacks_is_not_held_against_a_timed_entry(arena, cluster):
+    cluster.add_worker(prefix=("nice", "-n", "7"))
+    only_here = f"if (getpriority(PRIO_PROCESS, 0) != {os.nice(0)}) return 1;"
+    arena.enter({"needs-this-host.c": "#include <sys/resource.h>\n" + c_entry(only_here)})
+    results = arena.run("--timing-cores", "1", "--cluster", cluster.address(workers=1))
+    assert [(entry["valid"], entry["rounds"]) for entry in results["entries"]] == [(True, 5)]
+    assert (len(results["cluster_machines"]), machines(results)) == (1, {0})
+
+
+def test_a_worker_of_another_kind_checks_but_does_not_time(arena, cluster):
+    restricted = sys.executable, ROOT / "tests/sandbox/restricted.py"
+    cluster.add_worker(prefix=(*restricted, "--deny", "namespaces", "--"))
+    arena.enter({"right.sh": SHORTEST})
+    flags = "--sandbox", "namespaces", "--cluster", cluster.address(workers=1)
+    done = arena.judge("run", "entries", "--json", *flags)
+    assert "timed on this machine, since no idle worker has its" in done.stderr
+    assert machines(json.loads(done.stdout)) == {0}
 
 
 def test_an_unreachable_scheduler_gets_a_clear_error(arena):
@@ -146,5 +235,6 @@ def test_workers_judge_several_problems_and_get_the_data_with_each_job(tmp_path,
     write(tmp_path, PUZZLES | ENTRANTS)
     cluster.add_worker()
     shell = Shell(tmp_path)
-    assert standings(shell.run("--cluster", cluster.address(workers=1))) == STANDINGS
+    results = shell.run("--rounds", "1", "--timing-cores", "1", "--cluster", cluster.address(1))
+    assert (standings(results), machines(results)) == (STANDINGS, {1})
     assert shell.run()["work"]["checks"] >= 6  # so the verdicts were the worker's

@@ -10,11 +10,10 @@ def test_equal_entries_are_seldom_separated_even_with_no_margin_to_help(copy_luc
             {"a": 600, "b": 600},
             Machine(seed, copy_luck=copy_luck),
             method(margin=0),
-            max_rounds=60,
         )
-        for seed in range(200)
+        for seed in range(60)
     ]
-    assert sum(len(ranks) == 2 for ranks, _ in outcomes) <= 0.05 * 200
+    assert sum(len(ranks) == 2 for ranks, _ in outcomes) <= 0.05 * 60
 
 
 def test_three_percent_is_told_apart_and_never_the_wrong_way():
@@ -23,12 +22,13 @@ def test_three_percent_is_told_apart_and_never_the_wrong_way():
     assert [["a"], ["z"]] not in outcomes
 
 
-def test_a_long_chain_of_close_entries_does_not_collapse():
+@pytest.mark.parametrize(("extra_rounds", "widest"), [(10, 1.12), (100, 1.05)])
+def test_a_long_chain_of_close_entries_does_not_collapse(extra_rounds, widest):
     costs = {f"entry-{index}": 600 * 5 ** (index / 1000) for index in range(1000)}
-    ranks, _ = play(costs, Machine(1), extra_rounds=30)
+    ranks, _ = play(costs, Machine(1), extra_rounds=extra_rounds)
     assert len(ranks) > 15
-    assert max(costs[name] for name in ranks[0]) < 600 * 1.05
-    assert all(max(map(costs.get, rank)) < 1.5 * min(map(costs.get, rank)) for rank in ranks)
+    assert max(costs[name] for name in ranks[0]) < 600 * widest
+    assert all(max(map(costs.get, rank)) < 1.25 * min(map(costs.get, rank)) for rank in ranks)
 
 
 def test_only_close_rivals_with_equal_steps_go_on():
@@ -41,7 +41,7 @@ def test_only_close_rivals_with_equal_steps_go_on():
 def test_rivals_stop_once_known_to_lie_within_the_margin():
     ranks, times = play({"a": 6000, "b": 6000}, Machine(3, noise=0.01, outliers=0))
     assert len(ranks) == 1
-    assert 5 < times.count("a") < 30
+    assert times.count("a") == 100
 
 
 def test_rivals_stop_at_max_rounds():
@@ -59,7 +59,7 @@ def test_a_slow_entry_is_repeated_only_if_it_has_a_close_rival():
     costs = {"fast": 600, "slow": 1e6, "slower": 1.3e6, "slowest": 1e7}
     ranks, times = play(costs, Machine(6, noise=0.01))
     assert ranks == [[name] for name in costs]
-    assert [times.count(name) for name in costs] == [5, 5, 5, 1]
+    assert [times.count(name) for name in costs] == [5, 25, 25, 1]
 
 
 @pytest.mark.parametrize("tie_break", ["strict", "adaptive"])
@@ -81,3 +81,17 @@ def test_a_sleeper_gets_its_extra_rounds_after_the_others():
     assert ranks[-1] == ["b"]
     assert times.rounds[5].keys() == {"a", "b"}
     assert times.count("sleeper") > 5
+
+
+def test_twins_at_the_top_leave_the_others_their_share_of_the_budget():
+    costs = {"a": 600, "b": 600, "y": 6000, "z": 6300}
+    ranks, times = play(costs, Machine(5), method(margin=0), max_rounds=5000, extra_rounds=400)
+    assert ranks == [["a", "b"], ["y"], ["z"]]
+    assert times.count("a") > 200
+
+
+def test_an_entry_that_has_had_its_rounds_still_meets_a_late_rival():
+    costs = {"a": 600, "b": 600, "sleeper": 624}
+    ranks, times = play(costs, Machine(9), method(margin=0), sleepers={"sleeper"})
+    assert ranks[-1] == ["sleeper"]
+    assert (times.count("sleeper"), times.count("a")) == (100, 299)

@@ -1,5 +1,6 @@
 """That `judge_contest` really uses what its parts offer: keys, resuming, and the timing core."""
 
+import json
 import os
 
 import pytest
@@ -10,8 +11,10 @@ from judge.entries.listing import find_entries
 from judge.judging import contest as story
 from judge.judging.contest import Options, judge_contest
 from judge.judging.progress import Progress
+from judge.judging.timing.cores import physical_cores, timing_cores
 from judge.store.database import open_store
-from tests.harness import LONGER, SHORTEST, write
+from tests.harness import LONGER, SHORTEST, c_entry, write
+from tests.in_process import typed
 
 
 class Watcher(Progress):
@@ -69,27 +72,27 @@ def test_so_is_the_judges_own_code(judged, monkeypatch):
 
 
 def interrupt(judged):
-    """After the warm-up and two rounds."""
-    runs = iter(range(6))
+    """After two rounds."""
+    runs = iter(range(4))
 
     def count():
         if next(runs, None) is None:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        judged(count, rounds=4)
+        judged(count, rounds=4, timing_cores=1)
 
 
 def test_an_interrupted_run_goes_on_from_its_rounds(judged):
     interrupt(judged)
-    work = judged(rounds=4).work
+    work = judged(rounds=4, timing_cores=1).work
     assert (work.rounds_reused, work.rounds) == (2, 2)
 
 
 @pytest.mark.parametrize("change", ["entry", "limit", "margin", "rounds", "boot", "rejudge"])
 def test_but_not_after_a_change_of(arena, judged, monkeypatch, change):
     interrupt(judged)
-    options = {"rounds": 4}
+    options = {"rounds": 4, "timing_cores": 1}
     match change:
         case "entry":
             arena.enter({"right.sh": SHORTEST})
@@ -106,10 +109,30 @@ def test_but_not_after_a_change_of(arena, judged, monkeypatch, change):
     assert judged(**options).work.rounds_reused == 0
 
 
+def two_cores(host):
+    if len(cores := timing_cores(physical_cores(host.cores), 2)) < 2:
+        pytest.skip("there is only one physical core")
+    return cores
+
+
+def test_rounds_run_side_by_side_each_on_the_core_that_is_recorded(arena, host):
+    cores = two_cores(host)
+    # It takes five times as long on the first of them.
+    spend = f"int sched_getcpu(void); burn(sched_getcpu() == {cores[0]} ? 0.02 : 0.004);"
+    arena.enter({"tells-its-core.c": c_entry(spend)})
+    timed_on = arena.run("--rounds", "6", "--timing-cores", "2")["timed_on"]
+    assert {(each["machine"], each["core"]) for each in timed_on} == {(0, core) for core in cores}
+
+    typed(arena.folder, "publish", "site", "--reveal")
+    evidence = json.loads((arena.folder / "site/evidence.json").read_text())
+    for place, samples in zip(evidence["places"], evidence["rounds"], strict=True):
+        assert {us > 15_000 for us in samples["tells-its-core"]} == {place["core"] == cores[0]}
+
+
 def test_the_judge_keeps_off_the_timing_core_and_then_comes_back(judged, host):
-    if len(host.cores) < 2:
-        pytest.skip("there is only one core")
+    two_cores(host)
     seen = []
-    judged(lambda: seen.append(os.sched_getaffinity(0)), rounds=1)
-    assert seen == [set(host.cores[:-1])] * 4
+    judged(lambda: seen.append(os.sched_getaffinity(0)), rounds=1, timing_cores=1)
+    assert len(seen) == 2
+    assert not any(host.cores[-1] in cores for cores in seen)
     assert os.sched_getaffinity(0) == set(host.cores)

@@ -2,15 +2,13 @@
 
 import json
 import shutil
-import subprocess
-import sys
-import zipfile
 
 import pytest
 
 from tests.entries.support import zipped
-from tests.harness import ROOT, Shell, write
+from tests.harness import write
 from tests.in_process import append, contents, typed
+from tests.released.history import installed
 
 RELEASE = "56df672"
 WORDS = "a\nat\ncat\ncog\ncot\ndog\nact\ntac\nam\nma\nzzz\n"
@@ -55,22 +53,7 @@ GAMES = {
 
 @pytest.fixture(scope="module")
 def released(tmp_path_factory, host):
-    """Types a command of that release in a folder."""
-    home = tmp_path_factory.mktemp("released")
-    archive = ["git", "archive", "--output", home / "source.tar", RELEASE]
-    if not shutil.which("git") or subprocess.run(archive, cwd=ROOT).returncode:
-        pytest.skip(f"this checkout has no history back to {RELEASE}")
-    shutil.unpack_archive(home / "source.tar", home / "source")
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", home]
-    subprocess.run(build, cwd=home / "source", check=True, capture_output=True)
-    with zipfile.ZipFile(next(home.glob("*.whl"))) as wheel:
-        wheel.extractall(home / "installed")
-
-    def judge(folder, *arguments):
-        done = Shell(folder).judge(*arguments, env={"PYTHONPATH": str(home / "installed")})
-        assert done.returncode in (0, 1), done.stderr
-        return done.stdout
-
+    judge = installed(RELEASE, home := tmp_path_factory.mktemp("released"))
     assert "0.1.0" in judge(home, "--version")
     return judge
 

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from msgspec.structs import replace
 
@@ -7,7 +9,7 @@ from judge.scoring.times import Times
 from tests.judging.simulation import method, times_of
 
 PUZZLES = [PuzzleInfo(id=str(par), title="", par=par) for par in (3, 4, 0)]
-STEADY = [1000, 1001, 999, 1000, 1000]
+STEADY = [1000, 1001, 999, 1000, 1000] * 20
 
 
 def entry(name, *scores):
@@ -31,26 +33,62 @@ def test_the_highest_score_wins_where_the_game_says_so():
 
 
 def test_equal_steps_are_decided_by_time_and_not_by_name():
-    assert ranked(times_of(a=[1100] * 5, z=STEADY), a=7, z=7) == [["z"], ["a"]]
+    assert ranked(times_of(a=[1050] * 100, z=STEADY), a=7, z=7) == [["z"], ["a"]]
 
 
 def test_a_sure_gap_within_the_margin_shares_the_rank():
-    times = times_of(a=[1008] * 5, z=STEADY)
+    times = times_of(a=[1008] * 100, z=STEADY)
     assert ranked(times, a=7, z=7) == [["z", "a"]]
     assert ranked(times, method(margin=0.005), a=7, z=7) == [["z"], ["a"]]
 
 
-def test_a_wide_gap_that_may_be_chance_shares_the_rank():
-    assert ranked(times_of(a=[900, 1500, 950, 1400, 990], z=STEADY), a=7, z=7) == [["z", "a"]]
+def test_a_gap_that_may_be_chance_shares_the_rank():
+    times = times_of(a=[900] * 50 + [1140] * 50, z=STEADY)
+    assert ranked(times, a=7, z=7) == [["z", "a"]]
 
 
-def test_one_round_tells_apart_only_what_is_far_apart():
-    assert ranked(times_of(a=[1000], b=[1400], c=[1600]), a=7, b=7, c=7) == [["a", "b"], ["c"]]
+def test_times_that_are_over_a_tenth_apart_never_share_a_rank():
+    assert ranked(times_of(a=[1000], b=[1090], c=[1110]), a=7, b=7, c=7) == [["a", "b"], ["c"]]
+    assert ranked(times_of(a=[*STEADY[1:], 500_000], z=STEADY), a=7, z=7) == [["z"], ["a"]]
+
+
+@pytest.mark.parametrize(("spent", "needed"), [(1020, 100), (1040, 100), (1081, 50)])
+def test_a_small_gap_counts_only_once_rare_slow_rounds_have_had_time_to_show(spent, needed):
+    for rounds, places in (needed - 1, 1), (needed, 2):
+        assert len(ranked(times_of(a=[spent] * rounds, z=[1000] * rounds), a=7, z=7)) == places
+
+
+def test_with_a_fixed_number_of_rounds_it_counts_at_once():
+    times = times_of(a=[1020] * 5, z=STEADY[:5])
+    assert ranked(times, method(sequential=False), a=7, z=7) == [["z"], ["a"]]
+
+
+def test_taking_longer_in_any_round_never_earns_a_tie():
+    dice, behind = random.Random(1), 0
+    for _ in range(150):
+        leader, ours = ([round(dice.gauss(mean, 40)) for _ in range(100)] for mean in (1000, 1022))
+        if ranked(times_of(a=ours, z=leader), a=7, z=7) == [["z"], ["a"]]:
+            behind += 1
+            ours[dice.randrange(100)] += dice.choice([10, 300, 5000])
+            assert ranked(times_of(a=ours, z=leader), a=7, z=7) == [["z"], ["a"]]
+    assert 30 < behind < 120
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_earlier_versions_of_the_method_will_always_test_gaps_as_they_did(version):
+    rules = replace(method(), version=version, least_rounds=0)
+    for ours, places in ([900, 1500, 950, 1400, 990], 1), ([1400], 1), ([1600], 2), ([1020] * 5, 2):
+        assert len(ranked(times_of(a=ours, z=STEADY[: len(ours)]), rules, a=7, z=7)) == places
 
 
 def test_each_entry_is_held_against_its_ranks_leader():
-    times = times_of(a=STEADY, b=[1007] * 5, c=[1014] * 5, d=[1021] * 5)
+    times = times_of(a=STEADY, b=[1007] * 100, c=[1014] * 100, d=[1021] * 100)
     assert ranked(times, a=7, b=7, c=7, d=7) == [["a", "b"], ["c", "d"]]
+
+
+def test_an_erratic_leader_does_not_tie_steady_entries_with_each_other():
+    times = times_of(erratic=[800] * 50 + [1190] * 50, a=STEADY, b=[1030] * 100)
+    assert ranked(times, erratic=7, a=7, b=7) == [["erratic", "a"], ["b"]]
 
 
 def test_strict_gives_the_win_to_the_lowest_mean_however_close():
@@ -63,12 +101,12 @@ def test_without_a_tie_break_time_is_ignored():
 
 
 def test_a_shared_rank_is_marked_and_the_next_one_skips():
-    times = times_of(a=STEADY, b=STEADY, c=[2000] * 5)
+    times = times_of(a=STEADY, b=STEADY, c=[2000] * 100)
     rows = standings([entry(name, 3) for name in "abc"], PUZZLES[:1], times, method())
     assert [(row.rank, row.too_close, row.rounds) for row in rows] == [
-        (1, True, 5),
-        (1, True, 5),
-        (3, False, 5),
+        (1, True, 100),
+        (1, True, 100),
+        (3, False, 100),
     ]
 
 

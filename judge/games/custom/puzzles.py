@@ -47,6 +47,10 @@ class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
     checker_args: tuple[str, ...]
     is_case: bool = False  # one of a folder of them
 
+    @property
+    def size(self) -> int:
+        return super().size + self.answer.size
+
 
 def read_puzzles(path: Path, settings: GameSettings) -> dict[Path, CustomPuzzle]:
     document = read_puzzle_file(path, CustomFile, settings)

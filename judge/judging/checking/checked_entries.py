@@ -34,6 +34,12 @@ class CheckedEntries:
             self._report(each, late.get(each.name), each.name in worse) for each in self.entries
         ]
 
+    def valid_builds(self) -> list[BuildJob]:
+        """Of the entries that can be timed."""
+        valid = (name for name, each in self.outcomes.items() if all(o.accepted for o in each))
+        jobs = (job.build for name in valid for job in self.runs[name].values())
+        return list({job.key: job for job in jobs}.values())
+
     def identical(self) -> tuple[tuple[str, ...], ...]:
         """The groups of entrants that have the same source for a problem."""
         names = defaultdict(list)

@@ -1,24 +1,29 @@
-"""Builds and checks on the workers of a Dask cluster. Dask is imported only if one is used."""
+"""Work on the workers of a Dask cluster. Dask is imported only if one is used."""
 
 import contextlib
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from judge.contest.model import Contest
 from judge.errors import HostError
 from judge.judging.progress import Progress
-from judge.judging.workers.jobs import Executor
 from judge.judging.workers.state import WorkerState
+
+if TYPE_CHECKING:
+    from judge.judging.cluster.cluster import Cluster
 
 
 @contextlib.contextmanager
-def cluster_executor(
-    address: str, contest: Contest, local: Executor, state: WorkerState, progress: Progress
-) -> Iterator[Executor]:
+def cluster_at(
+    address: str | None, contest: Contest, state: WorkerState, progress: Progress
+) -> Iterator["Cluster | None"]:
+    if address is None:
+        yield None
+        return
     try:
-        from judge.judging.cluster.connection import open_cluster
-        from judge.judging.cluster.executor import ClusterExecutor
+        from judge.judging.cluster.cluster import open_cluster
     except ModuleNotFoundError as error:
         remedy = "install the judge with its extra: pip install '.[cluster]'"
         raise HostError(f"--cluster needs Dask, and {error.name} is missing", remedy) from error
-    with open_cluster(address, contest, progress) as cluster:
-        yield ClusterExecutor(cluster, local, state, progress)
+    with open_cluster(address, contest, state, progress) as cluster:
+        yield cluster

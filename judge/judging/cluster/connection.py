@@ -1,162 +1,184 @@
-"""The connection to a Dask scheduler, and the workers on which a pool of sandboxes is open."""
+"""Calls to a Dask cluster's workers. Each is answered, whatever becomes of them.
 
-# `Future[...]` cannot be evaluated before distributed 2025.11.
-from __future__ import annotations
+Dask picks among the workers that a call names, and moves it when another is idle. But it waits
+minutes for a worker that hangs, and for ever for one that is gone, so we hold a roll call.
+"""
 
+import asyncio
 import contextlib
 import logging
-import queue
 import secrets
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
-from distributed import Client, Future
+from distributed import Client, get_worker
 
-from judge.contest.model import Contest
 from judge.errors import HostError, JudgeError
-from judge.judging.cluster import remote
 from judge.judging.progress import Progress
 
+_T = TypeVar("_T")
 _CONNECT_SECONDS = 5
-_PATIENCE_SECONDS = 30
-_ROLL_CALL_SECONDS = 0.5
+_ROLL_CALL_SECONDS = 1
+_SILENT_SECONDS = 15  # a worker reports to the scheduler about once a second
 
 
 @dataclass(frozen=True)
 class Reply:
-    worker: str
-    tag: Any
     value: Any = None
     failure: str = ""  # why there is no value
+    worker: str = ""  # who answered, if one did
+    task: Any = None  # Dask's, by which a later call can ask to run `near` this one
+    roster: object = None  # as it was at the time
 
 
 class ClusterConnection:
-    """Sends calls to chosen workers, and answers for those that are lost on the way."""
+    """For any thread. The coroutines run in the client's own."""
 
     def __init__(self, client: Client, progress: Progress) -> None:
-        self.token = secrets.token_hex(8)
-        self.threads: dict[str, int] = client.nthreads()  # by the address of each usable worker
-        self._client = client
+        self.threads: Mapping[str, int] = client.nthreads()  # by each usable worker's address
+        self._client: Any = client
         self._progress = progress
-        self._calls: dict[Future[Any], tuple[str, Any]] = {}
-        self._finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
-        self._unsent: list[Reply] = []
-        self._next_roll_call = 0.0
+        self._answering = set(self.threads)  # usable or not
+        self._calls = 0
+        self._roster = asyncio.Event()  # set, and replaced, when a worker is dismissed
+        self._roll_calls = self._start(self._hold_roll_calls())
 
-    def send(self, worker: str, tag: Any, function: Callable[..., Any], *arguments: Any) -> None:
-        key = f"judge-{secrets.token_hex(8)}"
-        try:
-            future = self._client.submit(function, *arguments, key=key, workers=[worker])
-            future.add_done_callback(self._finished.put)
-        except Exception:  # the client has closed, and Dask has several ways to say so
-            self._unsent.append(Reply(worker, tag, failure="the scheduler was lost"))
-        else:
-            self._calls[future] = worker, tag
+    def call(
+        self, workers: Collection[str], work: "partial[Any]", near: Reply | None = None
+    ) -> Future[Reply]:
+        """To any one of them that is usable."""
+        return self._start(self._call(workers, work, near))
 
-    def calls_to(self, worker: str) -> int:
-        return sum(address == worker for address, _ in self._calls.values())
-
-    def replies(self) -> Iterator[Reply]:
-        """One for each call, those sent meanwhile included."""
-        while self._calls or self._unsent:
-            if self._unsent:
-                yield self._unsent.pop()
-                continue
-            with contextlib.suppress(queue.Empty):
-                future = self._finished.get(timeout=_ROLL_CALL_SECONDS)
-                if future in self._calls and (reply := self._reply(future)):
-                    del self._calls[future]
-                    yield reply
-            if time.monotonic() > self._next_roll_call:
-                yield from self._roll_call()
+    def ask_each(self, work: Mapping[str, "partial[Any]"]) -> dict[str, Reply]:
+        calls = {worker: self.call([worker], each) for worker, each in work.items()}
+        return {worker: call.result() for worker, call in calls.items()}
 
     def dismiss(self, worker: str, cause: str) -> None:
-        if self.threads.pop(worker, None) is not None:
-            self._progress.note(f"worker {worker} gets no more work: {cause}")
+        async def in_turn() -> None:
+            self._dismiss(worker, cause)
 
-    def _reply(self, future: Future[Any]) -> Reply | None:
-        """None if the value has not reached us, as when the worker died holding it."""
-        worker, tag = self._calls[future]
-        try:
-            return Reply(worker, tag, future.result(timeout=_CONNECT_SECONDS))
-        except TimeoutError:
-            self._next_roll_call = 0
-            self._finished.put(future)
-            return None
-        except JudgeError as error:
-            return Reply(worker, tag, failure=str(error))
-        except Exception as error:  # whatever a foreign machine raises is no reason to stop
-            return Reply(worker, tag, failure=repr(error))
+        self._start(in_turn()).result()
 
-    def _roll_call(self) -> Iterator[Reply]:
-        """Dask would wait for a lost worker to come back."""
-        self._next_roll_call = time.monotonic() + _ROLL_CALL_SECONDS
+    def busy_workers(self) -> set[str]:
+        """Those that have a task of anybody's. All of them, if that cannot be found out."""
         try:
-            present = self._client.nthreads(callback_timeout=_PATIENCE_SECONDS)
+            tasks = self._client.sync(
+                self._client.scheduler.processing, callback_timeout=_CONNECT_SECONDS
+            )
         except Exception:
-            present = {}  # the scheduler has gone, and all its workers with it
-        for worker in self.threads.keys() - present.keys():
-            self.dismiss(worker, "it was lost")
-        for future, (worker, tag) in list(self._calls.items()):
-            if worker not in present:
-                del self._calls[future]
-                yield Reply(worker, tag, failure="it was lost")
+            return set(self.threads)
+        return {worker for worker, keys in tasks.items() if keys}
+
+    def close(self, last: Callable[[], None]) -> None:
+        """`last` is run on the workers at once, even on those whose threads are all taken."""
+        self._roll_calls.cancel()
+        if self._answering:
+            with contextlib.suppress(Exception):
+                workers = sorted(self._answering)
+                self._client.run(
+                    last, workers=workers, on_error="ignore", callback_timeout=_SILENT_SECONDS
+                )
+
+    def _start(self, coroutine: Coroutine[Any, Any, _T]) -> Future[_T]:
+        return asyncio.run_coroutine_threadsafe(coroutine, self._client.loop.asyncio_loop)
+
+    async def _call(
+        self, workers: Collection[str], work: "partial[Any]", near: Reply | None
+    ) -> Reply:
+        self._calls += 1
+        try:
+            while able := [worker for worker in workers if worker in self.threads]:
+                # What was made before a dismissal may lie with the worker that hangs.
+                beside = near.task if near and near.roster is self._roster else None
+                attempt = asyncio.create_task(self._attempt(able, work, beside))
+                loss = asyncio.create_task(self._dismissal(None if beside else able))
+                try:
+                    await asyncio.wait([attempt, loss], return_when=asyncio.FIRST_COMPLETED)
+                    if attempt.done():
+                        return (
+                            Reply(failure="it was lost")
+                            if attempt.cancelled()
+                            else attempt.result()
+                        )
+                finally:
+                    attempt.cancel()
+                    loss.cancel()
+            return Reply(failure="it was lost")
+        finally:
+            self._calls -= 1
+
+    async def _attempt(self, workers: list[str], work: "partial[Any]", beside: Any) -> Reply:
+        roster = self._roster
+        key = f"judge_{work.func.__name__}-{secrets.token_hex(16)}"  # Dask times tasks by name
+        try:
+            task = self._client.submit(_answer, work, beside, key=key, workers=workers)
+            worker, value, failure = await task
+        except Exception as error:  # Dask has several ways to say that the scheduler has gone
+            return Reply(failure=repr(error))
+        return Reply(value, failure, worker, task, roster)
+
+    async def _dismissal(self, workers: Collection[str] | None) -> None:
+        """Returns after that of one of these, or with None of any."""
+        while workers is None or all(worker in self.threads for worker in workers):
+            await self._roster.wait()
+            if workers is None:
+                return
+
+    def _dismiss(self, worker: str, cause: str) -> None:
+        if worker in self.threads:
+            self.threads = {
+                other: count for other, count in self.threads.items() if other != worker
+            }
+            self._progress.note(f"worker {worker} gets no more work: {cause}")
+            self._roster.set()
+            self._roster = asyncio.Event()
+
+    async def _hold_roll_calls(self) -> None:
+        heard: dict[str, tuple[float, float]] = {}  # by the scheduler's clock, and by ours
+        while True:
+            await asyncio.sleep(_ROLL_CALL_SECONDS)
+            if not self._calls:
+                continue  # entries may be being timed here
+            try:
+                roll = await asyncio.wait_for(self._client.scheduler.identity(), _SILENT_SECONDS)
+            except Exception:
+                roll = {"workers": {}}  # the scheduler has gone, and all its workers with it
+            for worker in list(self._answering):
+                last_seen = roll["workers"].get(worker, {}).get("last_seen")
+                if worker not in heard or heard[worker][0] != last_seen:
+                    heard[worker] = last_seen, time.monotonic()
+                if last_seen is None or time.monotonic() - heard[worker][1] > _SILENT_SECONDS:
+                    self._answering.remove(worker)
+                    silent = f"it has been silent for {_SILENT_SECONDS} s"
+                    self._dismiss(worker, "it was lost" if last_seen is None else silent)
+
+
+def _answer(work: Callable[[], Any], _beside: object) -> tuple[str, Any, str]:
+    """On a worker. Whatever a foreign machine raises is no reason to stop."""
+    worker = get_worker().address
+    try:
+        return worker, work(), ""
+    except Exception as error:
+        return worker, None, str(error) if isinstance(error, JudgeError) else repr(error)
 
 
 @contextlib.contextmanager
-def open_cluster(address: str, contest: Contest, progress: Progress) -> Iterator[ClusterConnection]:
+def connected_client(address: str) -> Iterator[Client]:
     for name in ("distributed", "distributed.client"):
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)  # we say what matters
-    client = _connect(address)
-    try:
-        cluster = ClusterConnection(client, progress)
-        try:
-            _open_pools(cluster, contest)
-            if not cluster.threads:
-                progress.note(f"{address} has no usable worker, so all is done on this machine")
-            yield cluster
-        finally:
-            with contextlib.suppress(Exception):  # a pool also closes by itself, in time
-                client.run(
-                    remote.close_pool,
-                    cluster.token,
-                    on_error="ignore",
-                    callback_timeout=_PATIENCE_SECONDS,
-                )
-    finally:
-        with contextlib.suppress(Exception):
-            client.close(timeout=_CONNECT_SECONDS)
-
-
-def _connect(address: str) -> Client:
     remedy = "start `dask scheduler`, and give the address that it prints"
     if not address.strip():  # Dask would start a cluster of its own
         raise HostError("--cluster has no address", remedy)
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # by the address, anything from OSError to AssertionError
         raise HostError(f"cannot reach a Dask scheduler at {address} ({error})", remedy) from error
-
-
-def _open_pools(cluster: ClusterConnection, contest: Contest) -> None:
-    for worker in cluster.threads:
-        cluster.send(worker, None, remote.installed_code)
-    ours = remote.installed_code()
-    for reply in cluster.replies():
-        if reply.value != ours:
-            cluster.dismiss(reply.worker, reply.failure or "it has another version of the judge")
-
-    contest_data = remote.ContestData.of(contest)
-    taken: Counter[str] = Counter()  # cores, on each machine that may have several workers
-    for worker, threads in sorted(cluster.threads.items()):
-        machine = worker.rpartition(":")[0]
-        cluster.send(
-            worker, None, remote.open_pool, cluster.token, contest_data, taken[machine], threads
-        )
-        taken[machine] += threads
-    for reply in cluster.replies():
-        if reply.failure:
-            cluster.dismiss(reply.worker, reply.failure)
+    try:
+        yield client
+    finally:
+        with contextlib.suppress(Exception):
+            client.close(timeout=_CONNECT_SECONDS)

@@ -1,25 +1,28 @@
-"""The executor for a cluster: who gets which job, and what comes back to this machine."""
+"""The executor for a cluster: which workers may do a job, and what comes back to this machine."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from functools import partial
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from judge.building.recipe import Recipe
 from judge.files.tree import Digest, digest_of
 from judge.judging.cluster import remote
-from judge.judging.cluster.connection import ClusterConnection
+from judge.judging.cluster.connection import ClusterConnection, Reply
 from judge.judging.progress import Progress
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import TIMEOUTS
 from judge.store.cache import Build
 
-_Job = TypeVar("_Job", BuildJob, RunJob)
-_Result = TypeVar("_Result", Build, RunResult)
+_Task = TypeVar("_Task")
 
-_CALLS_A_THREAD = 2  # so that the next job is there when one ends
+_CALLS_A_THREAD = 4  # so that Dask has a choice, and few sources and puzzles wait in memory
+_RUNS_A_CALL = 10  # a call costs as much as several quick runs
 
 
 class ClusterExecutor:
@@ -30,15 +33,18 @@ class ClusterExecutor:
     """
 
     def __init__(
-        self, cluster: ClusterConnection, local: Executor, state: WorkerState, progress: Progress
+        self,
+        cluster: ClusterConnection,
+        token: str,
+        local: Executor,
+        state: WorkerState,
+        progress: Progress,
     ) -> None:
-        self._cluster = cluster
-        self._local = local
-        self._state = state
-        self._progress = progress
+        self._cluster, self._token = cluster, token
+        self._local, self._state, self._progress = local, state, progress
         self._surveys: dict[Digest, dict[str, Digest]] = {}
         self._able: dict[Digest, dict[str, Digest]] = {}  # by build: the workers and their tools
-        self._built_by: dict[Digest, str] = {}
+        self._built: dict[Digest, Reply] = {}  # runs are best done near their program
 
     def placed(self, job: BuildJob) -> BuildJob:
         tools = self._survey(job.recipe)
@@ -48,23 +54,33 @@ class ClusterExecutor:
         return job
 
     def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]:
+        def call(job: BuildJob) -> Future[Reply]:
+            return self._call(job, remote.build, job)
+
         left: list[BuildJob] = []
-        for job, build in self._spread(remote.build, jobs, left):
-            if build.failure:
+        for job, reply in self._spread(jobs, call):
+            if reply.failure or reply.value.failure:
                 self._able[job.key] = {}
-                del self._built_by[job.key]
                 left.append(job)
             else:
-                yield job, build
+                self._built[job.key] = reply
+                yield job, reply.value
         yield from self._local.build(left)
 
     def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, RunResult]]:
+        def call(chunk: Sequence[RunJob]) -> Future[Reply]:
+            puzzle = self._state.puzzles[chunk[0].problem, chunk[0].puzzle]
+            return self._call(
+                chunk[0].build, remote.run, chunk, puzzle if puzzle.streamed else None
+            )
+
         left: list[RunJob] = []
-        for job, result in self._spread(remote.run, jobs, left):
-            if result.outcome.accepted or result.outcome.verdict in TIMEOUTS:
-                yield job, result
-            else:
-                left.append(job)
+        for chunk, reply in self._spread(self._chunks(jobs), call):
+            for job, result in zip(chunk, reply.value or [None] * len(chunk), strict=True):
+                if result and (result.outcome.accepted or result.outcome.verdict in TIMEOUTS):
+                    yield job, result
+                else:
+                    left.append(job)
         yield from self._local.run(left)
 
     def _survey(self, recipe: Recipe) -> dict[str, Digest]:
@@ -72,62 +88,45 @@ class ClusterExecutor:
         if kind not in self._surveys:
             tools = self._surveys[kind] = {}
             general = replace(recipe, sources=(), main=None, own_run=())
-            for worker in self._cluster.threads:
-                self._cluster.send(worker, None, remote.tools_for, self._cluster.token, general)
-            for reply in self._cluster.replies():
-                if reply.failure:
+            question = partial(remote.tools_for, self._token, general)
+            replies = self._cluster.ask_each(dict.fromkeys(self._cluster.threads, question))
+            for worker, reply in replies.items():
+                if not reply.failure:
+                    tools[worker] = reply.value
+                elif worker in self._cluster.threads:
                     title = recipe.language.title
-                    self._progress.note(f"worker {reply.worker} gets no {title}: {reply.failure}")
-                else:
-                    tools[reply.worker] = reply.value
+                    self._progress.note(f"worker {worker} gets no {title}: {reply.failure}")
         return self._surveys[kind]
 
-    def _spread(
-        self, do: Callable[..., _Result], jobs: Iterable[_Job], left: list[_Job]
-    ) -> Iterator[tuple[_Job, _Result]]:
-        """Adds to `left` the jobs that no worker did."""
-        cluster = self._cluster
-        waiting: dict[str | None, deque[_Job]] = defaultdict(deque)  # by who has the program
+    def _chunks(self, jobs: Iterable[RunJob]) -> Iterator[list[RunJob]]:
+        """Of one program each. A streamed puzzle travels alone."""
+        by_program = defaultdict(list)
         for job in jobs:
-            waiting[self._built_by.get(_build_of(job).key)].append(job)
+            by_program[job.build.key, job.problem].append(job)
+        for each in by_program.values():
+            is_streamed = self._state.puzzles[each[0].problem, each[0].puzzle].streamed
+            size = 1 if is_streamed else _RUNS_A_CALL
+            yield from (each[start : start + size] for start in range(0, len(each), size))
 
-        def hand_out() -> None:
-            for worker, threads in cluster.threads.items():
-                for _ in range(threads * _CALLS_A_THREAD - cluster.calls_to(worker)):
-                    if (job := self._take(worker, waiting)) is None:
-                        break
-                    cluster.send(worker, job, do, cluster.token, job, *self._inputs(job))
+    def _call(self, build: BuildJob, do: Callable[..., Any], *arguments: object) -> Future[Reply]:
+        work = partial(do, self._token, self._state.tree(build.source), *arguments)
+        return self._cluster.call(self._able[build.key], work, self._built.get(build.key))
 
-        hand_out()
-        for reply in cluster.replies():
-            if reply.failure:
-                cluster.dismiss(reply.worker, reply.failure)
-                waiting[None].append(reply.tag)
+    def _spread(
+        self, tasks: Iterable[_Task], call: Callable[[_Task], Future[Reply]]
+    ) -> Iterator[tuple[_Task, Reply]]:
+        """A worker that fails at a task is dismissed, and the task goes to the others."""
+        waiting, under_way = deque(tasks), dict[Future[Reply], _Task]()
+        finished = SimpleQueue[Future[Reply]]()
+        while waiting or under_way:
+            most = max(1, _CALLS_A_THREAD * sum(self._cluster.threads.values()))
+            while waiting and len(under_way) < most:
+                task = waiting.popleft()
+                under_way[started := call(task)] = task
+                started.add_done_callback(finished.put)
+            task, reply = under_way.pop(done := finished.get()), done.result()
+            if reply.failure and reply.worker:
+                self._cluster.dismiss(reply.worker, reply.failure)
+                waiting.append(task)
             else:
-                self._built_by[_build_of(reply.tag).key] = reply.worker
-                yield reply.tag, reply.value
-            hand_out()
-        left += (job for queue in waiting.values() for job in queue)
-
-    def _inputs(self, job: BuildJob | RunJob) -> tuple[object, ...]:
-        """What a worker may not have yet."""
-        source = self._state.tree(_build_of(job).source)
-        if isinstance(job, BuildJob):
-            return (source,)
-        puzzle = self._state.puzzles[job.problem, job.puzzle]
-        return source, puzzle if puzzle.streamed else None
-
-    def _take(self, worker: str, waiting: dict[str | None, deque[_Job]]) -> _Job | None:
-        """One of its own programs' jobs, or else from the far end of the longest queue."""
-        if waiting[worker]:
-            return waiting[worker].popleft()
-        for queue in sorted(waiting.values(), key=len, reverse=True):
-            for distance, job in enumerate(reversed(queue), 1):
-                if worker in self._able[_build_of(job).key]:
-                    del queue[-distance]
-                    return job
-        return None
-
-
-def _build_of(job: BuildJob | RunJob) -> BuildJob:
-    return job.build if isinstance(job, RunJob) else job
+                yield task, reply

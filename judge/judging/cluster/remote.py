@@ -3,8 +3,9 @@
 import atexit
 import contextlib
 import dataclasses
+import platform
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Self
 
 import msgspec
@@ -13,13 +14,20 @@ from judge.building.recipe import Recipe
 from judge.contest.model import Contest, Problem
 from judge.errors import HostError
 from judge.files.code import code_digest
-from judge.files.tree import Digest, Tree
+from judge.files.tree import Digest, Tree, digest_of
 from judge.games.base import Puzzle
+from judge.judging.machine import describe_machine, this_boot
+from judge.judging.timing.cores import judges_cores, physical_cores
+from judge.judging.timing.lanes import LocalLane
+from judge.judging.timing.rounds import EntryTimes, RoundJob
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.local import WorkerPool
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.worker import Worker
-from judge.sandbox.host import open_host
+from judge.results import Machine
+from judge.sandbox.base import Accounting, Cancelled, Level
+from judge.sandbox.host import Host, open_host
+from judge.sandbox.janitor import janitor_for
 from judge.store.cache import Build
 from judge.store.database import open_store
 
@@ -41,33 +49,78 @@ class ContestData(msgspec.Struct, frozen=True):
         return cls(problems, len(contest.puzzles))
 
 
+class Kind(msgspec.Struct, frozen=True):
+    """What a worker must share with the organiser's machine to time the programs built there."""
+
+    architecture: str
+    level: Level
+    accounting: Accounting
+    versions: frozenset[tuple[str, str]]
+
+    @classmethod
+    def of(cls, host: Host, worker: Worker, builds: Iterable[BuildJob]) -> Self:
+        versions = frozenset(
+            (toolchain.language.name, toolchain.version)
+            for recipe in (job.recipe for job in one_of_each_kind(builds))
+            for toolchain in worker.state.toolchains[recipe.support].for_languages(
+                recipe.languages, worker.sandbox
+            )[0]
+        )
+        return cls(platform.machine(), host.level, host.accounting, versions)
+
+
+def one_of_each_kind(builds: Iterable[BuildJob]) -> list[BuildJob]:
+    return list(
+        {digest_of(job.recipe.languages, job.recipe.support): job for job in builds}.values()
+    )
+
+
+class Offer(msgspec.Struct, frozen=True):
+    boot: str  # the same for all the workers of one machine
+    machine: Machine
+    kind: Kind
+    physical: Mapping[int, str]  # the cores that it may use
+
+
 class _RemotePool:
     def __init__(self, data: ContestData, first_core: int, threads: int) -> None:
         self._busy = 0
         self._used = True
         self._lock = threading.Lock()
+        self._lanes: dict[int, LocalLane] = {}
         self.closed = threading.Event()
         with contextlib.ExitStack() as stack:
-            host = stack.enter_context(open_host())
+            host = self.host = stack.enter_context(open_host())
+            stack.enter_context(janitor_for(host.workspace))
             cache = stack.enter_context(open_store(None)).cache
-            state = WorkerState(data.problems, data.puzzle_count, cache)
+            state = self.state = WorkerState(data.problems, data.puzzle_count, cache)
             count = min(threads, len(host.cores))
             cores = [host.cores[(first_core + n) % len(host.cores)] for n in range(count)]
-            self._pool = stack.enter_context(contextlib.closing(WorkerPool(host, cores, state)))
-            with self._pool.worker() as worker:
+            self.workers = stack.enter_context(contextlib.closing(WorkerPool(host, cores, state)))
+            with self.workers.worker() as worker:
                 state.prepare_checkers(worker.sandbox)
             self._stack = stack.pop_all()
 
     @contextlib.contextmanager
-    def worker(self) -> Iterator[Worker]:
+    def in_use(self) -> Iterator[Self]:
         with self._lock:
             self._busy, self._used = self._busy + 1, True
         try:
-            with self._pool.worker() as worker:
-                yield worker
+            yield self
         finally:
             with self._lock:
                 self._busy -= 1
+
+    def lane(self, core: int, cores: Sequence[int]) -> LocalLane:
+        with self._lock:
+            if self.closed.is_set():
+                raise Cancelled
+            if core not in self._lanes:
+                own_cores = judges_cores(physical_cores(self.host.cores), cores, core)
+                worker = Worker(self.host.sandbox(core), self.state)
+                self._lanes[core] = LocalLane(worker, core, own_cores)
+                self._stack.callback(self._lanes[core].close)
+            return self._lanes[core]
 
     def has_been_idle(self) -> bool:
         """Ever since this was last asked."""
@@ -76,7 +129,8 @@ class _RemotePool:
         return idle
 
     def close(self) -> None:
-        self.closed.set()
+        with self._lock:
+            self.closed.set()
         self._stack.close()
 
 
@@ -112,24 +166,53 @@ def _close_all() -> None:
 
 def tools_for(token: str, recipe: Recipe) -> Digest:
     """Names this host's tools and sandbox. Raises HostError if a tool is missing."""
-    with _worker(token) as worker:
+    with _pool(token) as pool, pool.workers.worker() as worker:
         return worker.key_of(Digest(""), recipe)
 
 
-def build(token: str, job: BuildJob, source: Tree) -> Build:
+def build(token: str, source: Tree, job: BuildJob) -> Build:
     """The program stays here."""
-    with _worker(token) as worker:
-        worker.state.cache.put_tree(source)
+    with _pool(token) as pool, pool.workers.worker() as worker:
+        pool.state.cache.put_tree(source)
         return msgspec.structs.replace(worker.build(job), program=None, run=None)
 
 
-def run(token: str, job: RunJob, source: Tree, puzzle: Puzzle | None) -> RunResult:
-    with _worker(token) as worker:
-        worker.state.cache.put_tree(source)
-        return worker.run(job, puzzle=puzzle)
+def run(token: str, source: Tree, jobs: Sequence[RunJob], puzzle: Puzzle | None) -> list[RunResult]:
+    with _pool(token) as pool, pool.workers.worker() as worker:
+        pool.state.cache.put_tree(source)
+        return [worker.run(job, puzzle=puzzle) for job in jobs]
 
 
-def _worker(token: str) -> contextlib.AbstractContextManager[Worker]:
+def timing_offer(token: str, builds: Sequence[BuildJob]) -> Offer:
+    with _pool(token) as pool, pool.workers.worker() as worker:
+        kind = Kind.of(pool.host, worker, builds)
+        return Offer(this_boot(), describe_machine(), kind, physical_cores(pool.host.cores))
+
+
+def keep(
+    token: str,
+    builds: Mapping[Digest, Build],
+    programs: Sequence[Tree],
+    puzzles: Mapping[tuple[str, Digest], Puzzle],
+) -> bool:
+    """What the rounds will need."""
+    with _pool(token) as pool:
+        for files in programs:
+            pool.state.cache.put_tree(files)
+        pool.state.programs.update(builds)
+        pool.state.puzzles.update(puzzles)
+    return True
+
+
+def time_round(
+    token: str, job: RoundJob, core: int, cores: Sequence[int]
+) -> Mapping[str, EntryTimes]:
+    """`cores` are all those of this machine that are timed on."""
+    with _pool(token) as pool:
+        return pool.lane(core, cores).run(job, lambda: None)[0]
+
+
+def _pool(token: str) -> contextlib.AbstractContextManager[_RemotePool]:
     if token not in _pools:
         raise HostError("the worker no longer has this contest", "run again")
-    return _pools[token].worker()
+    return _pools[token].in_use()

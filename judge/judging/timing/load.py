@@ -3,7 +3,8 @@
 import contextlib
 import re
 import time
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import psutil
 
@@ -22,22 +23,31 @@ class Load:
     stolen_seconds: float  # by a hypervisor
     quota_stops: int
     heat_stops: int
+    our_seconds: float = 0  # CPU time of this process and its children
 
 
-def read_load(core: int) -> Load:
+def read_load(cores: Iterable[int]) -> Load:
     everyone, ours = psutil.cpu_times(), 0.0
     for process in (psutil.Process(), *psutil.Process().children()):
         with contextlib.suppress(psutil.Error):
             ours += sum(process.cpu_times()[:4])
     stats = "\n".join(read_or_empty(folder / "cpu.stat") for _, folder in own_folders("cpu"))
-    heat = read_or_empty(f"/sys/devices/system/cpu/cpu{core}/thermal_throttle/core_throttle_count")
+    heat = "/sys/devices/system/cpu/cpu{}/thermal_throttle/core_throttle_count"
     return Load(
         clock_seconds=time.monotonic(),
         others_seconds=everyone.user + everyone.nice + everyone.system - ours,
         stolen_seconds=getattr(everyone, "steal", 0.0) / (psutil.cpu_count() or 1),
         quota_stops=sum(map(int, re.findall(r"^nr_throttled (\d+)", stats, re.MULTILINE))),
-        heat_stops=int(heat or 0),
+        heat_stops=sum(int(read_or_empty(heat.format(core)) or 0) for core in cores),
+        our_seconds=ours,
     )
+
+
+def joint_load(loads: Sequence[Load]) -> Load:
+    """From the readings of several processes of ours on one machine."""
+    first, *rest = loads
+    others_seconds = first.others_seconds - sum(each.our_seconds for each in rest)
+    return replace(first, others_seconds=others_seconds)
 
 
 def disturbances(before: Load, after: Load) -> list[str]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from judge.judging.timing.schedule import SLOW_SECONDS
+from judge.judging.timing.costs import SLOW_SECONDS, checked_seconds
 from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Ruling, Score
 from judge.scoring.attempts import how_bad
 from judge.scoring.scores import score_entries
@@ -28,19 +28,12 @@ class Rivals:
         return {
             name: score
             for name, score in scores.items()
-            if self.time_all or equals[score] > 1 or not _is_slow(valid[name])
+            if self.time_all
+            or equals[score] > 1
+            or checked_seconds(valid[name].outcomes) <= SLOW_SECONDS
         }
 
     def is_worse(self, timed: Outcome, checked: Outcome, position: int) -> bool:
-        if (timed.score, timed.share) == (checked.score, checked.share):
-            return False
         puzzle = self.puzzles[position]
         method = self.method.by_problem[puzzle.problem]
         return how_bad(timed, puzzle, method) > how_bad(checked, puzzle, method)
-
-
-def _is_slow(entry: EntryReport) -> bool:
-    """By its checking pass, whose wall time says little unless the entry mostly slept."""
-    cpu = sum(outcome.cpu_seconds or 0 for outcome in entry.outcomes)
-    wall = sum(outcome.wall_seconds or 0 for outcome in entry.outcomes)
-    return (wall if wall > 4 * cpu else cpu) > SLOW_SECONDS

@@ -1,159 +1,107 @@
-"""The timing rounds: serial, shuffled and interleaved, on one core."""
+"""One timing round: serial, shuffled and interleaved, on one core."""
 
-import contextlib
-import os
 import random
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec.structs import replace
+import msgspec
 
 from judge.files.tree import Digest
-from judge.judging.progress import Progress
-from judge.judging.timing.rivals import Rivals
-from judge.judging.timing.schedule import Schedule
-from judge.judging.workers.jobs import RunJob
+from judge.judging.workers.jobs import RunJob, RunResult
 from judge.judging.workers.worker import Worker
-from judge.results import Outcome, Round
+from judge.results import Outcome
 from judge.sandbox.workspace import remove_tree
-from judge.scoring.times import Times
-from judge.store.history import Session
 
 _T = TypeVar("_T")
-_IDLE_SECONDS_A_RUN = 0.005
-_FAILED_WHEN_TIMED = "it passed when it was checked, but failed in a timed run"
 
 
-class RoundTimer:
-    """Runs rounds. A run that fails is written into `outcomes`; no other changes a score."""
+class TimedRun(msgspec.Struct, frozen=True):
+    job: RunJob
+    checked: Outcome  # the one that counts
 
-    def __init__(
-        self,
-        jobs: Mapping[str, Mapping[int, RunJob]],
-        outcomes: Mapping[str, list[Outcome]],
-        rivals: Rivals,
-        worker: Worker,
-        progress: Progress,
-    ) -> None:
-        self._jobs = jobs
-        self._outcomes = outcomes
-        self._rivals = rivals
+
+class RoundJob(msgspec.Struct, frozen=True, kw_only=True):
+    number: int
+    seed: str
+    runs: Mapping[str, Sequence[TimedRun]]  # for each entry, one a puzzle
+    slow: frozenset[str] = frozenset()  # these need no warm-up
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.runs.values()))
+
+
+class EntryTimes(msgspec.Struct, kw_only=True):
+    """How one entry did in one round. After a failure it runs no further puzzle."""
+
+    cpu_us: list[int]  # by puzzle
+    idle_seconds: float = 0  # for which it ran without computing
+    wall_seconds: float = 0  # all that the round spent on it
+    surprises: dict[int, RunResult] = {}  # by puzzle, the runs that did not score as when checked
+    failed: bool = False
+
+
+class RoundRunner:
+    def __init__(self, worker: Worker) -> None:
         self._worker = worker
-        self._progress = progress
         self._copies: dict[tuple[str, Digest], Path] = {}  # by the entrant and the build
-        self._runs: Counter[str] = Counter()
-        self._cpu_seconds: dict[str, float] = defaultdict(float)
-        self._idle_seconds: dict[str, float] = defaultdict(float)
-        self.scores = rivals.scores()
-        self.worse: set[str] = set()  # those that scored worse in the last round than when checked
-        self.runs_an_entry = max(map(len, jobs.values()), default=0)
+        self._warm: set[Digest] = set()
 
-    def round(self, names: Sequence[str], seed: str) -> Round:
-        dice, self.worse = random.Random(seed), set()
-        # Two copies of one file can differ in speed for as long as they exist. With a new copy
-        # for each round, made in a new order, that is noise like any other.
+    def run(self, job: RoundJob, advance: Callable[[], None]) -> dict[str, EntryTimes]:
+        """`advance` is called after each timed run."""
+        dice, names = random.Random(job.seed), sorted(job.runs)
+        entries = {name: EntryTimes(cpu_us=[0] * len(job.runs[name])) for name in names}
+        for key in [key for key in self._copies if key[0] not in entries]:
+            remove_tree(self._copies.pop(key))
         for name in _shuffled(names, dice):
-            for key, build in {
-                job.build.key: job.build for job in self._jobs[name].values()
-            }.items():
-                old = self._copies.get((name, key))
-                self._copies[name, key] = self._worker.stage(build)
-                if old:
-                    remove_tree(old)
-        samples = {name: [0] * self.runs_an_entry for name in names}
-        for puzzle in _shuffled(range(self.runs_an_entry), dice):
+            entries[name].wall_seconds = self._stage(name, job.runs[name])
+        self._warm_up(
+            (name, run) for name in names if name not in job.slow for run in job.runs[name]
+        )
+        for puzzle in _shuffled(range(len(job.runs[names[0]])), dice):
             for name in _shuffled(names, dice):
-                if name in self.scores and name in samples:
-                    samples[name][puzzle] = self._time_us(name, puzzle)
-                else:
-                    samples.pop(name, None)  # a round that has a gap is no sample
-                self._progress.advance()
-        return {name: tuple(times) for name, times in samples.items() if name in self.scores}
+                if not entries[name].failed:
+                    self._time(name, puzzle, job.runs[name][puzzle], entries[name])
+                advance()
+        return entries
 
-    def sleepers(self) -> set[str]:
-        """Those that mostly wait, and for long enough to matter."""
-        return {
-            name
-            for name, runs in self._runs.items()
-            if self._idle_seconds[name] > _IDLE_SECONDS_A_RUN * runs + 4 * self._cpu_seconds[name]
-        }
+    def _stage(self, name: str, runs: Sequence[TimedRun]) -> float:
+        """Returns the seconds that it took.
 
-    def _time_us(self, name: str, puzzle: int) -> int:
-        job, checked = self._jobs[name][puzzle], self._outcomes[name][puzzle]
-        copy = self._copies[name, job.build.key]
-        result = self._worker.run(job, copy, checked=checked)
-        if result.needs_retry:
-            result = self._worker.run(job, copy, checked=checked)
-        timed = result.outcome
-        if timed.score is None:
-            self._fail(job, timed, result.output)
-        elif self._rivals.is_worse(timed, checked, puzzle):
-            self.worse.add(name)
-        cpu_seconds = timed.cpu_seconds or 0
-        self._runs[name] += 1
-        self._cpu_seconds[name] += cpu_seconds
-        self._idle_seconds[name] += (timed.wall_seconds or 0) - cpu_seconds
-        return round(cpu_seconds * 1e6)
-
-    def _fail(self, job: RunJob, outcome: Outcome, output: bytes) -> None:
-        """It takes the place of the first attempt, for every entry that has this source."""
-        if outcome.is_final:
-            outcome = replace(outcome, warnings=(*outcome.warnings, _FAILED_WHEN_TIMED))
-        outcome = self._worker.state.cache.put_outcome(job.key, outcome, output)
-        for name, jobs in self._jobs.items():
-            for puzzle, each in jobs.items():
-                if each.key == job.key:
-                    self._outcomes[name][puzzle] = outcome
-        self.scores = self._rivals.scores()
-
-
-def time_entries(
-    timer: RoundTimer,
-    schedule: Schedule,
-    budget_seconds: float,
-    session: Session,
-    progress: Progress,
-) -> tuple[Times, list[str]]:
-    """Goes on from the rounds that `session` has. Also says whom the budget left undecided."""
-    times = Times(session.rounds)
-
-    def next_round() -> list[str]:
-        return schedule.next_round(timer.scores, times, timer.sleepers(), session.worse)
-
-    def may_go_on() -> bool:
-        spent_seconds = sum(session.round_seconds[schedule.rounds :])
-        return len(times.rounds) < schedule.rounds or spent_seconds < budget_seconds
-
-    if (names := next_round()) and may_go_on():
-        rounds_left = max(0, schedule.rounds - len(times.rounds))
-        progress.begin("Timing", (1 + rounds_left) * len(names) * timer.runs_an_entry)
-        timer.round(names, f"{session.seed} warm-up")
-    while (names := next_round()) and may_go_on():
-        number = len(times.rounds)
-        if number == schedule.rounds:
-            progress.begin("Timing close rivals", None)
+        Two copies of one file can differ in speed for as long as they exist. With a new copy for
+        each round, made in a new order, that is noise like any other.
+        """
         started = time.monotonic()
-        samples = timer.round(names, f"{session.seed} {number}")
-        session.add_round(samples, time.monotonic() - started, timer.worse)
-        times.add(samples)
-    return times, names
+        for key, build in {run.job.build.key: run.job.build for run in runs}.items():
+            self._copies[name, key] = self._worker.stage(build, self._copies.get((name, key)))
+        return time.monotonic() - started
 
+    def _warm_up(self, runs: Iterable[tuple[str, TimedRun]]) -> None:
+        """A program's first run on a core counts for nothing."""
+        for name, run in runs:
+            if run.job.build.key not in self._warm:
+                self._warm.add(run.job.build.key)
+                self._run(name, run)
 
-@contextlib.contextmanager
-def keeping_off(core: int) -> Iterator[None]:
-    """Leave that core, and what its caches hold, to the entries."""
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    usual = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, usual - {core} or usual)
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, usual)
+    def _time(self, name: str, puzzle: int, run: TimedRun, times: EntryTimes) -> None:
+        started = time.monotonic()
+        result = self._run(name, run)
+        if result.needs_retry:
+            result = self._run(name, run)
+        timed = result.outcome
+        if (timed.score, timed.share) != (run.checked.score, run.checked.share):
+            times.failed = timed.score is None
+            times.surprises[puzzle] = result if times.failed else RunResult(timed)
+        cpu_seconds = timed.cpu_seconds or 0
+        times.cpu_us[puzzle] = round(cpu_seconds * 1e6)
+        times.idle_seconds += (timed.wall_seconds or 0) - cpu_seconds
+        times.wall_seconds += time.monotonic() - started
+
+    def _run(self, name: str, run: TimedRun) -> RunResult:
+        copy = self._copies[name, run.job.build.key]
+        return self._worker.run(run.job, copy, checked=run.checked)
 
 
 def _shuffled(items: Sequence[_T], dice: random.Random) -> list[_T]:

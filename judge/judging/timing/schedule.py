@@ -1,17 +1,37 @@
 """Who runs the next timing round."""
 
-from collections.abc import Collection, Mapping
+import math
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
+from judge.judging.timing.costs import SLOW_SECONDS
 from judge.results import Method, Score
-from judge.scoring.ranking import FAR_APART, is_behind, ranks
+from judge.scoring.gaps import BATCH_ROUNDS, FAR_APART, is_settled
+from judge.scoring.ranking import POSSIBLE_LEADERS, ranks
 from judge.scoring.times import Times
 
-SLOW_SECONDS = 1.0  # a round
+# No close call goes beyond this while another is short of it, or twins could use up any budget.
+_FAIR_SHARE_ROUNDS = 200
+_ROUNDS_A_STEP = 100  # a look takes longer as the rounds mount up, so looks grow further apart
 
-# The lead can still pass to one of the first few of a rank, so rivals are held against them all.
-_POSSIBLE_LEADERS = 4
+
+@dataclass(frozen=True, kw_only=True)
+class Field:
+    """What is known of the entries that are being timed."""
+
+    scores: Mapping[str, Score]
+    times: Times
+    issued: Mapping[str, int]  # how many rounds each has run, or is running
+    wall_seconds: Mapping[str, float]  # what a round of each takes
+    sleepers: Collection[str] = ()  # these take far more wall time than CPU time
+    worse: Collection[str] = ()  # these scored worse when timed, so their times decide nothing
+
+    def seconds_for(self, names: Collection[str]) -> float:
+        return sum(self.wall_seconds[name] for name in names)
+
+    def slow(self, names: Collection[str]) -> frozenset[str]:
+        return frozenset(name for name in names if self.wall_seconds[name] > SLOW_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -19,64 +39,91 @@ class Schedule:
     method: Method
     rounds: int
     max_rounds: int
+    budget_seconds: float  # of wall time, for the rounds beyond those promised
 
-    def next_round(
-        self,
-        scores: Mapping[str, Score],
-        times: Times,
-        sleepers: Collection[str] = (),
-        worse: Collection[str] = (),
-    ) -> list[str]:
-        """Nobody, once more rounds would change nothing.
-
-        `sleepers` take far more wall time than CPU time. They get their extra rounds last, so that
-        they cannot use up the budget of others. Those that were `worse` when timed get none, since
-        their times decide nothing.
-        """
-        if len(times.rounds) < self.rounds:
-            if self.method.sequential and times.rounds:
-                return sorted(scores.keys() - _slow_and_alone(scores, times))
-            return sorted(scores)
-        if not (self.method.sequential and times.rounds):
+    def promised_round(self, field: Field, number: int) -> list[str]:
+        """Those who run it whatever the budget."""
+        if number >= self.rounds:
             return []
-        scores = {name: score for name, score in scores.items() if name not in worse}
-        awake = {name: score for name, score in scores.items() if name not in sleepers}
-        first = self._highest_open_question(awake, times) if sleepers else []
-        return first or self._highest_open_question(scores, times)
+        slow = field.slow(field.scores)
+        if not (self.method.sequential and number and slow):
+            return sorted(field.scores)
+        if not field.times.rounds:
+            return []  # until the first has shown who is close to whom
+        spared = {name for name in slow if name in field.sleepers} | (slow - _with_a_rival(field))
+        return sorted(field.scores.keys() - spared)
 
-    def _highest_open_question(self, scores: Mapping[str, Score], times: Times) -> list[str]:
+    def extra_rounds(self, field: Field, seconds_left: float = math.inf) -> tuple[list[str], int]:
+        """The highest open question whose round fits, and how many rounds until the next look.
+
+        Sleepers come last, so that they cannot use up the budget of others.
+        """
+        if not (self.method.sequential and field.times.rounds):
+            return [], 0
+        all_ = field.scores.keys() - field.worse
+        for names in [all_ - set(field.sleepers), all_] if field.sleepers else [all_]:
+            for most in sorted({min(_FAIR_SHARE_ROUNDS, self.max_rounds), self.max_rounds}):
+                for rivals, room in self._open_questions(field, names, most):
+                    if field.seconds_for(rivals) <= seconds_left:
+                        done = min(field.issued[name] for name in rivals)
+                        return rivals, min(room, BATCH_ROUNDS * (1 + done // _ROUNDS_A_STEP))
+        return [], 0
+
+    def short_of_budget(self, field: Field) -> set[str]:
+        """Those who would go on if there were time."""
+        if not self.method.sequential:
+            return set()
+        questions = self._open_questions(field, field.scores.keys() - field.worse, self.max_rounds)
+        return {name for rivals, _ in questions for name in rivals}
+
+    def short_of_rounds(self, field: Field) -> set[str]:
+        """Those at `max_rounds` who share a rank although their times are over the margin apart."""
+        if not self.method.sequential:
+            return set()
+        times, margin = field.times, self.method.margin
+        scores = {n: s for n, s in field.scores.items() if n not in field.worse and times.count(n)}
+        return {
+            name
+            for leader, *others in ranks(scores, times, self.method)
+            for rival in others
+            if times.seconds(rival) > times.seconds(leader) * (1 + margin)
+            and max(times.count(leader), times.count(rival)) >= self.max_rounds
+            for name in (leader, rival)
+        }
+
+    def _open_questions(
+        self, field: Field, names: Collection[str], most_rounds: int
+    ) -> Iterator[tuple[list[str], int]]:
+        """From the top of the table down, the groups whose ranks more rounds could change, each
+        with the number that it may still have."""
+        scores, times = {name: field.scores[name] for name in names}, field.times
         for rank, following in pairwise(chain(ranks(scores, times, self.method), [[]])):
-            rivals = [
-                name
-                for name in (*rank, *following)
-                if scores[name] == scores[rank[0]] and times.count(name) < self.max_rounds
-            ]
-            contested = {
-                name
-                for leader in rank[:_POSSIBLE_LEADERS]
-                if leader in rivals
-                for rival in rivals[rivals.index(leader) + 1 :]
-                if not self._is_settled(rival, leader, times)
-                for name in (leader, rival)
+            rivals = [name for name in (*rank, *following) if scores[name] == scores[rank[0]]]
+            rooms = {
+                (leader, rival): room
+                for place, leader in enumerate(rank[:POSSIBLE_LEADERS], 1)
+                for rival in rivals[place:]
+                if (room := self._room(field, (leader, rival), most_rounds)) > 0
+                and not is_settled(rival, leader, times, self.method)
             }
-            if contested:
-                return sorted(contested)
-        return []
+            if rooms:
+                yield sorted(set(chain(*rooms))), min(rooms.values())
 
-    def _is_settled(self, name: str, leader: str, times: Times) -> bool:
-        """Told apart, or known to lie within the margin."""
-        if is_behind(name, leader, times, self.method):
-            return True
-        low, high = times.gap(name, leader, sequential=True)
-        return max(-low, high) <= self.method.margin
+    def _room(self, field: Field, pair: tuple[str, str], most_rounds: int) -> int:
+        """One that has had its rounds against others must still meet a rival that has not."""
+        times, issued = field.times, field.issued
+        shared = len(times.shared(*pair)) + min(issued[name] - times.count(name) for name in pair)
+        room = most_rounds - max(issued[name] for name in pair)
+        return max(room, self.method.least_rounds - shared)
 
 
-def _slow_and_alone(scores: Mapping[str, Score], times: Times) -> set[str]:
-    timed = sorted(
-        (scores[name], times.seconds(name), name) for name in scores if times.count(name)
-    )
-    alone = {name for _, seconds, name in timed if seconds > SLOW_SECONDS}
-    for (score, seconds, name), (next_score, next_seconds, next_name) in pairwise(timed):
-        if score == next_score and next_seconds <= seconds * FAR_APART:
-            alone -= {name, next_name}
-    return alone
+def _with_a_rival(field: Field) -> set[str]:
+    """Of the same score, and with a time that is not far from theirs."""
+    times = field.times
+    timed = sorted((s, times.seconds(n), n) for n, s in field.scores.items() if times.count(n))
+    return {
+        each
+        for (score, seconds, name), (next_score, next_seconds, next_name) in pairwise(timed)
+        if score == next_score and next_seconds <= seconds * FAR_APART
+        for each in (name, next_name)
+    }

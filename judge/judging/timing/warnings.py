@@ -1,14 +1,14 @@
 """What a reader of the times should know about how they were taken."""
 
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 
 from judge.judging.timing.copy_spread import CopySpread
-from judge.results import Method
+from judge.judging.timing.schedule import Field, Schedule
 from judge.sandbox.base import Accounting
 
 
 def timing_warnings(
-    accounting: Accounting, spread: CopySpread | None, method: Method, undecided: Sized
+    accounting: Accounting, spread: CopySpread | None, schedule: Schedule, field: Field
 ) -> Iterator[str]:
     if accounting is Accounting.WALL:
         yield "this host offers neither a cgroup nor ptrace, so every run is charged its wall time"
@@ -17,13 +17,18 @@ def timing_warnings(
             "there is no sandbox: entries could read the puzzles, change your files and hide CPU "
             "time"
         )
-    if spread and spread.at_least > method.margin:
+    if spread and spread.at_least > schedule.method.margin:
         yield (
             f"copies of one program differed by {spread.estimate:.1%}, more than the margin, so "
             "close calls need more rounds; point TMPDIR at a local disk"
         )
-    if undecided:
+    if undecided := schedule.short_of_budget(field):
         yield (
             f"the time budget ran out with {len(undecided)} close rivals still undecided; "
             "raise timing.budget_seconds to go on, unless a kit has sealed it"
+        )
+    if undecided := schedule.short_of_rounds(field):
+        yield (
+            f"{len(undecided)} close rivals were still undecided after {schedule.max_rounds} "
+            "rounds; raise timing.max_rounds to go on, unless a kit has sealed it"
         )

@@ -20,7 +20,7 @@ class PuzzleFolders:
         self._passing: Hashable | None = None
 
     def of(self, puzzle: Puzzle) -> Path:
-        key = frozenset(puzzle.files.items())
+        key = frozenset([(name, blob.sha256) for name, blob in puzzle.files.items()])
         if key not in self._folders:
             size = sum(blob.size for blob in puzzle.files.values())
             if self._passing and size > self._room:

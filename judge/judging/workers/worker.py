@@ -34,7 +34,7 @@ from judge.store.cache import Build
 
 _HOST_ERRORS = {os.strerror(n) for n in (errno.ETXTBSY, errno.EAGAIN, errno.ENFILE, errno.EIO)}
 _LANDLOCK_HINT = "at `landlock`, writing to /tmp or /dev/shm fails (use $TMPDIR), as does setpgid"
-_ASSESSMENTS_KEPT = 256
+_KEPT = 256  # assessments, and commands
 
 
 class Worker:
@@ -46,6 +46,7 @@ class Worker:
         self._last_program: tuple[Digest, Path] | None = None
         self._launches: dict[tuple[Digest, Limits], Launch] = {}
         self._program_files: dict[Digest, dict[str, Source]] = {}
+        self._commands: dict[tuple[Digest, Path, Path], Command] = {}
         self._assessments: dict[tuple[str, Digest, str], Accepted | Rejected] = {}
 
     def key_of(self, source: Digest, recipe: Recipe) -> Digest:
@@ -70,14 +71,17 @@ class Worker:
         built = state.programs[job.key] = Build(program=files, run=program.run, log=program.log)
         return built
 
-    def stage(self, job: BuildJob) -> Path:
-        """A new copy of a program that is on this host."""
+    def stage(self, job: BuildJob, old: Path | None = None) -> Path:
+        """A new copy of a program that is on this host, in the folder of the `old` one if given."""
         program = self.state.programs[job.key].program
         assert program is not None
         files = self.state.tree(program)
         if program not in self._program_files:
             self._program_files[program] = program_files(files)
-        return self._copy(files)
+        if old is None:
+            return self._copy(files)
+        files.write_anew(old)
+        return old
 
     def run(
         self,
@@ -129,31 +133,38 @@ class Worker:
             return Accepted(checked.score, (), share=share, score_is_points=is_points)
         if (key := (job.problem, job.puzzle, sha256)) not in self._assessments:
             found = self.state.output_checkers[job.problem].check(puzzle, output, self.sandbox)
-            if len(self._assessments) == _ASSESSMENTS_KEPT:
+            if len(self._assessments) == _KEPT:
                 del self._assessments[next(iter(self._assessments))]
             display = shortened(found.display, self.state.puzzle_count)
             self._assessments[key] = replace(found, display=display)
         return self._assessments[key]
 
     def _command(self, job: RunJob, puzzle: Puzzle, built: Build, folder: Path) -> Command:
+        """Close rivals repeat a few commands thousands of times, so those are kept."""
+        puzzle_folder = self._puzzle_folders.of(puzzle)
+        if command := self._commands.get(key := (job.key, folder, puzzle_folder)):
+            return command
+        if len(self._commands) == _KEPT:
+            self._commands.clear()
         recipe = job.build.recipe
-        if (key := (job.build.key, job.limits)) not in self._launches:
+        if (program := (job.build.key, job.limits)) not in self._launches:
             assert built.run is not None
-            toolchains = self.state.toolchains[recipe.support]
-            self._launches[key] = launch(built.run, recipe, toolchains, self.sandbox, job.limits)
-        start = self._launches[key]
+            tools = self.state.toolchains[recipe.support]
+            self._launches[program] = launch(built.run, recipe, tools, self.sandbox, job.limits)
+        start = self._launches[program]
         assert built.program is not None
-        return Command(
+        command = self._commands[key] = Command(
             argv=(*start.argv, *puzzle.args),
             limits=job.limits,
             entry=folder,
-            puzzle=self._puzzle_folders.of(puzzle),
+            puzzle=puzzle_folder,
             stdin=puzzle.stdin and f"{{puzzle}}/{puzzle.stdin}",
             support=self._support(recipe),
             env={"ONLINE_JUDGE": "true", **start.env, **recipe.support_env()},
             view=start.view,
             work=work_folder(self._program_files[built.program], puzzle),
         )
+        return command
 
     def _copy(self, files: Tree) -> Path:
         """All copies are made in this one way, since the way changes a program's speed."""

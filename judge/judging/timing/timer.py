@@ -1,0 +1,145 @@
+"""Issues the timing rounds, and takes in their results in the same order."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
+
+from judge.judging.progress import Progress
+from judge.judging.timing.costs import Costs
+from judge.judging.timing.rivals import Rivals
+from judge.judging.timing.rounds import EntryTimes, RoundJob, TimedRun
+from judge.judging.timing.schedule import Field, Schedule
+from judge.judging.workers.jobs import RunJob, RunResult
+from judge.results import Outcome, Place
+from judge.scoring.times import Times
+from judge.store.cache import Cache
+from judge.store.history import Session
+
+_FAILED_WHEN_TIMED = "it passed when it was checked, but failed in a timed run"
+
+
+class Timer:
+    """Goes on from the rounds that `session` has. For one thread at a time.
+
+    A run that fails is written into `outcomes`; no other changes a score. Rounds that took long end
+    late, so using them in the order that they end would hide an erratic entry's slow ones.
+    """
+
+    def __init__(
+        self,
+        jobs: Mapping[str, Mapping[int, RunJob]],
+        outcomes: Mapping[str, list[Outcome]],
+        rivals: Rivals,
+        schedule: Schedule,
+        session: Session,
+        cache: Cache,
+        progress: Progress,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._jobs, self._outcomes, self._rivals = jobs, outcomes, rivals
+        self._schedule, self._session, self._cache = schedule, session, cache
+        self._progress, self._clock = progress, clock
+        self._scores = rivals.scores()
+        self._runs = {
+            name: [TimedRun(jobs[name][n], outcome) for n, outcome in enumerate(outcomes[name])]
+            for name in outcomes
+            if all(outcome.accepted for outcome in outcomes[name])
+        }
+        self._costs = Costs(outcomes)
+        self.times = Times(session.rounds)
+        self._issued = Counter(name for each in session.rounds for name in each)
+        self._next_number = len(session.rounds)
+        self._given_back: list[RoundJob] = []
+        self._early: dict[int, tuple[Mapping[str, EntryTimes], Place]] = {}
+        self._rivals_now, self._rounds_to_next_look = list[str](), 0
+        self._deadline: float | None = None  # from the first extra round on
+        self._last_taken = clock()
+        if (left := schedule.rounds - self._next_number) > 0 and self._scores:
+            progress.begin("Timing", left * sum(len(self._runs[name]) for name in self._scores))
+
+    @property
+    def field(self) -> Field:
+        return Field(
+            scores=self._scores,
+            times=self.times,
+            issued=self._issued,
+            wall_seconds=self._costs.seconds,
+            sleepers=self._costs.sleepers,
+            worse=self._session.worse,
+        )
+
+    @property
+    def is_waiting(self) -> bool:
+        """For a round, whose result may call for more."""
+        return self._next_number > len(self.times.rounds)
+
+    def issue(self) -> RoundJob | None:
+        if self._given_back:
+            return self._given_back.pop(0)
+        field, number = self.field, self._next_number
+        names = self._schedule.promised_round(field, number) or self._extra_round(field)
+        if not names:
+            return None
+        self._next_number += 1
+        self._issued.update(names)
+        runs = {name: self._runs[name] for name in names}
+        seed = f"{self._session.seed} {number}"
+        return RoundJob(number=number, seed=seed, runs=runs, slow=field.slow(names))
+
+    def give_back(self, job: RoundJob) -> None:
+        """It was not run, and is the next to be issued."""
+        self._given_back.append(job)
+
+    def take(self, job: RoundJob, entries: Mapping[str, EntryTimes], place: Place) -> None:
+        self._early[job.number] = entries, place
+        while len(self.times.rounds) in self._early:
+            self._use(*self._early.pop(len(self.times.rounds)))
+
+    def _extra_round(self, field: Field) -> list[str]:
+        if self._deadline is None:
+            if self.is_waiting:
+                return []
+            spent_seconds = sum(self._session.round_seconds[self._schedule.rounds :])
+            self._deadline = self._clock() + self._schedule.budget_seconds - spent_seconds
+            if self._schedule.extra_rounds(field, self._deadline - self._clock())[0]:
+                self._progress.begin("Timing close rivals", None)
+        left = self._deadline - self._clock()
+        if self._rounds_to_next_look <= 0 or field.seconds_for(self._rivals_now) > left:
+            self._rivals_now, self._rounds_to_next_look = self._schedule.extra_rounds(field, left)
+        self._rounds_to_next_look -= 1
+        return self._rivals_now
+
+    def _use(self, entries: Mapping[str, EntryTimes], place: Place) -> None:
+        worse = set()
+        for name, times in entries.items():
+            self._costs.add(name, times)
+            for puzzle, result in times.surprises.items():
+                run = self._runs[name][puzzle]
+                if result.outcome.score is None:
+                    self._fail(run.job, result)
+                elif self._rivals.is_worse(result.outcome, run.checked, puzzle):
+                    worse.add(name)
+        if worse - self._session.worse:
+            self._rounds_to_next_look = 0
+        samples = {n: tuple(times.cpu_us) for n, times in entries.items() if n in self._scores}
+        before, self._last_taken = self._last_taken, self._clock()
+        self._session.add_round(samples, self._last_taken - before, worse, place)
+        self.times.add(samples)
+
+    def _fail(self, job: RunJob, result: RunResult) -> None:
+        """It takes the place of the first attempt, for every entry that has this source."""
+        outcome = result.outcome
+        if outcome.is_final:
+            outcome = replace(outcome, warnings=(*outcome.warnings, _FAILED_WHEN_TIMED))
+        outcome = self._cache.put_outcome(job.key, outcome, result.output)
+        for name, jobs in self._jobs.items():
+            for puzzle, each in jobs.items():
+                # Rounds run side by side, and a later one's doubt must not undo a verdict.
+                if each.key == job.key and (
+                    outcome.is_final or self._outcomes[name][puzzle].accepted
+                ):
+                    self._outcomes[name][puzzle] = outcome
+        self._scores = self._rivals.scores()
+        self._rounds_to_next_look = 0
