@@ -1,10 +1,12 @@
 """Every benchmark in turn. Nothing else should be running."""
 
-from benchmarks import cases, homework, overhead, scale, solver, tie_break
+from benchmarks import cases, field, homework, overhead, rounds, scale, solver, tie_break
 
 overhead.main()
 solver.main()
 tie_break.main([])
+rounds.main([])
+field.main()
 scale.main()
 cases.main()
 homework.main()

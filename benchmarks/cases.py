@@ -23,7 +23,7 @@ def main() -> None:
     print("2,000 cases, each with an input and an answer of 1 MB, and one entry")
     with tempfile.TemporaryDirectory() as name:
         folder = _contest(Path(name), 2000, 2**20, "limits: {output_kb: 2048}")
-        results, seconds, memory_mb = watched_run(folder)
+        results, seconds, memory_mb, _ = watched_run(folder)
     assert results["entries"][0]["score"] == 2000
     report("the judge's peak memory", memory_mb, 300, target=1, unit="MB")
     print(f"  It took {seconds:.1f} s.")

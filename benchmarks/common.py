@@ -1,12 +1,15 @@
 """What the benchmarks of the judge share."""
 
+import contextlib
 import json
+import shutil
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -25,19 +28,25 @@ def judge_run(folder: Path, *flags: str) -> tuple[dict[str, Any], float]:
     return json.loads(done.stdout), seconds
 
 
-def watched_run(folder: Path, *flags: str) -> tuple[dict[str, Any], float, float]:
-    """The same, and the judge's peak memory in MB."""
-    finished, peaks_kb = threading.Event(), [0]
+class Watched(NamedTuple):
+    results: dict[str, Any]
+    seconds: float
+    memory_mb: float  # the judge's peak
+    own_seconds: float  # the CPU time of the judge's process alone
+
+
+def watched_run(folder: Path, *flags: str) -> Watched:
+    finished, readings = threading.Event(), [(0, 0.0)]
 
     def watch() -> None:
-        """The kernel keeps the high-water mark, and it is read until the judge has gone."""
+        """Both figures only rise, and they are read until the judge has gone."""
         while not finished.wait(0.05):
-            for judge in psutil.Process().children():
-                try:
-                    status = Path(f"/proc/{judge.pid}/status").read_text()
-                    peaks_kb.append(int(status.partition("VmHWM:")[2].split()[0]))
-                except (OSError, IndexError):
-                    continue
+            for child in psutil.Process().children():
+                with contextlib.suppress(OSError, IndexError, psutil.Error):
+                    if "judge" in child.cmdline():
+                        status = Path(f"/proc/{child.pid}/status").read_text()
+                        peak_kb = int(status.partition("VmHWM:")[2].split()[0])
+                        readings.append((peak_kb, sum(child.cpu_times()[:2])))
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -46,7 +55,18 @@ def watched_run(folder: Path, *flags: str) -> tuple[dict[str, Any], float, float
     finally:
         finished.set()
         watcher.join()
-    return results, seconds, max(peaks_kb) / 1024
+    peak_kb, own_seconds = map(max, zip(*readings, strict=True))
+    return Watched(results, seconds, peak_kb / 1024, own_seconds)
+
+
+def new_contest(folder: Path, entries: Mapping[str, str], settings: str = "") -> Path:
+    """On the ten puzzles. `entries` has the text of each file."""
+    shutil.copytree(ROOT / "puzzles", folder / "puzzles")
+    (folder / "puzzles" / "contest.yaml").write_text(settings)
+    for name, text in entries.items():
+        (folder / "entries" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "entries" / name).write_text(text)
+    return folder
 
 
 def report(label: str, ours: float, peer: float, target: float | None, unit: str = "ms") -> None:

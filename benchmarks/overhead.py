@@ -12,7 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 
 from benchmarks.common import ROOT, TUNED, judge_run, report
 from judge.contest.load import load_contest
@@ -25,7 +25,7 @@ from judge.sandbox.command import Command, expand
 from judge.sandbox.host import open_host
 from judge.sandbox.workspace import new_path
 
-TURNS = 5
+TURNS = 9
 ROUNDS = 200
 WAYS = (
     ("namespaces", Accounting.CGROUP),
@@ -53,7 +53,7 @@ def bubblewrap_ms(scratch: Path, contest: Contest) -> float:
     with _bare(scratch) as bare:
         return fmean(
             bare((bwrap, *isolation, "--tmpfs", "/tmp", "/w/tuned", *arguments))[1]
-            for arguments in _arguments(contest, Path("/w")) * 20
+            for arguments in arguments_of(contest, Path("/w")) * 20
         )
 
 
@@ -65,14 +65,15 @@ def wall_of_a_run(scratch: Path, contest: Contest) -> None:
     (scratch / "entries").mkdir()
     shutil.copy(TUNED, scratch / "entries")
     for level in ("namespaces", "landlock"):
-        flags = "--sandbox", level, "--puzzles", str(contest.folder), "--rounds"
+        flags = "--sandbox", level, "--puzzles", str(contest.folder)
+        flags += "--timing-cores", "1", "--rounds"
         judge_run(scratch, *flags, "1")
-        ours, peer = [], []
+        turns, peer = [], bubblewrap_ms(scratch, contest)
         for _ in range(TURNS):
             few, many = (judge_run(scratch, *flags, str(n))[1] for n in (1, 1 + ROUNDS))
-            ours.append((many - few) * 1000 / ROUNDS / len(contest.puzzles))
-            peer.append(bubblewrap_ms(scratch, contest))
-        report(level, median(ours), median(peer), target=0.25)
+            before, peer = peer, bubblewrap_ms(scratch, contest)
+            turns.append(((many - few) * 1000 / ROUNDS / len(contest.puzzles), (before + peer) / 2))
+        report(level, *sorted(turns, key=lambda turn: turn[0] / turn[1])[TURNS // 2], target=0.18)
 
 
 def cpu_charged(scratch: Path, contest: Contest) -> None:
@@ -109,7 +110,7 @@ def tuned_example(scratch: Path, contest: Contest) -> None:
     with _bare(scratch, max(os.sched_getaffinity(0))) as bare:
         for turn in range(20):
             copies = {n: _copy(scratch / n, scratch / f"{n}-{turn}") for n in ("tuned", "empty")}
-            for arguments in _arguments(contest, scratch) * 10:
+            for arguments in arguments_of(contest, scratch) * 10:
                 for name in random.sample(list(copies), 2):
                     spent[name] += bare([copies[name], *arguments])[0] / 200
     report("ten puzzles", spent["tuned"], spent["empty"], target=1.5)
@@ -117,7 +118,7 @@ def tuned_example(scratch: Path, contest: Contest) -> None:
 
 def other_timers(scratch: Path, contest: Contest) -> None:
     print("Other timers on the first puzzle, against a bare vfork, exec and wait4")
-    command = [str(scratch / "tuned"), *_arguments(contest, scratch)[0]]
+    command = [str(scratch / "tuned"), *arguments_of(contest, scratch)[0]]
     with _bare(scratch) as bare:
         cpu_ms, wall_ms = map(fmean, zip(*(bare(command) for _ in range(1000)), strict=True))
     for name, measure in ("hyperfine", _hyperfine), ("BenchExec", _benchexec):
@@ -164,7 +165,7 @@ def _bare(scratch: Path, core: int | None = None) -> Iterator[Bare]:
         yield run
 
 
-def _arguments(contest: Contest, folder: Path) -> list[list[str]]:
+def arguments_of(contest: Contest, folder: Path) -> list[list[str]]:
     return [
         [expand(word, {"puzzle": str(folder / puzzle.id)}) for word in puzzle.args]
         for puzzle in contest.puzzles

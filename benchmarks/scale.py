@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from benchmarks.common import ROOT, judge_run, report, watched_run
+from benchmarks.common import judge_run, new_contest, report, watched_run
 from benchmarks.overhead import bubblewrap_ms, prepare
 from judge.games.base import Puzzle
 from reference_solver import shortest_ladder
@@ -77,11 +77,7 @@ def _answer(puzzle: Puzzle) -> str:
 
 
 def _field(folder: Path, count: int, answers: str) -> Path:
-    shutil.copytree(ROOT / "puzzles", folder / "puzzles")
-    (folder / "entries").mkdir()
-    for number in range(count):
-        (folder / "entries" / f"{number}.c").write_text(PROGRAM % (answers, number))
-    return folder
+    return new_contest(folder, {f"{n}.c": PROGRAM % (answers, n) for n in range(count)})
 
 
 def _compiled_bare(folder: Path) -> float:
@@ -96,10 +92,12 @@ def _compiled_bare(folder: Path) -> float:
 
 
 def _judged(folder: Path) -> Cost:
-    results, seconds, memory_mb = watched_run(folder)
+    results, seconds, memory_mb, _ = watched_run(folder)
     entries = results["entries"]
     assert all(entry["valid"] for entry in entries)
-    runs = sum((2 + entry["rounds"]) * len(entry["runs"]) for entry in entries)  # check, warm-up
+    runs = sum(
+        1 + (1 + entry["rounds"]) * len(entry["runs"]) for entry in entries
+    )  # warm-up, check
     return Cost(seconds, runs, memory_mb)
 
 
