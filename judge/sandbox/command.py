@@ -60,7 +60,7 @@ class Command:
 
     In `argv`, `stdin` and the values of `env`, `{entry}`, `{puzzle}`, `{support}` and `{scratch}`
     stand for the paths by which it knows those folders. The first three must lie in the sandbox's
-    `workspace`. The last is fresh for each run, and is also HOME and TMPDIR. `argv[0]` is a path:
+    `workspace`. The last is empty for each run, and is also HOME and TMPDIR. `argv[0]` is a path:
     PATH is not searched.
     """
 

@@ -20,6 +20,7 @@ from judge.sandbox.view import landlock_steps, mount_steps, system_stamp
 from judge.sandbox.workspace import new_path, remove_tree
 
 _MOST_LAUNCHERS = 24
+_MOST_REUSES = 32  # of a scratch folder; launcher/work.c says why
 _MOUNTED_AT = {"entry": "/entry", "puzzle": "/puzzle", "support": "/support", "scratch": "/tmp"}
 
 
@@ -93,7 +94,7 @@ class _Launcher:
         self._other_threads = _threads_that_count_against_us(isolation.level)
         steps = mount_steps if isolation.level is Level.NAMESPACES else landlock_steps
         self._last_requests = WeakKeyDictionary[Command, tuple[Path | None, bytes]]()
-        self._spare_scratch: list[Path] = []  # one at most, that a run has left as new
+        self._spare_scratch: list[tuple[Path, int]] = []  # one at most, and the runs it has served
         with contextlib.ExitStack() as stack:
             stack.callback(self._remove_spare_scratch)
             cgroup = stack.enter_context(isolation.cgroup.child()) if isolation.cgroup else None
@@ -126,14 +127,15 @@ class _Launcher:
             identity.hand_over(command.entry, user)
         if self._isolation.level is Level.NAMESPACES:
             return self._exchange(command, None)[0]
-        scratch = self._spare_scratch.pop() if command.work and self._spare_scratch else None
-        scratch, is_as_new = scratch or self._new_scratch(), False
+        reuses = command.work and self._spare_scratch
+        scratch, runs = self._spare_scratch.pop() if reuses else (self._new_scratch(), 0)
+        is_as_new = False
         try:
             facts, is_as_new = self._exchange(command, scratch)
             return facts
         finally:
-            if is_as_new:
-                self._spare_scratch.append(scratch)
+            if is_as_new and runs < _MOST_REUSES:
+                self._spare_scratch.append((scratch, runs + 1))
             else:
                 remove_tree(scratch)
 
@@ -147,7 +149,7 @@ class _Launcher:
     def _remove_spare_scratch(self) -> None:
         while self._spare_scratch:
             with contextlib.suppress(OSError):  # what stays goes with the workspace
-                remove_tree(self._spare_scratch.pop())
+                remove_tree(self._spare_scratch.pop()[0])
 
     def _request(self, command: Command, scratch: Path | None) -> bytes:
         folders = {name: str(path) for name, path in command.folders().items()}

@@ -52,3 +52,8 @@ def test_a_large_output_is_not_taken_for_the_memory_of_later_runs(shell):
     facts = shell("head -c 20000000 /dev/zero", replace(LIMITS, output_kb=32_000))
     assert len(facts.stdout) == 20_000_000
     assert shell("true").memory_kb < before + 2000
+
+
+def test_a_slow_run_hands_its_scratch_folder_on_to_nobody(shell):
+    slow, later = (shell(f"{wait}echo $TMPDIR").stdout for wait in ("sleep 0.02; ", ""))
+    assert slow != later or slow == b"/tmp\n"

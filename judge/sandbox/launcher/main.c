@@ -86,7 +86,7 @@ static int be_init(void *argument)
     watch_program(&run);
     *service->group = 0;
     send_reply(&run);
-    service->shares_memory &= run.out.seen + run.err.seen < MB / 4;
+    service->shares_memory &= run.out.seen + run.err.seen < MB / 16;
     free_request(&run.request);
     free(run.out.data);
     free(run.err.data);

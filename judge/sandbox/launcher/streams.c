@@ -14,21 +14,30 @@ void stream_open(struct stream *stream, int number)
     *stream = (struct stream){.fd = ends[0]};
 }
 
-/* Takes what the pipe holds now, keeping no more than `most` bytes in all. */
-void stream_read(struct stream *stream)
+/* Returns whether there may be more. */
+static bool read_chunk(struct stream *stream)
 {
-    static char chunk[MB]; /* as large as a program without privileges can make a pipe */
+    static char chunk[PIPE_BYTES];
     ssize_t got = read(stream->fd, chunk, sizeof chunk);
     if (got <= 0)
-        return;
+        return false;
     stream->seen += got;
     stream->busy |= got >= PIPE_BYTES / 16;
 
     uint64_t room = stream->most - stream->kept, taken = (uint64_t)got < room ? (uint64_t)got : room;
-    if (!taken)
-        return;
-    if (!(stream->data = realloc(stream->data, stream->kept + taken)))
-        fault("hold the program's output");
-    memcpy(stream->data + stream->kept, chunk, taken);
-    stream->kept += taken;
+    if (taken) {
+        if (!(stream->data = realloc(stream->data, stream->kept + taken)))
+            fault("hold the program's output");
+        memcpy(stream->data + stream->kept, chunk, taken);
+        stream->kept += taken;
+    }
+    return got == sizeof chunk;
+}
+
+/* Takes what the pipe holds now, keeping no more than `most` bytes in all. A program without
+ * privileges can make a pipe as large as 1 MB. */
+void stream_read(struct stream *stream)
+{
+    for (int chunks = MB / PIPE_BYTES; chunks && read_chunk(stream); chunks--)
+        continue;
 }

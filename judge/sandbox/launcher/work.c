@@ -82,12 +82,15 @@ static bool has_only_work(const struct run *run)
 /* Making and removing folders on a disk costs as much as a fast program does. So if the program
  * has left no trace, the working folder is emptied for the next run, and this returns true.
  * Otherwise the judge removes it all. Only the top is touched, since the program may have put a link
- * in place of any folder below. */
+ * in place of any folder below. Where a folder's size follows its contents, as on tmpfs, none passes.
+ *
+ * The kernel remembers each name that was looked for in vain, and whoever has the folder last pays for
+ * forgetting them. So a program that had time to look for many keeps it, and none serves for long. */
 bool work_clear(const struct run *run)
 {
     const struct request *request = &run->request;
     if (!request->work || request->writable || run->config->namespaces ||
-        run->work.has_changed_metadata || !has_only_work(run))
+        run->facts.wall_us >= TICK_US || run->work.has_changed_metadata || !has_only_work(run))
         return false;
     size_t count = 2;
     uint64_t bytes = weight_of(&run->work.made);
