@@ -149,6 +149,7 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     build_logs: Mapping[str, str] = {}  # by problem, in place of that, if there are several
     outcomes: tuple[Outcome, ...]  # one a puzzle, through all the problems
     worse_when_timed: bool = False  # a timed answer scored worse than the one that counts
+    sleeps: bool = False  # its timed runs mostly waited, which may have cost it rounds
 
     @property
     def valid(self) -> bool:

@@ -99,8 +99,8 @@ def judge_contest(
         )
         noise = [warning for each in lanes for warning in time_entries(timer, each, progress)]
 
-    reports = checked.reports(options.late, session.worse)
     times, timed = timer.times, timer.field
+    reports = checked.reports(options.late, session.worse, timed.sleepers)
     spread = copy_spread(list(timed.scores), times)
     rounds = len(times.rounds) - rounds_reused
     results = Results(
@@ -123,7 +123,7 @@ def judge_contest(
         warnings=(*timing_warnings(host.accounting, spread, schedule, timed), *noise),
         work=Work(**checking.counts, rounds=rounds, rounds_reused=rounds_reused),
         origin=origin_of(contest, options.folder, store.folder),
-        places=tuple(session.places),
+        places=tuple(each.place for each in session.notes),
         cluster_machines=lanes[0].machines,
     )
     session.finish(results)

@@ -63,6 +63,7 @@ class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     late: bool = False
     days_late: Mapping[str, Annotated[int, msgspec.Meta(ge=1)]] = {}  # if they cost something
     worse_when_timed: bool = False
+    sleeps: bool = False
     runs: tuple[PublicRun, ...]
 
 
@@ -184,4 +185,5 @@ def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
         days_late=entry.days_late,
         outcomes=outcomes,
         worse_when_timed=entry.worse_when_timed,
+        sleeps=entry.sleeps,
     )

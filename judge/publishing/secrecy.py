@@ -47,6 +47,7 @@ class Disclosure:
                 late=entry.late and self.aliases is None,  # classmates know who was late
                 days_late=entry.days_late if method.late else {},
                 worse_when_timed=entry.worse_when_timed,
+                sleeps=entry.sleeps,
                 runs=tuple(map(self._run, entry.outcomes)),
             )
             for entry in entries

@@ -80,7 +80,10 @@ def when_behind(method: Method) -> str:
     margin = percent(method.margin)
     if method.margin >= WIDEST_TIE:
         return f"An entry ranks behind a rival if its time is more than {margin} higher."
-    least = f" A small gap needs {counted(method.least_rounds, 'round')}." * method.sequential
+    least = method.sequential * (
+        f" A small gap needs {counted(method.least_rounds, 'round')}, unless the slower entry "
+        "slept too long to get them."
+    )
     return (
         f"An entry ranks behind a rival if its time is more than {percent(WIDEST_TIE)} higher, or "
         f"more than {margin} higher and the rounds that both ran show that it is slower with 95% "

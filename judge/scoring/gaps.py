@@ -1,5 +1,6 @@
 """Whether one entry's time is behind another's. docs/timing.md gives the reasons."""
 
+from collections.abc import Collection
 from statistics import fmean
 
 from judge.results import Method
@@ -14,7 +15,9 @@ _SMALL_GAP = 0.04  # a wider one needs fewer rounds, in proportion
 _FEWEST_BATCHES = 20  # where fewer rounds are planned, batches are smaller
 
 
-def is_behind(name: str, leader: str, times: Times, method: Method) -> bool:
+def is_behind(
+    name: str, leader: str, times: Times, method: Method, sleepers: Collection[str] = ()
+) -> bool:
     if not (times.count(name) and times.count(leader)) or method.tie_break == "none":
         return False
     if method.tie_break == "strict":
@@ -23,8 +26,12 @@ def is_behind(name: str, leader: str, times: Times, method: Method) -> bool:
         return False
     if method.version < 3:
         return _was_behind(times.shared(name, leader), method)
-    gap = _gap(name, leader, times)
-    return gap > WIDEST_TIE or _is_shown(gap, times.shared(name, leader), method)
+    if (gap := _gap(name, leader, times)) > WIDEST_TIE:
+        return True
+    pairs = times.shared(name, leader)
+    if name in sleepers and leader not in sleepers and _lacks_rounds(gap, pairs, method):
+        return True  # or it could buy a tie by making its rounds too long for the budget
+    return _is_shown(gap, pairs, method)
 
 
 def is_settled(name: str, leader: str, times: Times, method: Method) -> bool:
@@ -48,8 +55,12 @@ def _is_far_behind(pairs: list[tuple[int, int]]) -> bool:
     return bool(pairs) and all(ours > theirs * FAR_APART for ours, theirs in pairs)
 
 
+def _lacks_rounds(gap: float, pairs: list[tuple[int, int]], method: Method) -> bool:
+    return len(pairs) * max(gap, _SMALL_GAP) < method.least_rounds * _SMALL_GAP
+
+
 def _is_shown(gap: float, pairs: list[tuple[int, int]], method: Method) -> bool:
-    if len(pairs) * max(gap, _SMALL_GAP) < method.least_rounds * _SMALL_GAP:
+    if _lacks_rounds(gap, pairs, method):
         return False
     return is_above_zero(_batches(pairs, method), sequential=method.sequential)
 

@@ -34,6 +34,7 @@ def ranks(
     method: Method,
     losing_ties: Collection[str] = (),
     failed: Collection[str] = (),
+    sleepers: Collection[str] = (),
 ) -> Iterator[list[str]]:
     """The entries that have a score in order, those of one rank together.
 
@@ -57,7 +58,9 @@ def ranks(
         if name in failed or rank[0] in losing_ties:
             return False
         leaders = rank[: POSSIBLE_LEADERS if method.version >= 3 else 1]
-        return name in losing_ties or any(is_behind(name, each, times, method) for each in leaders)
+        return name in losing_ties or any(
+            is_behind(name, each, times, method, sleepers) for each in leaders
+        )
 
     by_score = sorted(scores, key=lambda name: badness(scores[name], method.objective))
     for _, equals in groupby(by_score, key=scores.__getitem__):
@@ -83,10 +86,11 @@ def standings(
     scores = {name: score for name in rows if (score := scored[name].exact) is not None}
     failed = {name for name in scores if not rows[name].entry.valid}
     losing_ties = {name for name in scores.keys() - failed if _loses_ties(rows[name].entry, method)}
+    sleepers = {name for name in scores if rows[name].entry.sleeps}
     contested = {scores[name] for name in scores.keys() - failed - losing_ties}
 
     ranked: list[Standing] = []
-    for names in ranks(scores, times, method, losing_ties, failed):
+    for names in ranks(scores, times, method, losing_ties, failed, sleepers):
         rank, timed = len(ranked) + 1, {n for n in names if times.count(n) and n not in failed}
         is_close = len(timed) > 1 and method.tie_break == "adaptive" and names[0] not in losing_ties
         for name in names:

@@ -41,8 +41,8 @@ COMMIT;
 _MIGRATIONS = (
     # Who scored worse in each round. From here on, runs have an `Origin` of version 2.
     "ALTER TABLE rounds ADD COLUMN worse BLOB NOT NULL DEFAULT '[]'",
-    # Where each round ran. Earlier ones have NULL.
-    "ALTER TABLE rounds ADD COLUMN place BLOB",
+    # Where each round ran, and what it cost. Earlier ones have NULL.
+    "ALTER TABLE rounds ADD COLUMN notes BLOB",
 )
 FORMAT = 1 + len(_MIGRATIONS)
 

@@ -17,6 +17,14 @@ _PARTS: tuple[Part, ...] = ("secret", "sample", "provisional")  # by the column 
 _UNSAVED_SECONDS = 0.2
 
 
+class RoundNotes(msgspec.Struct, frozen=True, kw_only=True):
+    """What a resumed run needs of a round, besides its samples."""
+
+    place: Place
+    budget_seconds: float  # how much of the budget was spent when it ended
+    costs: Mapping[str, tuple[float, float]]  # each entry's wall time, and the idle part of it
+
+
 @dataclass(frozen=True)
 class Session:
     """The timing of one run, which may have been interrupted and taken up again."""
@@ -25,20 +33,18 @@ class Session:
     id: int
     seed: int
     rounds: list[Round] = field(default_factory=list)
-    round_seconds: list[float] = field(default_factory=list)  # each since the last one ended
-    places: list[Place] = field(default_factory=list)
+    notes: list[RoundNotes] = field(default_factory=list)
     worse: set[str] = field(default_factory=set)  # those that scored worse than when checked
-    _unsaved: list[tuple[object, ...]] = field(default_factory=list)
+    _unsaved: list[tuple[int, int, float, *tuple[bytes, ...]]] = field(default_factory=list)
 
-    def add_round(self, samples: Round, seconds: float, worse: Set[str], place: Place) -> None:
-        """Quick rounds are saved several at a time, since that costs as much as a run."""
-        encoded = map(msgspec.json.encode, (samples, worse, place))
+    def add_round(self, samples: Round, seconds: float, worse: Set[str], notes: RoundNotes) -> None:
+        """`seconds` have passed since the last. Quick ones are saved several at a time."""
+        encoded = map(msgspec.json.encode, (samples, worse, notes))
         self._unsaved.append((self.id, len(self.rounds), seconds, *encoded))
         self.rounds.append(samples)
-        self.round_seconds.append(seconds)
-        self.places.append(place)
+        self.notes.append(notes)
         self.worse.update(worse)
-        if worse or sum(self.round_seconds[-len(self._unsaved) :]) > _UNSAVED_SECONDS:
+        if worse or sum(row[2] for row in self._unsaved) > _UNSAVED_SECONDS:
             self.save()
 
     def save(self) -> None:
@@ -116,15 +122,12 @@ class History:
 
     def _session(self, run: int, seed: int) -> Session:
         with self._connection.transaction() as sqlite:
-            query = (
-                "SELECT samples, seconds, worse, place FROM rounds WHERE run = ? ORDER BY number"
-            )
+            query = "SELECT samples, worse, notes FROM rounds WHERE run = ? ORDER BY number"
             rows = sqlite.execute(query, [run]).fetchall()
         session = Session(self._connection, run, seed)
-        for samples, seconds, worse, place in rows:
+        for samples, worse, notes in rows:
             session.rounds.append(self._connection.decode(samples, dict[str, tuple[int, ...]]))
-            session.round_seconds.append(seconds)
             session.worse.update(self._connection.decode(worse, set[str]))
-            if place is not None:
-                session.places.append(self._connection.decode(place, Place))
+            if notes is not None:
+                session.notes.append(self._connection.decode(notes, RoundNotes))
         return session

@@ -153,7 +153,7 @@ def dozing(name, seconds):
 
 def test_a_worker_that_hangs_is_left_behind_in_checking_and_in_timing(arena, cluster, monkeypatch):
     monkeypatch.setattr(connection, "_SILENT_SECONDS", 2)
-    workers = [cluster.add_worker(), cluster.add_worker()]
+    workers, stopped = [cluster.add_worker(), cluster.add_worker()], []
     arena.enter({"dozes.c": dozing("dozes-then-hung", 0.1)})
     flags = "--rounds", 4, "--timing-cores", 1, "--cluster", cluster.address(workers=2)
 
@@ -163,6 +163,7 @@ def test_a_worker_that_hangs_is_left_behind_in_checking_and_in_timing(arena, clu
                 lambda: [w for w in workers if is_running_an_entry(w, "dozes-then-hung")]
             )
             workers.remove(busy[0])
+            stopped.append(busy[0])
             busy[0].send_signal(signal.SIGSTOP)
 
         if stage in ("Checking", "Timing"):
@@ -176,11 +177,16 @@ def test_a_worker_that_hangs_is_left_behind_in_checking_and_in_timing(arena, clu
     assert [(entry["valid"], entry["rounds"]) for entry in results["entries"]] == [(True, 4)]
     assert results["timed_on"][-1]["machine"] == 0
 
+    assert done.stderr.count("may still hold the puzzles") == 2
+    for worker in stopped:
+        worker.send_signal(signal.SIGCONT)
+    assert wait_until(lambda: not list(cluster.folder.glob("judge-*")))
+
 
 def test_rounds_run_on_idle_workers_and_the_evidence_says_where(arena, cluster, host):
     cores = timing_cores(physical_cores(host.cores), 2)
     cluster.add_worker(), cluster.add_worker()
-    arena.enter({"quick.c": c_entry(""), "dozes.c": dozing("dozes", 0.02)})
+    arena.enter({"quick.c": c_entry(""), "dozes.c": dozing("dozes", 0.07)})
     address = cluster.address(workers=2)
     flags = "--rounds", "6", "--timing-cores", "2", "--cluster", address
     results = arena.run(*flags)

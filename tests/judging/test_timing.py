@@ -106,7 +106,7 @@ def test_each_round_runs_a_new_copy_and_those_of_entries_that_are_done_go(bench)
 
 
 def test_the_order_of_runs_follows_from_the_seed(bench):
-    job = bench.prepare(dict.fromkeys("abcdef", RIGHT)).issue()
+    [job] = bench.prepare(dict.fromkeys("abcdef", RIGHT)).issue()
     runner = RoundRunner(bench.worker)
 
     def order(seed):
@@ -148,7 +148,7 @@ def test_one_timeout_in_a_timed_round_is_forgiven(bench):
 def test_timing_goes_on_from_the_stored_rounds(bench):
     bench.timed(rounds=3)
     assert (bench.timed(rounds=5).count("a"), len(bench.worker.log)) == (5, 2 + 2 * 6)
-    assert bench.session.places == [Place(core=0)] * 5
+    assert [each.place for each in bench.session.notes] == [Place(core=0)] * 5
 
 
 @pytest.mark.parametrize("third", [takes(2), takes(0.01, 3), takes(0.001, 20)])
@@ -183,6 +183,18 @@ def test_a_resumed_run_has_only_the_rest_of_the_budget(bench):
     assert bench.timed(field, budget=19).count("a") == 5 + 3
 
 
+def test_so_has_one_of_sleepers_which_are_still_known_as_such(bench):
+    field = dict.fromkeys("ab", takes(0.001, 1))
+    assert [bench.timed(field, budget=13).count("a") for _ in range(2)] == [1 + 2] * 2
+    assert bench.timer.field.sleepers == {"a", "b"}
+
+
+def test_rounds_that_go_to_a_lane_together_fit_the_budget_together(bench):
+    bench.prepare({"a": takes(1), "b": takes(1)}, budget=20)
+    (lane := bench.lane()).least_seconds = 100
+    assert bench.run(lane).count("a") == 5 + 3
+
+
 @pytest.mark.parametrize(("seconds", "warned"), [(0.00103, True), (0.001, False)])
 def test_max_rounds_is_named_if_it_left_a_gap_undecided(bench, seconds, warned):
     noisy = [takes(seconds + change) for change in (3e-4, -3e-4) * 3]
@@ -192,31 +204,33 @@ def test_max_rounds_is_named_if_it_left_a_gap_undecided(bench, seconds, warned):
 
 def test_rounds_are_used_in_the_order_that_they_were_issued(bench):
     timer = bench.prepare(rounds=3, a1=[takes(0.001), takes(0.002), takes(0.003)])
-    lane, jobs = bench.lane(), [timer.issue() for _ in range(3)]
-    assert timer.issue() is None
-    ran = [lane.run(job, lambda: None)[0] for job in jobs]
+    lane, jobs = bench.lane(), [timer.issue()[0] for _ in range(3)]
+    assert timer.issue() == []
+    ran = [entries for entries, _ in lane.run(jobs, lambda: None)]
     for number, used in (2, 0), (0, 1), (1, 3):
         timer.take(jobs[number], ran[number], Place(core=number))
         assert len(timer.times.rounds) == used
     assert [each["a"][1] for each in timer.times.rounds] == [1000, 2000, 3000]
-    assert [place.core for place in bench.session.places] == [0, 1, 2]
+    assert [each.place.core for each in bench.session.notes] == [0, 1, 2]
 
 
 class Beside:
     """Its first round waits until every other lane has one too, and then goes as `first` says."""
+
+    least_seconds = 0
 
     def __init__(self, lane, meeting, first=None):
         self._lane, self._meeting, self._first = lane, meeting, first
         self.cancelled = threading.Event()
         self.cancel = self.cancelled.set
 
-    def run(self, job, advance):
+    def run(self, jobs, advance):
         if meeting := self._meeting:
             self._meeting = None
             meeting.wait(timeout=30)
             if self._first:
                 return self._first(self)
-        return self._lane.run(job, advance)
+        return self._lane.run(jobs, advance)
 
 
 def side_by_side(bench, *firsts):

@@ -129,6 +129,19 @@ def test_rounds_run_side_by_side_each_on_the_core_that_is_recorded(arena, host):
         assert {us > 15_000 for us in samples["tells-its-core"]} == {place["core"] == cores[0]}
 
 
+def test_sleeping_buys_no_tie_and_an_audit_knows_it(arena):
+    arena.configure("timing: {budget_seconds: 0}")
+    arena.enter({"awake.c": c_entry("burn(0.05);"), "sleeps.c": c_entry("burn(0.053); sleep(1);")})
+    assert [(entry["rank"], entry["rounds"]) for entry in arena.run()["entries"]] == [
+        (1, 5),
+        (2, 1),
+    ]
+    typed(arena.folder, "publish", "site", "--reveal")
+    assert "Audit passed" in typed(arena.folder, "audit", "site").stdout
+    published = json.loads((arena.folder / "site/leaderboard.json").read_text())
+    assert [entry["rank"] for entry in published["entries"]] == [1, 2]
+
+
 def test_the_judge_keeps_off_the_timing_core_and_then_comes_back(judged, host):
     two_cores(host)
     seen = []

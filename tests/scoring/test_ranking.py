@@ -91,6 +91,13 @@ def test_an_erratic_leader_does_not_tie_steady_entries_with_each_other():
     assert ranked(times, erratic=7, a=7, b=7) == [["erratic", "a"], ["b"]]
 
 
+@pytest.mark.parametrize(("sleepers", "places"), [("a", 2), ("z", 1), ("az", 1), ("", 1)])
+def test_an_entry_that_slept_through_the_budget_buys_no_tie(sleepers, places):
+    entries = [replace(entry(name, 3), sleeps=name in sleepers) for name in "az"]
+    rows = standings(entries, PUZZLES[:1], times_of(a=[1050] * 2, z=[1000] * 2), method())
+    assert len({row.rank for row in rows}) == places
+
+
 def test_strict_gives_the_win_to_the_lowest_mean_however_close():
     times = times_of(a=[900, 1101], z=[1100, 900])
     assert ranked(times, method("strict"), a=7, z=7) == [["z"], ["a"]]

@@ -29,9 +29,12 @@ class CheckedEntries:
     outcomes: Mapping[str, list[Outcome]]  # one a puzzle; a timed run that fails replaces one
     runs: Mapping[str, Mapping[int, RunJob]]  # by the puzzle's position, for what was built
 
-    def reports(self, late: Lateness, worse: Collection[str] = ()) -> list[EntryReport]:
+    def reports(
+        self, late: Lateness, worse: Collection[str] = (), sleepers: Collection[str] = ()
+    ) -> list[EntryReport]:
         return [
-            self._report(each, late.get(each.name), each.name in worse) for each in self.entries
+            self._report(each, late.get(each.name), each.name in worse, each.name in sleepers)
+            for each in self.entries
         ]
 
     def valid_builds(self) -> list[BuildJob]:
@@ -49,7 +52,7 @@ class CheckedEntries:
         return tuple(dict.fromkeys(tuple(group) for group in names.values() if len(group) > 1))
 
     def _report(
-        self, entry: PlannedEntry, late: Mapping[str, int] | None, worse: bool
+        self, entry: PlannedEntry, late: Mapping[str, int] | None, worse: bool, sleeps: bool
     ) -> EntryReport:
         sources = {problem: job.source for problem, job in entry.jobs.items()}
         logs = {problem: self.builds[entry.name, problem].log for problem in entry.plans}
@@ -68,6 +71,7 @@ class CheckedEntries:
             build_logs={problem: log for problem, log in logs.items() if log},
             outcomes=tuple(self.outcomes[entry.name]),
             worse_when_timed=worse,
+            sleeps=sleeps,
         )
 
 

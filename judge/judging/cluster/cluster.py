@@ -36,7 +36,7 @@ class Cluster:
         """Those on which these programs can be timed, if any. `wanted` is for each machine."""
         if not (builds and self.connection.threads):
             return []
-        timing = ClusterTiming(self.connection, self.token, self.state, local)
+        timing = ClusterTiming(self.connection, self.token, self.state, local, self.progress)
         lanes = timing.lanes(remote.Kind.of(host, ours, builds), builds, wanted)
         if isinstance(lanes, str):
             self.progress.note(f"entries are timed on this machine, since {lanes}")

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from distributed import Client, get_worker
+from distributed import Client, fire_and_forget, get_worker
 
 from judge.errors import HostError, JudgeError
 from judge.judging.progress import Progress
@@ -24,6 +24,7 @@ _T = TypeVar("_T")
 _CONNECT_SECONDS = 5
 _ROLL_CALL_SECONDS = 1
 _SILENT_SECONDS = 15  # a worker reports to the scheduler about once a second
+_NO_SCHEDULER = "the scheduler was lost"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class ClusterConnection:
         self._client: Any = client
         self._progress = progress
         self._answering = set(self.threads)  # usable or not
+        self._silent: set[str] = set()  # alive, for all we know
         self._calls = 0
         self._roster = asyncio.Event()  # set, and replaced, when a worker is dismissed
         self._roll_calls = self._start(self._hold_roll_calls())
@@ -74,14 +76,23 @@ class ClusterConnection:
         return {worker for worker, keys in tasks.items() if keys}
 
     def close(self, last: Callable[[], None]) -> None:
-        """`last` is run on the workers at once, even on those whose threads are all taken."""
+        """`last` is run on the workers at once, even on those whose threads are all taken.
+
+        One that does not answer finds it waiting when it wakes.
+        """
         self._roll_calls.cancel()
-        if self._answering:
-            with contextlib.suppress(Exception):
-                workers = sorted(self._answering)
+        unreached = self._silent | self._answering
+        with contextlib.suppress(Exception):
+            if workers := sorted(self._answering):
                 self._client.run(
-                    last, workers=workers, on_error="ignore", callback_timeout=_SILENT_SECONDS
+                    last, workers=workers, on_error="ignore", callback_timeout=_CONNECT_SECONDS
                 )
+            unreached = self._silent
+        for worker in sorted(unreached):
+            self._progress.note(f"worker {worker} was not reached, and may still hold the puzzles")
+            with contextlib.suppress(Exception):
+                options = {"workers": [worker], "allow_other_workers": True, "pure": False}
+                fire_and_forget(self._client.submit(last, **options))
 
     def _start(self, coroutine: Coroutine[Any, Any, _T]) -> Future[_T]:
         return asyncio.run_coroutine_threadsafe(coroutine, self._client.loop.asyncio_loop)
@@ -118,7 +129,7 @@ class ClusterConnection:
             task = self._client.submit(_answer, work, beside, key=key, workers=workers)
             worker, value, failure = await task
         except Exception as error:  # Dask has several ways to say that the scheduler has gone
-            return Reply(failure=repr(error))
+            return Reply(failure=_NO_SCHEDULER if isinstance(error, OSError) else repr(error))
         return Reply(value, failure, worker, task, roster)
 
     async def _dismissal(self, workers: Collection[str] | None) -> None:
@@ -146,15 +157,23 @@ class ClusterConnection:
             try:
                 roll = await asyncio.wait_for(self._client.scheduler.identity(), _SILENT_SECONDS)
             except Exception:
-                roll = {"workers": {}}  # the scheduler has gone, and all its workers with it
-            for worker in list(self._answering):
-                last_seen = roll["workers"].get(worker, {}).get("last_seen")
-                if worker not in heard or heard[worker][0] != last_seen:
-                    heard[worker] = last_seen, time.monotonic()
-                if last_seen is None or time.monotonic() - heard[worker][1] > _SILENT_SECONDS:
-                    self._answering.remove(worker)
-                    silent = f"it has been silent for {_SILENT_SECONDS} s"
-                    self._dismiss(worker, "it was lost" if last_seen is None else silent)
+                for worker in sorted(self._answering):
+                    self._lose(worker, _NO_SCHEDULER, may_be_alive=True)
+                return
+            for worker in sorted(self._answering):
+                if worker not in roll["workers"]:
+                    self._lose(worker, "it was lost", may_be_alive=False)
+                elif (seen := roll["workers"][worker]["last_seen"]) != heard.get(worker, [None])[0]:
+                    heard[worker] = seen, time.monotonic()
+                elif time.monotonic() - heard[worker][1] > _SILENT_SECONDS:
+                    cause = f"it has been silent for {_SILENT_SECONDS} s"
+                    self._lose(worker, cause, may_be_alive=True)
+
+    def _lose(self, worker: str, cause: str, *, may_be_alive: bool) -> None:
+        self._answering.remove(worker)
+        if may_be_alive:
+            self._silent.add(worker)
+        self._dismiss(worker, cause)
 
 
 def _answer(work: Callable[[], Any], _beside: object) -> tuple[str, Any, str]:

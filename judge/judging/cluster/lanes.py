@@ -11,10 +11,11 @@ from typing import Any
 from judge.files.tree import Digest
 from judge.judging.cluster import remote
 from judge.judging.cluster.connection import ClusterConnection, Reply
+from judge.judging.progress import Progress
 from judge.judging.timing.cores import timing_cores
 from judge.judging.timing.lanes import Lanes, Ran
 from judge.judging.timing.load import Load, joint_load, read_load
-from judge.judging.timing.rounds import RoundJob
+from judge.judging.timing.rounds import EntryTimes, RoundJob
 from judge.judging.workers.jobs import BuildJob
 from judge.judging.workers.state import WorkerState
 from judge.results import Place
@@ -26,19 +27,25 @@ _PROGRAMS_A_CALL = 16
 
 @dataclass
 class _Stock:
-    """What has been sent to one worker."""
+    """What has been sent to one worker, and the entries that have passed a round there."""
 
     programs: set[Digest] = field(default_factory=set)
+    passed: set[str] = field(default_factory=set)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class ClusterTiming:
     def __init__(
-        self, cluster: ClusterConnection, token: str, state: WorkerState, local: Lanes
+        self,
+        cluster: ClusterConnection,
+        token: str,
+        state: WorkerState,
+        local: Lanes,
+        progress: Progress,
     ) -> None:
         self.cluster, self.token, self.state, self.local = cluster, token, state, local
         self.streamed = {key: puzzle for key, puzzle in state.puzzles.items() if puzzle.streamed}
-        self.troubled: set[str] = set()  # the entries that have failed on a worker
+        self.progress, self.is_given_up = progress, False
 
     def lanes(
         self, ours: remote.Kind, builds: Sequence[BuildJob], wanted: int | None
@@ -86,7 +93,7 @@ class ClusterTiming:
 
 
 class _RemoteLane:
-    """A round in which an entry fails is run again here, since a worker may lack a library."""
+    least_seconds = 0.5  # a call costs some hundredths
 
     def __init__(
         self, timing: ClusterTiming, worker: str, stock: _Stock, place: Place, cores: Sequence[int]
@@ -97,19 +104,39 @@ class _RemoteLane:
         self._call: Future[Reply] | None = None
         self._cancelled = False
 
-    def run(self, job: RoundJob, advance: Callable[[], None]) -> Ran | None:
-        timing = self._timing
-        if timing.troubled.isdisjoint(job.runs):
-            if not self._send_programs(job):
-                return None
-            if not (entries := self._ask(remote.time_round, job, self.place.core, self._cores)):
-                return None
-            if not (failed := {name for name, times in entries.items() if times.failed}):
-                for _ in range(job.size):
-                    advance()
-                return entries, self.place
-            timing.troubled.update(failed)
-        return timing.local.each[0].run(job, advance)
+    def run(self, jobs: Sequence[RoundJob], advance: Callable[[], None]) -> list[Ran] | None:
+        if self._timing.is_given_up or not self._send_programs(jobs):
+            return None
+        if not (rounds := self._ask(remote.time_rounds, jobs, self.place.core, self._cores)):
+            return None
+        return [self._confirmed(*each, advance) for each in zip(jobs, rounds, strict=True)]
+
+    def _confirmed(
+        self, job: RoundJob, entries: Mapping[str, EntryTimes], advance: Callable[[], None]
+    ) -> Ran:
+        """A failure counts only if the entry has passed on this worker: it may lack a library."""
+        timing, passed = self._timing, self._stock.passed
+        doubted = {
+            name
+            for name, times in entries.items()
+            if times.failed
+            and not (name in passed and all(r.outcome.is_final for r in times.surprises.values()))
+        }
+        passed.update(name for name, times in entries.items() if not times.failed)
+        if not doubted:
+            for _ in range(job.size):
+                advance()
+            return entries, self.place
+        here = timing.local.each[0].run([job], advance)
+        assert here
+        [(entries, place)] = here
+        if (fine := sorted(n for n in doubted if not entries[n].failed)) and not timing.is_given_up:
+            timing.is_given_up = True
+            timing.progress.note(
+                f"{fine[0]} fails on worker {self._worker} but not here, so the remaining rounds "
+                "run on this machine"
+            )
+        return entries, place
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -117,10 +144,11 @@ class _RemoteLane:
         if self._call:
             self._call.cancel()
 
-    def _send_programs(self, job: RoundJob) -> bool:
+    def _send_programs(self, jobs: Sequence[RoundJob]) -> bool:
         state, sent = self._timing.state, self._stock.programs
         with self._stock.lock:
-            keys = sorted({run.job.build.key for runs in job.runs.values() for run in runs} - sent)
+            entries = {name: runs for job in jobs for name, runs in job.runs.items()}
+            keys = sorted({run.job.build.key for runs in entries.values() for run in runs} - sent)
             for start in range(0, len(keys), _PROGRAMS_A_CALL):
                 builds = {
                     key: state.programs[key] for key in keys[start : start + _PROGRAMS_A_CALL]

@@ -204,12 +204,12 @@ def keep(
     return True
 
 
-def time_round(
-    token: str, job: RoundJob, core: int, cores: Sequence[int]
-) -> Mapping[str, EntryTimes]:
+def time_rounds(
+    token: str, jobs: Sequence[RoundJob], core: int, cores: Sequence[int]
+) -> list[Mapping[str, EntryTimes]]:
     """`cores` are all those of this machine that are timed on."""
     with _pool(token) as pool:
-        return pool.lane(core, cores).run(job, lambda: None)[0]
+        return [entries for entries, _ in pool.lane(core, cores).run(jobs, lambda: None)]
 
 
 def _pool(token: str) -> contextlib.AbstractContextManager[_RemotePool]:

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from judge.judging.timing.rounds import EntryTimes
-from judge.results import Outcome
+from judge.results import Outcome, Round
+from judge.store.history import RoundNotes
 
 SLOW_SECONDS = 1.0  # a round
 
@@ -26,11 +26,15 @@ class Costs:
         self._rounds: Counter[str] = Counter()
         self._excess_idle_seconds: dict[str, float] = defaultdict(float)
 
-    def add(self, name: str, times: EntryTimes) -> None:
+    def add(self, samples: Round, notes: RoundNotes) -> None:
+        for name, cpu_us in samples.items():
+            self._add(name, cpu_us, *notes.costs[name])
+
+    def _add(self, name: str, cpu_us: Sequence[int], wall_seconds: float, idle: float) -> None:
         self._rounds[name] += 1
-        self.seconds[name] += (times.wall_seconds - self.seconds[name]) / self._rounds[name]
-        allowed = _IDLE_SECONDS_A_RUN * len(times.cpu_us) + 4 * sum(times.cpu_us) / 1e6
-        self._excess_idle_seconds[name] += times.idle_seconds - allowed
+        self.seconds[name] += (wall_seconds - self.seconds[name]) / self._rounds[name]
+        allowed = _IDLE_SECONDS_A_RUN * len(cpu_us) + 4 * sum(cpu_us) / 1e6
+        self._excess_idle_seconds[name] += idle - allowed
         if self._excess_idle_seconds[name] > 0:
             self.sleepers.add(name)
         else:

@@ -21,7 +21,9 @@ Ran = tuple[Mapping[str, EntryTimes], Place]
 
 
 class Lane(Protocol):
-    def run(self, job: RoundJob, advance: Callable[[], None]) -> Ran | None:
+    least_seconds: float  # it takes as many rounds at a time as fill this
+
+    def run(self, jobs: Sequence[RoundJob], advance: Callable[[], None]) -> list[Ran] | None:
         """None if the lane is lost. `advance` is called once for each timed run."""
 
     def cancel(self) -> None:
@@ -37,15 +39,17 @@ class Lanes:
 
 
 class LocalLane:
+    least_seconds = 0.0
+
     def __init__(self, worker: Worker, core: int, own_cores: Collection[int]) -> None:
         """`own_cores` are those that the calling thread keeps to."""
         self._sandbox, self._runner = worker.sandbox, RoundRunner(worker)
         self._place, self._own_cores = Place(core=core), own_cores
         self._lock = threading.Lock()
 
-    def run(self, job: RoundJob, advance: Callable[[], None]) -> Ran:
+    def run(self, jobs: Sequence[RoundJob], advance: Callable[[], None]) -> list[Ran]:
         with self._lock, keeping_to(self._own_cores):
-            return self._runner.run(job, advance), self._place
+            return [(self._runner.run(job, advance), self._place) for job in jobs]
 
     def cancel(self) -> None:
         self._sandbox.cancel()
@@ -107,24 +111,25 @@ class _SideBySide:
 
     def _serve(self, lane: Lane) -> None:
         with contextlib.suppress(Cancelled), self._stopping_all_on_error():
-            while job := self._next_job():
-                ran = lane.run(job, self._advance)
+            while jobs := self._next_jobs(lane.least_seconds):
+                ran = lane.run(jobs, self._advance)
                 with self._news:
                     self._news.notify()
                     if ran is None:
-                        self._timer.give_back(job)
+                        self._timer.give_back(jobs)
                         return
-                    self._timer.take(job, *ran)
+                    for job, each in zip(jobs, ran, strict=True):
+                        self._timer.take(job, *each)
 
-    def _next_job(self) -> RoundJob | None:
+    def _next_jobs(self, least_seconds: float) -> list[RoundJob]:
         with self._news:
             while not self._stopped:
-                job = self._timer.issue()
-                if job or not self._timer.is_waiting:
+                jobs = self._timer.issue(least_seconds)
+                if jobs or not self._timer.is_waiting:
                     self._news.notify()  # each that wakes to an answer wakes the next
-                    return job
+                    return jobs
                 self._news.wait()
-            return None
+            return []
 
     def _advance(self) -> None:
         with self._lock:

@@ -27,6 +27,7 @@ class RoundJob(msgspec.Struct, frozen=True, kw_only=True):
     seed: str
     runs: Mapping[str, Sequence[TimedRun]]  # for each entry, one a puzzle
     slow: frozenset[str] = frozenset()  # these need no warm-up
+    seconds: float = 0  # what it is expected to take
 
     @property
     def size(self) -> int:

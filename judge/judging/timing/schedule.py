@@ -84,7 +84,7 @@ class Schedule:
         scores = {n: s for n, s in field.scores.items() if n not in field.worse and times.count(n)}
         return {
             name
-            for leader, *others in ranks(scores, times, self.method)
+            for leader, *others in ranks(scores, times, self.method, sleepers=field.sleepers)
             for rival in others
             if times.seconds(rival) > times.seconds(leader) * (1 + margin)
             and max(times.count(leader), times.count(rival)) >= self.max_rounds

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ from judge.judging.workers.jobs import RunJob, RunResult
 from judge.results import Outcome, Place
 from judge.scoring.times import Times
 from judge.store.cache import Cache
-from judge.store.history import Session
+from judge.store.history import RoundNotes, Session
 
 _FAILED_WHEN_TIMED = "it passed when it was checked, but failed in a timed run"
 
@@ -48,6 +48,8 @@ class Timer:
             if all(outcome.accepted for outcome in outcomes[name])
         }
         self._costs = Costs(outcomes)
+        for samples, notes in zip(session.rounds, session.notes, strict=True):
+            self._costs.add(samples, notes)
         self.times = Times(session.rounds)
         self._issued = Counter(name for each in session.rounds for name in each)
         self._next_number = len(session.rounds)
@@ -75,37 +77,52 @@ class Timer:
         """For a round, whose result may call for more."""
         return self._next_number > len(self.times.rounds)
 
-    def issue(self) -> RoundJob | None:
+    def issue(self, least_seconds: float = 0) -> list[RoundJob]:
+        """The next round, and after it as many as fill that time. Perhaps none."""
+        jobs, seconds = list[RoundJob](), 0.0
+        while (not jobs or seconds < least_seconds) and (job := self._next_round(seconds)):
+            jobs.append(job)
+            seconds += job.seconds
+        return jobs
+
+    def _next_round(self, wait_seconds: float) -> RoundJob | None:
         if self._given_back:
             return self._given_back.pop(0)
         field, number = self.field, self._next_number
-        names = self._schedule.promised_round(field, number) or self._extra_round(field)
+        names = self._schedule.promised_round(field, number) or self._extra_round(
+            field, wait_seconds
+        )
         if not names:
             return None
         self._next_number += 1
         self._issued.update(names)
         runs = {name: self._runs[name] for name in names}
         seed = f"{self._session.seed} {number}"
-        return RoundJob(number=number, seed=seed, runs=runs, slow=field.slow(names))
+        return RoundJob(
+            number=number,
+            seed=seed,
+            runs=runs,
+            slow=field.slow(names),
+            seconds=field.seconds_for(names),
+        )
 
-    def give_back(self, job: RoundJob) -> None:
-        """It was not run, and is the next to be issued."""
-        self._given_back.append(job)
+    def give_back(self, jobs: Sequence[RoundJob]) -> None:
+        """They were not run, and are the next to be issued."""
+        self._given_back += jobs
 
     def take(self, job: RoundJob, entries: Mapping[str, EntryTimes], place: Place) -> None:
         self._early[job.number] = entries, place
         while len(self.times.rounds) in self._early:
             self._use(*self._early.pop(len(self.times.rounds)))
 
-    def _extra_round(self, field: Field) -> list[str]:
+    def _extra_round(self, field: Field, wait_seconds: float) -> list[str]:
         if self._deadline is None:
             if self.is_waiting:
                 return []
-            spent_seconds = sum(self._session.round_seconds[self._schedule.rounds :])
-            self._deadline = self._clock() + self._schedule.budget_seconds - spent_seconds
+            self._deadline = self._clock() + self._schedule.budget_seconds - self._spent_seconds()
             if self._schedule.extra_rounds(field, self._deadline - self._clock())[0]:
                 self._progress.begin("Timing close rivals", None)
-        left = self._deadline - self._clock()
+        left = self._deadline - self._clock() - wait_seconds
         if self._rounds_to_next_look <= 0 or field.seconds_for(self._rivals_now) > left:
             self._rivals_now, self._rounds_to_next_look = self._schedule.extra_rounds(field, left)
         self._rounds_to_next_look -= 1
@@ -114,7 +131,6 @@ class Timer:
     def _use(self, entries: Mapping[str, EntryTimes], place: Place) -> None:
         worse = set()
         for name, times in entries.items():
-            self._costs.add(name, times)
             for puzzle, result in times.surprises.items():
                 run = self._runs[name][puzzle]
                 if result.outcome.score is None:
@@ -125,8 +141,17 @@ class Timer:
             self._rounds_to_next_look = 0
         samples = {n: tuple(times.cpu_us) for n, times in entries.items() if n in self._scores}
         before, self._last_taken = self._last_taken, self._clock()
-        self._session.add_round(samples, self._last_taken - before, worse, place)
+        costs = {name: (each.wall_seconds, each.idle_seconds) for name, each in entries.items()}
+        notes = RoundNotes(place=place, budget_seconds=self._spent_seconds(), costs=costs)
+        self._session.add_round(samples, self._last_taken - before, worse, notes)
+        self._costs.add(samples, notes)
         self.times.add(samples)
+
+    def _spent_seconds(self) -> float:
+        """Of the budget."""
+        if self._deadline is not None:
+            return self._schedule.budget_seconds - (self._deadline - self._clock())
+        return self._session.notes[-1].budget_seconds if self._session.notes else 0
 
     def _fail(self, job: RunJob, result: RunResult) -> None:
         """It takes the place of the first attempt, for every entry that has this source."""

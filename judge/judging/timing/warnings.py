@@ -25,10 +25,10 @@ def timing_warnings(
     if undecided := schedule.short_of_budget(field):
         yield (
             f"the time budget ran out with {len(undecided)} close rivals still undecided; "
-            "raise timing.budget_seconds to go on, unless a kit has sealed it"
+            "raise timing.budget_seconds and run again, unless a kit has sealed it"
         )
     if undecided := schedule.short_of_rounds(field):
         yield (
             f"{len(undecided)} close rivals were still undecided after {schedule.max_rounds} "
-            "rounds; raise timing.max_rounds to go on, unless a kit has sealed it"
+            "rounds; raise timing.max_rounds and run again, unless a kit has sealed it"
         )
