@@ -16,11 +16,10 @@ from judge.sandbox.cgroup import Cgroup
 from judge.sandbox.channel import Channel
 from judge.sandbox.command import Command, Facts, View
 from judge.sandbox.rlimits import threads_on_this_host
+from judge.sandbox.scratch import DiskScratch
 from judge.sandbox.view import landlock_steps, mount_steps, system_stamp
-from judge.sandbox.workspace import new_path, remove_tree
 
 _MOST_LAUNCHERS = 24
-_MOST_REUSES = 32  # of a scratch folder; launcher/work.c says why
 _MOUNTED_AT = {"entry": "/entry", "puzzle": "/puzzle", "support": "/support", "scratch": "/tmp"}
 
 
@@ -93,10 +92,12 @@ class _Launcher:
         self._prefix = f"{isolation.workspace}/"
         self._other_threads = _threads_that_count_against_us(isolation.level)
         steps = mount_steps if isolation.level is Level.NAMESPACES else landlock_steps
-        self._last_requests = WeakKeyDictionary[Command, tuple[Path | None, bytes]]()
-        self._spare_scratch: list[tuple[Path, int]] = []  # one at most, and the runs it has served
+        self._requests = WeakKeyDictionary[Command, bytes]()
+        self._scratch: DiskScratch | None = None
         with contextlib.ExitStack() as stack:
-            stack.callback(self._remove_spare_scratch)
+            if isolation.level is Level.LANDLOCK:
+                self._scratch = DiskScratch(isolation.workspace, isolation.user)
+                stack.callback(self._scratch.close)
             cgroup = stack.enter_context(isolation.cgroup.child()) if isolation.cgroup else None
             argv = [
                 isolation.launcher,
@@ -125,49 +126,31 @@ class _Launcher:
         user = self._isolation.user
         if command.writable and user is not None:
             identity.hand_over(command.entry, user)
-        if self._isolation.level is Level.NAMESPACES:
-            return self._exchange(command, None)[0]
-        reuses = command.work and self._spare_scratch
-        scratch, runs = self._spare_scratch.pop() if reuses else (self._new_scratch(), 0)
+        if self._scratch is None:
+            return self._exchange(command)[0]
+        self._scratch.prepare(may_reuse=command.work is not None)
         is_as_new = False
         try:
-            facts, is_as_new = self._exchange(command, scratch)
+            facts, is_as_new = self._exchange(command)
             return facts
         finally:
-            if is_as_new and runs < _MOST_REUSES:
-                self._spare_scratch.append((scratch, runs + 1))
-            else:
-                remove_tree(scratch)
+            if not is_as_new:
+                self._scratch.remove()
 
-    def _new_scratch(self) -> Path:
-        scratch = new_path(self._isolation.workspace)
-        scratch.mkdir(0o700)
-        if (user := self._isolation.user) is not None:
-            os.chown(scratch, user, user)
-        return scratch
-
-    def _remove_spare_scratch(self) -> None:
-        while self._spare_scratch:
-            with contextlib.suppress(OSError):  # what stays goes with the workspace
-                remove_tree(self._spare_scratch.pop()[0])
-
-    def _request(self, command: Command, scratch: Path | None) -> bytes:
+    def _request(self, command: Command) -> bytes:
         folders = {name: str(path) for name, path in command.folders().items()}
-        if scratch:
-            folders["scratch"] = str(scratch)
+        if self._scratch:
+            folders["scratch"] = str(self._scratch.path)
         if not all(path.startswith(self._prefix) for path in folders.values()):
             raise ValueError("a command's folders must lie in the sandbox's workspace")
         names = {name: path.removeprefix(self._prefix) for name, path in folders.items()}
+        places = folders if self._scratch else _MOUNTED_AT
         backstop = self._other_threads + 2 * command.limits.processes
-        return protocol.encode_request(
-            command, names, folders if scratch else _MOUNTED_AT, backstop
-        )
+        return protocol.encode_request(command, names, places, backstop)
 
-    def _exchange(self, command: Command, scratch: Path | None) -> tuple[Facts, bool]:
-        last_scratch, request = self._last_requests.get(command, (None, b""))
-        if not request or last_scratch is not scratch:
-            request = self._request(command, scratch)
-            self._last_requests[command] = scratch, request
+    def _exchange(self, command: Command) -> tuple[Facts, bool]:
+        if (request := self._requests.get(command)) is None:
+            request = self._requests[command] = self._request(command)
         try:
             self.channel.send(request)
             return protocol.receive_reply(self.channel)

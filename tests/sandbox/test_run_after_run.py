@@ -55,5 +55,5 @@ def test_a_large_output_is_not_taken_for_the_memory_of_later_runs(shell):
 
 
 def test_a_slow_run_hands_its_scratch_folder_on_to_nobody(shell):
-    slow, later = (shell(f"{wait}echo $TMPDIR").stdout for wait in ("sleep 0.02; ", ""))
-    assert slow != later or slow == b"/tmp\n"
+    slow, later = (shell(f"{wait}stat -c %y $TMPDIR").stdout for wait in ("sleep 0.02; ", ""))
+    assert slow != later
