@@ -139,6 +139,11 @@ def test_an_entry_that_sleeps_or_scores_worse_holds_up_no_rivals(bench, third, f
     assert set(times.rounds[5]) == set(first)
 
 
+def test_one_pause_of_the_host_makes_nobody_a_sleeper(bench):
+    times = bench.timed(budget=0, a1=[takes(0.001, 5)])
+    assert (bench.timer.field.sleepers, counts(times, "ab")) == (set(), [5, 5])
+
+
 def test_one_timeout_in_a_timed_round_is_forgiven(bench):
     times = bench.timed(a1=[RIGHT, SLOW])
     assert bench.timer.field.scores == {"a": 9, "b": 9}

@@ -12,6 +12,7 @@ from judge.judging.cluster import remote
 from judge.judging.cluster.connection import ClusterConnection, connected_client
 from judge.judging.cluster.executor import ClusterExecutor
 from judge.judging.cluster.lanes import ClusterTiming
+from judge.judging.cluster.machines import Kind
 from judge.judging.progress import Progress
 from judge.judging.timing.lanes import Lanes
 from judge.judging.workers.jobs import BuildJob, Executor
@@ -37,7 +38,7 @@ class Cluster:
         if not (builds and self.connection.threads):
             return []
         timing = ClusterTiming(self.connection, self.token, self.state, local, self.progress)
-        lanes = timing.lanes(remote.Kind.of(host, ours, builds), builds, wanted)
+        lanes = timing.lanes(Kind.of(host, ours, builds), builds, wanted)
         if isinstance(lanes, str):
             self.progress.note(f"entries are timed on this machine, since {lanes}")
             return []

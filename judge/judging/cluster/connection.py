@@ -36,6 +36,9 @@ class Reply:
     roster: object = None  # as it was at the time
 
 
+_LOST = Reply(failure="it was lost")
+
+
 class ClusterConnection:
     """For any thread. The coroutines run in the client's own."""
 
@@ -106,19 +109,15 @@ class ClusterConnection:
                 # What was made before a dismissal may lie with the worker that hangs.
                 beside = near.task if near and near.roster is self._roster else None
                 attempt = asyncio.create_task(self._attempt(able, work, beside))
-                loss = asyncio.create_task(self._dismissal(None if beside else able))
+                loss = asyncio.create_task(self._roster.wait() if beside else self._dismissal(able))
                 try:
                     await asyncio.wait([attempt, loss], return_when=asyncio.FIRST_COMPLETED)
                     if attempt.done():
-                        return (
-                            Reply(failure="it was lost")
-                            if attempt.cancelled()
-                            else attempt.result()
-                        )
+                        return _LOST if attempt.cancelled() else attempt.result()
                 finally:
                     attempt.cancel()
                     loss.cancel()
-            return Reply(failure="it was lost")
+            return _LOST
         finally:
             self._calls -= 1
 
@@ -132,12 +131,10 @@ class ClusterConnection:
             return Reply(failure=_NO_SCHEDULER if isinstance(error, OSError) else repr(error))
         return Reply(value, failure, worker, task, roster)
 
-    async def _dismissal(self, workers: Collection[str] | None) -> None:
-        """Returns after that of one of these, or with None of any."""
-        while workers is None or all(worker in self.threads for worker in workers):
+    async def _dismissal(self, workers: Collection[str]) -> None:
+        """Returns after that of one of these."""
+        while all(worker in self.threads for worker in workers):
             await self._roster.wait()
-            if workers is None:
-                return
 
     def _dismiss(self, worker: str, cause: str) -> None:
         if worker in self.threads:
@@ -162,7 +159,7 @@ class ClusterConnection:
                 return
             for worker in sorted(self._answering):
                 if worker not in roll["workers"]:
-                    self._lose(worker, "it was lost", may_be_alive=False)
+                    self._lose(worker, _LOST.failure, may_be_alive=False)
                 elif (seen := roll["workers"][worker]["last_seen"]) != heard.get(worker, [None])[0]:
                     heard[worker] = seen, time.monotonic()
                 elif time.monotonic() - heard[worker][1] > _SILENT_SECONDS:

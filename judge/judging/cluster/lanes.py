@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,8 +11,15 @@ from typing import Any
 from judge.files.tree import Digest
 from judge.judging.cluster import remote
 from judge.judging.cluster.connection import ClusterConnection, Reply
+from judge.judging.cluster.machines import (
+    Kind,
+    Offer,
+    alike_machines,
+    deal_cores,
+    on_idle_machines,
+    one_of_each_kind,
+)
 from judge.judging.progress import Progress
-from judge.judging.timing.cores import timing_cores
 from judge.judging.timing.lanes import Lanes, Ran
 from judge.judging.timing.load import Load, joint_load, read_load
 from judge.judging.timing.rounds import EntryTimes, RoundJob
@@ -47,33 +54,25 @@ class ClusterTiming:
         self.streamed = {key: puzzle for key, puzzle in state.puzzles.items() if puzzle.streamed}
         self.progress, self.is_given_up = progress, False
 
-    def lanes(
-        self, ours: remote.Kind, builds: Sequence[BuildJob], wanted: int | None
-    ) -> Lanes | str:
+    def lanes(self, ours: Kind, builds: Sequence[BuildJob], wanted: int | None) -> Lanes | str:
         """Or else the reason why there are none."""
         if sum(puzzle.size for puzzle in self.streamed.values()) > _MOST_STREAMED_MB << 20:
             return f"the puzzles take over {_MOST_STREAMED_MB} MB"
         busy = self.cluster.busy_workers()
-        question = partial(remote.timing_offer, self.token, remote.one_of_each_kind(builds))
+        question = partial(remote.timing_offer, self.token, one_of_each_kind(builds))
         replies = self.cluster.ask_each(dict.fromkeys(self.cluster.threads.keys() - busy, question))
         offers = {worker: reply.value for worker, reply in replies.items() if not reply.failure}
-        if not (idle := _on_idle_machines(offers, busy)):
+        if not (idle := on_idle_machines(offers, busy)):
             return "no machine of the cluster is idle"
-        by_kind = defaultdict(list)
-        for machine in _machines({w: offer for w, offer in idle.items() if offer.kind == ours}):
-            [description, *_] = (offer.machine for offer in machine.values())
-            by_kind[description.processor, description.system].append(machine)
-        if not by_kind:
+        if not (groups := alike_machines(idle, ours)):
             return "no idle worker has its architecture, sandbox and versions of the toolchains"
-        lanes = max((self._lanes_on(each, wanted) for each in by_kind.values()), key=_size)
+        lanes = max((self._lanes_on(each, wanted) for each in groups), key=_size)
         return lanes if _size(lanes) >= _size(self.local) else "it has more cores to time on"
 
-    def _lanes_on(
-        self, machines: Sequence[Mapping[str, remote.Offer]], wanted: int | None
-    ) -> Lanes:
+    def _lanes_on(self, machines: Sequence[Mapping[str, Offer]], wanted: int | None) -> Lanes:
         each, readers = [], {}
         for number, offers in enumerate(machines, 1):
-            cores = _deal_cores(offers, self.cluster.threads, wanted)
+            cores = deal_cores(offers, self.cluster.threads, wanted)
             stocks: dict[str, _Stock] = defaultdict(_Stock)
             for core, worker in cores.items():
                 place = Place(machine=number, core=core)
@@ -176,33 +175,3 @@ class _RemoteLane:
 
 def _size(lanes: Lanes) -> int:
     return len(lanes.each)
-
-
-def _on_idle_machines(
-    offers: Mapping[str, remote.Offer], busy: Collection[str]
-) -> dict[str, remote.Offer]:
-    """A busy worker may never answer, so its machine is known by its address alone."""
-    hosts = {worker.rpartition(":")[0] for worker in busy}
-    boots = {offer.boot for w, offer in offers.items() if w.rpartition(":")[0] in hosts}
-    return {worker: offer for worker, offer in offers.items() if offer.boot not in boots}
-
-
-def _machines(offers: Mapping[str, remote.Offer]) -> list[dict[str, remote.Offer]]:
-    by_boot: dict[str, dict[str, remote.Offer]] = defaultdict(dict)
-    for worker, offer in sorted(offers.items()):
-        by_boot[offer.boot][worker] = offer
-    return list(by_boot.values())
-
-
-def _deal_cores(
-    offers: Mapping[str, remote.Offer], threads: Mapping[str, int], wanted: int | None
-) -> dict[int, str]:
-    """One machine's timing cores, each to the worker that may use it and has most threads left."""
-    physical = {core: name for offer in offers.values() for core, name in offer.physical.items()}
-    left, dealt = {worker: threads.get(worker, 0) for worker in offers}, {}
-    for core in timing_cores(physical, wanted):
-        worker = max((w for w in offers if core in offers[w].physical), key=left.__getitem__)
-        if left[worker]:
-            left[worker] -= 1
-            dealt[core] = worker
-    return dealt

@@ -3,9 +3,8 @@
 import atexit
 import contextlib
 import dataclasses
-import platform
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
 import msgspec
@@ -14,8 +13,9 @@ from judge.building.recipe import Recipe
 from judge.contest.model import Contest, Problem
 from judge.errors import HostError
 from judge.files.code import code_digest
-from judge.files.tree import Digest, Tree, digest_of
+from judge.files.tree import Digest, Tree
 from judge.games.base import Puzzle
+from judge.judging.cluster.machines import Kind, Offer
 from judge.judging.machine import describe_machine, this_boot
 from judge.judging.timing.cores import judges_cores, physical_cores
 from judge.judging.timing.lanes import LocalLane
@@ -24,9 +24,8 @@ from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.local import WorkerPool
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.worker import Worker
-from judge.results import Machine
-from judge.sandbox.base import Accounting, Cancelled, Level
-from judge.sandbox.host import Host, open_host
+from judge.sandbox.base import Cancelled
+from judge.sandbox.host import open_host
 from judge.sandbox.janitor import janitor_for
 from judge.store.cache import Build
 from judge.store.database import open_store
@@ -47,39 +46,6 @@ class ContestData(msgspec.Struct, frozen=True):
             for each in contest.in_play
         ]
         return cls(problems, len(contest.puzzles))
-
-
-class Kind(msgspec.Struct, frozen=True):
-    """What a worker must share with the organiser's machine to time the programs built there."""
-
-    architecture: str
-    level: Level
-    accounting: Accounting
-    versions: frozenset[tuple[str, str]]
-
-    @classmethod
-    def of(cls, host: Host, worker: Worker, builds: Iterable[BuildJob]) -> Self:
-        versions = frozenset(
-            (toolchain.language.name, toolchain.version)
-            for recipe in (job.recipe for job in one_of_each_kind(builds))
-            for toolchain in worker.state.toolchains[recipe.support].for_languages(
-                recipe.languages, worker.sandbox
-            )[0]
-        )
-        return cls(platform.machine(), host.level, host.accounting, versions)
-
-
-def one_of_each_kind(builds: Iterable[BuildJob]) -> list[BuildJob]:
-    return list(
-        {digest_of(job.recipe.languages, job.recipe.support): job for job in builds}.values()
-    )
-
-
-class Offer(msgspec.Struct, frozen=True):
-    boot: str  # the same for all the workers of one machine
-    machine: Machine
-    kind: Kind
-    physical: Mapping[int, str]  # the cores that it may use
 
 
 class _RemotePool:

@@ -86,13 +86,12 @@ class Timer:
         return jobs
 
     def _next_round(self, wait_seconds: float) -> RoundJob | None:
+        """It begins after `wait_seconds`."""
         if self._given_back:
             return self._given_back.pop(0)
         field, number = self.field, self._next_number
-        names = self._schedule.promised_round(field, number) or self._extra_round(
-            field, wait_seconds
-        )
-        if not names:
+        promised = self._schedule.promised_round(field, number)
+        if not (names := promised or self._extra_round(field, wait_seconds)):
             return None
         self._next_number += 1
         self._issued.update(names)
@@ -162,9 +161,8 @@ class Timer:
         for name, jobs in self._jobs.items():
             for puzzle, each in jobs.items():
                 # Rounds run side by side, and a later one's doubt must not undo a verdict.
-                if each.key == job.key and (
-                    outcome.is_final or self._outcomes[name][puzzle].accepted
-                ):
+                may_change = outcome.is_final or self._outcomes[name][puzzle].accepted
+                if each.key == job.key and may_change:
                     self._outcomes[name][puzzle] = outcome
         self._scores = self._rivals.scores()
         self._rounds_to_next_look = 0
