@@ -70,7 +70,7 @@ def test_a_low_hard_limit_is_the_hosts_fault_but_a_compile_error_is_not(
     hard, source = NEEDY[name]
     restricted.restrict("--ulimit", name, hard, hard, needs_root=name == "NPROC")
     arena.enter({"needy.c": source, "right.sh": SHORTEST, "typo.c": "int main() { oops }"})
-    restricted.as_user("ordinary", OWN_USER)
+    restricted.as_user("ordinary", OWN_USER + 5000)  # an earlier test's orphans may be unreaped
     runs = first_runs(arena, restricted, "--jobs", "1")
     assert [runs[entry]["verdict"] for entry in ("needy", "right", "typo")] == ["JE", "AC", "CE"]
     assert f"raise `ulimit -H{option}`" in runs["needy"]["reason"]
