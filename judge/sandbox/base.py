@@ -5,8 +5,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Self
 
+from judge.files.interrupts import uninterrupted
 from judge.files.tree import Digest
-from judge.sandbox.command import Command, Facts
+from judge.sandbox.command import Command, Facts, Pipes
 
 
 class Level(StrEnum):
@@ -34,18 +35,46 @@ class Sandbox(ABC):
     level: Level
     workspace: Path  # where a command's folders must lie
     fingerprint: Digest  # changes with what programs find in it: the kernel, the system's packages
+    charges_wall = False  # for want of any way to count CPU time
+    _cancelled = False
+    _partner: "Sandbox | None" = None
 
     @abstractmethod
-    def run(self, command: Command) -> Facts:
-        """Run it to its end, and leave none of its processes. A HostError is never its fault."""
+    def run(self, command: Command, pipes: Pipes | None = None) -> Facts:
+        """Run it to its end, and leave none of its processes. A HostError is never its fault.
 
-    @abstractmethod
+        With `pipes`, its output is neither kept nor limited.
+        """
+
+    def partner(self) -> "Sandbox":
+        """A second sandbox on the same core, which is cancelled and closed with this one."""
+        self._partner = self._partner or self._another()
+        if self._cancelled:
+            raise Cancelled
+        return self._partner
+
     def cancel(self) -> None:
         """From any thread: stop the current run, and refuse later ones."""
+        self._cancelled = True
+        self._hang_up()
+        if self._partner:
+            self._partner.cancel()
 
-    @abstractmethod
     def close(self) -> None:
         """End the helper processes, and wait for them."""
+        with uninterrupted():
+            self._end_helpers()
+            if self._partner:
+                self._partner.close()
+
+    @abstractmethod
+    def _another(self) -> "Sandbox": ...
+
+    @abstractmethod
+    def _hang_up(self) -> None: ...
+
+    @abstractmethod
+    def _end_helpers(self) -> None: ...
 
     def __enter__(self) -> Self:
         return self

@@ -53,8 +53,11 @@ class Channel:
             return True
         return bool(used.user + used.system > self._most_cpu_seconds / 2)
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytes, descriptors: Sequence[int] = ()) -> None:
+        """The helper gets copies of the `descriptors` with the first byte."""
         try:
+            if descriptors:
+                data = data[socket.send_fds(self._socket, [data[:1]], descriptors) :]
             self._socket.sendall(data)
         except OSError as error:
             raise _failure(self.close()) from error

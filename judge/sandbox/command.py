@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -81,6 +82,13 @@ class Command:
 
     def environment(self) -> dict[str, str]:
         return _BASE_ENVIRONMENT | dict(self.env)
+
+
+class Pipes(NamedTuple):
+    """Descriptors that a program gets as its standard input and output. It does not own them."""
+
+    input: int
+    output: int
 
 
 class Facts(msgspec.Struct, frozen=True, kw_only=True):

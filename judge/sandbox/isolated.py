@@ -14,7 +14,7 @@ from judge.sandbox import identity, protocol
 from judge.sandbox.base import Accounting, Cancelled, Level, Sandbox
 from judge.sandbox.cgroup import Cgroup
 from judge.sandbox.channel import Channel
-from judge.sandbox.command import Command, Facts, View
+from judge.sandbox.command import Command, Facts, Pipes, View
 from judge.sandbox.rlimits import threads_on_this_host
 from judge.sandbox.scratch import DiskScratch
 from judge.sandbox.view import landlock_steps, mount_steps, system_stamp
@@ -43,33 +43,34 @@ class IsolatedSandbox(Sandbox):
     def __init__(self, isolation: Isolation, core: int) -> None:
         self.level = isolation.level
         self.workspace = isolation.workspace
-        charges_wall = isolation.accounting is Accounting.WALL
-        self.fingerprint = digest_of(charges_wall, os.uname().release, system_stamp())
+        self.charges_wall = isolation.accounting is Accounting.WALL
+        self.fingerprint = digest_of(self.charges_wall, os.uname().release, system_stamp())
         self._isolation = isolation
         self._core = core
         self._launchers: dict[View, _Launcher] = {}
-        self._cancelled = False
 
-    def run(self, command: Command) -> Facts:
+    def run(self, command: Command, pipes: Pipes | None = None) -> Facts:
         try:
             launcher = self._launcher_for(command.view)
             if self._cancelled:
                 raise Cancelled
-            return launcher.run(command)
+            return launcher.run(command, pipes)
         except (HostError, OSError) as error:
-            self.close()
+            self._end_helpers()
             if self._cancelled:
                 raise Cancelled from error
             if isinstance(error, HostError):
                 raise
             raise HostError(f"the sandbox failed: {error}", "run `judge doctor`") from error
 
-    def cancel(self) -> None:
-        self._cancelled = True
+    def _another(self) -> Sandbox:
+        return IsolatedSandbox(self._isolation, self._core)
+
+    def _hang_up(self) -> None:
         for launcher in list(self._launchers.values()):
             launcher.channel.hang_up()
 
-    def close(self) -> None:
+    def _end_helpers(self) -> None:
         with uninterrupted():
             while self._launchers:
                 self._launchers.popitem()[1].close()
@@ -122,16 +123,16 @@ class _Launcher:
             self.channel.send(b"\0")
             self.close = stack.pop_all().close
 
-    def run(self, command: Command) -> Facts:
+    def run(self, command: Command, pipes: Pipes | None) -> Facts:
         user = self._isolation.user
         if command.writable and user is not None:
             identity.hand_over(command.entry, user)
         if self._scratch is None:
-            return self._exchange(command)[0]
+            return self._exchange(command, pipes)[0]
         self._scratch.prepare(may_reuse=command.work is not None)
         is_as_new = False
         try:
-            facts, is_as_new = self._exchange(command)
+            facts, is_as_new = self._exchange(command, pipes)
             return facts
         finally:
             if not is_as_new:
@@ -148,11 +149,11 @@ class _Launcher:
         backstop = self._other_threads + 2 * command.limits.processes
         return protocol.encode_request(command, names, places, backstop)
 
-    def _exchange(self, command: Command) -> tuple[Facts, bool]:
+    def _exchange(self, command: Command, pipes: Pipes | None) -> tuple[Facts, bool]:
         if (request := self._requests.get(command)) is None:
             request = self._requests[command] = self._request(command)
         try:
-            self.channel.send(request)
+            self.channel.send(request, pipes or ())
             return protocol.receive_reply(self.channel)
         except BaseException:
             with uninterrupted():

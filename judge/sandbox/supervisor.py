@@ -41,9 +41,16 @@ def serve(core: int) -> None:
     signal.signal(signal.SIGCHLD, lambda *_: None)
     judge = socket.socket(fileno=0)
     with judge.makefile("rb") as orders, contextlib.suppress(ConnectionError):
-        while header := orders.read(LENGTH.size):
-            order = msgspec.msgpack.decode(orders.read(*LENGTH.unpack(header)), type=Order)
-            judge.sendall(framed(_run(order, judge, news)))
+        while (start := socket.recv_fds(judge, 1, 2))[0]:
+            first_byte, pipes = start[:2]
+            [size] = LENGTH.unpack(first_byte + orders.read(LENGTH.size - 1))
+            order = msgspec.msgpack.decode(orders.read(size), type=Order)
+            for pipe in pipes:
+                os.set_inheritable(pipe, False)
+            facts = _run(order, pipes, judge, news)
+            for pipe in pipes:
+                os.close(pipe)
+            judge.sendall(framed(facts))
 
 
 class _Stream:
@@ -65,7 +72,7 @@ class _Stream:
         os.close(self.writer)
 
 
-def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
+def _run(order: Order, pipes: list[int], judge: socket.socket, news: socket.socket) -> Facts:
     out, err = _Stream(order.limits.output_kb << 10), _Stream(STDERR_KEPT_BYTES)
     family = Family(marker=order.scratch)
     os.chdir(order.folder)
@@ -87,7 +94,7 @@ def _run(order: Order, judge: socket.socket, news: socket.socket) -> Facts:
     status, limit, start_error = 127 << 8, None, None
     with contextlib.closing(out), contextlib.closing(err):
         try:
-            family.leader = _spawn(order, out, err)
+            family.leader = _spawn(order, pipes, out, err)
         except OSError as error:
             start_error = error.strerror
         else:
@@ -136,7 +143,7 @@ def _scratch_excess(order: Order) -> ScratchExcess | None:
     return ScratchExcess.TOO_MANY if least_bytes > order.scratch_bytes else None
 
 
-def _spawn(order: Order, out: _Stream, err: _Stream) -> int:
+def _spawn(order: Order, pipes: list[int], out: _Stream, err: _Stream) -> int:
     usual = _set_soft_limits(_inherited_limits(order.limits))
     try:
         return os.posix_spawn(
@@ -147,6 +154,7 @@ def _spawn(order: Order, out: _Stream, err: _Stream) -> int:
                 (os.POSIX_SPAWN_OPEN, 0, order.stdin, os.O_RDONLY, 0),
                 (os.POSIX_SPAWN_DUP2, out.writer, 1),
                 (os.POSIX_SPAWN_DUP2, err.writer, 2),
+                *((os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(pipes)),
             ],
             setpgroup=0,
             setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP),

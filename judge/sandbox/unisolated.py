@@ -11,7 +11,7 @@ from judge.files.interrupts import uninterrupted
 from judge.files.tree import digest_of
 from judge.sandbox.base import Cancelled, Level, Sandbox
 from judge.sandbox.channel import Channel
-from judge.sandbox.command import Command, Facts, Limits, expand
+from judge.sandbox.command import Command, Facts, Limits, Pipes, expand
 from judge.sandbox.view import system_stamp
 from judge.sandbox.workspace import new_path, remove_tree
 
@@ -47,34 +47,35 @@ class UnisolatedSandbox(Sandbox):
         self.fingerprint = digest_of(system_stamp())
         self._core = core
         self._channel: Channel | None = None
-        self._cancelled = False
 
-    def run(self, command: Command) -> Facts:
+    def run(self, command: Command, pipes: Pipes | None = None) -> Facts:
         if self._channel and self._channel.is_worn_out():
-            self.close()
+            self._end_helpers()
         scratch = new_path(self.workspace)
         scratch.mkdir(0o700)
         try:
             channel = self._channel or self._start_supervisor()
             if self._cancelled:
                 raise Cancelled
-            channel.send(framed(_order(command, scratch)))
+            channel.send(framed(_order(command, scratch)), pipes or ())
             [size] = LENGTH.unpack(channel.receive(LENGTH.size))
             return msgspec.msgpack.decode(channel.receive(size), type=Facts)
         except BaseException as error:
-            self.close()
+            self._end_helpers()
             if self._cancelled and isinstance(error, HostError):
                 raise Cancelled from error
             raise
         finally:
             remove_tree(scratch)
 
-    def cancel(self) -> None:
-        self._cancelled = True
+    def _another(self) -> Sandbox:
+        return UnisolatedSandbox(self.workspace, self._core)
+
+    def _hang_up(self) -> None:
         if channel := self._channel:
             channel.hang_up()
 
-    def close(self) -> None:
+    def _end_helpers(self) -> None:
         if channel := self._channel:
             with uninterrupted():
                 self._channel = None

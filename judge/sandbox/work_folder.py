@@ -1,4 +1,4 @@
-"""The folder that a run starts in: its own, writable, and filled before its clock starts."""
+"""The folder that a run starts in: its own, and filled before its clock starts."""
 
 import os
 import shutil
@@ -23,6 +23,7 @@ class Source(NamedTuple):
 @dataclass(frozen=True)
 class WorkFolder:
     files: Mapping[str, Source]
+    read_only: bool = False  # by the files' modes: a rule of the task, and no part of the isolation
 
     @cached_property
     def weight(self) -> int:
@@ -36,6 +37,10 @@ class WorkFolder:
             yield "folder", name, ""
         for name, source in self.files.items():
             yield source.how, name, f"{places[source.folder]}/{source.path}"
+        if self.read_only:
+            copies = (name for name, source in self.files.items() if source.how == "copy")
+            for name in (*copies, *self._folders, "."):
+                yield "lock", name, ""
 
     def make(self, places: Mapping[str, str]) -> Path:
         """Where there is no launcher to do it."""
@@ -45,6 +50,8 @@ class WorkFolder:
                 (top / name).mkdir()
             elif verb == "link":
                 os.symlink(source, top / name)
+            elif verb == "lock":
+                (top / name).chmod(0o555)
             else:
                 shutil.copy(source, top / name)
         return top

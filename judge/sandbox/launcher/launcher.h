@@ -62,6 +62,7 @@ struct request {
     bool writable;
     const char *entry, *puzzle, *support, *scratch; /* relative to the workspace; "" for none */
     const char *input;
+    int pipes[2]; /* in place of that and of the output's stream, or -1 */
     char **argv, **env;
     char **work; /* triples of verb, path and source, or NULL; see work_folder.py */
 };

@@ -39,6 +39,30 @@ static char **next_list(char **at, size_t count)
     return list;
 }
 
+/* Any descriptors come with a request's first byte. */
+static bool receive_header(int control, void *header, size_t size, int pipes[2])
+{
+    union {
+        struct cmsghdr aligned;
+        char bytes[CMSG_SPACE(2 * sizeof *pipes)];
+    } room;
+    struct iovec part = {header, size};
+    struct msghdr message = {
+        .msg_iov = &part, .msg_iovlen = 1, .msg_control = &room, .msg_controllen = sizeof room};
+    ssize_t got = recvmsg(control, &message, MSG_CMSG_CLOEXEC);
+    if (got <= 0)
+        return false;
+    if (message.msg_flags & MSG_CTRUNC) {
+        errno = EMFILE;
+        fault("take the program's pipes");
+    }
+    pipes[0] = pipes[1] = -1;
+    struct cmsghdr *attached = CMSG_FIRSTHDR(&message);
+    if (attached)
+        memcpy(pipes, CMSG_DATA(attached), 2 * sizeof *pipes);
+    return receive(control, (char *)header + got, size - got);
+}
+
 /* False once the judge has gone. */
 bool read_request(int control, struct request *request)
 {
@@ -46,7 +70,7 @@ bool read_request(int control, struct request *request)
         struct limits limits;
         uint64_t writable, has_work, arguments, variables, work_words, text_bytes;
     } header;
-    if (!receive(control, &header, sizeof header))
+    if (!receive_header(control, &header, sizeof header, request->pipes))
         return false;
     char *text = malloc(header.text_bytes);
     if (!text)

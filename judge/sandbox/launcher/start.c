@@ -71,7 +71,11 @@ static void open_input(const char *path)
 void start_program(struct run *run, volatile pid_t *group)
 {
     static char stack[64 * 1024] __attribute__((aligned(16)));
-    open_input(run->request.input);
+    const int *pipes = run->request.pipes;
+    if (pipes[0] < 0)
+        open_input(run->request.input);
+    else if (dup2(pipes[0], STDIN_FILENO) < 0 || dup2(pipes[1], STDOUT_FILENO) < 0)
+        fault("connect the program's pipes");
     run->out.most = run->request.limits.output_bytes;
     run->err.most = run->request.limits.stderr_bytes;
 

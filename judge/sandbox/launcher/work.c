@@ -42,6 +42,8 @@ void work_enter(struct run *run)
             MUST(mkdirat(work->folder, name, 0755), "make the folder %s", name);
         else if (!strcmp(verb, "link"))
             MUST(symlinkat(source, work->folder, name), "link %s", name);
+        else if (!strcmp(verb, "lock"))
+            MUST(seccomp_own_call(SYS_fchmodat, work->folder, (long)name, 0555, 0), "lock %s", name);
         else
             copy(source, work->folder, name);
     }
