@@ -15,7 +15,7 @@ from judge.languages.template import Argv, placeholders
 Layout: TypeAlias = Literal["plain", "go", "java", "node", "perl", "python", "rust"]
 
 _TOOL_PLACEHOLDERS = {"program", "bin", "home", "flags", "static", "cache"}
-_RUN_PLACEHOLDERS = {"heap_mb", "memory_mb", "entry", "scratch", "support"}
+_RUN_PLACEHOLDERS = {"heap_mb", "memory_mb", "stack_mb", "stack_kb", "entry", "scratch", "support"}
 _SOURCE_PLACEHOLDERS = {"main", "sources", "beside_main", "extras"}
 
 

@@ -14,6 +14,8 @@ from judge.sandbox.command import Limits, View
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 CACHE_FOLDER = ".cache"  # in a build's folder
 
+_MOST_STACK_MB = 1024  # the JVM refuses to start with a larger -Xss
+
 
 @dataclass(frozen=True)
 class Toolchain:
@@ -32,8 +34,7 @@ class Toolchain:
             "flags": words(self.language.flags),
             "static": words(self.language.static) if self.static else (),
             "cache": f"{{entry}}/{CACHE_FOLDER}",
-            "memory_mb": str(limits.memory_mb),
-            "heap_mb": str(heap_mb(limits.memory_mb)),
+            **sizes(limits),
         }
 
     def argv(self, template: Argv, limits: Limits, more: Values | None = None) -> Argv:
@@ -51,6 +52,17 @@ class Toolchain:
         values = self.values(limits)
         layers = (self.helper_env, self.language.env, *more)
         return {name: fill_text(text, values) for layer in layers for name, text in layer.items()}
+
+
+def sizes(limits: Limits) -> dict[str, str]:
+    """The placeholders that tell a runtime of its limits."""
+    stack_mb = min(limits.stack_mb, _MOST_STACK_MB)
+    return {
+        "memory_mb": str(limits.memory_mb),
+        "heap_mb": str(heap_mb(limits.memory_mb)),
+        "stack_mb": str(stack_mb),
+        "stack_kb": str(stack_mb * 1024),
+    }
 
 
 def heap_mb(memory_mb: int) -> int:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from judge.contest.model import Contest, Problem
 from judge.languages.language import Language
 from judge.languages.template import fill_text
-from judge.languages.toolchain import heap_mb
+from judge.languages.toolchain import sizes
 from judge.organising.templates import filled
 from judge.report import scoring_words, wording
 from judge.report.as_markdown import escaped
@@ -63,7 +63,7 @@ def _terms(problem: Problem) -> tuple[object, ...]:
     return problem.settings.limits, problem.settings.require_exit_zero, policy, rules.languages
 
 
-def _commands(language: Language, memory_mb: int) -> Iterator[tuple[str, str]]:
+def _commands(language: Language, problem: Problem) -> Iterator[tuple[str, str]]:
     """As the judge runs them, but with plain names in place of this host's paths."""
     values = {
         **{name: programs[0] for name, programs in language.helpers.items() if programs},
@@ -73,9 +73,10 @@ def _commands(language: Language, memory_mb: int) -> Iterator[tuple[str, str]]:
         "support": "$SUPPORT",
         "flags": language.flags,
         "static": language.static,
-        "memory_mb": str(memory_mb),
-        "heap_mb": str(heap_mb(memory_mb)),
+        **sizes(problem.settings.limits.sandbox()),
     }
+    of_build = sizes(problem.rules.policy.build.for_sandbox())
+    stack_of_build = {key: of_build[key] for key in ("stack_mb", "stack_kb")}
     for label, line in (
         ("build", language.build),
         ("or else", language.fallback),
@@ -87,4 +88,6 @@ def _commands(language: Language, memory_mb: int) -> Iterator[tuple[str, str]]:
             command = " ".join(word for word in command.split() if "{heap_mb}" not in word)
         if line:
             text = f"{command} {rest}".replace(" {extras}", "")
+            if label != "run":
+                text = fill_text(text, stack_of_build)
             yield label, fill_text(text, values | {"program": name}).strip()
