@@ -82,9 +82,7 @@ class Toolchains:
                     self._known[key] = error
         known = self._known[key]
         if isinstance(known, UnusableToolError):
-            raise UnusableToolError(
-                known.problem, known.remedy
-            )  # afresh, or tracebacks would pile up
+            raise type(known)(known.problem, known.remedy)  # afresh, or tracebacks would pile up
         return known
 
 

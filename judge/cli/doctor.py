@@ -56,6 +56,10 @@ def command(puzzles: Path | None) -> None:
 def _section(heading: str, findings: Iterable[Finding]) -> None:
     click.secho(f"\n{heading}", bold=True)
     for finding in findings:
+        if finding.state not in _COLOURS:
+            line = f"  {finding.state:6} {finding.subject:13} {printable(finding.detail)}"
+            click.secho(line, dim=True)
+            continue
         state = click.style(f"{finding.state:5}", fg=_COLOURS[finding.state])
         lines = textwrap.wrap(printable(finding.detail), 80 - _MARGIN)
         if finding.remedy:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from judge.errors import HostError
 from judge.files.tree import Digest, Tree, digest_of
 from judge.languages.cause import with_cause
-from judge.languages.errors import UnusableToolError
+from judge.languages.errors import MissingToolError, UnusableToolError
 from judge.languages.installation import (
     JUDGE_PYTHON,
     Installation,
@@ -51,7 +51,7 @@ def find_toolchain(language: Language, sandbox: Sandbox) -> Toolchain:
         return _first(language.programs, tried)
     except UnusableToolError as error:
         how = f" ({language.install})" if language.install else ""
-        raise UnusableToolError(
+        raise type(error)(
             f"cannot judge {language.title} here: {error.problem}", error.remedy + how
         ) from None
 
@@ -67,7 +67,7 @@ def _first(names: Sequence[str], attempt: Callable[[Path], _T]) -> _T:
     install = "install it for all users"
     if not errors:
         wanted = " or ".join(name for name in names if name != JUDGE_PYTHON)
-        raise UnusableToolError(f"there is no {wanted} on PATH", install)
+        raise MissingToolError(f"there is no {wanted} on PATH", install)
     problem = "; and ".join(dict.fromkeys(error.problem for error in errors))
     missing = all(error.remedy == install for error in errors)
     raise UnusableToolError(problem, install if missing else f"put that right, or {install}")

@@ -12,6 +12,7 @@ from judge.contest.model import Contest, Problem
 from judge.errors import HostError
 from judge.files.tree import digest_of
 from judge.judging.machine import read_or_empty
+from judge.languages.errors import MissingToolError
 from judge.sandbox.base import Accounting, Level
 from judge.sandbox.cgroup import own_folders
 from judge.sandbox.host import Host, open_host
@@ -35,7 +36,7 @@ _ACCOUNTING = {
 @dataclass(frozen=True)
 class Finding:
     subject: str
-    state: Literal["works", "note", "fails"]
+    state: Literal["works", "absent", "note", "fails"]
     detail: str
     remedy: str = ""
 
@@ -88,6 +89,9 @@ def _try_languages(problem: Problem, host: Host) -> Iterator[Finding]:
             try:
                 toolchains.self_test(language, sandbox, limits)
                 toolchain = toolchains.get(language, sandbox)
+            except MissingToolError as error:
+                yield Finding(language.title, "absent", language.install or error.problem)
+                continue
             except HostError as error:
                 yield Finding(language.title, "fails", error.problem, error.remedy)
                 continue

@@ -156,7 +156,7 @@ def test_the_doctor_tries_each_level_and_language_and_names_the_remedies(arena, 
     done = arena.judge("doctor", **on(restricted))
     assert done.returncode == 0
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
-    for start in ("fails namespaces", "works landlock version", "works C", "fails Go"):
+    for start in ("fails namespaces", "works landlock version", "works C", "absent Go"):
         assert any(line.startswith(start) for line in lines), done.stdout
     assert "sysctl" in done.stdout
     assert "apt install golang" in done.stdout
