@@ -22,8 +22,11 @@ from judge.languages.language import language_of
 _NARROWERS = {
     "c": native.narrowed,
     "cpp": native.narrowed,
+    "csharp": scripts.narrowed_csharp,
     "go": scripts.narrowed_go,
+    "haskell": scripts.narrowed_haskell,
     "java": java.narrowed,
+    "pypy": scripts.narrowed_python,
     "python": scripts.narrowed_python,
     "rust": cargo.narrowed,
 }
@@ -70,7 +73,7 @@ def _pick(source: Tree, manifest: Manifest, rules: EntryRules, is_whole: bool) -
     if rules.policy.main is None or (not is_whole and (manifest.build or manifest.run)):
         return None
     try:
-        return pick_main(source, rules.policy.main, rules)
+        return pick_main(source, rules.policy.main, rules, manifest.language)
     except NoMainError:
         count = sum(language_of(path, rules.known.values()) is not None for path in source.files)
         if is_whole or (count > 1 and not manifest.main):

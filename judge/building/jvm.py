@@ -1,6 +1,7 @@
 """Finding the class to start among compiled ones."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ class _Class:
     interface: bool
     instantiable: bool  # by the launcher, which has no arguments for a constructor
     mains: Mapping[bytes, int]  # the access flags of each signature
+    source: str  # the name of the file that it was compiled from, if it says
 
 
 class _Main(NamedTuple):
@@ -70,6 +72,7 @@ def main_class(product: Tree, wanted: str | None) -> tuple[str, str]:
     else:
         name = wanted.removesuffix(".java").rpartition("/")[2]
         names = [name] if name in mains else [c for c in mains if c.endswith(f".{name}")]
+        names = names or _from_kotlin_file(name, {each: classes[each] for each in mains})
         if len(names) != 1:
             remedy = f"use one of {_listed(list(mains))}"
             raise BuildError(
@@ -81,6 +84,18 @@ def main_class(product: Tree, wanted: str | None) -> tuple[str, str]:
             "keep one, or name it as main in entry.yaml",
         )
     return names[0], roots[names[0]]
+
+
+def _from_kotlin_file(wanted: str, startable: Mapping[str, _Class]) -> list[str]:
+    """Kotlin puts a top-level main into a class that it names itself, so the file is asked for."""
+
+    def plain(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.removesuffix(".kt")).casefold()
+
+    sources = {name: each.source for name, each in startable.items() if each.source.endswith(".kt")}
+    if set(sources.values()) == {"main.kt"}:  # a lone file has lost its own name
+        return list(sources)
+    return [name for name, source in sources.items() if plain(source) == plain(wanted)]
 
 
 def _listed(names: list[str]) -> str:
@@ -156,6 +171,11 @@ def _parse(class_file: bytes) -> _Class:
     access, this_class, parent = number(), number(), number()
     interfaces = [number() for _ in range(number())]
     _fields, methods = list(members()), list(members())
+    source = b""
+    for _ in range(number()):
+        attribute, content = texts[number()], stream.read(number(">I"))
+        if attribute == b"SourceFile":
+            source = texts[int.from_bytes(content[:2])]
     name, *parents = (
         texts[class_names[each]].decode(errors="replace").replace("/", ".")
         for each in (this_class, *filter(None, (parent, *interfaces)[:_MAX_ANCESTORS]))
@@ -171,4 +191,5 @@ def _parse(class_file: bytes) -> _Class:
         interface=bool(access & _INTERFACE),
         instantiable=constructible and not access & _ABSTRACT,
         mains={signature: flags for flags, method, signature in methods if method == b"main"},
+        source=source.decode(errors="replace"),
     )

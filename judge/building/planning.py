@@ -13,7 +13,13 @@ from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.tidy import MAKEFILES
 from judge.files.tree import File, Tree
 from judge.languages.changes import suggest_language
-from judge.languages.language import Language, language_of, language_of_script
+from judge.languages.language import (
+    Language,
+    interpreter_of,
+    language_of,
+    language_of_script,
+    pypy_beside_python,
+)
 from judge.languages.template import Argv, placeholders
 
 _MAIN_STEMS = ("main", "__main__", "index")
@@ -32,7 +38,9 @@ def plan(source: Tree, manifest: Manifest, rules: EntryRules) -> tuple[Tree, Rec
         )
 
     present = _sources_by_language(source, rules)
-    language = _language(present, manifest, rules, guess=bool(own_build or own_run))
+    if "python" in present and _is_for_pypy(source, present["python"], manifest, rules):
+        present = {"pypy" if name == "python" else name: paths for name, paths in present.items()}
+    language = _language(source, present, manifest, rules, guess=bool(own_build or own_run))
     others = [rules.known[name] for name in present if own_build or own_run]
     others = [other for other in others if other is not language]
     for each in (language, *others):
@@ -99,24 +107,46 @@ def _sources_by_language(source: Tree, rules: EntryRules) -> dict[str, list[str]
     return {name: paths for name, paths in present.items() if paths}
 
 
+def _is_for_pypy(source: Tree, scripts: list[str], manifest: Manifest, rules: EntryRules) -> bool:
+    python, pypy = rules.known["python"], pypy_beside_python(rules.known)
+    if rules.runner_of(python, manifest.language) is pypy:
+        return True
+    if pypy is None or pypy.name not in rules.languages:
+        return False
+    own_run = manifest.run_argv()
+    if own_run and pypy.command(own_run[0]):
+        return not python.command(own_run[0])
+    try:
+        main = _main_file(source, scripts, manifest.main if scripts[1:] else None, python, own_run)
+    except BuildError:
+        return False  # a Makefile needs no main file, and any other entry is refused later
+    return interpreter_of(source.files[main].content) == "pypy"
+
+
 def _language(
-    present: dict[str, list[str]], manifest: Manifest, rules: EntryRules, *, guess: bool
+    source: Tree,
+    present: dict[str, list[str]],
+    manifest: Manifest,
+    rules: EntryRules,
+    *,
+    guess: bool,
 ) -> Language:
     """With commands of the entrant's own, the choice is little more than a label: `guess` it."""
     if manifest.language is not None:
         wanted = manifest.language.lower()
         for language in rules.known.values():
             if wanted in (language.name, language.title.lower()):
-                return language
-        remedy = suggest_language(wanted, rules.languages)
+                went_to_pypy = "pypy" in present and pypy_beside_python(rules.known)
+                return rules.runner_of(language, "pypy" if went_to_pypy else None)
+        remedy = rules.with_hint(suggest_language(wanted, rules.languages), stated=wanted)
         raise BuildError(f"entry.yaml gives the unknown language {wanted[:40]!r}", remedy)
 
     candidates = [rules.known[name] for name in present]
     if not candidates:
         if guess and rules.policy.languages is None:
             return rules.known["c"]
-        suffixes = " ".join(each.suffixes[0] for each in rules.languages.values())
-        raise BuildError("no file is in a language of this contest", f"send one of {suffixes}")
+        remedy = rules.with_hint(f"send one of {rules.usual_suffixes()}", source.files)
+        raise BuildError("no file is in a language of this contest", remedy)
 
     # Scripts often come along with a program, to test it or to make its tables.
     program = manifest.run_argv()[:1]

@@ -127,8 +127,8 @@ def entry_stem(path: Path, rules: EntryRules) -> str:
     except OSError as error:
         raise refusal(f"cannot be read ({error.strerror})", "check its permissions") from None
     problem = f"no language uses {path.suffix}" if path.suffix else "has no suffix or known #! line"
-    suffixes = " ".join(language.suffixes[0] for language in rules.languages.values())
-    raise refusal(problem, f"send source ({suffixes}), a folder, or a zip or tar archive")
+    remedy = f"send source ({rules.usual_suffixes()}), a folder, or a zip or tar archive"
+    raise refusal(problem, rules.with_hint(remedy, [path.name]))
 
 
 def _unique_names(stems: dict[Path, str]) -> dict[Path, str]:

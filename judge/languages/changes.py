@@ -2,12 +2,21 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import msgspec
 
 from judge.errors import InvalidValueError
-from judge.languages.language import Language, Layout, builtin_languages, faults_of
+from judge.languages.language import (
+    Language,
+    Layout,
+    faults_of,
+    optional_languages,
+    pypy_beside_python,
+    usual_languages,
+)
+
+_ESSENTIAL_FIELDS = ("suffixes", "programs", "run")
 
 
 class LanguageChange(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -39,20 +48,49 @@ class LanguageChange(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     self_test: str | None = None
 
 
-def known_languages(changes: Mapping[str, LanguageChange]) -> dict[str, Language]:
-    """The built-in languages as the contest has changed them, and those that it adds."""
-    known = dict(builtin_languages())
-    for name, change in changes.items():
-        known[name] = _changed(name, known.get(name), change)
-    _refuse_shared_suffixes(known)
+def known_languages(
+    changes: Mapping[str, LanguageChange], named: Collection[str] = (), *, every: bool = False
+) -> dict[str, Language]:
+    """The usual languages as the contest has changed them, and those that it adds.
+
+    An optional one is added if it is `named` or changed. `every` adds all whose suffixes are free.
+    """
+    known = dict(usual_languages())
+    # The usual ones come first, since PyPy takes the suffixes that Python ends up with.
+    for name in sorted(changes, key=lambda name: name not in usual_languages()):
+        old = known.get(name) or (None if _is_whole(changes[name]) else _optional(name, known))
+        known[name] = _changed(name, old, changes[name])
+    for name in optional_languages() if every else named:
+        language = None if name in known else _optional(name, known)
+        if language and (name in named or _shared_suffix(known | {name: language}) is None):
+            known[name] = language
+    if shared := _shared_suffix(known):
+        first, second, suffix = shared
+        raise InvalidValueError(
+            f"the languages {first} and {second} both claim {suffix}",
+            "change the suffixes of one",
+            ("languages",),
+        )
     return known
+
+
+def _is_whole(change: LanguageChange) -> bool:
+    """Such a definition may be older than the optional language of its name, so it stands alone."""
+    return all(getattr(change, field) is not None for field in _ESSENTIAL_FIELDS)
+
+
+def _optional(name: str, known: Mapping[str, Language]) -> Language | None:
+    language = optional_languages().get(name)
+    if language and name == "pypy":
+        return msgspec.structs.replace(language, suffixes=known["python"].suffixes)
+    return language
 
 
 def suggest_language(name: str, known: Mapping[str, Language]) -> str:
     """The remedy for a name that is no language's."""
     spellings = {
         spelling.lower().lstrip("."): language.name
-        for language in known.values()
+        for language in reversed(list(known.values()))
         for spelling in (language.title, *language.suffixes, *language.interpreters)
     } | {each: each for each in known}
     close = difflib.get_close_matches(name.lower()[:40], spellings, n=1, cutoff=0.75)
@@ -68,10 +106,11 @@ def _changed(name: str, old: Language | None, change: LanguageChange) -> Languag
                 "use small letters and digits",
                 ("languages", name),
             )
-        if missing := [key for key in ("suffixes", "programs", "run") if key not in fields]:
+        if missing := [key for key in _ESSENTIAL_FIELDS if key not in fields]:
+            built_in = usual_languages() | optional_languages()
             raise InvalidValueError(
                 f"languages.{name} is a new language and lacks {', '.join(missing)}",
-                f"add that, or to change a language {suggest_language(name, builtin_languages())}",
+                f"add that, or to change a language {suggest_language(name, built_in)}",
                 ("languages", name),
             )
         language = Language(name=name, title=fields.pop("title", name), **fields)
@@ -90,13 +129,12 @@ def _changed(name: str, old: Language | None, change: LanguageChange) -> Languag
     return language
 
 
-def _refuse_shared_suffixes(known: Mapping[str, Language]) -> None:
+def _shared_suffix(known: Mapping[str, Language]) -> tuple[str, str, str] | None:
+    """Two languages that cannot be told apart, and the suffix that both claim."""
     owners: dict[str, str] = {}
+    pypy = pypy_beside_python(known)
     for name, language in known.items():
-        for suffix in language.suffixes:
+        for suffix in () if language is pypy else language.suffixes:
             if owners.setdefault(suffix, name) != name:
-                raise InvalidValueError(
-                    f"the languages {owners[suffix]} and {name} both claim {suffix}",
-                    "change the suffixes of one",
-                    ("languages",),
-                )
+                return owners[suffix], name, suffix
+    return None

@@ -199,6 +199,16 @@ def _settings_folder(path: Path) -> Path:
     return Path(*path.parts[:3]) if path.is_relative_to("/etc") else path
 
 
+def _kotlin(found: Path) -> Installation:
+    """conda and Homebrew put a script on PATH that starts the real one, under libexec."""
+    home = found.resolve().parent.parent
+    for real in (home, home / "libexec/kotlin", home / "libexec"):
+        if (real / "lib/kotlin-stdlib.jar").is_file():
+            return _plain(real / "bin/kotlinc", real / "build.txt")
+    problem = f"{found} has no lib/kotlin-stdlib.jar beside its folder"
+    raise UnusableToolError(printable(problem), "mend it")
+
+
 def _node(found: Path) -> Installation:
     if _is_shim(found, "node", "nodejs"):
         found = Path(_ask(found, "-p", "process.execPath")[0])
@@ -232,6 +242,12 @@ def _python(found: Path) -> Installation:
     )
 
 
+def _ruby(found: Path) -> Installation:
+    script = 'puts RbConfig.ruby, RbConfig::CONFIG["rubylibprefix"]'
+    program, library, *_ = _ask(found, "--disable-gems", "-rrbconfig", "-e", script, least=2)
+    return _plain(Path(program), Path(library))
+
+
 def _rust(found: Path) -> Installation:
     program = Path(_ask(found, "--print", "sysroot")[0], "bin", "rustc")
     return _plain(program if program.exists() else found)
@@ -241,8 +257,10 @@ _LAYOUTS: dict[Layout, Callable[[Path], Installation]] = {
     "plain": _plain,
     "go": _go,
     "java": _java,
+    "kotlin": _kotlin,
     "node": _node,
     "perl": _perl,
     "python": _python,
+    "ruby": _ruby,
     "rust": _rust,
 }

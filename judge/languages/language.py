@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any, Literal, TypeAlias
@@ -12,7 +12,9 @@ import msgspec
 from judge.files.yaml import parse_yaml
 from judge.languages.template import Argv, placeholders
 
-Layout: TypeAlias = Literal["plain", "go", "java", "node", "perl", "python", "rust"]
+Layout: TypeAlias = Literal[
+    "plain", "go", "java", "kotlin", "node", "perl", "python", "ruby", "rust"
+]
 
 _TOOL_PLACEHOLDERS = {"program", "bin", "home", "flags", "static", "cache"}
 _RUN_PLACEHOLDERS = {"heap_mb", "memory_mb", "stack_mb", "stack_kb", "entry", "scratch", "support"}
@@ -70,15 +72,39 @@ def words(line: str) -> Argv:
 
 
 @cache
-def builtin_languages() -> dict[str, Language]:
-    text = files("judge.languages").joinpath("languages.yaml").read_bytes()
-    return parse_yaml(text, dict[str, Language], name="languages.yaml")
+def usual_languages() -> dict[str, Language]:
+    """Those that every contest knows."""
+    return _read("languages.yaml")
+
+
+@cache
+def optional_languages() -> dict[str, Language]:
+    """Those that a contest knows only if it asks, so that adding one changes no other contest."""
+    return _read("optional.yaml")
+
+
+def is_optional(name: str) -> bool:
+    return name in optional_languages()
+
+
+def _read(name: str) -> dict[str, Language]:
+    text = files("judge.languages").joinpath(name).read_bytes()
+    return parse_yaml(text, dict[str, Language], name=name)
+
+
+def pypy_beside_python(languages: Mapping[str, Language]) -> Language | None:
+    """PyPy, if it runs Python's files. A contest may have given it suffixes of its own."""
+    pypy = languages.get("pypy")
+    return pypy if pypy and pypy.suffixes == languages["python"].suffixes else None
 
 
 def language_of(file_name: str, languages: Iterable[Language]) -> tuple[Language, str] | None:
-    """The language of a file, and the suffix that says so. Case counts only to tell .c from .C."""
+    """The language of a file, and the suffix that says so. Case counts only to tell .c from .C.
+
+    Of two languages with one suffix it is the first, so Python and not PyPy.
+    """
     stem, dot, ending = file_name.rpartition("/")[2].rpartition(".")
-    by_suffix = {suffix: language for language in languages for suffix in language.suffixes}
+    by_suffix = {suffix: each for each in reversed(list(languages)) for suffix in each.suffixes}
     for suffix in (dot + ending, dot + ending.lower()):
         if stem and suffix in by_suffix:
             return by_suffix[suffix], suffix
@@ -87,12 +113,17 @@ def language_of(file_name: str, languages: Iterable[Language]) -> tuple[Language
 
 def language_of_script(start: bytes, languages: Iterable[Language]) -> Language | None:
     """The language that a #! line names."""
+    interpreter = interpreter_of(start)
+    return next((each for each in languages if interpreter in each.interpreters), None)
+
+
+def interpreter_of(start: bytes) -> str | None:
+    """The program that a #! line names, without its version number."""
     line = start[:256].removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0].decode("latin-1")
     if not line.startswith("#!"):
         return None
     names = [word.rpartition("/")[2] for word in line[2:].split() if not word.startswith("-")]
-    interpreter = next((name.rstrip("0123456789.") for name in names if name != "env"), None)
-    return next((each for each in languages if interpreter in each.interpreters), None)
+    return next((name.rstrip("0123456789.") for name in names if name != "env"), None)
 
 
 def faults_of(language: Language) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-# The built-in languages. docs/entries.md explains the fields; contest.yaml can change any of them.
+# The languages of every contest. docs/entries.md explains the fields; contest.yaml can change any.
 
 c:
   name: c

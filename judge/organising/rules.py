@@ -83,7 +83,8 @@ def _commands(language: Language, problem: Problem) -> Iterator[tuple[str, str]]
         ("run", language.run),
     ):
         name, _, rest = line.partition(" ")
-        command = language.command_lines().get(name, name).replace("{bin}/", "")
+        command = language.command_lines().get(name, name)
+        command = command.replace("{bin}/", "").replace("{home}/lib/", "")
         if label != "run":  # the heap of a compiler follows the build's limit, not the run's
             command = " ".join(word for word in command.split() if "{heap_mb}" not in word)
         if line:

@@ -25,12 +25,15 @@ class Pick(NamedTuple):
     can_start: bool
 
 
-def pick_main(source: Tree, wanted: str, rules: EntryRules) -> Pick:
-    """`wanted` may have a suffix, and the end of a path or of a package before it."""
+def pick_main(source: Tree, wanted: str, rules: EntryRules, stated: str | None = None) -> Pick:
+    """`wanted` may have a suffix, and the end of a path or of a package before it.
+
+    `stated` is the language in entry.yaml, which only chooses between Python and PyPy.
+    """
     suffixed = language_of(wanted, rules.known.values())
     *within, name = re.split(r"[/.]", wanted[: -len(suffixed[1])] if suffixed else wanted)
     picks = {
-        pick.path: pick
+        pick.path: pick._replace(language=rules.runner_of(pick.language, stated))
         for pick in _named(name, source, rules)
         if (not suffixed or pick.language is suffixed[0])
         and (not within or re.split(r"[/.]", _holder(pick))[-len(within) :] == within)
