@@ -1,6 +1,6 @@
 """Every benchmark in turn. Nothing else should be running."""
 
-from benchmarks import cases, field, homework, overhead, rounds, scale, solver, tie_break
+from benchmarks import cases, field, homework, overhead, packages, rounds, scale, solver, tie_break
 
 overhead.main()
 solver.main()
@@ -10,3 +10,4 @@ field.main()
 scale.main()
 cases.main()
 homework.main()
+packages.main()

@@ -211,8 +211,27 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
 #   2  Problems with their own scoring, and adjustments. An entry that was worse when timed loses
 #      a tie.
 #   3  Times are tested in batches, from `least_rounds` on, and a wide gap needs no test.
+#      A problem may have a `grading`.
 METHOD_VERSION = 3
 LEAST_ROUNDS = 100  # by when an entry's rare slow rounds have shown, unless a contest allows fewer
+
+
+class Group(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Puzzles and groups that are graded together, as a problem package has them."""
+
+    name: str  # its path in the package's data/
+    items: "tuple[int | Group, ...]"  # a puzzle is known by its position in the problem
+    stops: bool = False  # what follows a rejected item is not judged
+    requires: tuple[str, ...] = ()  # earlier groups, which must be accepted for it to be judged
+    last_only: bool = False  # of the items judged, only the last counts
+    verdict: Literal["first_error", "worst_error", "always_accept"] = "first_error"
+    any_accepted: bool = False  # one accepted item is enough
+    aggregation: Literal["sum", "avg", "min", "max", "pass-fail"] = "sum"
+    max_score: Score | None = None  # None is unbounded
+    # For a puzzle whose checker gives no score. None is its part of `max_score`.
+    accept_score: Score | None = 1
+    reject_score: Score = 0
+    forfeits: bool = False  # once rejected, the whole group scores `reject_score`
 
 
 class ProblemMethod(msgspec.Struct, frozen=True, kw_only=True):
@@ -224,6 +243,7 @@ class ProblemMethod(msgspec.Struct, frozen=True, kw_only=True):
     objective: Objective  # of a puzzle's own score
     attempts: int = 1  # on each puzzle, of which the worst counts
     groups: Mapping[str, Score] = {}
+    grading: Group | None = None  # a package's, in place of the puzzles' and the groups' points
 
 
 class LatePenalty(msgspec.Struct, frozen=True, kw_only=True):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from judge.building.includes import plan_with_includes
 from judge.building.planning import plan
 from judge.building.projects import cargo, java, native, scripts
 from judge.building.projects.mending import mended
@@ -54,10 +55,18 @@ def read_files(found: FoundEntry, rules: EntryRules) -> Tree:
 
 def entry_of(name: str, files: Tree, rules: EntryRules, *, is_whole: bool = False) -> Entry:
     """`is_whole` says that the files may be for any of several problems, or for none."""
-    manifest, source = split_manifest(files)
+    return planned_entry(name, *split_manifest(files), rules, is_whole=is_whole)
+
+
+def planned_entry(
+    name: str, manifest: Manifest, source: Tree, rules: EntryRules, *, is_whole: bool = False
+) -> Entry:
     if pick := _pick(source, manifest, rules, is_whole):
         manifest = Manifest(author=manifest.author, language=pick.language.name, main=pick.main)
         source = Tree({p: f for p, f in source.files.items() if not p.lower().endswith("makefile")})
+    author = manifest.author and printable(manifest.author)
+    if rules.includes and (whole := plan_with_includes(source, manifest, rules)):
+        return Entry(name, author, *whole)  # narrowing could leave a driver out
     source, recipe = plan(source, manifest, rules)
     narrowed = _NARROWERS.get(recipe.language.name)
     if narrowed and not (recipe.own_build or recipe.own_run):
@@ -65,7 +74,7 @@ def entry_of(name: str, files: Tree, rules: EntryRules, *, is_whole: bool = Fals
         source, recipe = narrowed(source, recipe, start)
         projects = (p for p in source.files if _PROJECT_FILE.fullmatch(posixpath.basename(p)))
         recipe = replace(recipe, unread=min(projects, key=len, default=None))
-    return Entry(name, manifest.author and printable(manifest.author), source, recipe)
+    return Entry(name, author, source, recipe)
 
 
 def _pick(source: Tree, manifest: Manifest, rules: EntryRules, is_whole: bool) -> Pick | None:

@@ -87,7 +87,8 @@ def plan_sample(text: str, language: Language, support: Tree | None) -> tuple[Tr
 
 def _fixed_name(content: bytes, suffix: str) -> str:
     """What a lone source file is called in the sandbox."""
-    return java_file_name(content) if suffix == ".java" else f"main{suffix}"
+    usual = ".py" if suffix == ".py3" else suffix  # Python's syntax check passes over any other
+    return java_file_name(content) if suffix == ".java" else f"main{usual}"
 
 
 def _make_command(source: Tree) -> str | None:

@@ -1,5 +1,7 @@
 """The command line: one module a command, imported only when it is called."""
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -85,6 +87,7 @@ def _interrupt(*_: object) -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Python's last collection of garbage can take a tenth of a second
     for number in _STOP_SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _interrupt)

@@ -54,7 +54,7 @@ def command(out: Path, fingerprint: str | None, sandbox: str) -> None:
         click.echo("  is that of a later kit; the one you gave is of the same puzzles")
     click.echo(f"Verdicts: {report.checked} worked out again from the answers")
     if report.on_trust:
-        click.echo(f"  {report.on_trust} more taken on trust: failures with no published answer")
+        click.echo(f"  {report.on_trust} more taken on trust: runs with no answer to check")
     entries = counted(report.entries, "entry", "entries")
     click.echo(f"Ranks: of {entries}, worked out again from the scores, samples and rulings")
     if report.seals_settings:

@@ -32,7 +32,7 @@ def command(puzzles: Path | None) -> None:
 
     Changes nothing. Exits with 3 if entries cannot be isolated here.
     """
-    contest = open_contest(puzzles, part="sample")
+    contest = open_contest(puzzles, part="sample", needs_puzzles=False)
     machine = describe_machine()
     click.echo(f"judge {machine.judge} on {machine.system}")
     click.echo(f"{machine.processor}, {machine.cores} cores, {machine.memory_mb} MB")

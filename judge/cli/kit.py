@@ -4,8 +4,11 @@ from pathlib import Path
 
 import click
 
+from judge.cli.shared.judging import sandbox_option, with_time_limits
 from judge.cli.shared.options import announce, puzzles_option, warn
 from judge.contest.load import verify_contest
+from judge.contest.package.time_limit import lacking_time_limits
+from judge.contest.seal import has_sealed_puzzles, read_seal
 from judge.files.printable import printable
 from judge.organising.kit import RULES_FILE, write_kit
 from judge.report.wording import counted
@@ -14,7 +17,8 @@ from judge.report.wording import counted
 @click.command("kit")
 @click.argument("out", type=click.Path(path_type=Path))
 @puzzles_option
-def command(out: Path, puzzles: Path | None) -> None:
+@sandbox_option
+def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
     """Write the rules, the samples and a fingerprint into the folder OUT.
 
     The fingerprint seals the secret puzzles, and every setting that decides a score or a rank.
@@ -22,13 +26,17 @@ def command(out: Path, puzzles: Path | None) -> None:
     """
     contest, samples, _ = verify_contest(puzzles)
     announce(contest)
+    if lacking_time_limits(contest):
+        last = read_seal(contest)
+        still_holds = last is not None and has_sealed_puzzles(contest, last)
+        contest = with_time_limits(contest, sandbox, last if still_holds else None)
     kit = write_kit(contest, samples, out)
     if kit.changes:
         changes = f"have changed since the last kit ({', '.join(kit.changes)})"
         warn(f"the puzzles or rules {changes}; give every entrant this one")
     written = f"{RULES_FILE} and {counted(len(samples.puzzles), 'sample')}"
     click.echo(f"Wrote {written} to {printable(str(out))}.")
-    if any(problem.checker for problem in contest.problems):
+    if any(problem.own_checker for problem in contest.problems):
         click.echo("It holds the checker's source and the samples' answers, for `judge validate`.")
     click.echo(f"Fingerprint: {kit.fingerprint}")
     if kit.also_valid:

@@ -4,7 +4,13 @@ from pathlib import Path
 
 import click
 
-from judge.cli.shared.judging import json_option, judge_entries, sandbox_option, show
+from judge.cli.shared.judging import (
+    json_option,
+    judge_entries,
+    sandbox_option,
+    show,
+    with_promised_limits,
+)
 from judge.cli.shared.options import open_contest, part_named, puzzles_option, results_option, warn
 from judge.contest.seal import settings_against_seal
 from judge.courses.downloads import find_entrants
@@ -86,6 +92,7 @@ def command(
         remedy = "put source files, folders or archives in it"
         raise InputError(*faults, Fault(entries, None, "holds no entries", remedy))
 
+    contest = with_promised_limits(contest, sandbox)
     names = frozenset(each.name for each in found)
     options = Options(
         rounds=rounds,

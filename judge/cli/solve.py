@@ -3,8 +3,6 @@
 Loading code takes longer than finding a ladder, so each subcommand imports its own.
 """
 
-import atexit
-import gc
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -30,8 +28,6 @@ _LINES_PER_WRITE = 4096
 def command(context: click.Context) -> None:
     """Solve a word puzzle. "There is none" is an answer, with status 0."""
     context.with_resource(_solver_errors_as_ours())
-    # Python's last collection of garbage would take longer than the search for a ladder.
-    atexit.register(gc.freeze)
 
 
 def _shared_options(callback: _Callback) -> _Callback:

@@ -9,6 +9,7 @@ import click
 from judge.cli import EXIT_NOT_ACCEPTED
 from judge.cli.shared.judging import (
     exit_unless_accepted,
+    has_samples,
     json_option,
     sandbox_option,
     show,
@@ -18,7 +19,7 @@ from judge.cli.shared.options import open_contest, problem_option, puzzles_optio
 from judge.organising import reply
 from judge.organising.admission import LateError, admit
 from judge.organising.received import read_moment
-from judge.report.as_json import as_json, refusal_json
+from judge.report.as_json import as_json, refusal_json, untried_json
 from judge.report.system_test import system_test
 
 
@@ -67,7 +68,7 @@ def command(
     Of an entry's submissions the last one received counts, even if it is broken, and all are kept.
     Exits with 1 if it is refused as late, or is not accepted.
     """
-    contest = open_contest(puzzles, part="sample")
+    contest = open_contest(puzzles, part="sample", needs_puzzles=False)
     title, now = contest.settings.title, datetime.now().astimezone()
     received = received or now.replace(microsecond=0)
     try:
@@ -94,6 +95,10 @@ def command(
         warn(f"the entry that it replaces was not one that had been submitted; it is now {each}")
     if not wants_json:
         show(reply.acknowledgement(filing, contest.settings))
+    if not has_samples(contest, filing.found):
+        untried = "It was not tried, since the problem has no samples to judge."
+        click.echo(untried_json(reply.receipt_keys(filing)) if wants_json else untried)
+        return
     judged = try_on_samples(contest, filing.found, level=sandbox, hidden=[filing.entries.resolve()])
     [row] = judged.standings
     if wants_json:

@@ -6,12 +6,15 @@ import click
 
 from judge.cli.shared.judging import (
     exit_unless_accepted,
+    has_samples,
     json_option,
     sandbox_option,
     show,
     try_on_samples,
 )
 from judge.cli.shared.options import open_contest, problem_option, puzzles_option
+from judge.contest.package.public import NOT_JUDGED
+from judge.errors import Fault, InputError
 from judge.organising.admission import entry_at
 from judge.report.as_json import as_json
 from judge.report.system_test import system_test
@@ -32,6 +35,9 @@ def command(
     """
     contest = open_contest(puzzles, part="sample")
     found = entry_at(entry, contest, problem)
+    if not has_samples(contest, found):
+        lack = f"is for a problem that has no samples, or that {NOT_JUDGED}"
+        raise InputError(Fault(entry, None, lack, "send it to the organiser"))
     judged = try_on_samples(contest, found, level=sandbox)
     [row] = judged.standings
     if wants_json:

@@ -1,19 +1,27 @@
 """`judge verify`: the contest's own files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
 
 import click
 
-from judge.cli.shared.judging import sandbox_option
+from judge.cli.shared.judging import host_for, json_option, sandbox_option, show
 from judge.cli.shared.options import announce, puzzles_option, warn
-from judge.contest.load import verify_contest
+from judge.contest.findings import Findings
+from judge.contest.load import Verified, verify_contest
 from judge.contest.model import Contest, Problem
+from judge.errors import HostError, InputError
 from judge.games.base import Puzzle
 from judge.organising.checker_trial import open_check, weaknesses
+from judge.organising.verifying.package import verify_package
+from judge.report.as_json import verification_json
+from judge.report.progress_bar import progress_bar
 from judge.report.scoring_words import how_scored
+from judge.report.verification import Verification, package_table
 from judge.report.wording import number
+from judge.scoring.doubts import some_of
 from judge.scoring.numbers import total
 
 _HEADINGS = ("Secret puzzles", "Samples", "Provisional puzzles")
@@ -23,37 +31,87 @@ _LISTED = 50
 @click.command("verify")
 @puzzles_option
 @sandbox_option
-def command(puzzles: Path | None, sandbox: str) -> None:
+@click.option("--no-data", is_flag=True, help="Try only a package's submissions, and not its data.")
+@json_option
+def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool) -> None:
     """Report every fault in a contest's files.
 
     Checks contest.yaml, all the puzzles and each stated par, and that no sample or provisional
     puzzle gives a secret one away. A contest's own checker is built, and tried on broken outputs.
-    Exits with 2 if there is a fault.
+
+    Of a problem package it runs the input validators, derives any time limit that is not stated,
+    and holds each submission to its expected verdict. Exits with 2 if there is a fault.
     """
-    verified = verify_contest(puzzles)
-    announce(verified.secret)
-    with open_check(verified.secret, sandbox) as check:
+    findings, packages, told = Findings(), list[Verification](), list[str]()
+    try:
+        verified = verify_contest(puzzles)
+        announce(contest := verified.secret)
+        told += contest.warnings
+        _try_checkers(verified, sandbox, findings)
+        if any(each.package for each in contest.problems):
+            packages = _try_packages(contest, sandbox, findings, with_data=not no_data)
+    except InputError as error:
+        findings.faults += error.faults
+    else:
         for secret, *others in zip(*(each.problems for each in verified), strict=True):
-            everything = [puzzle for each in (secret, *others) for puzzle in each.puzzles]
-            for weakness in weaknesses(check, secret, everything) if secret.checker else ():
-                warn(weakness)
-            _describe(secret, verified.secret)
-            width = max(len(puzzle.id) for puzzle in everything)
-            with_par = secret.game.scored and any(each.par is not None for each in everything)
-            for heading, problem in zip(_HEADINGS, (secret, *others), strict=True):
-                if problem.puzzles or heading == "Samples":
-                    _list(heading, problem.puzzles, width, with_par)
-    click.echo("No faults.")
+            if not (wants_json or secret.package):
+                _describe(secret, contest)
+                _list_parts([secret, *others])
+    warnings = [each for each in dict.fromkeys(findings.warnings) if each not in told]
+    for warning in warnings:
+        warn(warning)
+    if wants_json:
+        click.echo(verification_json(packages, findings.faults, [*told, *warnings]))
+    else:
+        for each in packages:
+            show(package_table(each))
+    findings.raise_faults()
+    results = (submission for each in packages for submission in each.submissions)
+    if unjudged := [each.path for each in results if each.ok is None and each.verdict]:
+        raise HostError(f"a fault of this host left {some_of(unjudged)} unjudged", "try again")
+    if not wants_json:
+        click.echo("No faults.")
+
+
+def _try_checkers(verified: Verified, level: str, findings: Findings) -> None:
+    own = tuple(each for each in verified.secret.problems if not each.package)
+    with open_check(replace(verified.secret, problems=own), level) as check:
+        for secret, *others in zip(*(each.problems for each in verified), strict=True):
+            if secret.own_checker and not secret.has_dialogue:
+                everything = [puzzle for each in (secret, *others) for puzzle in each.puzzles]
+                findings.warnings += weaknesses(check, secret, everything)
+
+
+def _try_packages(
+    contest: Contest, level: str, findings: Findings, *, with_data: bool
+) -> list[Verification]:
+    found = []
+    with host_for(contest, level) as host, progress_bar() as progress:
+        for problem in (each for each in contest.problems if each.package):
+            try:
+                found.append(verify_package(problem, host, findings, progress, with_data=with_data))
+            except InputError as error:
+                findings.faults += error.faults
+    return found
+
+
+def _list_parts(parts: Sequence[Problem]) -> None:
+    everything = [puzzle for each in parts for puzzle in each.puzzles]
+    width = max(len(puzzle.id) for puzzle in everything)
+    with_par = parts[0].game.scored and any(each.par is not None for each in everything)
+    for heading, problem in zip(_HEADINGS, parts, strict=True):
+        if problem.puzzles or heading == "Samples":
+            _list(heading, problem.puzzles, width, with_par)
 
 
 def _describe(problem: Problem, contest: Contest) -> None:
     if problem.id:
         click.echo(f"Problem {problem.id}: {problem.game.name}")
     is_totalled = problem.settings.scoring == "total"
-    if problem.checker:
+    if problem.own_checker:
         best = "lowest" if problem.game.objective == "min" else "highest"
         wins = f"; the {best} total wins" * is_totalled
-        click.echo(f"Checker: {problem.checker.recipe.language.title}{wins}")
+        click.echo(f"Checker: {problem.own_checker.recipe.language.title}{wins}")
     if not is_totalled:
         click.echo(fill(how_scored(problem.method(), problem.info(), contest.puzzle_infos()), 80))
 

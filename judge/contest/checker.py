@@ -13,18 +13,33 @@ from judge.entries.policy import EntryPolicy, rules_for
 from judge.entries.source import read_unsifted
 from judge.errors import Fault, InputError
 from judge.files.tree import Digest, Tree, digest_of
+from judge.sandbox.command import Limits
+
+# Generous, since a checker that is stopped leaves an entry unjudged.
+CHECKER_LIMITS = Limits(
+    cpu_seconds=60,
+    wall_seconds=120,
+    memory_mb=2048,
+    output_kb=8192,
+    processes=64,
+    open_files=256,
+    scratch_mb=64,
+)
 
 
 class Checker(msgspec.Struct, frozen=True, kw_only=True):
     path: str  # for messages only
+    name: str = ""  # by which a problem package refers to it
     files: Tree  # as the organiser wrote them, to be handed on
     source: Tree  # as they are built
     recipe: Recipe
+    limits: Limits = CHECKER_LIMITS
+    passes: int = 1  # the most runs of an entry that it may ask for on one puzzle
 
     @property
     def key(self) -> Digest:
         """Of all that decides what it does, for the cache."""
-        return digest_of(self.source.digest, self.recipe)
+        return digest_of(self.name, self.source.digest, self.recipe, self.limits, self.passes)
 
 
 def read_checker(folder: Path, name: str) -> Checker:
@@ -43,7 +58,7 @@ def read_checker(folder: Path, name: str) -> Checker:
     try:
         files = read_unsifted(path.resolve(), free)
         manifest, source = split_manifest(files)
-        source, recipe = plan(source, _with_scripts(manifest, source), free)
+        source, recipe = plan(source, with_scripts(manifest, source), free)
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"
         raise InputError(Fault(path, None, problem, "make it and all in it readable")) from None
@@ -52,7 +67,7 @@ def read_checker(folder: Path, name: str) -> Checker:
     return Checker(path=str(path), files=files, source=source, recipe=recipe)
 
 
-def _with_scripts(manifest: Manifest, source: Tree) -> Manifest:
+def with_scripts(manifest: Manifest, source: Tree) -> Manifest:
     """The ICPC's format lets a folder bring scripts called `build` and `run`."""
     if manifest.build or manifest.run or not {"build", "run"} & source.files.keys():
         return manifest

@@ -7,15 +7,18 @@ import yaml
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.format_1 import without_later_keys
 from judge.contest.model import Contest, Problem
+from judge.contest.package.public import public_files
+from judge.contest.package.settings import DECIDED_KEYS
 from judge.contest.settings import CONTEST_KEYS
 from judge.contest.values import plain_values
 from judge.entries.policy import NAMING_KEYS
 from judge.files.blob import Blob
 from judge.files.tree import Tree
-from judge.files.versioned import FORMAT
+from judge.languages.language import is_optional
 
 SUPPORT_FOLDER = "support"
 CHECKER_FOLDER = "checker"
+PACKAGE_FOLDER = "package"
 
 
 def puzzle_files(contest: Contest, folder: str = "") -> dict[str, Blob]:
@@ -23,13 +26,38 @@ def puzzle_files(contest: Contest, folder: str = "") -> dict[str, Blob]:
     return {
         problem.within(folder + name): blob
         for problem, puzzle in contest.puzzles_by_problem()
+        if not problem.package
         for name, blob in problem.game.export(puzzle).items()
     }
 
 
+def package_files(contest: Contest) -> dict[str, Blob]:
+    """All that judging needs of each package, as it is."""
+    return {
+        problem.within(f"{PACKAGE_FOLDER}/{name}"): blob
+        for problem in contest.problems
+        if problem.package
+        for name, blob in {**problem.package.common_files, **problem.package.data_files}.items()
+    }
+
+
+def public_package_files(samples: Contest) -> dict[str, Blob]:
+    """A package's validators and included files are its judges' own."""
+    return {
+        problem.within(f"{PACKAGE_FOLDER}/{name}"): blob
+        for problem in samples.problems
+        if problem.package
+        for name, blob in public_files(
+            problem.package,
+            problem.settings.title,
+            is_judged_by_them=not (problem.checkers or problem.rules.includes),
+        ).items()
+    }
+
+
 def checker_files(contest: Contest) -> dict[str, Blob]:
-    trees = {p.within(CHECKER_FOLDER): p.checker.files for p in contest.problems if p.checker}
-    return _beneath(trees)
+    checkers = {each.within(CHECKER_FOLDER): each.own_checker for each in contest.problems}
+    return _beneath({folder: each.files for folder, each in checkers.items() if each})
 
 
 def support_files(contest: Contest) -> dict[str, Blob]:
@@ -50,13 +78,20 @@ def settings_files(contest: Contest, *, with_support: bool = False) -> dict[str,
         files.setdefault(problem.within(SETTINGS_FILE), {}).update(_own_keys(problem, with_support))
     # An entrant with an older judge can use the kit, or else is told to upgrade.
     first = contest.problems[0]
-    is_new = first.id or (first.game.name == "custom" and first.checker is None)
+    needs_3 = any(map(_needs_format_3, contest.problems))
+    is_new = needs_3 or first.id or (first.game.name == "custom" and not first.checkers)
     older = None if is_new else without_later_keys(files[SETTINGS_FILE])
-    files[SETTINGS_FILE] = (older or files[SETTINGS_FILE]) | {"format": 1 if older else FORMAT}
+    version = 1 if older else 3 if needs_3 else 2
+    files[SETTINGS_FILE] = (older or files[SETTINGS_FILE]) | {"format": version}
     return {
         name: Blob.of(yaml.safe_dump(keys, allow_unicode=True, sort_keys=False).encode())
         for name, keys in files.items()
     }
+
+
+def _needs_format_3(problem: Problem) -> bool:
+    asks_for_a_language = any(map(is_optional, problem.rules.known))
+    return bool(problem.package) or problem.settings.interactive or asks_for_a_language
 
 
 def _own_keys(problem: Problem, with_support: bool) -> dict[str, Any]:
@@ -69,7 +104,12 @@ def _own_keys(problem: Problem, with_support: bool) -> dict[str, Any]:
             # Entrants' machines need not have a tool where the organiser's does.
             names = [each.rpartition("/")[2] for each in programs]
             programs[:] = dict.fromkeys(programs + names)
-    if problem.checker:
+    if not problem.settings.interactive:
+        del keys["interactive"]
+    if problem.package:
+        keys = {k: v for k, v in keys.items() if k not in DECIDED_KEYS}
+        keys["package"] = PACKAGE_FOLDER
+    if problem.own_checker:
         keys["checker"] = CHECKER_FOLDER
     if with_support and problem.support:
         keys["support_files"] = [SUPPORT_FOLDER]

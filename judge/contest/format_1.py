@@ -56,7 +56,7 @@ def changed_settings(digests: SettingValues, contest: Contest) -> list[str]:
     released = {key: _as_released(getattr(contest.settings, key)) for key in digests}
     named_by_digest = {
         "support_files": problem.support and problem.support.digest,
-        "checker": problem.checker and _checker_digest(problem.checker),
+        "checker": problem.own_checker and _checker_digest(problem.own_checker),
     }
     keys = [
         key for key, now in (released | named_by_digest).items() if digest_of(now) != digests[key]
@@ -81,9 +81,9 @@ def puzzle_digests(contest: Contest) -> Mapping[str, str]:
     problem = contest.problems[0]
     game = problem.game.name
     digests = {puzzle.id: _puzzle_digest(game, puzzle) for puzzle in problem.puzzles}
-    if problem.checker is None:
+    if problem.own_checker is None:
         return digests
-    checker = _checker_digest(problem.checker)
+    checker = _checker_digest(problem.own_checker)
     return {id_: digest_of(digest, checker) for id_, digest in digests.items()}
 
 

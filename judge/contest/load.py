@@ -1,5 +1,7 @@
 """Loading a contest, with all the faults of its files found in one pass."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
@@ -11,13 +13,15 @@ from judge.contest.findings import Findings
 from judge.contest.folder import (
     DEFAULT_FOLDER,
     PART_FOLDERS,
-    SAMPLE_FOLDER,
     Listing,
     builtin_folder,
     open_folder,
 )
 from judge.contest.leaks import exposures, kit_leaks, repeats
+from judge.contest.loader import Loader
 from judge.contest.model import Contest
+from judge.contest.package.files import ZIP_SUFFIXES, is_package
+from judge.contest.package.loader import PackageLoader
 from judge.contest.problem_loader import ProblemLoader
 from judge.contest.settings import CONTEST_KEYS, Settings
 from judge.entries.entrant import policy_for_all
@@ -39,14 +43,15 @@ class Verified(NamedTuple):
     provisional: Contest
 
 
-def load_contest(folder: Path | None, *, part: Part) -> Contest:
+def load_contest(folder: Path | None, *, part: Part, needs_puzzles: bool = True) -> Contest:
     """`None` means ./puzzles, else the built-in contest.
 
     Hidden puzzles are checked together with the samples. No other part is opened, or needs to be
-    there.
+    there. A package need not have samples, and unless one `needs_puzzles`, that is no fault.
     """
     loader = _Loader(folder)
-    loader.read(part, required=True)
+    has_package = any(isinstance(each, PackageLoader) for each in loader.problems)
+    loader.read(part, required=needs_puzzles or not has_package)
     if part != "sample":
         loader.read("sample", required=False)
         # A leak has happened by the time of a run, and does not make its verdicts wrong.
@@ -63,32 +68,42 @@ def verify_contest(folder: Path | None) -> Verified:
     loader.warn_of_oddities()
     for problem in loader.problems:
         if not problem.parts["sample"]:
-            place = problem.folder / SAMPLE_FOLDER
+            place = problem.lack_of("sample").path
             warning = f"{place} has no puzzles, so `judge validate` cannot be used"
             loader.findings.warnings.append(warning)
     return Verified(*loader.contests("secret", "sample", "provisional"))
+
+
+class _GivenUpError(InputError):
+    """On one problem, with all the faults found so far."""
+
+
+def _open(path: Path) -> tuple[Path, Listing]:
+    """No contest.yaml is read in a package: it could name programs to start on this host."""
+    return (path, Listing()) if is_package(path) else open_folder(path)
 
 
 class _Loader:
     def __init__(self, folder: Path | None) -> None:
         self._builtin = folder is None and not DEFAULT_FOLDER.is_dir()
         folder = builtin_folder() if self._builtin else folder or DEFAULT_FOLDER
-        if not folder.is_dir():
+        if not (folder.is_dir() or is_package(folder)):
             problem = "is not a folder" if folder.exists() else "there is no such folder"
-            raise InputError(Fault(folder, None, problem, "name the folder of the puzzles"))
+            raise InputError(Fault(folder, None, problem, "name a contest's folder, or a package"))
         self.findings = findings = Findings()
-        self._folder, listing = open_folder(folder)
+        self._folder, listing = _open(folder)
         document = findings.read_settings(self._folder, listing.settings)
         findings.faults += document.faults
         settings = document.value or Settings()
         if document.states("problems") and findings.faults:
             findings.raise_faults()  # every problem would inherit them
+        self.problems: Sequence[Loader]
         if settings.problems:
             self.problems = self._several(document, settings, listing)
             title = one_line(settings.title) if document.text("title") else "A contest"
             self._settings = msgspec.structs.replace(settings, title=title)
         else:
-            self.problems = [ProblemLoader(self._folder, listing, document, settings, findings)]
+            self.problems = [self._loader(self._folder, listing, document, settings)]
             self._settings = self.problems[0].settings
         self._rulings = self._read_rulings(document)
         games = [problem.game for problem in self.problems]
@@ -169,9 +184,12 @@ class _Loader:
 
     def _several(
         self, document: Document[Settings], settings: Settings, listing: Listing
-    ) -> list[ProblemLoader]:
+    ) -> list[Loader]:
         findings = self.findings
         findings.refuse(document, *id_conflicts(settings.problems))
+        if settings.package:
+            problem, remedy = "package is for a contest of one problem", "list it under problems"
+            findings.refuse(document, InvalidValueError(problem, remedy, ("package",)))
         findings.raise_faults()
         remedy = "move it into a problem's folder"
         strays = [
@@ -184,8 +202,10 @@ class _Loader:
         )
         problems = []
         for id_ in settings.problems:
-            if (self._folder / id_).is_dir():
-                problems.append(self._problem(id_, document, settings))
+            places = (self._folder / f"{id_}{suffix}" for suffix in ("", *ZIP_SUFFIXES))
+            if place := next((each for each in places if each.is_dir() or is_package(each)), None):
+                with suppress(_GivenUpError):
+                    problems.append(self._problem(id_, place, document, settings))
             else:
                 problem, remedy = f"there is no folder '{id_}'", "make it beside this file"
                 findings.refuse(document, InvalidValueError(problem, remedy, ("problems", id_)))
@@ -193,9 +213,11 @@ class _Loader:
             findings.raise_faults()
         return problems
 
-    def _problem(self, id_: str, parent: Document[Settings], contest: Settings) -> ProblemLoader:
+    def _problem(
+        self, id_: str, place: Path, parent: Document[Settings], contest: Settings
+    ) -> Loader:
         findings = self.findings
-        folder, listing = open_folder(self._folder / id_)
+        folder, listing = _open(place)
         own = findings.read_settings(folder, listing.settings)
         document = inheriting(own, parent, Settings, but=("title", *CONTEST_KEYS))
         findings.faults += document.faults
@@ -206,7 +228,9 @@ class _Loader:
                 error = InvalidValueError(f"{key} is for a contest, not a problem", remedy, (key,))
                 note = findings.warn if key in _HARMLESS_IN_A_PROBLEM else findings.refuse
                 note(document, error)
-        if settings.scoring == "total" and document.stating("scoring").states("scoring"):
+        is_a_package = settings.package or is_package(folder)
+        is_stated = document.stating("scoring").states("scoring")
+        if settings.scoring == "total" and is_stated and not is_a_package:
             problem = "totals of several problems cannot be added up"
             remedy = "set 'scoring: points' or 'scoring: relative'"
             findings.refuse(document, InvalidValueError(problem, remedy, ("scoring",)))
@@ -215,7 +239,28 @@ class _Loader:
             scoring="points" if settings.scoring == "total" else settings.scoring,
             **{key: getattr(Settings(), key) for key in CONTEST_KEYS},
         )
-        return ProblemLoader(folder, listing, document, settings, findings, id_)
+        return self._loader(folder, listing, document, settings, id_)
+
+    def _loader(
+        self,
+        folder: Path,
+        listing: Listing,
+        document: Document[Settings],
+        settings: Settings,
+        id_: str = "",
+    ) -> Loader:
+        findings = self.findings
+        if not (settings.package or is_package(folder)):
+            return ProblemLoader(folder, listing, document, settings, findings, id_)
+        problem, remedy = "is not read, since the puzzles are the package's", "remove it"
+        findings.faults += (Fault(path, None, problem, remedy) for path in listing.puzzles)
+        try:
+            return PackageLoader(
+                folder / (settings.package or ""), document, settings, findings, id_
+            )
+        except InputError as error:
+            findings.faults += error.faults
+            raise _GivenUpError(*dict.fromkeys(findings.faults)) from None
 
     def _read_rulings(self, document: Document[Settings]) -> dict[Ruling, int | None]:
         """An entry may have any number of adjustments, and one other ruling."""

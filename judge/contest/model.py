@@ -6,6 +6,7 @@ from pathlib import Path
 
 from judge.contest.checker import Checker
 from judge.contest.folder import SETTINGS_FILE
+from judge.contest.package.package import Package
 from judge.contest.settings import Settings
 from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, did_you_mean
@@ -15,6 +16,7 @@ from judge.games.base import Game, Puzzle
 from judge.results import (
     LEAST_ROUNDS,
     METHOD_VERSION,
+    Group,
     Method,
     Part,
     ProblemInfo,
@@ -33,10 +35,22 @@ class Problem:
     folder: Path
     settings: Settings  # with the keys that it inherits
     game: Game
-    checker: Checker | None  # the organiser's own
+    checkers: tuple[Checker, ...]  # the organiser's own; only a package can have several
     rules: EntryRules
     support: Tree | None
     puzzles: tuple[Puzzle, ...]  # of one part
+    grading: Group | None = None
+    package: Package | None = None  # if it was read from one
+
+    @property
+    def own_checker(self) -> Checker | None:
+        """The one that contest.yaml names."""
+        return self.checkers[0] if self.settings.checker else None
+
+    @property
+    def has_dialogue(self) -> bool:
+        """If so, its checker takes part in each run, and no one output is an entry's answer."""
+        return self.settings.interactive or any(each.passes > 1 for each in self.checkers)
 
     def within(self, name: str) -> str:
         """A puzzle's id, a key or a path, as the whole contest knows it."""
@@ -44,13 +58,15 @@ class Problem:
 
     def method(self) -> ProblemMethod:
         settings = self.settings
+        groups = {name: whole_if_possible(points) for name, points in settings.groups.items()}
         return ProblemMethod(
             id=self.id,
             worth=self.worth,
             scoring=settings.scoring,
             objective=self.game.objective,
             attempts=settings.attempts,
-            groups={name: whole_if_possible(points) for name, points in settings.groups.items()},
+            groups=_highest_scores(self.grading) if self.grading else groups,
+            grading=self.grading,
         )
 
     def info(self) -> ProblemInfo:
@@ -61,7 +77,7 @@ class Problem:
             game=game.name,
             unit=game.unit,
             scored=game.scored,
-            has_checker=self.checker is not None,
+            has_checker=bool(self.checkers),
         )
 
     def puzzle_info(self, puzzle: Puzzle) -> PuzzleInfo:
@@ -77,7 +93,7 @@ class Problem:
 
 @dataclass(frozen=True, kw_only=True)
 class Contest:
-    folder: Path  # the one with contest.yaml, whichever part was loaded
+    folder: Path  # the one with contest.yaml, whichever part was loaded; or a package by itself
     builtin: bool
     part: Part
     settings: Settings
@@ -85,6 +101,15 @@ class Contest:
     problems: tuple[Problem, ...]
     rulings: Mapping[Ruling, int | None]  # each with its line in contest.yaml
     warnings: tuple[str, ...]
+
+    @property
+    def is_a_package(self) -> bool:
+        return any(each.package and each.folder == self.folder for each in self.problems)
+
+    @property
+    def settings_path(self) -> Path:
+        """For messages."""
+        return self.folder if self.is_a_package else self.folder / SETTINGS_FILE
 
     @property
     def in_play(self) -> tuple[Problem, ...]:
@@ -139,7 +164,7 @@ class Contest:
         ids = self.rules.problems
         remedy = did_you_mean(id_, ids, f"use one of {', '.join(ids)}" if ids else "name none")
         trouble = f"has no problem '{printable(id_[:40])}'" if ids else "has only one problem"
-        raise InputError(Fault(self.folder / SETTINGS_FILE, None, trouble, remedy))
+        raise InputError(Fault(self.settings_path, None, trouble, remedy))
 
     def only(self, problem: Problem) -> "Contest":
         return replace(self, problems=(problem,))
@@ -149,4 +174,14 @@ class Contest:
         return tuple(each for each in self.rulings if self.part == "secret" or each.sets_aside)
 
     def ruling_fault(self, ruling: Ruling, problem: str, remedy: str) -> Fault:
-        return Fault(self.folder / SETTINGS_FILE, self.rulings[ruling], problem, remedy)
+        return Fault(self.settings_path, self.rulings[ruling], problem, remedy)
+
+
+def _highest_scores(group: Group) -> dict[str, Score]:
+    """Of the groups beneath it, for showing. 1 stands for a score that has no bound."""
+    scores: dict[str, Score] = {}
+    for item in group.items:
+        if isinstance(item, Group):
+            scores[item.name] = 1 if item.max_score is None else item.max_score
+            scores |= _highest_scores(item)
+    return scores

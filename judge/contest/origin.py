@@ -7,6 +7,7 @@ from pathlib import Path
 from judge.contest import format_1
 from judge.contest.folder import builtin_folder
 from judge.contest.model import Contest
+from judge.contest.package.data import GROUP_FILES
 from judge.contest.values import changed_keys, deciding_values
 from judge.errors import Fault, InputError
 from judge.files.tree import Digest, digest_of
@@ -24,7 +25,8 @@ def origin_of(contest: Contest, entries: Path | None, store: Path | None) -> Ori
         puzzles={
             problem.within(puzzle.id): _name_of(puzzle)
             for problem, puzzle in contest.puzzles_by_problem()
-        },
+        }
+        | _grading_files(contest),
         settings=deciding_values(contest),
     )
 
@@ -46,7 +48,7 @@ def changes_since(origin: Origin, contest: Contest) -> list[str]:
 def recorded_folder(origin: Origin, store: Path) -> Path:
     if not origin.folders:
         return builtin_folder()
-    if (folder := find_again(origin.folders, store)).is_dir():
+    if (folder := find_again(origin.folders, store)).exists():
         return folder
     problem = "the contest that was judged is no longer here"
     raise InputError(Fault(folder, None, problem, "say where it is with --puzzles"))
@@ -64,6 +66,17 @@ def _name_of(puzzle: Puzzle) -> Digest:
     if puzzle.points is None and puzzle.group is None:
         return puzzle.digest
     return digest_of(puzzle.digest, puzzle.points, puzzle.group)
+
+
+def _grading_files(contest: Contest) -> dict[str, str]:
+    """Those of a package, which say what its test cases earn."""
+    return {
+        problem.within(name): blob.sha256
+        for problem in contest.problems
+        if problem.package
+        for name, blob in problem.package.data_files.items()
+        if name.endswith(GROUP_FILES)
+    }
 
 
 def _places(folder: Path, store: Path | None) -> tuple[bytes, ...]:

@@ -1,6 +1,5 @@
-"""Loading one problem: its settings, game, checker, support files and puzzles."""
+"""Loading a problem's folder: its settings, game, checker, support files and puzzles."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -18,13 +17,12 @@ from judge.contest.folder import (
     list_folder,
     natural_order,
 )
+from judge.contest.loader import Loader
 from judge.contest.model import Problem
 from judge.contest.settings import Settings
-from judge.contest.support import read_support
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
 from judge.files.text import one_line
-from judge.files.tree import Tree
 from judge.files.yaml import Document
 from judge.games.base import Game, Puzzle
 from judge.games.registry import GAMES
@@ -34,12 +32,10 @@ _MAX_ID_BYTES = 250  # so that ID.yaml can name a file
 _GAME_KEYS = sorted({key for game in GAMES.values() for key in game.keys})
 
 # To ignore one of these would be to judge another contest than the organiser meant.
-_DECISIVE_KEYS = ("checker", "checker_args", "objective")
+_DECISIVE_KEYS = ("checker", "checker_args", "interactive", "objective")
 
 
-class ProblemLoader:
-    """Adds its faults to `findings`, and goes on with defaults wherever that can find more."""
-
+class ProblemLoader(Loader):
     def __init__(
         self,
         folder: Path,
@@ -49,15 +45,14 @@ class ProblemLoader:
         findings: Findings,
         id_: str = "",
     ) -> None:
-        self.folder, self.id = folder, id_
-        self._listing, self._document, self._findings = listing, document, findings
+        super().__init__(folder, document, findings, id_)
+        self._listing = listing
         self.settings, self.game = self._settings_and_game(settings)
         findings.refuse(document, *scoring_conflicts(self.settings), *self.game.setting_faults())
         self.rules = self._entry_rules()
         self._support = self._read_support()
         self._checker = self._read_checker()
         self._warn_of_odd_settings()
-        self.parts: dict[Part, dict[Path, Puzzle]] = {}
 
     def problem(self, part: Part, worth: Score | None) -> Problem:
         return Problem(
@@ -66,23 +61,13 @@ class ProblemLoader:
             folder=self.folder,
             settings=self.settings,
             game=self.game,
-            checker=self._checker,
+            checkers=(self._checker,) if self._checker else (),
             rules=self.rules,
             support=self._support,
             puzzles=tuple(self.parts[part].values()),
         )
 
-    def routes(self) -> dict[str, str]:
-        """The real paths that go into the kit whole, each with the key that names it."""
-        named = {"support_files": self.settings.support_files, "checker": [self.settings.checker]}
-        return {
-            os.path.realpath(self._folder_of(key) / name): key
-            for key, names in named.items()
-            for name in filter(None, names)
-        }
-
     def read_part(self, part: Part) -> bool:
-        """Returns False if it has neither puzzles nor faults."""
         findings, folder = self._findings, self.folder / PART_FOLDERS[part]
         listing, faults_before = self._listing, len(findings.faults)
         if part != "secret":
@@ -120,10 +105,6 @@ class ProblemLoader:
         if (folder / SAMPLE_FOLDER).is_dir():  # as in a kit
             remedy += ", or use the samples: `judge validate`, or `judge run --sample`"
         return Fault(folder, None, "has no puzzles", remedy)
-
-    def _folder_of(self, key: str) -> Path:
-        """A path is relative to the file that states it."""
-        return Path(self._document.stating(key).name).parent
 
     def _settings_and_game(self, settings: Settings) -> tuple[Settings, Game]:
         document, name = self._document, settings.game.lower()
@@ -163,13 +144,6 @@ class ProblemLoader:
         except InvalidValueError as error:
             self._findings.refuse(self._document, error)
             return rules_for(EntryPolicy(), {})
-
-    def _read_support(self) -> Tree | None:
-        try:
-            return read_support(self._folder_of("support_files"), self.settings.support_files)
-        except InputError as error:
-            self._findings.blame(self._document, "support_files", error)
-            return None
 
     def _read_checker(self) -> Checker | None:
         if "checker" not in self.game.keys or self.settings.checker is None:

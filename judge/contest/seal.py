@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,14 +10,14 @@ from typing import Annotated, Any, TypeAlias
 
 import msgspec
 
-from judge.contest.export import checker_files, puzzle_files
-from judge.contest.folder import SETTINGS_FILE
+from judge.contest.export import checker_files, package_files, puzzle_files
 from judge.contest.model import Contest
 from judge.contest.values import changed_keys, deciding_values, own_name
 from judge.entries.policy import NAMING_KEYS
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.records import Record, read_record, write_record
+from judge.languages.language import is_optional
 from judge.results import SettingValues
 
 SEAL_FILE = "seal.json"
@@ -46,7 +47,7 @@ def fingerprint_of(salt: str, files: Mapping[str, Blob]) -> str:
 
 def sealed_files(contest: Contest, settings: SettingValues | None) -> dict[str, Blob]:
     """What a fingerprint covers and a reveal publishes. Their bytes may never change."""
-    files = puzzle_files(contest) | checker_files(contest)
+    files = puzzle_files(contest) | checker_files(contest) | package_files(contest)
     if settings is not None:
         text = json.dumps({"format": 1, "settings": settings}, indent=1, sort_keys=True)
         files[SEALED_SETTINGS_FILE] = Blob.of(f"{text}\n".encode())
@@ -84,27 +85,35 @@ def changed_since_sealed(settings: SettingValues | None, contest: Contest) -> li
 def settings_against_seal(contest: Contest) -> list[Fault]:
     """How contest.yaml breaks the last kit's promise, if it does."""
     try:
-        seal = read_seal(contest.folder)
+        seal = read_seal(contest)
     except InputError as error:
         return list(error.faults)
     if not (keys := changed_since_sealed(seal.settings if seal else None, contest)):
         return []
     problem = f"settings that the kit's fingerprint seals have changed ({', '.join(keys)})"
     remedy = "undo that, or hand out a new kit"
-    return [Fault(contest.folder / SETTINGS_FILE, None, problem, remedy)]
+    return [Fault(contest.settings_path, None, problem, remedy)]
 
 
 def new_salt(contest: Contest) -> str:
     return NO_SALT if contest.builtin else secrets.token_hex(32)
 
 
-def read_seal(folder: Path) -> Seal | None:
+def seal_path(contest: Contest) -> Path:
+    """Beside a package, which is never written to."""
+    if not contest.is_a_package:
+        return contest.folder / SEAL_FILE
+    path = Path(os.path.abspath(contest.folder))
+    return path.with_name(f"{path.name}.{SEAL_FILE}")
+
+
+def read_seal(contest: Contest) -> Seal | None:
     """None if no kit has been made."""
-    return read_record(folder / SEAL_FILE, Seal) if (folder / SEAL_FILE).exists() else None
+    return read_record(path, Seal) if (path := seal_path(contest)).exists() else None
 
 
-def write_seal(folder: Path, seal: Seal) -> None:
-    write_record(folder / SEAL_FILE, seal)
+def write_seal(contest: Contest, seal: Seal) -> None:
+    write_record(seal_path(contest), seal)
 
 
 def _rules_of(contest: Contest) -> dict[str, Any]:
@@ -114,7 +123,8 @@ def _rules_of(contest: Contest) -> dict[str, Any]:
         if own_name(key) == "entries":
             values[key] = {k: v for k, v in value.items() if k not in NAMING_KEYS}
         elif own_name(key) == "languages":
-            values[key] = {name: each for name, each in map(_portable, value.items()) if each}
+            changes = map(_portable, value.items())
+            values[key] = {name: each for name, each in changes if each or is_optional(name)}
     return values
 
 

@@ -124,6 +124,7 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     format: Format = 1
     title: Annotated[str, Meta(min_length=1, max_length=200)] = "CAT-DOG"
     game: str = DEFAULT_GAME
+    package: _Text | None = None
     practice: bool = False
     deadline: Annotated[datetime, Meta(tz=True)] | None = None
     late: Late | None = None

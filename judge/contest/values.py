@@ -8,6 +8,7 @@ import msgspec
 
 from judge.contest.model import Contest, Problem
 from judge.contest.settings import CONTEST_KEYS, Settings
+from judge.files.blob import checksums
 from judge.files.tree import digest_of
 from judge.results import SettingValues
 
@@ -43,8 +44,10 @@ def _own_values(problem: Problem) -> dict[str, Any]:
     values["entries"].pop("from", None)  # a change of names shows in the entries themselves
     if problem.support:
         values["support_files"] = digest_of(problem.support.checksums())
-    if problem.checker:
-        values["checker"] = digest_of(problem.checker.files.checksums())
+    if problem.own_checker:
+        values["checker"] = digest_of(problem.own_checker.files.checksums())
+    if problem.package:
+        values["package"] = digest_of(checksums(problem.package.common_files))
     return {key: value for key, value in values.items() if key not in (*_FREE_KEYS, *CONTEST_KEYS)}
 
 

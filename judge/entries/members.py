@@ -10,6 +10,7 @@ from judge.entries.errors import BuildError
 from judge.entries.folder import checked_path
 from judge.entries.policy import EntryPolicy
 from judge.entries.tidy import is_clutter
+from judge.files.tree import File
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Member:
     mode: int
     size: int  # as an archive claims
     read: Callable[[int], bytes]  # up to so many bytes; it may raise BuildError or OSError
+
+
+def member_of(path: str, file: File) -> Member:
+    mode = stat.S_IFREG | stat.S_IXUSR * file.executable
+    return Member(path, mode, len(file.content), lambda size: file.content[:size])
 
 
 class Bounds(NamedTuple):

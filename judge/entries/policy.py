@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 
 from judge.errors import InvalidValueError
+from judge.files.tree import Tree
 from judge.languages.changes import LanguageChange, known_languages, suggest_language
 from judge.languages.language import Language, language_of, optional_languages, pypy_beside_python
 from judge.results import Site
@@ -68,6 +69,7 @@ class EntryRules(msgspec.Struct, frozen=True, kw_only=True):
     problems: tuple[str, ...] = ()  # if there are several; an entrant then has an entry for each
     takes_whole: bool = False  # one of them picks its `main` out of all that an entrant sent
     provided: tuple[str, ...] = ()  # the names of files that each run gets from its puzzle
+    includes: Mapping[str, Tree] = {}  # by language: files that go over an entry's own
 
     def runner_of(self, language: Language, stated: str | None = None) -> Language:
         """PyPy in place of Python, if entry.yaml has `stated` it or only it is allowed."""

@@ -4,15 +4,13 @@ import contextlib
 import posixpath
 import stat
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from judge.entries.archive import UNOPENED_SUFFIXES, archive_files, archive_suffix
 from judge.entries.collect import collected, members_at, unwrapped
 from judge.entries.errors import BuildError
 from judge.entries.folder import checked_path
-from judge.entries.members import Member, roomy_bounds, tight_bounds
+from judge.entries.members import Member, member_of, roomy_bounds, tight_bounds
 from judge.entries.policy import EntryRules
 from judge.entries.sift import sifted
 from judge.entries.tidy import tidied
@@ -81,20 +79,8 @@ def _inside(archive: Member, suffix: str, rules: EntryRules, depth: int) -> list
     name, folder = posixpath.basename(archive.path), archive.path[: -len(suffix)]
     members = sifted(archive_files(name, archive.read, roomy_bounds(rules.policy)), rules)
     tree = collected(_opened(members, rules, depth - 1), rules.policy, rules.provided)
-    return [
-        replace(
-            archive,
-            path=checked_path(f"{folder}/{path}"),
-            mode=stat.S_IFREG | stat.S_IXUSR * file.executable,
-            size=len(file.content),
-            read=partial(_start_of, file.content),
-        )
-        for path, file in unwrapped(tree).files.items()
-    ]
-
-
-def _start_of(content: bytes, size: int) -> bytes:
-    return content[:size]
+    files = unwrapped(tree).files.items()
+    return [member_of(checked_path(f"{folder}/{path}"), file) for path, file in files]
 
 
 def _is_source(member: Member, rules: EntryRules) -> bool:

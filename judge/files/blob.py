@@ -1,9 +1,8 @@
 """Test data that is named by its content, and stays on disk until it is needed."""
 
 import hashlib
-import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -17,7 +16,7 @@ from judge.files.tree import make_folders
 class Blob:
     sha256: str
     size: int
-    _source: bytes | Path = field(compare=False, repr=False)
+    _source: bytes | Path | Callable[[int], bytes] = field(compare=False, repr=False)
 
     @classmethod
     def of(cls, content: bytes) -> Self:
@@ -32,16 +31,20 @@ class Blob:
             size += len(chunk)
         return cls(sha256.hexdigest(), size, path.absolute())
 
+    @classmethod
+    def read_by(cls, read: Callable[[int], bytes], size: int) -> Self:
+        """`read` gives up to so many bytes from the start, the same ones every time."""
+        content = read(size)
+        return cls(hashlib.sha256(content).hexdigest(), len(content), read)
+
     def read(self) -> bytes:
         return b"".join(self._chunks())
 
     def start(self, size: int) -> bytes:
-        with (
-            io.BytesIO(self._source)
-            if isinstance(self._source, bytes)
-            else self._source.open("rb") as stream
-        ):
-            return stream.read(size)
+        if isinstance(self._source, Path):
+            with self._source.open("rb") as stream:
+                return stream.read(size)
+        return self._source[:size] if isinstance(self._source, bytes) else self._source(size)
 
     def write(self, path: Path) -> None:
         with path.open("wb") as stream:
@@ -52,8 +55,8 @@ class Blob:
         return type(self), (self.sha256, self.size, self.read())
 
     def _chunks(self) -> Iterator[bytes]:
-        if isinstance(self._source, bytes):
-            yield self._source
+        if not isinstance(self._source, Path):
+            yield self.start(self.size)
             return
         sha256 = hashlib.sha256()
         if os.path.exists(self._source) and os.path.getsize(self._source) == self.size:

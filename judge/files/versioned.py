@@ -8,9 +8,9 @@ import msgspec
 from judge.errors import InputError
 from judge.files.yaml import Document, load_document
 
-FORMAT = 2  # the newest; it only adds keys
+FORMAT = 3  # the newest; each only adds keys
 
-Format: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=FORMAT, description="1 or 2")]
+Format: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=FORMAT, description="1, 2 or 3")]
 
 T = TypeVar("T")
 

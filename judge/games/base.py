@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
@@ -69,6 +69,14 @@ class Rejected(msgspec.Struct, frozen=True):
     note: str = ""  # for the organiser only, and safe to print
 
 
+class Credit(msgspec.Struct, frozen=True):
+    """Whether a problem package's validator may score a puzzle, and within which bounds."""
+
+    score: Literal["forbidden", "ignored", "optional", "required"]
+    least: float = 0
+    most: float | None = None  # if there is one, it may give a share of that instead
+
+
 class Referral(msgspec.Struct, frozen=True, kw_only=True):
     """A game's way to leave an output to the contest's own checker, with all that it needs."""
 
@@ -76,6 +84,8 @@ class Referral(msgspec.Struct, frozen=True, kw_only=True):
     answer: Blob
     args: tuple[str, ...]  # `{puzzle}` stands for a folder that holds the puzzle's `files`
     display: tuple[Line, ...]
+    only: str | None = None  # the one to ask, of several checkers
+    credit: Credit | None = None  # None leaves that to the contest's scoring
 
 
 class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -88,6 +98,7 @@ class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
     protocol: Protocol = Protocol()
     checker: Annotated[str, msgspec.Meta(min_length=1, max_length=1000)] | None = None
     checker_args: str | tuple[str, ...] = ()
+    interactive: bool = False
     objective: Objective | None = None
     unit: Annotated[str, msgspec.Meta(min_length=1, max_length=20)] | None = None
     task: str | None = None
@@ -125,6 +136,11 @@ class Game(ABC):
     def picks_answers_out(self) -> bool:
         """If so, what is displayed of an output is only what was read from it."""
         return False
+
+    @property
+    def allows_file_writing(self) -> bool:
+        """In a run's working folder."""
+        return True
 
     def setting_faults(self) -> Iterable[InvalidValueError]:
         """What is wrong with its `keys` that their types do not show."""

@@ -37,7 +37,7 @@ def entry_at(path: Path, contest: Contest, problem: str | None = None) -> FoundE
     if problem is None:
         return found_at(path, contest.rules)
     meant = contest.problem(problem)
-    if not meant.puzzles:
+    if not (meant.puzzles or meant.package):
         remedy = "the organiser must add some, to try entries on"
         raise InputError(Fault(meant.folder, None, "has no sample puzzles", remedy))
     return replace(found_at(path, meant.rules), problem=meant.id)

@@ -8,7 +8,8 @@ from typing import TypeAlias
 from judge.building.toolchains import Toolchains
 from judge.contest.model import Contest, Problem
 from judge.games.base import Accepted, Puzzle, Referral, Rejected
-from judge.judging.workers.output_checker import CheckerError, OutputChecker
+from judge.judging.workers.checker_feedback import CheckerError
+from judge.judging.workers.output_checker import OutputChecker
 from judge.sandbox.host import open_host
 
 Check: TypeAlias = Callable[[Problem, Puzzle, bytes], Accepted | Rejected]
@@ -20,11 +21,11 @@ _PUZZLES_TRIED = 50
 @contextmanager
 def open_check(contest: Contest, level: str, hidden: Iterable[Path] = ()) -> Iterator[Check]:
     """Only a contest with a checker of its own needs a host that has a sandbox."""
-    if not any(problem.checker for problem in contest.problems):
+    if not any(problem.checkers for problem in contest.problems):
         yield _by_the_game
         return
     toolchains = Toolchains()
-    checkers = {p.id: OutputChecker(p.game, p.checker, toolchains) for p in contest.problems}
+    checkers = {p.id: OutputChecker(p, toolchains) for p in contest.problems}
     secrets = [path.resolve() for path in (contest.folder, *hidden)]
     with open_host(level, hidden=secrets) as host, host.sandbox() as sandbox:
         for checker in checkers.values():

@@ -3,9 +3,17 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.contest.export import checker_files, puzzle_files, settings_files, support_files
+from judge.contest.export import (
+    PACKAGE_FOLDER,
+    checker_files,
+    public_package_files,
+    puzzle_files,
+    settings_files,
+    support_files,
+)
 from judge.contest.folder import DEFAULT_FOLDER, SAMPLE_FOLDER
 from judge.contest.model import Contest
+from judge.contest.package.public import NOT_JUDGED_FILE
 from judge.contest.seal import (
     changed_since_sealed,
     has_sealed_puzzles,
@@ -30,13 +38,13 @@ class Kit(NamedTuple):
 
 
 def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
-    if not samples.puzzles:
+    if not (samples.puzzles or any(each.package for each in samples.problems)):
         remedy = "add some, so that entrants can try their programs"
         raise InputError(
             Fault(contest.problems[0].folder / SAMPLE_FOLDER, None, "has no puzzles", remedy)
         )
     refuse_private(out, contest)
-    last = read_seal(contest.folder)
+    last = read_seal(contest)
     seal = sealed(
         contest, last.salt if last else new_salt(contest), settings_to_seal(contest, last)
     )
@@ -46,18 +54,21 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
         **puzzle_files(samples, f"{SAMPLE_FOLDER}/"),
         **support_files(contest),
         **checker_files(contest),
+        **public_package_files(samples),
     }
     files: dict[str, Content] = {f"{DEFAULT_FOLDER}/{name}": blob for name, blob in puzzles.items()}
     files["fingerprint.txt"] = f"{seal.fingerprint}\n".encode()
-    files[RULES_FILE] = rules_text(contest, len(samples.puzzles), seal.fingerprint)
+    marker = f"{PACKAGE_FOLDER}/{NOT_JUDGED_FILE}"
+    not_judged = [each.id for each in samples.problems if each.within(marker) in puzzles]
+    files[RULES_FILE] = rules_text(contest, len(samples.puzzles), seal.fingerprint, not_judged)
 
     # No kit may exist whose salt is lost; and a new fingerprint counts only once a kit has it.
     if last is None and not contest.builtin:
-        write_seal(contest.folder, seal)
+        write_seal(contest, seal)
     write_folder(out, files, "kit")
     if last is None or last == seal:
         return Kit(seal.fingerprint, [], None)
-    write_seal(contest.folder, seal)
+    write_seal(contest, seal)
     changes = changed_since_sealed(last.settings, contest)
     changes += [] if has_sealed_puzzles(contest, last) else ["the secret puzzles"]
     return Kit(seal.fingerprint, changes, None if changes else last.fingerprint)

@@ -1,6 +1,6 @@
 """The kit's RULES.md: the contest as its files set it, in an entrant's words."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
@@ -24,7 +24,10 @@ _LIMITS = (
 )
 
 
-def rules_text(contest: Contest, sample_count: int, fingerprint: str) -> bytes:
+def rules_text(
+    contest: Contest, sample_count: int, fingerprint: str, not_judged: Collection[str]
+) -> bytes:
+    """`not_judged` has the problems whose samples `judge validate` cannot judge in the kit."""
     settings, method = contest.settings, contest.method(sequential=True)
     if not settings.timing.rounds:
         method = replace(method, tie_break="none")
@@ -38,6 +41,7 @@ def rules_text(contest: Contest, sample_count: int, fingerprint: str) -> bytes:
         limits=_LIMITS,
         commands=_commands,
         sample_count=sample_count,
+        not_judged=not_judged,
         fingerprint=fingerprint,
         wording=wording,
         scoring_words=scoring_words,

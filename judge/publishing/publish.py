@@ -8,12 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from judge.contest.export import settings_files
-from judge.contest.folder import SETTINGS_FILE
 from judge.contest.seal import (
-    SEAL_FILE,
     Seal,
     has_sealed_puzzles,
     read_seal,
+    seal_path,
     seal_to_publish,
     sealed_files,
     settings_against_seal,
@@ -62,7 +61,7 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     entries = changes.folder if changes.folder.is_dir() and not is_general else None
     refuse_private(out, contest, filter(None, (judged.folder, request.key, entries)))
 
-    announced = read_seal(contest.folder)
+    announced = read_seal(contest)
     # Without a secret salt, a fingerprint would let anyone test guesses at the puzzles.
     is_final = judged.results.part == "secret"
     is_sealed = is_final and (announced or request.reveal)
@@ -144,7 +143,7 @@ def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fau
             "scores can give the secret puzzles away"
         )
         remedy = "publish a status with --sample or --provisional"
-        yield Fault(contest.folder / SETTINGS_FILE, None, problem, remedy)
+        yield Fault(contest.settings_path, None, problem, remedy)
     for problem, remedy in explain_doubts(judged.results.standings):
         yield Fault(judged.folder, None, problem, remedy)
     if seal and not board.announced:
@@ -152,7 +151,7 @@ def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fau
         if not has_sealed_puzzles(contest, seal):
             problem = "the secret puzzles no longer have the fingerprint that the kit gave entrants"
             remedy = "undo the change, or hand out a new kit"
-            yield Fault(contest.folder / SEAL_FILE, None, problem, remedy)
+            yield Fault(seal_path(contest), None, problem, remedy)
 
 
 def _displays(judged: Judged, evidence: Evidence) -> Displays:

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from judge.contest.model import Contest
 from judge.files.text import read_bytes
 from judge.games.base import Accepted, Rejected
+from judge.judging.workers.checker_feedback import CheckerError
 from judge.judging.workers.displays import shortened
-from judge.judging.workers.output_checker import CheckerError
 from judge.organising.checker_trial import Check
 from judge.publishing.evidence import Evidence, PublicEntry, PublicRun, answer_file, board_of
 from judge.report.board import Board
@@ -42,8 +42,10 @@ class Rejudging:
     def _run(self, entry: PublicEntry, position: int) -> PublicRun:
         run, findings = entry.runs[position], self.findings
         place = f"{entry.name} on {self._evidence.puzzles[position].id}"
-        if run.answer is None:
-            withheld = run.verdict is Verdict.WRONG_ANSWER and self._evidence.anonymous
+        has_dialogue = self._puzzles[position][0].has_dialogue  # which only a new run could repeat
+        if run.answer is None or has_dialogue:
+            is_anonymous = run.verdict is Verdict.WRONG_ANSWER and self._evidence.anonymous
+            withheld = has_dialogue or is_anonymous
             if run.verdict in (Verdict.ACCEPTED, Verdict.WRONG_ANSWER) and not withheld:
                 findings.append(f"{place}: there is no answer for the verdict to rest on")
             if run.score is not None and run.verdict is not Verdict.ACCEPTED:
@@ -70,7 +72,7 @@ class Rejudging:
             truth = replace(run, verdict=Verdict.WRONG_ANSWER, score=None, reason=assessment.reason)
         if replace(truth, reason=run.reason) != run:
             findings.append(f"{place}: published as {_said(run)}, but it is {_said(truth)}")
-        elif self._puzzles[position][0].checker:
+        elif self._puzzles[position][0].checkers:
             return run  # an organiser's checker need not put its message the same way twice
         return truth
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.contest.origin import changes_since, recorded_folder
+from judge.contest.package.time_limit import with_recorded_time_limits
 from judge.errors import Fault, InputError
 from judge.results import Part, Results, Ruling
 from judge.scoring.ranking import refuse_newer
@@ -55,6 +56,7 @@ def open_judged(folder: Path, puzzles: Path | None, *, part: Part | None) -> Ite
         if not (puzzles or origin.folders):
             settings = replace(contest.settings, practice=True)  # everyone has these puzzles
             contest = dataclasses.replace(contest, builtin=True, settings=settings)
+        contest = with_recorded_time_limits(contest, origin.settings)
         if changes := changes_since(origin, contest):
             problem = f"has changed since it was judged ({', '.join(changes)})"
             remedy = "undo that, or use `judge run` again"

@@ -2,11 +2,15 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 
+from judge.errors import Fault
+from judge.files.printable import printable
 from judge.report.board import Board
+from judge.report.verification import Verification, package_keys
 from judge.report.wording import entry_warnings
 from judge.results import Outcome, PuzzleInfo, Results, Standing
 
@@ -41,6 +45,28 @@ def as_json(results: Results, **more: object) -> str:
 def refusal_json(reason: str) -> str:
     """For a submission that was not filed."""
     return json.dumps({"format": FORMAT, "submission": None, "refused": reason}, indent=2)
+
+
+def untried_json(submission: object) -> str:
+    """For one that was filed, with no samples to try it on."""
+    return json.dumps({"format": FORMAT, "submission": submission, "entries": []}, indent=2)
+
+
+def verification_json(
+    packages: Sequence[Verification], faults: Iterable[Fault], warnings: Iterable[str]
+) -> str:
+    """A package that is the whole contest has its keys at the top."""
+    document: dict[str, Any] = {"format": FORMAT}
+    document["faults"] = [
+        {"path": printable(str(each.path)), "line": each.line}
+        | {"problem": each.problem, "remedy": each.remedy}
+        for each in faults
+    ]
+    document["warnings"] = list(map(printable, warnings))
+    document["problems"] = [package_keys(each) for each in packages if each.id]
+    if packages and not packages[0].id:
+        document |= package_keys(packages[0])
+    return json.dumps(document, indent=2)
 
 
 def public_json(board: Board) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from judge.report.wording import counted, number, percent
-from judge.results import LatePenalty, Method, ProblemInfo, ProblemMethod, PuzzleInfo
+from judge.results import Group, LatePenalty, Method, ProblemInfo, ProblemMethod, PuzzleInfo
 from judge.scoring.gaps import WIDEST_TIE
+from judge.scoring.grading import groups_in
 
 ZERO_AND_BELOW = (
     "A score that equals the best always earns 100. Where both are negative, the smaller in size "
@@ -31,9 +32,12 @@ def who_wins(method: Method, unit: str, scored: bool) -> str:
 def how_scored(method: ProblemMethod, info: ProblemInfo, puzzles: Sequence[PuzzleInfo]) -> str:
     """One problem, under partial credit."""
     own = [puzzle for puzzle in puzzles if puzzle.problem == method.id]
-    how = (
-        _relative(method, info, own) if method.scoring == "relative" else _points(method, info, own)
-    )
+    if method.grading:
+        how = _grading(method.grading, info)
+    elif method.scoring == "relative":
+        how = _relative(method, info, own)
+    else:
+        how = _points(method, info, own)
     worth = (
         ""
         if method.worth is None
@@ -64,6 +68,29 @@ def _points(method: ProblemMethod, info: ProblemInfo, puzzles: Sequence[PuzzleIn
     if info.has_checker:
         sentences.append("The checker may give other points for an answer that it accepts.")
     return " ".join([*sentences, "The score is the sum."])
+
+
+def _grading(root: Group, info: ProblemInfo) -> str:
+    stops = any(each.stops for each in groups_in(root))
+    skipping = " Puzzles that can no longer change the score are skipped." * stops
+    if root.aggregation == "pass-fail":
+        return (
+            f"An entry that is accepted earns {number(root.max_score)}, and any other 0.{skipping}"
+        )
+    secret = next((each for each in groups_in(root) if each.name == "secret"), root)
+    groups = [each for each in secret.items if isinstance(each, Group)]
+    listed = ", ".join(
+        each.name + ("" if each.max_score is None else f" up to {number(each.max_score)}")
+        for each in groups
+    )
+    most = "" if root.max_score is None else f", of at most {number(root.max_score)}"
+    return (
+        f"The problem's package gives the score{most}"
+        + f", from its groups: {listed}" * bool(groups)
+        + "."
+        + " Its validator may score each answer." * info.scored
+        + skipping
+    )
 
 
 def _relative(method: ProblemMethod, info: ProblemInfo, puzzles: Sequence[PuzzleInfo]) -> str:

@@ -43,7 +43,7 @@ class Sandbox(ABC):
     def run(self, command: Command, pipes: Pipes | None = None) -> Facts:
         """Run it to its end, and leave none of its processes. A HostError is never its fault.
 
-        With `pipes`, its output is neither kept nor limited.
+        With `pipes`, its output is neither kept nor limited, and it is killed once nobody reads it.
         """
 
     def partner(self) -> "Sandbox":

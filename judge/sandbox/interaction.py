@@ -26,7 +26,7 @@ class Interaction(NamedTuple):
 
 
 def interact(sandbox: Sandbox, program: Command, partner: Command, success: int) -> Interaction:
-    """`success` is the partner's exit status after which the program may go on writing."""
+    """If the partner ends with any other exit status than `success`, the program is killed."""
     if sandbox.charges_wall:
         raise HostError(
             "this host can charge only wall time, which would include the validator's",

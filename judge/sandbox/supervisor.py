@@ -103,7 +103,7 @@ def _run(order: Order, pipes: list[int], judge: socket.socket, news: socket.sock
                 while not (limit or family.has_ended()):
                     sources = [judge.fileno(), news.fileno(), out.reader, err.reader]
                     ready = select.select(sources, [], [], _TICK_SECONDS)[0]
-                    if judge.fileno() in ready:
+                    if judge.fileno() in ready or (pipes and _has_no_reader(pipes[1])):
                         break
                     if news.fileno() in ready:
                         news.recv(4096)
@@ -136,6 +136,12 @@ def _run(order: Order, pipes: list[int], judge: socket.socket, news: socket.sock
         scratch_excess=_scratch_excess(order) if limit is Limit.SCRATCH else None,
         held_up_us=round(stalls.total_seconds() * 1e6),
     )
+
+
+def _has_no_reader(pipe: int) -> bool:
+    watcher = select.poll()
+    watcher.register(pipe, 0)
+    return bool(watcher.poll(0))
 
 
 def _scratch_excess(order: Order) -> ScratchExcess | None:

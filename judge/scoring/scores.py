@@ -17,6 +17,7 @@ from judge.results import (
     Score,
 )
 from judge.scoring.earnings import FULL_MARKS, Best, best_of, by_points, by_relative, points_of
+from judge.scoring.grading import by_grading, full_score
 from judge.scoring.numbers import badness, exact, plain, total
 
 
@@ -82,6 +83,8 @@ def full_marks(puzzles: Sequence[PuzzleInfo], method: Method) -> Fraction | None
     if method.has_several_problems:
         return sum((exact(each.worth or 0) for each in method.problems), Fraction(0)) or None
     problem = method.by_problem[""]
+    if problem.grading:
+        return full_score(problem.grading) or None
     if problem.scoring == "points":
         units = {each.group or n: points_of(each, problem) for n, each in enumerate(puzzles)}
         return sum(units.values(), Fraction(0)) or None
@@ -123,7 +126,9 @@ def _problem_score(
         own = [outcome.score for outcome in outcomes]
         is_valid = all(outcome.accepted for outcome in outcomes)
         return own, exact(total(each or 0 for each in own)) if is_valid else None
-    if method.scoring == "points":
+    if method.grading:
+        earnings = by_grading(method.grading, outcomes)
+    elif method.scoring == "points":
         earnings = by_points(outcomes, puzzles, method)
     else:
         earnings = by_relative(outcomes, puzzles, method, bests)

@@ -70,7 +70,7 @@ def open_store(folder: Path | None) -> Iterator[Store]:
             # Programs are read in a quarter of the calls.
             sqlite.execute("PRAGMA page_size = 16384")
             # With these a commit survives a kill, and a power cut can lose only the last few.
-            sqlite.execute("PRAGMA journal_mode = WAL")
+            sqlite.execute(f"PRAGMA journal_mode = {'WAL' if folder else 'MEMORY'}")
             sqlite.execute("PRAGMA synchronous = NORMAL")
             if is_new:
                 sqlite.executescript(_SCHEMA)

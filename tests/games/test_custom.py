@@ -51,9 +51,7 @@ def toolchains():
 def refereed(tmp_path, sandbox, toolchains):
     def check(changes, output=b""):
         contest = pickle.loads(pickle.dumps(load(tmp_path, changes)))
-        output_checker = OutputChecker(
-            contest.problems[0].game, contest.problems[0].checker, toolchains
-        )
+        output_checker = OutputChecker(contest.problems[0], toolchains)
         return output_checker.check(contest.puzzles[0], output, sandbox)
 
     return check
@@ -89,7 +87,7 @@ def test_42_accepts_with_the_score_in_score_txt(refereed, script, score):
         ('echo nan > "$3score.txt"; exit 42', "holds no score"),
         ('echo 1e999 > "$3score.txt"; exit 42', "holds no score"),
         ('ln -s "$2" "$3teammessage.txt"; exit 43', "teammessage.txt cannot be read"),
-        ('touch "$3nextpass.in"; exit 42', "a second run"),
+        ('touch "$3nextpass.in"; exit 42', "one run of the entry too many"),
     ],
 )
 def test_anything_else_is_a_fault_of_the_judge(refereed, script, problem):

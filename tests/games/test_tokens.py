@@ -1,5 +1,10 @@
 """Comparing an output with the answer, without a checker."""
 
+import random
+import subprocess
+from collections import Counter
+from importlib.resources import files
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -94,3 +99,44 @@ def test_any_bytes_are_judged_as_their_tokens_would_be(output, answer):
     result = compare(output, answer, comparison_of(()))
     assert isinstance(result, Accepted) == (output.lower().split() == answer.lower().split())
     assert all(line.text.isprintable() for line in result.display)
+
+
+FLAGS = [
+    *("", "case_sensitive", "space_change_sensitive", "case_sensitive space_change_sensitive"),
+    *("float_tolerance 1e-3", "float_absolute_tolerance 0.5", "float_relative_tolerance 0.25"),
+    *("float_tolerance 0 space_change_sensitive", "float_tolerance 9 float_relative_tolerance 0"),
+    "float_absolute_tolerance 0.5 float_relative_tolerance 0.25 case_sensitive",
+]
+# Tokens that some flags take for equal, and others do not.
+ALIKE = [
+    ["yes", "YES", "Yes", "yes!"],
+    ["é", "É", "e"],
+    ["0", "-0", "0.0", "+.0", "0e9", "0.0004", "0.5", "1e-400", ".", "-"],
+    ["4", "4.", "4.003", "4.005", "4.5", "5", "3", "40E-1", "0x4", "0X1P+2", "4x", "4,0", "4_0"],
+    ["1e308", "1.0001e308", "1e309", "inf", "INF", "nan", "-1e308"],
+]
+SPACES = [" ", " ", "\n", "\n", "  ", "\t", "\r\n", "\f", "\v"]
+
+
+def test_it_agrees_with_problemtools_on_random_outputs(tmp_path):
+    theirs, dice = files("problemtools") / "support/default_validator", random.Random(15)
+    agreed = Counter()
+    for _ in range(1500):
+        kinds = dice.choices(ALIKE, k=dice.randrange(4))
+        pools = [[""] * 20 + SPACES, *(each for kind in kinds for each in (kind, SPACES))]
+        wanted = [dice.choice(each) for each in pools]
+        said = [
+            dice.choice(p) if dice.random() < 0.3 else w for p, w in zip(pools, wanted, strict=True)
+        ]
+        said = dice.choices([said, said[:-1], said[:-2], [*said, "4"]], [12, 2, 1, 1])[0]
+        output, answer, flags = "".join(said).encode(), "".join(wanted).encode(), dice.choice(FLAGS)
+        (path := tmp_path / "answer").write_bytes(answer)
+        done = subprocess.run([theirs, path, path, tmp_path, *flags.split()], input=output)
+        ours = compare(output, answer, comparison_of(flags.split(), legacy=True))
+        assert done.returncode == (42 if isinstance(ours, Accepted) else 43), (
+            output,
+            answer,
+            flags,
+        )
+        agreed[done.returncode, output == answer] += 1
+    assert min(agreed[42, False], agreed[43, False]) > 200

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from judge.judging.checking.checking_pass import CheckingPass
+from judge.judging.checking.stops import Stops
 from judge.judging.progress import Progress
 from judge.store.database import open_store
 from tests.judging.scripted import FAULT, SLOW, STALL, Scripted, jobs_of
@@ -16,12 +17,14 @@ def store():
         yield opened
 
 
-def checked(store, jobs, crowded, alone, redo=()):
-    executor = SimpleNamespace(run=lambda jobs: ((job, crowded.run(job)) for job in jobs))
+def checked(store, jobs, crowded, alone, redo=(), stops=None):
+    executor = SimpleNamespace(
+        run=lambda jobs, is_wanted: ((job, crowded.run(job)) for job in jobs if is_wanted(job))
+    )
     alone.state = store
     checking = CheckingPass(alone, Progress())
-    checking.check(jobs, executor, redo)
-    return [checking.outcomes[job.key].verdict for job in jobs]
+    checking.check(jobs, executor, redo, stops or Stops())
+    return [checking.outcomes[job.key].verdict for job in jobs if job.key in checking.outcomes]
 
 
 def test_a_timeout_or_a_fault_is_tried_again_alone_before_it_counts(store):
@@ -62,3 +65,22 @@ def test_a_verdict_that_is_redone_never_comes_back(store):
 def test_a_fault_of_the_host_is_never_stored(store):
     assert checked(store, jobs_of("a", 1), Scripted(a0=[FAULT]), Scripted(a0=[FAULT])) == ["JE"]
     assert store.cache.outcomes(["a0"]) == {}
+
+
+def stopping(jobs):
+    stops = Stops()
+    stops.add([[job] for job in jobs], lambda failures: range(min(failures, default=9) + 1, 9))
+    return stops
+
+
+def test_what_follows_a_failure_is_not_run_now_or_next_time(store):
+    jobs = jobs_of("a")
+    for ran in (["a0", "a1"], []):
+        crowded, alone = Scripted(a1=[SLOW]), Scripted(a1=[SLOW])
+        assert checked(store, jobs, crowded, alone, stops=stopping(jobs)) == ["AC", "TLE"]
+        assert [key for key, _ in crowded.log] == ran
+
+
+def test_what_follows_a_timeout_is_run_after_all_if_that_is_overturned(store):
+    jobs = jobs_of("a")
+    assert checked(store, jobs, Scripted(a0=[SLOW]), Scripted(), stops=stopping(jobs)) == ["AC"] * 3

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,13 +12,15 @@ from rich.console import Group, RenderableType
 from judge.cli import EXIT_HOST, EXIT_NOT_ACCEPTED
 from judge.cli.shared.options import warn
 from judge.contest.model import Contest
+from judge.contest.package.time_limit import lacking_time_limits
+from judge.contest.seal import Seal, read_seal
 from judge.entries.listing import FoundEntry, SkippedFile
 from judge.judging.contest import Options, judge_contest
 from judge.report.progress_bar import progress_bar
 from judge.report.terminal import console
 from judge.results import EntryReport, Results
 from judge.sandbox.base import Level
-from judge.sandbox.host import open_host
+from judge.sandbox.host import Host, open_host
 from judge.store.database import open_store
 
 sandbox_option = click.option(
@@ -54,10 +57,36 @@ def judge_entries(
     return judged
 
 
+def with_time_limits(contest: Contest, level: str, seal: Seal | None) -> Contest:
+    """For the packages that state none."""
+    from judge.organising.verifying.time_limits import settle_time_limits  # few contests need it
+
+    with progress_bar() as progress:
+        return settle_time_limits(contest, seal, lambda: host_for(contest, level), progress)
+
+
+def with_promised_limits(contest: Contest, level: str) -> Contest:
+    return (
+        with_time_limits(contest, level, read_seal(contest))
+        if lacking_time_limits(contest)
+        else contest
+    )
+
+
+def host_for(contest: Contest, level: str) -> AbstractContextManager[Host]:
+    return open_host(level, hidden=_secret_folders(contest, []))
+
+
+def has_samples(contest: Contest, found: FoundEntry) -> bool:
+    """A package may have none, or only some to be read."""
+    return bool(contest.problem(found.problem).puzzles if found.problem else contest.puzzles)
+
+
 def try_on_samples(
     contest: Contest, found: FoundEntry, *, level: str, hidden: Sequence[Path] = ()
 ) -> Results:
     """The system test of one entry. It is stored nowhere, and no ruling bears on it."""
+    contest = with_promised_limits(contest, level)
     if found.problem:
         contest = contest.only(contest.problem(found.problem))
     unruled, options = replace(contest, rulings={}), Options()
@@ -84,4 +113,5 @@ def _secret_folders(contest: Contest, found: Sequence[FoundEntry]) -> set[Path]:
     puzzles = contest.folder.resolve()
     # The folder around the puzzles may hold backups, or their history. But /usr/local is no such.
     around = {puzzles.parent} if len(puzzles.parent.parts) > 3 and not contest.builtin else set()
-    return {puzzles, *around, *(each.path.resolve().parent for each in found)}
+    problems = (each.folder.resolve() for each in contest.problems)
+    return {puzzles, *problems, *around, *(each.path.resolve().parent for each in found)}

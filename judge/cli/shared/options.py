@@ -12,8 +12,8 @@ from judge.results import Part
 puzzles_option = click.option(
     "--puzzles",
     type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="The contest's folder.  [default: ./puzzles, else the built-in contest]",
+    metavar="PATH",
+    help="The contest's folder, or a package.  [default: ./puzzles, else the built-in contest]",
 )
 results_option = click.option(
     "--results",
@@ -28,8 +28,8 @@ problem_option = click.option(
 )
 
 
-def open_contest(puzzles: Path | None, *, part: Part) -> Contest:
-    contest = load_contest(puzzles, part=part)
+def open_contest(puzzles: Path | None, *, part: Part, needs_puzzles: bool = True) -> Contest:
+    contest = load_contest(puzzles, part=part, needs_puzzles=needs_puzzles)
     announce(contest)
     return contest
 

@@ -8,11 +8,10 @@ from judge.errors import InvalidValueError
 from judge.files.blob import Blob
 from judge.files.text import one_line
 from judge.files.tree import Tree
-from judge.games.answer import display
 from judge.games.base import STDIN, Accepted, Game, Puzzle, Referral, Rejected
 from judge.games.custom import knapsack, puzzles
 from judge.games.custom.cases import stray_cases
-from judge.games.custom.puzzles import NOTHING, CustomPuzzle
+from judge.games.custom.puzzles import CustomPuzzle
 from judge.games.custom.tokens import compare, comparison_of
 from judge.games.fields import puzzle_file
 from judge.results import Objective
@@ -22,7 +21,7 @@ class CustomGame(Game):
     name = "custom"
     title = "A contest"
     starter_settings = knapsack.SETTINGS
-    keys = frozenset({"checker", "checker_args", "objective", "unit", "task"})
+    keys = frozenset({"checker", "checker_args", "interactive", "objective", "unit", "task"})
 
     @property
     def starter_title(self) -> str:
@@ -45,6 +44,9 @@ class CustomGame(Game):
         return super().verdict_settings() | {"points": self.settings.scoring == "points"}
 
     def setting_faults(self) -> Iterator[InvalidValueError]:
+        if self.settings.interactive and self.settings.checker is None:
+            problem, remedy = "an entry has nothing to interact with", "name a checker"
+            yield InvalidValueError(problem, remedy, ("interactive",))
         try:
             puzzles.checker_words(self.settings.checker_args, self.settings)
         except InvalidValueError as error:
@@ -73,7 +75,7 @@ class CustomGame(Game):
             "checker_args": puzzle.checker_args,
         }
         answer = puzzle.answer if puzzle.answer.size or not self.settings.checker else None
-        for key, blob in (("input", puzzle.files.get(STDIN)), ("answer", answer)):
+        for key, blob in (("input", puzzle.input), ("answer", answer)):
             if blob:
                 fields[key] = name = f"{key}s/{blob.sha256[:16]}.txt"
                 files[name] = blob
@@ -83,7 +85,12 @@ class CustomGame(Game):
 
     def rules(self) -> str:
         task = (self.settings.task or "The organiser states the task separately.").strip()
-        if self.settings.checker:
+        if self.settings.interactive:
+            how = (
+                "goes to the program in `checker/`, beside the kit's samples,\nand its replies "
+                "come on standard input. Flush your output before you wait for one."
+            )
+        elif self.settings.checker:
             how = "is judged and scored by the program in `checker/`, beside the kit's samples."
         else:
             how = (
@@ -99,17 +106,16 @@ class CustomGame(Game):
         assert isinstance(puzzle, CustomPuzzle)
         if self.settings.checker is None:
             return compare(output, puzzle.answer.read(), comparison_of(puzzle.checker_args))
-        return Referral(
-            input=puzzle.files.get(STDIN, NOTHING),
-            answer=puzzle.answer,
-            args=puzzle.checker_args,
-            display=display(output.rstrip().splitlines(), lambda _: ()),
-        )
+        return puzzle.referral(output)
 
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         assert isinstance(puzzle, CustomPuzzle)
-        secrets: dict[str, Hashable] = {"input": (puzzle.args, frozenset(puzzle.files.items()))}
-        if (given := puzzle.files.get(STDIN)) and given.size:
+        secrets: dict[str, Hashable] = {
+            "input": (puzzle.args, frozenset(puzzle.files.items()), puzzle.input)
+        }
+        if self.settings.interactive:  # the checker may play by the answer alone
+            return {"input and answer": (secrets["input"], puzzle.answer, puzzle.checker_args)}
+        if (given := puzzle.input) and given.size:
             if puzzle.answer.size:
                 secrets["input and answer"] = given, puzzle.answer
             if puzzle.is_case:

@@ -15,7 +15,8 @@ from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.tree import digest_of
 from judge.files.yaml import Document, parse_document
-from judge.games.base import MAX_SCORE, STDIN, GameSettings, Puzzle
+from judge.games.answer import display
+from judge.games.base import MAX_SCORE, STDIN, GameSettings, Puzzle, Referral
 from judge.games.custom.cases import OTHER_PARTS, Case, find_cases
 from judge.games.custom.material import Material
 from judge.games.custom.tokens import comparison_of
@@ -43,13 +44,23 @@ class CustomFile(PuzzleFile, frozen=True, kw_only=True):
 class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
     streamed: ClassVar[bool] = True
 
+    input: Blob | None  # among `files` too, unless it is only for an interactive checker
     answer: Blob
     checker_args: tuple[str, ...]
     is_case: bool = False  # one of a folder of them
 
     @property
     def size(self) -> int:
-        return super().size + self.answer.size
+        hidden = self.input.size if self.input and not self.stdin else 0
+        return super().size + hidden + self.answer.size
+
+    def referral(self, output: bytes) -> Referral:
+        return Referral(
+            input=self.input or NOTHING,
+            answer=self.answer,
+            args=self.checker_args,
+            display=display(output.rstrip().splitlines(), lambda _: ()),
+        )
 
 
 def read_puzzles(path: Path, settings: GameSettings) -> dict[Path, CustomPuzzle]:
@@ -119,7 +130,7 @@ class _Reader:
         given, answer = None, NOTHING
         with self._faults_at("input"):
             if fields.input:
-                given = material.text(fields.input, visible=True)
+                given = material.text(fields.input, visible=not self._settings.interactive)
         with self._faults_at("answer"):
             if fields.answer:
                 answer = material.text(fields.answer, visible=False)
@@ -162,7 +173,7 @@ class _Reader:
             name, other = case.input.with_suffix(".ans").name, case.input.with_suffix(".out")
             remedy = f"rename {other.name}" if other.exists() else "add it, or name a checker"
             raise InputError(Fault(case.input, None, f"has no {name} beside it", remedy))
-        given = material.text_at(case.input, visible=True)
+        given = material.text_at(case.input, visible=not self._settings.interactive)
         answer = material.text_at(case.answer, visible=False) if case.answer else NOTHING
         by_folder = (name for name in case.folders if name in self._settings.groups)
         group = fields.group or (next(by_folder, None) if fields.points is None else None)
@@ -180,13 +191,13 @@ class _Reader:
         answer: Blob,
     ) -> CustomPuzzle:
         files = material.files | ({STDIN: given} if given else {})
-        par = self._fields.par
+        par, is_piped = self._fields.par, given and not self._settings.interactive
         return CustomPuzzle(
             id=id_,
             title=title,
             args=self._args,
-            files=files,
-            stdin=STDIN if given else None,
+            files=files if is_piped else material.files,
+            stdin=STDIN if is_piped else None,
             par=None if par is None else whole_if_possible(par),
             digest=digest_of(self._args, checksums(files), answer.sha256, self._checker_args),
             points=stated_points(self._fields),
@@ -195,6 +206,7 @@ class _Reader:
             warnings=material.warnings,
             visible_files=frozenset(material.visible_files),
             secret_files=frozenset(material.secret_files),
+            input=given,
             answer=answer,
             checker_args=self._checker_args,
         )

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -18,6 +19,7 @@ _TOLERANCES = {
     "float_relative_tolerance": ("relative",),
 }
 _FLOAT = re.compile(rb"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_HEX_FLOAT = re.compile(rb"[+-]?0x([0-9a-f]+(\.[0-9a-f]*)?|\.[0-9a-f]+)(p[+-]?[0-9]+)?", re.I)
 _TOKEN, _TOKEN_OR_SPACE, _SPACE = re.compile(rb"\S+"), re.compile(rb"\S+|\s+"), re.compile(rb"\s")
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 _CHUNK_BYTES = 64 * 1024
@@ -30,16 +32,23 @@ class Comparison:
     space_change_sensitive: bool = False
     absolute: float | None = None
     relative: float | None = None
+    legacy: bool = False  # that version of the format takes hexadecimal numbers too
 
     def matches(self, said: bytes, wanted: bytes) -> bool:
-        if (self.absolute, self.relative) != (None, None) and (goal := _number(wanted)) is not None:
+        is_tolerant = (self.absolute, self.relative) != (None, None)
+        if is_tolerant and (goal := _number(wanted, self.legacy)) is not None:
             allowed = max(self.absolute or 0, (self.relative or 0) * abs(goal))
-            return (value := _number(said)) is not None and abs(value - goal) <= allowed
+            return (value := _number(said, self.legacy)) is not None and abs(
+                value - goal
+            ) <= allowed
         return said == wanted if self.case_sensitive else said.lower() == wanted.lower()
 
 
-def comparison_of(flags: Sequence[str]) -> Comparison:
-    """Raises InvalidValueError for a flag that the default validator does not have."""
+def comparison_of(flags: Sequence[str], *, legacy: bool = False) -> Comparison:
+    """Raises InvalidValueError for a flag that the default validator does not have.
+
+    In the `legacy` version of the format, a later tolerance replaces an earlier one.
+    """
     tolerances: dict[str, float] = {}
     words = iter(flags)
     for flag in words:
@@ -53,11 +62,11 @@ def comparison_of(flags: Sequence[str]) -> Comparison:
             tolerance := _number(next(words, "").encode(errors="replace"))
         ) is None or tolerance < 0:
             raise InvalidValueError(f"{flag} has no tolerance after it", "add one, such as 1e-6")
-        if tolerances.keys() & _TOLERANCES[flag]:
+        if not legacy and tolerances.keys() & _TOLERANCES[flag]:
             raise InvalidValueError(f"{flag} sets a tolerance a second time", "keep one")
         tolerances |= dict.fromkeys(_TOLERANCES[flag], tolerance)
     case, space = (switch in flags for switch in _SWITCHES)
-    return Comparison(case, space, **tolerances)
+    return Comparison(case, space, legacy=legacy, **tolerances)
 
 
 def compare(output: bytes, answer: bytes, how: Comparison) -> Accepted | Rejected:
@@ -85,8 +94,11 @@ def _tokens(text: bytes, pattern: re.Pattern[bytes]) -> Iterator[bytes]:
         start = end
 
 
-def _number(token: bytes) -> float | None:
+def _number(token: bytes, hexadecimal: bool = False) -> float | None:
     value = float(token) if _FLOAT.fullmatch(token) else math.inf
+    if hexadecimal and _HEX_FLOAT.fullmatch(token):
+        with suppress(OverflowError, ValueError):
+            value = float.fromhex(token.decode())
     return value if math.isfinite(value) else None
 
 

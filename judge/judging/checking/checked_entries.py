@@ -3,23 +3,28 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from judge.contest.model import Contest, Problem
-from judge.files.tree import digest_of
+from judge.files.tree import Digest, digest_of
 from judge.judging.checking.checking_pass import CheckingPass
 from judge.judging.checking.plans import PlannedEntry, run_jobs
+from judge.judging.checking.stops import Stops
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob
-from judge.results import EntryReport, Outcome
+from judge.results import EntryReport, Outcome, Verdict
 from judge.scoring.attempts import worst_attempt
+from judge.scoring.grading import skipped
 from judge.store.cache import Build
 
 _Key: TypeAlias = tuple[str, str]  # an entrant's name, and a problem's id
 
 # For each entrant that was late, the days begun since the deadline, by problem.
 Lateness: TypeAlias = Mapping[str, Mapping[str, int]]
+
+_SKIPPED = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason="skipped, since an earlier one failed")
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,20 @@ class CheckedEntries:
         )
 
 
+def counted_outcomes(
+    problem: Problem, jobs: Sequence[Sequence[RunJob]], known: Mapping[Digest, Outcome]
+) -> list[Outcome]:
+    """One a puzzle. A skipped one is so whether or not it ran, which depends on the moment."""
+    method, outcomes = problem.method(), {}
+    for position, (puzzle, each) in enumerate(zip(problem.puzzles, jobs, strict=True)):
+        if attempts := [known[job.key] for job in each if job.key in known]:
+            outcomes[position] = worst_attempt(attempts, problem.puzzle_info(puzzle), method)
+    if problem.grading:
+        failures = {n: each.verdict for n, each in outcomes.items() if not each.accepted}
+        outcomes |= dict.fromkeys(skipped(problem.grading, failures), _SKIPPED)
+    return [outcomes[position] for position in range(len(jobs))]
+
+
 def check_entries(
     entries: Sequence[PlannedEntry],
     contest: Contest,
@@ -103,13 +122,7 @@ def check_entries(
     def outcomes_on(name: str, problem: Problem) -> list[Outcome]:
         if failure := builds[name, problem.id].failure:
             return [failure] * len(problem.puzzles)
-        method, jobs = problem.method(), runs[name, problem.id]
-        return [
-            worst_attempt(
-                [checking.outcomes[j.key] for j in each], problem.puzzle_info(puzzle), method
-            )
-            for puzzle, each in zip(problem.puzzles, jobs, strict=True)
-        ]
+        return counted_outcomes(problem, runs[name, problem.id], checking.outcomes)
 
     def outcomes_of(name: str) -> list[Outcome]:
         return [outcome for problem in problems.values() for outcome in outcomes_on(name, problem)]
@@ -129,7 +142,12 @@ def check_entries(
         for key, job in placed.items()
         if not builds[key].failure
     }
-    checking.check((job for each in runs.values() for jobs in each for job in jobs), executor, redo)
+    stops = Stops()
+    for (_, id_), each in runs.items():
+        if grading := problems[id_].grading:
+            stops.add(each, partial(skipped, grading))
+    every_job = (job for each in runs.values() for jobs in each for job in jobs)
+    checking.check(every_job, executor, redo, stops)
     outcomes = {entry.name: outcomes_of(entry.name) for entry in entries}
     if timed_by is not None:
         valid = {name for name, each in outcomes.items() if all(o.accepted for o in each)}

@@ -1,12 +1,13 @@
 """The builds and the checking pass: what the store lacks is done on all cores, and stored."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from judge.files.tree import Digest, digest_of
 from judge.judging.checking.joint_builds import share_of
+from judge.judging.checking.stops import Stops
 from judge.judging.progress import Progress
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
 from judge.judging.workers.verdicts import TIMEOUTS
@@ -64,18 +65,38 @@ class CheckingPass:
         self._cache.put_build(job.key, job.source, build)
         return job
 
-    def check(self, jobs: Iterable[RunJob], executor: Executor, redo: Collection[Digest]) -> None:
+    def check(
+        self, jobs: Iterable[RunJob], executor: Executor, redo: Collection[Digest], stops: Stops
+    ) -> None:
+        """Afterwards each job has an outcome, unless `stops` does not want it."""
         wanted = {job.key: job for job in jobs}
         redone = [job for job in wanted.values() if job.build.key in redo]
         self._cache.forget([key for job in redone for key in (job.key, _unconfirmed(job))])
         self.outcomes |= self._cache.outcomes(wanted)
-        undecided = [job for key, job in wanted.items() if key not in self.outcomes]
-        retries = self._unconfirmed_timeouts(undecided)
-        new = [job for job in undecided if job.key not in retries]
-        self.counts.update(checks=len(new), checks_reused=len(wanted) - len(new))
+        for key in (known := wanted.keys() & self.outcomes.keys()):
+            stops.note(wanted[key], self.outcomes[key])
+        self.counts.update(checks_reused=len(known))
+        # A timeout that the second try overturns has stopped runs that are needed after all.
+        while undecided := [
+            job for key, job in wanted.items() if key not in self.outcomes and stops.is_wanted(job)
+        ]:
+            if retries := self._first_tries(undecided, executor, stops):
+                done = [job for key, job in wanted.items() if key in self.outcomes]
+                too_slow = {job.build.key for job in done if _is_timeout(self.outcomes[job.key])}
+                again = [(job, retries[job.key]) for job in undecided if job.key in retries]
+                self._retry(again, too_slow, stops)
 
+    def _first_tries(
+        self, jobs: Sequence[RunJob], executor: Executor, stops: Stops
+    ) -> dict[Digest, RunResult]:
+        """Returns the results that need a second."""
+        retries = self._unconfirmed_timeouts(jobs)
+        new = [job for job in jobs if job.key not in retries]
+        self.counts.update(checks_reused=len(retries))
         self._progress.begin("Checking", len(new))
-        for job, result in executor.run(new):
+        for job, result in executor.run(new, stops.is_wanted):
+            stops.note(job, result.outcome)
+            self.counts["checks"] += 1
             if not result.needs_retry:
                 self._keep(job, result)
             else:
@@ -83,27 +104,28 @@ class CheckingPass:
                 if _is_timeout(result.outcome):  # slow to find, so it must outlast an interruption
                     self._cache.put_outcome(_unconfirmed(job), result.outcome, result.output)
             self._progress.advance()
-        if retries:
-            done = [job for key, job in wanted.items() if key in self.outcomes]
-            too_slow = {job.build.key for job in done if _is_timeout(self.outcomes[job.key])}
-            self._retry(
-                [(job, retries[job.key]) for job in undecided if job.key in retries], too_slow
-            )
+        return retries
 
     def _unconfirmed_timeouts(self, jobs: Iterable[RunJob]) -> dict[Digest, RunResult]:
         """Those that an interrupted run found, and had yet to try again."""
         keys = {_unconfirmed(job): job.key for job in jobs}
         return {keys[key]: RunResult(each) for key, each in self._cache.outcomes(keys).items()}
 
-    def _retry(self, retries: list[tuple[RunJob, RunResult]], too_slow: set[Digest]) -> None:
+    def _retry(
+        self, retries: list[tuple[RunJob, RunResult]], too_slow: set[Digest], stops: Stops
+    ) -> None:
         """Once a program has timed out alone too, its other timeouts are believed unless the host
         held it up. Otherwise each endless entry would hold the machine for ten more limits."""
         self._progress.begin("Trying again, alone", len(retries))
         for job, result in retries:
+            if not stops.is_wanted(job):
+                stops.note(job, None)
+                continue
             if not (job.build.key in too_slow and _is_timeout(result.outcome)):
                 result = self._serial_worker.run(job)
             if _is_timeout(result.outcome):
                 too_slow.add(job.build.key)
+            stops.note(job, result.outcome)
             self._keep(job, result)
             self._cache.forget([_unconfirmed(job)])
             self._progress.advance()

@@ -52,10 +52,9 @@ def plan_entry(found: FoundEntry, contest: Contest, worker: Worker) -> PlannedEn
             planned.plans |= {each.id: Build(failure=judge_error(error)) for each in problems}
 
     def plan(entry: Entry, problem: Problem) -> BuildJob:
-        recipe = replace(entry.recipe, support=problem.support and problem.support.digest)
-        key = worker.key_of(entry.source.digest, recipe)
+        job = build_job(entry, problem, worker)
         planned.author = planned.author or entry.author
-        return BuildJob(key=key, source=worker.state.cache.put_tree(entry.source), recipe=recipe)
+        return job
 
     def plan_among(folder: Path, problem: Problem) -> BuildJob | Build:
         """What is named after the problem may be only a helper of the main file."""
@@ -88,11 +87,18 @@ def plan_entry(found: FoundEntry, contest: Contest, worker: Worker) -> PlannedEn
     return planned
 
 
+def build_job(entry: Entry, problem: Problem, worker: Worker) -> BuildJob:
+    """Raises HostError if this host lacks its language."""
+    recipe = replace(entry.recipe, support=problem.support and problem.support.digest)
+    key = worker.key_of(entry.source.digest, recipe)
+    return BuildJob(key=key, source=worker.state.cache.put_tree(entry.source), recipe=recipe)
+
+
 def run_jobs(build: BuildJob, problem: Problem) -> list[list[RunJob]]:
     """For each puzzle, one for each attempt. The build's key brings in the judge's own code."""
     settings = problem.settings
     limits, require_exit_zero = settings.limits.sandbox(), settings.require_exit_zero
-    rules = problem.game.verdict_settings(), problem.checker and problem.checker.key
+    rules = problem.game.verdict_settings(), [each.key for each in problem.checkers]
     common = digest_of(build.key, limits, require_exit_zero, problem.game.name, rules)
     return [
         [

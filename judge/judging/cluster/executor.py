@@ -1,9 +1,10 @@
 """The executor for a cluster: which workers may do a job, and what comes back to this machine."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial
+from itertools import chain, islice
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -67,7 +68,9 @@ class ClusterExecutor:
                 yield job, reply.value
         yield from self._local.build(left)
 
-    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, RunResult]]:
+    def run(
+        self, jobs: Iterable[RunJob], is_wanted: Callable[[RunJob], bool]
+    ) -> Iterator[tuple[RunJob, RunResult]]:
         def call(chunk: Sequence[RunJob]) -> Future[Reply]:
             puzzle = self._state.puzzles[chunk[0].problem, chunk[0].puzzle]
             return self._call(
@@ -75,13 +78,14 @@ class ClusterExecutor:
             )
 
         left: list[RunJob] = []
-        for chunk, reply in self._spread(self._chunks(jobs), call):
+        chunks = (chunk for chunk in self._chunks(jobs) if any(map(is_wanted, chunk)))
+        for chunk, reply in self._spread(chunks, call):
             for job, result in zip(chunk, reply.value or [None] * len(chunk), strict=True):
                 if result and (result.outcome.accepted or result.outcome.verdict in TIMEOUTS):
                     yield job, result
                 else:
                     left.append(job)
-        yield from self._local.run(left)
+        yield from self._local.run(left, is_wanted)
 
     def _survey(self, recipe: Recipe) -> dict[str, Digest]:
         kind = digest_of(recipe.languages, recipe.own_build)
@@ -116,17 +120,18 @@ class ClusterExecutor:
         self, tasks: Iterable[_Task], call: Callable[[_Task], Future[Reply]]
     ) -> Iterator[tuple[_Task, Reply]]:
         """A worker that fails at a task is dismissed, and the task goes to the others."""
-        waiting, under_way = deque(tasks), dict[Future[Reply], _Task]()
+        waiting, under_way = iter(tasks), dict[Future[Reply], _Task]()
         finished = SimpleQueue[Future[Reply]]()
-        while waiting or under_way:
+        while True:
             most = max(1, _CALLS_A_THREAD * sum(self._cluster.threads.values()))
-            while waiting and len(under_way) < most:
-                task = waiting.popleft()
+            for task in islice(waiting, max(0, most - len(under_way))):
                 under_way[started := call(task)] = task
                 started.add_done_callback(finished.put)
+            if not under_way:
+                return
             task, reply = under_way.pop(done := finished.get()), done.result()
             if reply.failure and reply.worker:
                 self._cluster.dismiss(reply.worker, reply.failure)
-                waiting.append(task)
+                waiting = chain([task], waiting)
             else:
                 yield task, reply

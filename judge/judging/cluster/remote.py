@@ -42,7 +42,9 @@ class ContestData(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, contest: Contest) -> Self:
         problems = [
-            dataclasses.replace(each, puzzles=tuple(p for p in each.puzzles if not p.streamed))
+            dataclasses.replace(
+                each, puzzles=tuple(p for p in each.puzzles if not p.streamed), package=None
+            )
             for each in contest.in_play
         ]
         return cls(problems, len(contest.puzzles))

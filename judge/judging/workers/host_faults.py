@@ -1,5 +1,7 @@
 """Before an entry is blamed for a failure: may this host be the cause?"""
 
+import errno
+import os
 import re
 import shutil
 import signal
@@ -14,6 +16,7 @@ from judge.sandbox.command import Facts, Limit, Limits
 from judge.sandbox.rlimits import Resource, hard_limit, shortfalls, with_shortfalls
 
 _DISK_FULL_BYTES = 16 << 20
+_HOST_ERRORS = {os.strerror(n) for n in (errno.ETXTBSY, errno.EAGAIN, errno.ENFILE, errno.EIO)}
 
 # What compilers, shells and runtimes say when they, or a child, run into each limit.
 _CRASH = (
@@ -61,6 +64,11 @@ class HostFaults:
             except HostError as error:
                 raise with_shortfalls(error, limits, sandbox.level) from error
             self._self_tested.add(key)
+
+
+def rule_out_failed_start(facts: Facts) -> None:
+    if facts.start_error in _HOST_ERRORS:
+        raise HostError(f"the program could not start ({facts.start_error})", "run again")
 
 
 def rule_out_short_limits(limits: Limits, sandbox: Sandbox, failure: Facts | BuildError) -> None:

@@ -1,6 +1,6 @@
 """Work as values. They name their inputs by content, so any machine can be sent them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
 import msgspec
@@ -49,4 +49,7 @@ class Executor(Protocol):
 
     def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]: ...
 
-    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, RunResult]]: ...
+    def run(
+        self, jobs: Iterable[RunJob], is_wanted: Callable[[RunJob], bool]
+    ) -> Iterator[tuple[RunJob, RunResult]]:
+        """It may leave out a job that is no longer wanted when its turn comes."""

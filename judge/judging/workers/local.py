@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import queue
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
@@ -55,12 +55,17 @@ class LocalExecutor:
         return job
 
     def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]:
-        return self._map(Worker.build, jobs)
+        return self.map(Worker.build, jobs)
 
-    def run(self, jobs: Iterable[RunJob]) -> Iterator[tuple[RunJob, RunResult]]:
-        return self._map(Worker.run, jobs)
+    def run(
+        self, jobs: Iterable[RunJob], is_wanted: Callable[[RunJob], bool]
+    ) -> Iterator[tuple[RunJob, RunResult]]:
+        def run(worker: Worker, job: RunJob) -> RunResult | None:
+            return worker.run(job) if is_wanted(job) else None
 
-    def _map(
+        return ((job, result) for job, result in self.map(run, jobs) if result)
+
+    def map(
         self, do: Callable[[Worker, _Job], _Result], jobs: Iterable[_Job]
     ) -> Iterator[tuple[_Job, _Result]]:
         def perform(job: _Job) -> tuple[_Job, _Result]:
@@ -69,14 +74,15 @@ class LocalExecutor:
 
         waiting = iter(jobs)
         ahead = 8 * len(self._pool)  # so that few results wait in memory
-        started: set[Future[tuple[_Job, _Result]]] = set()
+        finished, under_way = queue.SimpleQueue[Future[tuple[_Job, _Result]]](), 0
         while True:
-            for job in itertools.islice(waiting, ahead - len(started)):
-                started.add(self._threads.submit(perform, job))
-            if not started:
+            for job in itertools.islice(waiting, ahead - under_way):
+                self._threads.submit(perform, job).add_done_callback(finished.put)
+                under_way += 1
+            if not under_way:
                 return
-            done, started = wait(started, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+            under_way -= 1
+            yield finished.get().result()
 
 
 @contextlib.contextmanager

@@ -1,188 +1,112 @@
-"""Judging an output: by the game's own rule, or by the organiser's checker in a sandbox.
+"""Judging an output: by the game's own rule, or by the organiser's checkers in a sandbox.
 
-The checker is an output validator of the ICPC's problem package format.
+A checker is an output validator of the ICPC's problem package format.
 """
 
-import math
-import os
-import re
-import threading
-from pathlib import Path
+import dataclasses
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 
-from msgspec.structs import replace
-
-from judge.building.build import build, build_key
-from judge.building.launch import launch
-from judge.building.program import Launch
 from judge.building.toolchains import Toolchains
-from judge.contest.checker import Checker
-from judge.entries.errors import BuildError
-from judge.errors import Fault, HostError, InputError
+from judge.contest.model import Problem
 from judge.files.blob import Blob
-from judge.files.printable import printable
-from judge.files.text import one_line
-from judge.files.tree import File, Tree
-from judge.files.untrusted import read_start
-from judge.games.base import MAX_SCORE, Accepted, Game, Puzzle, Referral, Rejected
-from judge.judging.workers.kept_checkers import keep_checker, kept_checker
-from judge.results import Score, Scoring, whole_if_possible
+from judge.files.tree import File
+from judge.games.base import Accepted, Puzzle, Referral, Rejected
+from judge.judging.workers.checker_feedback import Feedback
+from judge.judging.workers.checker_program import CheckerProgram
+from judge.results import Scoring
 from judge.sandbox.base import Sandbox
-from judge.sandbox.command import Command, Facts, Limits
-from judge.sandbox.endings import failure_of, log_of
+from judge.sandbox.command import Command, Facts
 from judge.sandbox.staging import staged_folder
-
-ACCEPT, REJECT = 42, 43
-# Generous, since a checker that is stopped leaves an entry unjudged.
-CHECKER_LIMITS = Limits(
-    cpu_seconds=60,
-    wall_seconds=120,
-    memory_mb=2048,
-    output_kb=8192,
-    processes=64,
-    open_files=256,
-    scratch_mb=64,
-)
 
 # No file of a program or of a puzzle has a name that begins with a dot.
 _FEEDBACK, _CASE = ".feedback", ".case"
-_SCORE, _SHARE = "score.txt", "score_multiplier.txt"
-_SHARE_IGNORED = f"the checker's {_SHARE} is ignored, since it counts only with `scoring: points`"
-_MESSAGE_BYTES = 4096
-_LINE_LENGTH = 500
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
-class CheckerError(HostError):
-    """The checker broke the protocol. `note` has its own words, which may quote the answer."""
+class CheckerSession:
+    """One checker at work on one puzzle. Its feedback folder lasts from pass to pass."""
 
-    def __init__(self, trouble: str, remedy: str, note: str = "") -> None:
-        super().__init__(trouble, remedy)
-        self.note = note
+    def __init__(
+        self,
+        start: Command,
+        puzzle: Puzzle,
+        case: Referral,
+        scoring: Scoring,
+        passes: int,
+        sandbox: Sandbox,
+    ) -> None:
+        self._start, self._puzzle, self._case = start, puzzle, case
+        self._scoring, self._passes_left, self._sandbox = scoring, passes, sandbox
+        self._feedback = Feedback(start.entry / _FEEDBACK, start.limits)
+        self.input = case.input  # of the pass to come
+        self.wants_a_pass = True
+
+    @contextmanager
+    def command(self, output: bytes) -> Iterator[Command]:
+        given = {"input": self.input, "answer": self._case.answer, "output": Blob.of(output)}
+        files = {**self._puzzle.files, **{f"{_CASE}/{name}": blob for name, blob in given.items()}}
+        paths = (f"{{puzzle}}/{_CASE}/input", f"{{puzzle}}/{_CASE}/answer")
+        with staged_folder(files, self._sandbox) as folder:
+            yield dataclasses.replace(
+                self._start,
+                argv=(*self._start.argv, *paths, f"{{entry}}/{_FEEDBACK}/", *self._case.args),
+                writable=True,
+                puzzle=folder,
+                stdin=f"{{puzzle}}/{_CASE}/output",
+            )
+
+    def check(self, output: bytes) -> Accepted | Rejected:
+        with self.command(output) as command:
+            return self.decision(self._sandbox.run(command))
+
+    def decision(self, facts: Facts) -> Accepted | Rejected:
+        """On the pass that has just ended. Raises CheckerError if the checker misbehaved."""
+        decision = self._feedback.decision(facts, self._case, self._scoring)
+        self._passes_left -= 1
+        following = self._feedback.take_next_input(may_ask=self._passes_left > 0)
+        self.wants_a_pass = following is not None
+        self.input = self.input if following is None else Blob.of(following)
+        return decision
 
 
 class OutputChecker:
     """Safe to share between threads, each with a sandbox of its own."""
 
-    def __init__(self, game: Game, checker: Checker | None, toolchains: Toolchains) -> None:
-        self._game = game
-        self._checker = checker
-        self._toolchains = toolchains
-        self._lock = threading.Lock()
-        self._built: tuple[Tree, Launch] | Fault | None = None
+    def __init__(self, problem: Problem, toolchains: Toolchains) -> None:
+        self._game = problem.game
+        self._programs = [CheckerProgram(each, toolchains) for each in problem.checkers]
 
     def prepare(self, sandbox: Sandbox, *, fresh: bool = False) -> None:
         """Build any checker, unless it was kept. Raises InputError if it does not build."""
-        if self._checker is not None:
-            self._program(self._checker, sandbox, fresh=fresh)
+        for program in self._programs:
+            program.prepare(sandbox, fresh=fresh)
 
     def check(self, puzzle: Puzzle, output: bytes, sandbox: Sandbox) -> Accepted | Rejected:
-        """Raises CheckerError if the checker misbehaves."""
+        """Every checker must accept it. Raises CheckerError if one misbehaves."""
         case = self._game.check(puzzle, output)
         if not isinstance(case, Referral):
             return case
-        assert self._checker is not None, "a game that refers outputs requires a checker"
-        program, start = self._program(self._checker, sandbox)
-        given = {"input": case.input, "answer": case.answer, "output": Blob.of(output)}
-        files = {**puzzle.files, **{f"{_CASE}/{name}": blob for name, blob in given.items()}}
-        # A fresh copy of the program for each output: no check can leave anything for the next.
-        fresh = Tree({**program.files, f"{_FEEDBACK}/.empty": File(b"")})
-        with (
-            staged_folder(fresh, sandbox) as folder,
-            staged_folder(files, sandbox) as case_folder,
-        ):
-            (folder / _FEEDBACK / ".empty").unlink()
-            paths = (f"{{puzzle}}/{_CASE}/input", f"{{puzzle}}/{_CASE}/answer")
-            command = Command(
-                argv=(*start.argv, *paths, f"{{entry}}/{_FEEDBACK}/", *case.args),
-                limits=CHECKER_LIMITS,
-                entry=folder,
-                writable=True,
-                puzzle=case_folder,
-                stdin=f"{{puzzle}}/{_CASE}/output",
-                env=start.env,
-                view=start.view,
-            )
-            return _decision(
-                sandbox.run(command), folder / _FEEDBACK, case, self._game.settings.scoring
-            )
+        accepted = []
+        for program in self._programs:
+            if case.only in (None, program.checker.name):
+                with self._session(program, puzzle, case, sandbox) as session:
+                    if isinstance(decision := session.check(output), Rejected):
+                        return decision
+                accepted.append(decision)
+        return next((each for each in accepted if each.score_is_points), accepted[0])
 
-    def _program(
-        self, checker: Checker, sandbox: Sandbox, *, fresh: bool = False
-    ) -> tuple[Tree, Launch]:
-        with self._lock:
-            if self._built is None:
-                self._built = self._build(checker, sandbox, fresh)
-        if isinstance(self._built, Fault):
-            raise InputError(self._built)
-        return self._built
+    def session(self, puzzle: Puzzle, sandbox: Sandbox) -> AbstractContextManager[CheckerSession]:
+        """For a problem whose one checker takes part in the run."""
+        [program], case = self._programs, self._game.check(puzzle, b"")
+        assert isinstance(case, Referral)
+        return self._session(program, puzzle, case, sandbox)
 
-    def _build(
-        self, checker: Checker, sandbox: Sandbox, fresh: bool
-    ) -> tuple[Tree, Launch] | Fault:
-        key = build_key(checker.source.digest, checker.recipe, self._toolchains, sandbox)
-        try:
-            if fresh or (program := kept_checker(key)) is None:
-                program = build(checker.source, checker.recipe, self._toolchains, sandbox)
-                keep_checker(key, program)
-        except BuildError as error:
-            problem = f"the checker cannot be used: {error.reason}"
-            return Fault(printable(checker.path), None, problem, f"mend it\n{error.log}".strip())
-        start = launch(program.run, checker.recipe, self._toolchains, sandbox, CHECKER_LIMITS)
-        return program.files, start
-
-
-def _decision(
-    facts: Facts, feedback: Path, case: Referral, scoring: Scoring
-) -> Accepted | Rejected:
-    note = printable(_text(feedback, "judgemessage.txt") or "", keep="\n\t")
-    if facts.exceeded is not None or facts.exit_status not in (ACCEPT, REJECT):
-        trouble = failure_of(facts, CHECKER_LIMITS) or "exited with status 0"
-        remedy = f"the organiser must make it exit with {ACCEPT} to accept or {REJECT} to reject"
-        said = (note, printable(_text(feedback, "judgeerror.txt") or "", keep="\n\t"))
-        note = "\n".join(filter(None, (*said, log_of(facts)[-_MESSAGE_BYTES:])))
-        raise CheckerError(f"the checker {trouble}", remedy, note)
-    if _text(feedback, "nextpass.in") is not None:
-        remedy = "the organiser must make it decide on one output"
-        raise CheckerError("the checker asks for a second run of the entry", remedy, note)
-    message = one_line(_text(feedback, "teammessage.txt") or "")[:_LINE_LENGTH]
-    if facts.exit_status == REJECT:
-        return Rejected(message or "the checker did not accept the output", case.display, note)
-    return _credited(Accepted(0, case.display, message, note), feedback, scoring)
-
-
-def _credited(accepted: Accepted, feedback: Path, scoring: Scoring) -> Accepted:
-    score = _number(feedback, _SCORE, -MAX_SCORE, MAX_SCORE)
-    accepted = replace(accepted, score=score or 0)
-    if scoring != "points":
-        ignored = (_SHARE_IGNORED,) if os.path.lexists(feedback / _SHARE) else ()
-        return replace(accepted, warnings=ignored)
-    share = _number(feedback, _SHARE, 0, 1)
-    if score is not None and share is not None:
-        remedy = "the organiser must make it write one of them"
-        raise CheckerError(f"the checker wrote both {_SCORE} and {_SHARE}", remedy)
-    return replace(accepted, share=share, score_is_points=score is not None)
-
-
-def _text(feedback: Path, name: str) -> str | None:
-    """The start of a file that the checker wrote. A checker may be a stranger's: no links."""
-    try:
-        if feedback.is_symlink():
-            return None
-        content = read_start(feedback / name, _MESSAGE_BYTES)
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        problem = f"the checker's {name} cannot be read ({error.strerror})"
-        raise CheckerError(problem, "the organiser must make it write an ordinary file") from None
-    return content.decode("utf-8-sig", "surrogateescape").strip()
-
-
-def _number(feedback: Path, name: str, least: int, most: int) -> Score | None:
-    if (text := _text(feedback, name)) is None:
-        return None
-    number = float(text) if _NUMBER.fullmatch(text) else math.inf
-    if not least <= number <= most:
-        remedy = f"the organiser must make it write one number, from {least:g} to {most:g}"
-        note = f"{name}: {printable(text[:_LINE_LENGTH])}"
-        raise CheckerError(f"the checker's {name} holds no score", remedy, note)
-    return whole_if_possible(number)
+    @contextmanager
+    def _session(
+        self, program: CheckerProgram, puzzle: Puzzle, case: Referral, sandbox: Sandbox
+    ) -> Iterator[CheckerSession]:
+        """In a fresh copy of the program: no check can leave anything for the next."""
+        with program.staged(sandbox, {f"{_FEEDBACK}/.empty": File(b"")}) as start:
+            (start.entry / _FEEDBACK / ".empty").unlink()
+            scoring, passes = self._game.settings.scoring, program.checker.passes
+            yield CheckerSession(start, puzzle, case, scoring, passes, sandbox)

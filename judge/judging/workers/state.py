@@ -8,6 +8,7 @@ from judge.contest.model import Problem
 from judge.files.tree import Digest
 from judge.judging.workers.host_faults import HostFaults
 from judge.judging.workers.output_checker import OutputChecker
+from judge.judging.workers.puzzle_folders import KeptFolders
 from judge.sandbox.base import Sandbox
 from judge.store.cache import Build, Cache
 
@@ -17,7 +18,9 @@ _TREES_AT_HAND = 8  # close rivals are copied anew for every round
 class WorkerState:
     def __init__(self, problems: Sequence[Problem], puzzle_count: int, cache: Cache) -> None:
         self.puzzle_count = puzzle_count  # of the whole contest, even if fewer are at hand
+        self.problems = {each.id: each for each in problems}
         self.puzzles = {(each.id, p.digest): p for each in problems for p in each.puzzles}
+        self.kept_folders = KeptFolders()
         self.cache = cache
         self.tree = lru_cache(maxsize=_TREES_AT_HAND)(cache.tree)
         self.programs: dict[Digest, Build] = {}  # those that are on this host, by their job's key
@@ -28,8 +31,7 @@ class WorkerState:
             self.toolchains[cache.put_tree(support)] = Toolchains(support)
         self.host_faults = {key: HostFaults(each) for key, each in self.toolchains.items()}
         self.output_checkers = {
-            each.id: OutputChecker(each.game, each.checker, self.toolchains[None])
-            for each in problems
+            each.id: OutputChecker(each, self.toolchains[None]) for each in problems
         }
 
     def prepare_checkers(self, sandbox: Sandbox, *, fresh: bool = False) -> None:

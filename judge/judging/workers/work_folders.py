@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from judge.entries.tidy import BINARY_MAGIC
 from judge.files.tree import Tree
-from judge.games.base import Puzzle
+from judge.games.base import Game, Puzzle
 from judge.sandbox.work_folder import Source, WorkFolder
 
 _COPIED_BYTES = 8 << 20
@@ -25,13 +25,14 @@ def program_files(program: Tree) -> dict[str, Source]:
     return sources
 
 
-def work_folder(own: Mapping[str, Source], puzzle: Puzzle) -> WorkFolder:
+def work_folder(own: Mapping[str, Source], puzzle: Puzzle, game: Game) -> WorkFolder:
     """Where names clash, a puzzle's `copies` win, then the entry's files, then the puzzle's."""
     copies = {
         name: Source("copy", "puzzle", path, puzzle.files[path].size)
         for name, path in puzzle.copies.items()
     }
     by_name = {PurePosixPath(name).name: source for name, source in copies.items()}
+    provided = {name: by_name[name] for name in game.provided if name in by_name}
     shown = {path: Source("link", "puzzle", path, 0) for path in puzzle.files if path[0] != "."}
     files: dict[str, Source] = {}
     folders: set[str] = set()
@@ -39,6 +40,6 @@ def work_folder(own: Mapping[str, Source], puzzle: Puzzle) -> WorkFolder:
         *_, name = parts = path.split("/")
         above = {"/".join(parts[:depth]) for depth in range(1, len(parts))}
         if path not in files and path not in folders and not any(up in files for up in above):
-            files[path] = by_name.get(name, source)
+            files[path] = provided.get(name, source)
             folders |= above
-    return WorkFolder(files)
+    return WorkFolder(files, read_only=not game.allows_file_writing)

@@ -1,8 +1,6 @@
 """Does one job at a time in one sandbox, and keeps the host's faults apart from an entrant's."""
 
-import errno
 import hashlib
-import os
 import signal
 from functools import partial
 from pathlib import Path
@@ -18,8 +16,9 @@ from judge.errors import HostError
 from judge.files.printable import printable
 from judge.files.tree import Digest, Tree
 from judge.games.base import Accepted, Puzzle, Rejected
+from judge.judging.workers.dialogue import Dialogue
 from judge.judging.workers.displays import shortened
-from judge.judging.workers.host_faults import rule_out_short_limits
+from judge.judging.workers.host_faults import rule_out_failed_start, rule_out_short_limits
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.puzzle_folders import PuzzleFolders
 from judge.judging.workers.state import WorkerState
@@ -32,7 +31,6 @@ from judge.sandbox.work_folder import Source
 from judge.sandbox.workspace import new_path, remove_tree
 from judge.store.cache import Build
 
-_HOST_ERRORS = {os.strerror(n) for n in (errno.ETXTBSY, errno.EAGAIN, errno.ENFILE, errno.EIO)}
 _LANDLOCK_HINT = "at `landlock`, writing to /tmp or /dev/shm fails (use $TMPDIR), as does setpgid"
 _KEPT = 256  # assessments, and commands
 
@@ -41,7 +39,7 @@ class Worker:
     def __init__(self, sandbox: Sandbox, state: WorkerState) -> None:
         self.sandbox = sandbox
         self.state = state
-        self._puzzle_folders = PuzzleFolders(sandbox.workspace)
+        self.puzzle_folders = PuzzleFolders(sandbox.workspace, state.kept_folders)
         self._support_folders: dict[Digest, Path] = {}
         self._last_program: tuple[Digest, Path] | None = None
         self._launches: dict[tuple[Digest, Limits], Launch] = {}
@@ -101,9 +99,8 @@ class Worker:
             return RunResult(built.failure)
         folder = copy or self._staged(job.build)
         try:
-            facts = self._facts(self._command(job, puzzle, built, folder))
-            check = partial(self._check, job, puzzle, checked)
-            outcome = outcome_of(facts, job.limits, check, require_exit_zero=job.require_exit_zero)
+            command = self._command(job, puzzle, built, folder)
+            facts, outcome = self._judged(job, puzzle, command, checked)
             if not outcome.accepted and not outcome.display:
                 host_faults = self.state.host_faults[recipe.support]
                 host_faults.rule_out(recipe.language, job.limits, self.sandbox, facts)
@@ -117,11 +114,21 @@ class Worker:
             return RunResult(outcome)
         return RunResult(outcome, facts.stdout, killed=facts.signal == signal.SIGKILL)
 
-    def _facts(self, command: Command) -> Facts:
-        facts = self.sandbox.run(command)
-        if facts.start_error in _HOST_ERRORS:
-            raise HostError(f"the program could not start ({facts.start_error})", "run again")
-        return facts
+    def _judged(
+        self, job: RunJob, puzzle: Puzzle, command: Command, checked: Outcome | None
+    ) -> tuple[Facts, Outcome]:
+        problem, exit_zero = self.state.problems[job.problem], job.require_exit_zero
+        if problem.has_dialogue:
+            checker, interactive = (
+                self.state.output_checkers[job.problem],
+                problem.settings.interactive,
+            )
+            dialogue = Dialogue(checker, puzzle, self.sandbox, interactive, exit_zero)
+            facts, outcome = dialogue.hold(command)
+            return replace(facts, stdout=b""), outcome  # no one output is its answer
+        rule_out_failed_start(facts := self.sandbox.run(command))
+        check = partial(self._check, job, puzzle, checked)
+        return facts, outcome_of(facts, job.limits, check, require_exit_zero=exit_zero)
 
     def _check(
         self, job: RunJob, puzzle: Puzzle, checked: Outcome | None, output: bytes
@@ -141,7 +148,7 @@ class Worker:
 
     def _command(self, job: RunJob, puzzle: Puzzle, built: Build, folder: Path) -> Command:
         """Close rivals repeat a few commands thousands of times, so those are kept."""
-        puzzle_folder = self._puzzle_folders.of(puzzle)
+        puzzle_folder = self.puzzle_folders.of(puzzle.files)
         if command := self._commands.get(key := (job.key, folder, puzzle_folder)):
             return command
         if len(self._commands) == _KEPT:
@@ -152,6 +159,7 @@ class Worker:
             tools = self.state.toolchains[recipe.support]
             self._launches[program] = launch(built.run, recipe, tools, self.sandbox, job.limits)
         start = self._launches[program]
+        game = self.state.problems[job.problem].game
         assert built.program is not None
         command = self._commands[key] = Command(
             argv=(*start.argv, *puzzle.args),
@@ -162,7 +170,7 @@ class Worker:
             support=self._support(recipe),
             env={"ONLINE_JUDGE": "true", **start.env, **recipe.support_env()},
             view=start.view,
-            work=work_folder(self._program_files[built.program], puzzle),
+            work=work_folder(self._program_files[built.program], puzzle, game),
         )
         return command
 

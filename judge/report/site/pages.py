@@ -104,7 +104,8 @@ def _gap(outcome: Outcome, puzzle: PuzzleInfo, objective: Objective) -> Score | 
 def _share(earned: Score | None, puzzle: PuzzleInfo, results: Results) -> float:
     """Of what the puzzle could have earned. One in a group is taken to have all or nothing."""
     if puzzle.group:
-        return float(bool(earned))
+        method = results.method.by_problem[puzzle.problem]
+        return float(bool(earned or (method.grading and not method.groups[puzzle.group])))
     is_relative = results.method.by_problem[puzzle.problem].scoring == "relative"
     full = float(FULL_MARKS) if is_relative else puzzle.points
     return (earned or 0) / full if full else 1

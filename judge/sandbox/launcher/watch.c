@@ -127,16 +127,18 @@ static int open_child_signals(void)
     return fd;
 }
 
-/* Sleeps until there is news of a child, or `until_us`. Returns whether the judge is still there. */
+/* Sleeps until there is news of a child, or `until_us`. Returns whether the program is still
+ * wanted: the judge is there, and so is a reader of any pipe that it was given to write to. */
 static bool wait_for_news(struct run *run, int child_signals, uint64_t until_us)
 {
-    enum { JUDGE, CHILDREN, BROKER, OUT, ERR };
+    enum { JUDGE, CHILDREN, BROKER, OUT, ERR, PIPE };
     struct pollfd watched[] = {
         [JUDGE] = {.fd = run->control, .events = POLLRDHUP},
         [CHILDREN] = {.fd = child_signals, .events = POLLIN},
         [BROKER] = {.fd = run->config->listener, .events = POLLIN},
         [OUT] = {.fd = run->out.busy ? run->out.fd : -1, .events = POLLIN},
         [ERR] = {.fd = run->err.busy ? run->err.fd : -1, .events = POLLIN},
+        [PIPE] = {.fd = run->request.pipes[1]},
     };
     uint64_t now = now_us();
     if (poll(watched, COUNT(watched), now < until_us ? (until_us - now + 999) / 1000 : 0) < 0)
@@ -152,7 +154,7 @@ static bool wait_for_news(struct run *run, int child_signals, uint64_t until_us)
     if (watched[ERR].revents)
         stream_read(&run->err);
     exceed(run, run->out.seen > run->request.limits.output_bytes, OVER_OUTPUT);
-    return !watched[JUDGE].revents;
+    return !watched[JUDGE].revents && !watched[PIPE].revents;
 }
 
 void watch_program(struct run *run)

@@ -1,0 +1,1 @@
+"""Reading a package of the ICPC's problem package format as a `Problem`."""

@@ -1,0 +1,226 @@
+"""The folders of data/: their test cases, each with the settings that it inherits."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from judge.contest.findings import Findings
+from judge.contest.folder import MAX_PUZZLES
+from judge.contest.package.files import PackageFiles
+from judge.contest.package.metadata import Metadata, words
+from judge.errors import Fault, InputError
+from judge.files.blob import Blob
+from judge.files.yaml import MAX_BYTES, Document, parse_document
+from judge.games.base import MAX_SCORE
+from judge.games.custom.material import MAX_FILES
+
+GROUP_FILES = ("testdata.yaml", "test_group.yaml")
+
+_Words: TypeAlias = str | tuple[str, ...]
+_Arguments: TypeAlias = _Words | dict[str, _Words | None] | None  # a mapping is by validator
+_Score = Annotated[float, Meta(ge=-MAX_SCORE, le=MAX_SCORE)]
+_MaxScore: TypeAlias = Annotated[int, Meta(ge=0, le=MAX_SCORE)] | Literal["unbounded"] | None
+_Aggregation: TypeAlias = Literal["pass-fail", "sum", "min"] | None
+
+_MAX_ARGUMENTS_BYTES = 32 * 1024
+_FAULTS_SHOWN = 10
+
+
+class CaseFile(msgspec.Struct, frozen=True, kw_only=True):
+    """The keys that a test case may have, and inherits. Each has had two names."""
+
+    args: _Words | None = None
+    input_validator_args: _Arguments = None
+    input_validator_flags: _Arguments = None
+    output_validator_args: _Arguments = None
+    output_validator_flags: _Arguments = None
+    # These bear on no verdict.
+    input_visualizer_args: Any = None
+    output_visualizer_args: Any = None
+    full_feedback: Any = None
+    hint: Any = None
+    description: Any = None
+
+
+class _DraftScoring(msgspec.Struct, frozen=True, kw_only=True):
+    score: _MaxScore = None
+    aggregation: _Aggregation = None
+    require_pass: _Words | None = None
+
+
+class GroupFile(CaseFile, frozen=True, kw_only=True):
+    on_reject: Literal["break", "continue"] | None = None
+    grading: Literal["default", "custom"] | None = None
+    grader_flags: str | None = None
+    accept_score: _Score | None = None
+    reject_score: _Score | None = None
+    range: str | None = None
+
+    max_score: _MaxScore = None
+    score_aggregation: _Aggregation = None
+    require_pass: _Words | None = None
+    scoring: _DraftScoring | None = None
+    static_validation_score: str | None = None
+    static_validator_args: _Words | None = None
+
+
+Stated: TypeAlias = Mapping[str, tuple[Any, Document[Any]]]  # by key, each with its file
+_F = TypeVar("_F", bound=CaseFile)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str  # its path in data/, without the suffix
+    input: Blob
+    answer: Blob | None
+    files: Mapping[str, Blob]
+    stated: Stated
+
+    @property
+    def args(self) -> tuple[str, ...]:
+        return words(value_of(self.stated, "args"))
+
+    def arguments(self, kind: Literal["input", "output"]) -> Mapping[str | None, tuple[str, ...]]:
+        """By the validator that they are for, which is None if they are for all."""
+        stated = value_of(self.stated, f"{kind}_validator_args")
+        if not isinstance(stated, dict):
+            return {None: words(stated)}
+        if isinstance(stated.get("name"), str) and stated.keys() <= {"name", "flags"}:
+            return {stated["name"]: words(stated.get("flags"))}
+        return {name: words(each) for name, each in stated.items()}
+
+
+@dataclass(frozen=True)
+class Folder:
+    name: str  # its path in data/
+    document: Document[GroupFile] | None  # its own
+    stated: Stated
+    items: list["Case | Folder"] = field(default_factory=list)  # none is empty
+
+    def cases(self) -> Iterator[Case]:
+        for item in self.items:
+            yield from item.cases() if isinstance(item, Folder) else [item]
+
+    def folders(self) -> Iterator["Folder"]:
+        yield self
+        for item in self.items:
+            if isinstance(item, Folder):
+                yield from item.folders()
+
+
+def value_of(stated: Stated, key: str, default: Any = None) -> Any:
+    return stated[key][0] if key in stated else default
+
+
+def fault_at(stated: Stated, key: str, problem: str, remedy: str) -> Fault:
+    """At the line that states the key, under either of its names."""
+    document = stated[key][1]
+    key = key if document.states(key) else key.replace("_args", "_flags")
+    return document.fault(key, problem=problem, remedy=remedy)
+
+
+class DataReader:
+    """Adds its faults to `findings`. `read` has every file that it has used, by its name."""
+
+    def __init__(self, files: PackageFiles, metadata: Metadata, findings: Findings) -> None:
+        self._files, self._metadata, self._findings = files, metadata, findings
+        self._faults: list[Fault] = []
+        self._count = 0
+        self.read: dict[str, Blob] = {}
+
+    def top(self, *parts: str, with_answers: bool = True) -> Folder:
+        """data/ with only these of its folders. No other is opened."""
+        top = self._empty("", {})
+        folders = (self._folder(part, top.stated, with_answers) for part in parts)
+        top.items.extend(each for each in folders if each.items)
+        self._findings.faults += self._faults[:_FAULTS_SHOWN]
+        if rest := self._faults[_FAULTS_SHOWN:]:
+            problem = f"this and {len(rest) - 1} more files have faults too"
+            self._findings.faults.append(Fault(rest[0].path, None, problem, "mend them all"))
+        self._faults.clear()
+        return top
+
+    def _empty(self, name: str, inherited: Stated) -> Folder:
+        files, path = self._files, f"data/{name}".rstrip("/")
+        present = [f"{path}/{each}" for each in GROUP_FILES if files.is_file(f"{path}/{each}")]
+        if present[1:]:
+            raise files.error(path, f"has both {' and '.join(GROUP_FILES)}", "keep one")
+        document = self._document(present[0], GroupFile) if present else None
+        return Folder(name, document, self._over(inherited, document))
+
+    def _folder(self, name: str, inherited: Stated, with_answers: bool) -> Folder:
+        files, path = self._files, f"data/{name}"
+        folder, names = self._empty(name, inherited), files.names(path)
+        present = set(names)
+        for own in sorted(names, key=lambda each: each.removesuffix(".in")):
+            stem, _, suffix = own.rpartition(".")
+            if suffix == "in" and stem:
+                try:
+                    case = self._case(f"{name}/{stem}", folder.stated, present, with_answers)
+                except InputError as error:
+                    self._faults += error.faults
+                    if any(each.path == files.path for each in error.faults):
+                        raise  # the whole package is over a bound
+                else:
+                    folder.items.append(case)
+            elif suffix in ("ans", "files") and stem:
+                if f"{stem}.in" not in present:
+                    problem, remedy = f"has no {stem}.in beside it", "add that, or remove this"
+                    self._faults += files.error(f"{path}/{own}", problem, remedy).faults
+            elif self._is_folder(f"{path}/{own}", suffix if stem else ""):
+                inner = self._folder(f"{name}/{own}", folder.stated, with_answers)
+                folder.items.extend([inner] if inner.items else [])
+        return folder
+
+    def _is_folder(self, path: str, suffix: str) -> bool:
+        """A note or a picture is never read, so it does not matter where its link leads."""
+        is_a_note = suffix in ("desc", "hint", "png", "jpg", "jpeg", "svg", "yaml")
+        return not is_a_note and self._files.is_folder(path)
+
+    def _case(self, name: str, stated: Stated, beside: set[str], with_answer: bool) -> Case:
+        files, path, stem = self._files, f"data/{name}", name.rpartition("/")[2]
+        self._count += 1
+        if self._count > MAX_PUZZLES:
+            raise files.error("", f"has over {MAX_PUZZLES} test cases", "remove some")
+        if with_answer and f"{stem}.ans" not in beside:
+            raise files.error(f"{path}.in", f"has no {stem}.ans beside it", "add that")
+        if f"{stem}.yaml" in beside and f"{stem}.yaml" not in GROUP_FILES:
+            stated = self._over(stated, self._document(f"{path}.yaml", CaseFile))
+        given = list(files.beneath(f"{path}.files")) if f"{stem}.files" in beside else []
+        if len(given) > MAX_FILES:
+            raise files.error(f"{path}.files", f"has over {MAX_FILES} files", "give fewer")
+        return Case(
+            name,
+            self._blob(f"{path}.in"),
+            self._blob(f"{path}.ans") if with_answer else None,
+            {each: self._blob(f"{path}.files/{each}") for each in given},
+            stated,
+        )
+
+    def _blob(self, name: str) -> Blob:
+        self.read[name] = self._files.blob(name)
+        return self.read[name]
+
+    def _document(self, name: str, schema: type[_F]) -> Document[_F]:
+        self.read[name] = self._files.blob(name, max_bytes=MAX_BYTES)
+        content = self._metadata.with_constants(self.read[name].read())
+        document = parse_document(content, schema, name=self._files.place(name))
+        self._faults += document.faults
+        return document
+
+    def _over(self, inherited: Stated, document: Document[_F] | None) -> Stated:
+        if document is None or document.value is None:
+            return inherited
+        own = {
+            key.replace("validator_flags", "validator_args"): (value, document)
+            for key, value in msgspec.structs.asdict(document.value).items()
+            if value is not None
+        }
+        for key, (value, _) in own.items():
+            if key.endswith("args") and len(str(value)) > _MAX_ARGUMENTS_BYTES:
+                problem = f"the arguments are over {_MAX_ARGUMENTS_BYTES >> 10} KB"
+                self._faults.append(fault_at(own, key, problem, "move the data into a file"))
+        return {**inherited, **own}

@@ -1,0 +1,261 @@
+"""A package's files, in a folder or a zip. No link leads out, and all that is read is bounded."""
+
+import os
+import posixpath
+import re
+import stat
+import zipfile
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from judge.entries.archive import refusing_damage, zip_members
+from judge.entries.errors import BuildError
+from judge.entries.members import Member, path_parts
+from judge.errors import Fault, InputError
+from judge.files.blob import Blob
+from judge.files.printable import printable
+from judge.files.text import check_size
+from judge.files.yaml import load_document
+
+METADATA_FILE = "problem.yaml"
+ZIP_SUFFIXES = (".zip", ".kpp")
+STATEMENT_FOLDERS = ("statement", "problem_statement")
+
+MAX_FILE_MB = 512
+MAX_TOTAL_MB = 8192
+MAX_NAMES = 200_000
+MAX_DEPTH = 16
+
+_MOST_LINKS = 40
+_LINK_BYTES = 4096
+_NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,254}")  # the format ignores any other
+_KEYS_OF_A_PUZZLE = ("dictionary", "cases", "input", "answer", "args", "files")
+
+
+def is_package(path: Path) -> bool:
+    """A contest's folder may have a puzzle that is called `problem`."""
+    if not os.path.isdir(path):
+        return path.suffix.lower() in ZIP_SUFFIXES and os.path.exists(path)
+    folders = ("data/secret", "data/sample", "submissions", *STATEMENT_FOLDERS)
+    if not (os.path.lexists(path / METADATA_FILE) and any((path / f).is_dir() for f in folders)):
+        return False
+    with suppress(InputError):
+        return not any(map(load_document(path / METADATA_FILE, Any).states, _KEYS_OF_A_PUZZLE))
+    return True
+
+
+def open_package(path: Path) -> "PackageFiles":
+    files = _Folder(path) if os.path.isdir(path) else _Zip(path)
+    if not files.is_file(METADATA_FILE):
+        raise files.error("", f"has no {METADATA_FILE}", "name a problem package")
+    return files
+
+
+class PackageFiles(ABC):
+    """A file is named by its path from the package's top. Every method may raise InputError."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._ignored: set[str] = set()  # what was passed over for its name, and is not hidden
+        self._blobs: dict[str, Blob] = {}
+        self._real: dict[str, str] = {"": ""}
+        self._bytes_left, self._names_left = MAX_TOTAL_MB << 20, MAX_NAMES
+
+    def error(self, name: str, problem: str, remedy: str) -> InputError:
+        return InputError(Fault(self.place(name), None, printable(problem), remedy))
+
+    def warnings(self) -> list[str]:
+        """Of what has been listed so far."""
+        problem = "is ignored, since the format allows no such name; rename it"
+        return [f"{self.place(name)} {problem}" for name in sorted(self._ignored)]
+
+    def place(self, name: str) -> Path:
+        """For messages."""
+        return self.path / printable(name)
+
+    def real(self, name: str) -> str:
+        """The name that its links lead to."""
+        if name not in self._real:
+            real = self._follow(name)
+            if real is None or any(part.startswith(".") for part in real.split("/")):
+                problem = "is a link that leads out of the package, or to a hidden file"
+                raise self.error(name, problem, "put the file itself there")
+            self._real[name] = real
+        return self._real[name]
+
+    def has(self, name: str) -> bool:
+        """At its top, and whatever the format thinks of the name."""
+        return name in self._list("")
+
+    def is_file(self, name: str) -> bool:
+        return self._size(self.real(name)) is not None
+
+    def is_folder(self, name: str) -> bool:
+        return self._is_folder(self.real(name))
+
+    def names(self, folder: str) -> list[str]:
+        """In order. None if there is no such folder."""
+        if not self.is_folder(folder):
+            return []
+        if folder.count("/") >= MAX_DEPTH:
+            problem = f"is over {MAX_DEPTH} folders deep"
+            raise self.error(folder, problem, "look for a link that leads in a circle")
+        names = sorted(self._list(self.real(folder)))
+        self._names_left -= len(names)
+        if self._names_left < 0:
+            raise self.error("", f"has over {MAX_NAMES} files and folders", "remove some")
+        odd = {name for name in names if not _NAME.fullmatch(name)}
+        self._ignored |= {f"{folder}/{name}" for name in odd if not name.startswith(".")}
+        return [name for name in names if name not in odd]
+
+    def beneath(self, folder: str) -> Iterator[str]:
+        """The paths of all its files, from the folder."""
+        for name in self.names(folder):
+            if self.is_folder(f"{folder}/{name}"):
+                yield from (f"{name}/{inner}" for inner in self.beneath(f"{folder}/{name}"))
+            else:
+                yield name
+
+    def blob(self, name: str, *, max_bytes: int = MAX_FILE_MB << 20) -> Blob:
+        if (size := self._size(real := self.real(name))) is None:
+            raise self.error(name, "is no file, or a link to none", "put a file there")
+        check_size(size, max_bytes=max_bytes, name=self.place(name))
+        if real not in self._blobs:
+            self._bytes_left -= size
+            if self._bytes_left < 0:
+                raise self.error("", f"holds over {MAX_TOTAL_MB} MB", "make it smaller")
+            self._blobs[real] = self._read(real, size)
+        return self._blobs[real]
+
+    @abstractmethod
+    def _follow(self, name: str) -> str | None:
+        """None if it leads out."""
+
+    @abstractmethod
+    def _size(self, real: str) -> int | None:
+        """None unless it is an ordinary file."""
+
+    @abstractmethod
+    def _is_folder(self, real: str) -> bool: ...
+
+    @abstractmethod
+    def _list(self, real: str) -> list[str]: ...
+
+    @abstractmethod
+    def _read(self, real: str, size: int) -> Blob: ...
+
+
+class _Folder(PackageFiles):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._top = os.path.join(os.path.realpath(path), "")
+
+    def _follow(self, name: str) -> str | None:
+        folder, own = posixpath.split(name)
+        plain = posixpath.join(self.real(folder), own)
+        if not os.path.islink(self._top + plain):
+            return plain
+        real = os.path.realpath(self._top + plain) + "/"
+        return real[len(self._top) : -1] if real.startswith(self._top) else None
+
+    def _size(self, real: str) -> int | None:
+        with suppress(OSError):
+            facts = os.lstat(self._top + real)
+            return facts.st_size if stat.S_ISREG(facts.st_mode) else None
+        return None
+
+    def _is_folder(self, real: str) -> bool:
+        return os.path.isdir(self._top + real)
+
+    def _list(self, real: str) -> list[str]:
+        try:
+            return os.listdir(self._top + real)
+        except OSError as error:
+            problem = f"cannot be listed ({error.strerror})"
+            raise self.error(real, problem, "check its rights") from None
+
+    def _read(self, real: str, size: int) -> Blob:
+        return Blob.at(self.path / real, max_bytes=size)
+
+
+class _Zip(PackageFiles):
+    """It stays open for as long as any of its blobs is in use, and nothing is unpacked."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        if not os.path.isfile(path):
+            raise self.error("", "is no folder or zip file", "name a problem package")
+        with self._refusing(""), refusing_damage():
+            members = list(zip_members(zipfile.ZipFile(path)))
+        if len(members) > MAX_NAMES:
+            raise self.error("", f"has over {MAX_NAMES} files and folders", "remove some")
+        named = [(self._parts(each.path), each) for each in members]
+        tops = {p[0] for p, _ in named if p[1:] == [METADATA_FILE] and not p[0].startswith(".")}
+        is_wrapped = len(tops) == 1 and all(parts != [METADATA_FILE] for parts, _ in named)
+        self._members: dict[str, Member] = {}
+        self._folders = defaultdict[str, set[str]](set)
+        for parts, member in named:
+            if not is_wrapped or tops.issuperset(parts[:1]):
+                self._add(parts[is_wrapped:], member)
+
+    def _parts(self, name: str) -> list[str]:
+        parts = path_parts(name)
+        if ".." in parts or name.startswith(("/", "\\")) or len(parts) > 4 * MAX_DEPTH:
+            problem = f"{name[:60]} leads out of the archive, or is nested too deeply"
+            raise self.error("", problem, "pack it with relative paths")
+        return parts
+
+    def _add(self, parts: list[str], member: Member) -> None:
+        if parts and not stat.S_ISDIR(member.mode):
+            if self._members.setdefault("/".join(parts), member) is not member:
+                raise self.error("/".join(parts), "is there twice", "pack it once")
+            for depth, part in enumerate(parts):
+                self._folders["/".join(parts[:depth])].add(part)
+
+    def _follow(self, name: str) -> str | None:
+        here: list[str] = []
+        rest, links = name.split("/")[::-1], 0
+        while rest:
+            if (part := rest.pop()) == "..":
+                if not here:
+                    return None
+                here.pop()
+                continue
+            here.append(part)
+            member = self._members.get(path := "/".join(here))
+            if member and stat.S_ISLNK(member.mode):
+                target = self._start_of(path, _LINK_BYTES).decode(errors="replace")
+                if (links := links + 1) > _MOST_LINKS or target.startswith("/"):
+                    return None
+                here.pop()
+                rest += reversed(path_parts(target))
+        return "/".join(here)
+
+    def _size(self, real: str) -> int | None:
+        member = self._members.get(real)
+        return member.size if member and stat.S_ISREG(member.mode) else None
+
+    def _is_folder(self, real: str) -> bool:
+        return real in self._folders
+
+    def _list(self, real: str) -> list[str]:
+        return list(self._folders[real])
+
+    def _read(self, real: str, size: int) -> Blob:
+        return Blob.read_by(partial(self._start_of, real), size)
+
+    def _start_of(self, real: str, size: int) -> bytes:
+        with self._refusing(real):
+            return self._members[real].read(size)
+
+    @contextmanager
+    def _refusing(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except BuildError as error:
+            raise self.error(name, error.problem, error.remedy) from None

@@ -1,0 +1,262 @@
+"""From the folders of data/ to their grading, by the rules of the package's version."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from judge.contest.package.data import Case, Folder, GroupFile, fault_at, value_of
+from judge.contest.package.files import PackageFiles
+from judge.contest.package.metadata import Metadata, words
+from judge.errors import Fault, did_you_mean
+from judge.files.printable import printable
+from judge.games.base import MAX_SCORE, Credit
+from judge.results import Group, Score, whole_if_possible
+
+FULL_MARKS = 100  # of a pass-fail problem, and by default of a scoring one
+
+_LEGACY_KEYS = ("on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range")
+_SCORING_KEYS = ("max_score", "score_aggregation", "require_pass", "scoring")
+_VERDICTS: dict[str, Literal["first_error", "worst_error", "always_accept"]] = {
+    "worst_error": "worst_error",
+    "no_errors": "worst_error",
+    "first_error": "first_error",
+    "always_accept": "always_accept",
+}
+_AGGREGATIONS: dict[str, Literal["sum", "avg", "min", "max"]] = {
+    "sum": "sum",
+    "avg": "avg",
+    "min": "min",
+    "max": "max",
+}
+_GRADER_FLAGS = (*_VERDICTS, *_AGGREGATIONS, "ignore_sample", "accept_if_any_accepted")
+_NO_SCORE, _IGNORED = Credit("forbidden"), Credit("ignored")
+
+
+def sample_grading(count: int) -> Group:
+    """By themselves the samples are passed or not, and an entrant is shown them all."""
+    samples = Group(name="sample", items=tuple(range(count)))
+    return Group(name="", items=(samples,), aggregation="pass-fail", max_score=FULL_MARKS)
+
+
+class Grading:
+    """Positions are those of `top.cases()`. If it has `faults`, the rest may make no sense."""
+
+    def __init__(
+        self, top: Folder, files: PackageFiles, metadata: Metadata, *, has_validator: bool
+    ) -> None:
+        self._files, self._metadata, self._has_validator = files, metadata, has_validator
+        self._positions = {case.name: position for position, case in enumerate(top.cases())}
+        self._finished: list[str] = []
+        self.faults: list[Fault] = []
+        self.credits: dict[str, Credit] = {}  # by test case
+        self.ranges: dict[str, tuple[float, float]] = {}  # by group, where the legacy rules hold
+        # A draft of the newer version may still be graded by the legacy keys.
+        is_legacy = metadata.is_legacy or any(self._stating(top, _LEGACY_KEYS))
+        is_scoring = metadata.is_("scoring")
+        self._refuse_keys(top, is_legacy)
+        if is_legacy:
+            root = self._legacy(top)
+        else:
+            root = self._scored_top(top) if is_scoring else self._pass_fail(top)
+        self.root = (
+            root
+            if is_scoring
+            else replace(root, aggregation="pass-fail", max_score=FULL_MARKS, reject_score=0)
+        )
+
+    def _refuse_keys(self, top: Folder, is_legacy: bool) -> None:
+        for folder, key in self._stating(top, ("static_validation_score", "static_validator_args")):
+            self._fault(folder, key, "static validation is not supported", "remove it")
+        for folder, key in self._stating(top, _SCORING_KEYS):
+            if is_legacy:
+                problem = f"{key} does not go with the legacy way of grading"
+                self._fault(folder, key, problem, "use the keys of one version of the format")
+            elif not self._metadata.is_("scoring"):
+                self._fault(folder, key, f"{key} is for a scoring problem", "set 'type: scoring'")
+            elif folder.name.partition("/")[0] != "secret":
+                self._fault(folder, key, f"{key} is for the secret test cases", "remove it")
+
+    @staticmethod
+    def _stating(top: Folder, keys: tuple[str, ...]) -> Iterator[tuple[Folder, str]]:
+        for folder in top.folders():
+            own = folder.document and folder.document.value
+            yield from ((folder, key) for key in keys if getattr(own, key, None) is not None)
+
+    def _fault(self, folder: Folder, key: str, problem: str, remedy: str) -> None:
+        problem = printable(problem)
+        if folder.document:
+            self.faults.append(folder.document.fault(key, problem=problem, remedy=remedy))
+        else:
+            self.faults += self._files.error(f"data/{folder.name}", problem, remedy).faults
+
+    def _legacy(self, folder: Folder) -> Group:
+        """Every folder is a group, and inherits every key."""
+        stated, metadata = folder.stated, self._metadata
+        if value_of(stated, "grading") == "custom":
+            problem, remedy = "a custom grader is not supported", "use the default's grader_flags"
+            self.faults.append(fault_at(stated, "grading", problem, remedy))
+        flags = words(value_of(stated, "grader_flags"))
+        for flag in flags if value_of(stated, "grading") != "custom" else ():
+            if flag not in _GRADER_FLAGS:
+                problem = printable(f"the default grader has no flag '{flag[:40]}'")
+                remedy = did_you_mean(flag, _GRADER_FLAGS, f"use {', '.join(_GRADER_FLAGS)}")
+                self.faults.append(fault_at(stated, "grader_flags", problem, remedy))
+        is_scoring = metadata.is_("scoring")
+        may_score = metadata.is_("score") if metadata.is_legacy else is_scoring
+        may_score = may_score and self._has_validator
+        credit = Credit("optional", least=-MAX_SCORE) if may_score else _NO_SCORE
+        group = Group(
+            name=folder.name,
+            items=tuple(
+                self._legacy(item) if isinstance(item, Folder) else self._case(item, credit)
+                for item in folder.items
+            ),
+            stops=value_of(stated, "on_reject", "break") == "break",
+            last_only="ignore_sample" in flags and not folder.name,
+            verdict=next((_VERDICTS[f] for f in flags[::-1] if f in _VERDICTS), "worst_error"),
+            any_accepted="accept_if_any_accepted" in flags,
+        )
+        if not is_scoring:
+            return group
+        group = replace(
+            group,
+            aggregation=next((_AGGREGATIONS[f] for f in flags[::-1] if f in _AGGREGATIONS), "sum"),
+            accept_score=whole_if_possible(value_of(stated, "accept_score", 1)),
+            reject_score=whole_if_possible(value_of(stated, "reject_score", 0)),
+            forfeits=True,
+        )
+        self.ranges[folder.name] = _, most = self._range(folder)
+        if may_score or (not folder.name and most < math.inf):
+            return replace(group, max_score=whole_if_possible(most) if most < math.inf else None)
+        return replace(group, max_score=_highest(group))
+
+    def _range(self, folder: Folder) -> tuple[float, float]:
+        with suppress(ValueError):
+            least, most = map(float, value_of(folder.stated, "range", "-inf inf").split())
+            if least <= most and most > -math.inf:
+                return least, most
+        remedy = "give the lowest and the highest score, such as '0 100'"
+        self.faults.append(fault_at(folder.stated, "range", "range is wrong", remedy))
+        return -math.inf, math.inf
+
+    def _pass_fail(self, folder: Folder) -> Group:
+        items = (
+            self._pass_fail(item) if isinstance(item, Folder) else self._case(item, _NO_SCORE)
+            for item in _members(folder)
+        )
+        return Group(name=folder.name, items=tuple(items), stops=True)
+
+    def _scored_top(self, top: Folder) -> Group:
+        groups = []
+        for folder in top.items:
+            assert isinstance(folder, Folder)
+            if folder.name == "sample":
+                samples = tuple(self._case(case, _IGNORED) for case in folder.cases())
+                groups.append(Group(name=folder.name, items=samples, accept_score=0, max_score=0))
+                self._finished.append(folder.name)
+            else:
+                groups.append(self._scored(folder, None))
+        most = groups[-1].max_score if groups else None
+        return Group(name="", items=tuple(groups), last_only=True, max_score=most)
+
+    def _scored(self, folder: Folder, parent: Group | None) -> Group:
+        most, aggregation, required = _scoring_keys(folder)
+        most = (None if parent else FULL_MARKS) if most is None else most
+        group = Group(
+            name=folder.name,
+            items=(),
+            requires=tuple(self._required(folder, words(required))),
+            aggregation=aggregation or ("pass-fail" if parent else "sum"),
+            max_score=None if most == "unbounded" else most,
+        )
+        members = list(_members(folder))
+        cases = [each for each in members if isinstance(each, Case)]
+        credit = _credit(group, len(cases))
+        items = tuple(
+            self._scored(each, group) if isinstance(each, Folder) else self._case(each, credit)
+            for each in members
+        )
+        is_pass_fail = group.aggregation == "pass-fail"
+        group = replace(
+            group,
+            items=items,
+            accept_score=1 if is_pass_fail else None,
+            stops=is_pass_fail or (group.aggregation == "min" and bool(cases)),  # the rest earn 0
+        )
+        for key, problem, remedy in self._scoring_faults(group, parent, len(cases)):
+            self._fault(folder, key, problem, remedy)
+        self._finished.append(folder.name)
+        return group
+
+    def _scoring_faults(
+        self, group: Group, parent: Group | None, cases: int
+    ) -> Iterator[tuple[str, str, str]]:
+        highest = _highest(group) or 0
+        if 0 < cases < len(group.items):
+            yield "", "has both test cases and groups", "move the cases into a group"
+        elif group.max_score is None:
+            if group.aggregation == "pass-fail" or (parent and parent.max_score is not None):
+                yield "max_score", f"{group.name} has no highest score", "give it a max_score"
+            elif cases and not self._has_validator:
+                problem = "an unbounded score must come from a validator"
+                yield "max_score", problem, "add one, or give a max_score"
+        elif not (cases or group.aggregation == "pass-fail") and highest > group.max_score:
+            problem = f"its groups can score {highest}, which is over its {group.max_score}"
+            yield "max_score", problem, "raise max_score"
+        if parent and parent.aggregation == "pass-fail" != group.aggregation:
+            yield "score_aggregation", f"{parent.name} is pass-fail", "make this group so too"
+
+    def _required(self, folder: Folder, names: tuple[str, ...]) -> Iterator[str]:
+        for name in names:
+            if name in self._finished:
+                yield name
+            elif name != "sample":  # of which there may be none
+                problem = f"require_pass names '{name[:60]}', which is no earlier group"
+                remedy = did_you_mean(name, self._finished, "name one such as secret/group1")
+                self._fault(folder, "require_pass", problem, remedy)
+
+    def _case(self, case: Case, credit: Credit) -> int:
+        self.credits[case.name] = credit
+        return self._positions[case.name]
+
+
+def _members(folder: Folder) -> Iterator[Case | Folder]:
+    """In the newer version, a folder is a group only if it has a file of settings."""
+    for item in folder.items:
+        is_plain = isinstance(item, Folder) and item.document is None and "/" in item.name
+        yield from _members(item) if isinstance(item, Folder) and is_plain else [item]
+
+
+def _scoring_keys(folder: Folder) -> tuple[Any, Any, Any]:
+    """These are not inherited. A draft of the format had them under `scoring`."""
+    own = (folder.document and folder.document.value) or GroupFile()
+    if draft := own.scoring:
+        return draft.score, draft.aggregation, draft.require_pass
+    return own.max_score, own.score_aggregation, own.require_pass
+
+
+def _credit(group: Group, cases: int) -> Credit:
+    if group.aggregation == "pass-fail":
+        return _NO_SCORE
+    if group.max_score is None:
+        return Credit("required")
+    return Credit("optional", most=group.max_score / ((group.aggregation == "sum" and cases) or 1))
+
+
+def _highest(group: Group) -> Score | None:
+    """What it scores if each of its items scores in full."""
+    stated = [
+        each.max_score if isinstance(each, Group) else group.accept_score for each in group.items
+    ]
+    scores = [
+        Fraction(repr(each)) for each in stated[-1 if group.last_only else 0 :] if each is not None
+    ]
+    if not scores:
+        return None
+    total = sum(scores, Fraction(0))
+    by_mode = {"min": min(scores), "max": max(scores), "avg": total / len(scores)}
+    return whole_if_possible(float(by_mode.get(group.aggregation, total)))

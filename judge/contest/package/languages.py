@@ -1,0 +1,106 @@
+"""The format's languages, and what its conventions change in ours."""
+
+import re
+from collections.abc import Collection, Mapping
+
+import msgspec
+
+from judge.entries.policy import EntryPolicy, EntryRules, rules_for
+from judge.files.tree import Tree
+from judge.languages.changes import LanguageChange
+from judge.languages.language import interpreter_of, usual_languages
+
+# Any other code is the name of our language, or of one that a contest adds.
+_OURS = {"python3": ("python", "pypy"), "bash": ("shell",)}
+_SUFFIXES = {
+    "ada": ".adb .ads",
+    "algol68": ".a68",
+    "apl": ".apl",
+    "bash": ".sh",
+    "c": ".c",
+    "cobol": ".cob",
+    "cpp": ".cc .cpp .cxx .c++ .C",
+    "crystal": ".cr",
+    "csharp": ".cs",
+    "d": ".d",
+    "dart": ".dart",
+    "elixir": ".ex",
+    "erlang": ".erl",
+    "forth": ".fth .4th .forth .frt",
+    "fortran": ".f90",
+    "fsharp": ".fs",
+    "gerbil": ".ss",
+    "go": ".go",
+    "haskell": ".hs",
+    "java": ".java",
+    "javascript": ".js",
+    "julia": ".jl",
+    "kotlin": ".kt",
+    "lisp": ".lisp .cl",
+    "lua": ".lua",
+    "modula2": ".mod .def",
+    "nim": ".nim",
+    "objectivec": ".m",
+    "ocaml": ".ml",
+    "odin": ".odin",
+    "pascal": ".pas",
+    "perl": ".pm",
+    "php": ".php",
+    "prolog": ".pl",
+    "python2": ".py2",
+    "python3": ".py .py3",
+    "racket": ".rkt",
+    "ruby": ".rb",
+    "rust": ".rs",
+    "scala": ".scala",
+    "simula": ".sim",
+    "smalltalk": ".st",
+    "snobol": ".sno",
+    "swift": ".swift",
+    "typescript": ".ts",
+    "viva": ".viva",
+    "visualbasic": ".vb",
+    "zig": ".zig",
+}
+_CODES = {suffix: code for code, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_PYTHON_2 = re.compile(rb"#![^\n]*python2")
+
+
+def names_for(code: str) -> tuple[str, ...]:
+    """Ours for one of the format's codes, the usual one first."""
+    return _OURS.get(code, (code,))
+
+
+def codes_in(program: Tree) -> list[str]:
+    """The languages that its files are in, as the format tells them."""
+    codes: list[str] = []
+    for path, file in program.files.items():
+        code = _CODES.get(f".{path.rpartition('.')[2]}") if "." in path else None
+        if path.endswith(".py") and _PYTHON_2.match(file.content):
+            code = "python2"
+        elif code == "prolog" and interpreter_of(file.content) == "perl":
+            code = "perl"
+        codes += [code] if code and code not in codes else []
+    return [code for code in codes if not (code == "python3" and "python2" in codes)]
+
+
+def known_among(codes: Collection[str], rules: EntryRules) -> list[str]:
+    return [name for code in codes for name in names_for(code) if name in rules.known]
+
+
+def package_rules(policy: EntryPolicy, changes: Mapping[str, LanguageChange]) -> EntryRules:
+    """With every language, `.py3`, and stacks as deep as the limit. A contest's changes win."""
+    usual = usual_languages()
+    java, node = usual["java"].commands["java"], usual["javascript"].commands["node"]
+    conventions = {
+        "python": LanguageChange(suffixes=(*usual["python"].suffixes, ".py3")),
+        "java": LanguageChange(commands={"java": java.replace("-Xss64m", "-Xss{stack_mb}m")}),
+        "javascript": LanguageChange(commands={"node": f"{node} --stack-size={{stack_kb}}"}),
+    }
+    for name, change in changes.items():
+        stated = {k: v for k, v in msgspec.structs.asdict(change).items() if v is not None}
+        convention = conventions.get(name, LanguageChange())
+        if convention.commands and change.commands:
+            stated["commands"] = convention.commands | change.commands
+        conventions[name] = msgspec.structs.replace(convention, **stated)
+    return rules_for(policy, conventions, every_language=True)

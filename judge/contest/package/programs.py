@@ -1,0 +1,160 @@
+"""A package's programs: its validators, and the files that it adds to every entry."""
+
+import math
+from functools import cache
+from importlib.resources import files as resources
+
+from msgspec.structs import replace
+
+from judge.building.planning import plan
+from judge.contest.checker import CHECKER_LIMITS, Checker, with_scripts
+from judge.contest.package.files import PackageFiles
+from judge.contest.package.languages import codes_in, known_among, names_for, package_rules
+from judge.contest.package.metadata import Metadata
+from judge.entries.collect import LEFTOVER_SUFFIXES, unwrapped
+from judge.entries.errors import BuildError
+from judge.entries.manifest import Manifest
+from judge.entries.policy import EntryPolicy, EntryRules
+from judge.entries.tidy import MAKEFILES, tidied
+from judge.files.blob import Blob
+from judge.files.tree import File, Tree
+
+_MAX_PROGRAM_MB, _MAX_ALL_MB, _MAX_FILES = 32, 256, 1000
+_SCRIPTS = {"build", "run"}
+# The script is translated in the sandbox too, and only once.
+_CHECKTESTDATA = Manifest(
+    language="python",
+    build=(
+        "python3 -S -m checktestdata --convert main.py script.ctd && rm -r checktestdata && "
+        "python3 -S -m compileall -qb --invalidation-mode unchecked-hash main.py"
+    ),
+    run=("python3", "-S", "main.pyc"),
+)
+
+
+class UnknownLanguageError(Exception):
+    """The program is in a language of the format that we lack. The argument is its code."""
+
+
+class Programs:
+    """`read` has every file that it has used, by its name."""
+
+    def __init__(self, files: PackageFiles, metadata: Metadata) -> None:
+        self._files, self._metadata = files, metadata
+        self._room = _MAX_ALL_MB << 20
+        self.read: dict[str, Blob] = {}
+
+    def tree(self, name: str) -> Tree:
+        """Of a file or a folder, with the constants filled in."""
+        files = self._files
+        paths = {name.rpartition("/")[2]: name}
+        if files.is_folder(name):
+            paths = {each: f"{name}/{each}" for each in files.beneath(name)}
+        if len(paths) > _MAX_FILES:
+            raise files.error(name, f"has over {_MAX_FILES} files", "remove some")
+        tree = {}
+        for own, path in paths.items():
+            self.read[path] = files.blob(path, max_bytes=_MAX_PROGRAM_MB << 20)
+            tree[own] = File(self._metadata.with_constants(self.read[path].read()))
+            self._room -= len(tree[own].content)
+            if self._room < 0:
+                problem = f"takes the package's programs over {_MAX_ALL_MB} MB"
+                raise files.error(path, problem, "make them smaller")
+        return Tree(tree)
+
+    def output_validators(self) -> tuple[Checker, ...]:
+        """None if the default one is used."""
+        files, metadata = self._files, self._metadata
+        if metadata.is_legacy and not metadata.is_("custom"):
+            return ()
+        names = [f"output_validators/{each}" for each in files.names("output_validators")]
+        validators = []
+        for name in ["output_validator"] if files.names("output_validator") else names:
+            try:
+                validator = self.validator(name)
+            except UnknownLanguageError as error:
+                problem = f"a validator in {error} is not supported"
+                raise files.error(name, problem, "use C, C++ or Python 3") from None
+            if validator is None and name == "output_validator":
+                raise files.error(name, "holds no program", "add its source, or remove it")
+            validators += [self._limited(validator)] if validator else []
+        return tuple(validators)
+
+    def validator(self, name: str) -> Checker | None:
+        """None if it is no program, such as a header. It is built as the built-in languages say."""
+        tree, rules = self.tree(name), _free_rules()
+        tree = unwrapped(tree) if tree.files else tree
+        source, manifest = tree, with_scripts(Manifest(), tree)
+        if is_checktestdata(name):
+            [script] = tree.files.values()
+            source, manifest = Tree({**_checktestdata(), "script.ctd": script}), _CHECKTESTDATA
+        elif not _SCRIPTS & tree.files.keys():
+            if not (codes := codes_in(tree)):
+                return None
+            if not known_among(codes, rules):
+                raise UnknownLanguageError(codes[0])
+            source = as_source(tree)
+        try:
+            source, recipe = plan(tidied(source, rules.known.values()), manifest, rules)
+        except BuildError as error:
+            raise self._files.error(name, error.problem, error.remedy or "mend it") from None
+        own = name.rpartition("/")[2]
+        return Checker(
+            path=str(self._files.place(name)),
+            name=own if self._files.is_folder(name) else own.rpartition(".")[0] or own,
+            files=tree,
+            source=source,
+            recipe=recipe,
+            limits=replace(CHECKER_LIMITS, stack_mb=CHECKER_LIMITS.memory_mb),
+        )
+
+    def includes(self, rules: EntryRules) -> dict[str, Tree]:
+        """By the name of our language. Its own files go over the default ones."""
+        trees = {
+            code: tidied(self.tree(f"include/{code}"), rules.known.values())
+            for code in self._files.names("include")
+            if self._files.is_folder(f"include/{code}")
+        }
+        usual = trees.pop("default", Tree({})).files
+        own = {name: tree.files for code, tree in trees.items() for name in names_for(code)}
+        merged = {name: {**usual, **own.get(name, {})} for name in rules.known}
+        return {name: Tree(each) for name, each in merged.items() if each}
+
+    def _limited(self, validator: Checker) -> Checker:
+        stated = self._metadata.limits
+        limits = replace(
+            validator.limits,
+            cpu_seconds=stated.validation_time,
+            wall_seconds=math.ceil(2 * stated.validation_time),
+            memory_mb=stated.validation_memory,
+            stack_mb=stated.validation_memory,
+            output_kb=stated.validation_output << 10,
+            scratch_mb=validator.limits.scratch_mb + stated.validation_output,
+        )
+        passes = stated.validation_passes if self._metadata.is_("multi-pass") else 1
+        return replace(validator, limits=limits, passes=passes)
+
+
+def is_checktestdata(name: str) -> bool:
+    return name.endswith(".ctd")
+
+
+def as_source(program: Tree) -> Tree:
+    """The format builds a program by its language alone, whatever else lies beside the source."""
+    return Tree(
+        {
+            path: file
+            for path, file in program.files.items()
+            if path not in (*MAKEFILES, "entry.yaml") and not path.endswith(LEFTOVER_SUFFIXES)
+        }
+    )
+
+
+@cache
+def _free_rules() -> EntryRules:
+    return package_rules(EntryPolicy(), {})
+
+
+def _checktestdata() -> dict[str, File]:
+    modules = (each for each in resources("checktestdata").iterdir() if each.name.endswith(".py"))
+    return {f"checktestdata/{each.name}": File(each.read_bytes()) for each in modules}

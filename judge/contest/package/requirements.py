@@ -1,0 +1,193 @@
+"""What a package's own submissions are held to: by their folders, and by submissions.yaml."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import Any, Literal, TypeAlias, TypeVar
+
+import msgspec
+
+from judge.contest.findings import Findings
+from judge.contest.package.package import Package
+from judge.errors import InputError, InvalidValueError
+from judge.files.printable import printable
+from judge.files.yaml import MAX_BYTES, parse_document
+
+Code: TypeAlias = Literal["AC", "WA", "TLE", "RTE"]  # the format knows no other verdict of a run
+
+_T = TypeVar("_T")
+
+_FILE = "submissions/submissions.yaml"
+_ALL: tuple[Code, ...] = ("AC", "WA", "TLE", "RTE")
+_MOST_SPELLINGS = 256
+_BRACES = re.compile(r"\{([^{}]*)\}")
+
+
+class Terms(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    permitted: tuple[Code, ...] = _ALL
+    required: tuple[Code, ...] | None = None
+    score: float | tuple[float, float] | None = None
+    message: str | None = None
+    use_for_time_limit: Literal["true", "false", "lower", "upper"] = "true"
+
+
+class About(msgspec.Struct, frozen=True, kw_only=True):
+    language: str | None = None
+    entrypoint: str | None = None
+    authors: Any = None
+    model_solution: Any = None
+
+
+_BY_FOLDER = {
+    "accepted": Terms(permitted=("AC",)),
+    "rejected": Terms(required=("WA", "TLE", "RTE")),
+    "wrong_answer": Terms(permitted=("AC", "WA"), required=("WA",)),
+    "time_limit_exceeded": Terms(permitted=("AC", "TLE"), required=("TLE",)),
+    "run_time_error": Terms(permitted=("AC", "RTE"), required=("RTE",)),
+    "brute_force": Terms(permitted=("AC", "TLE", "RTE"), required=("TLE", "RTE")),
+    "partially_accepted": Terms(),
+}
+_BY_LEGACY_FOLDER = _BY_FOLDER | {
+    "wrong_answer": Terms(permitted=("AC", "WA"), required=("WA",), use_for_time_limit="false"),
+    "time_limit_exceeded": Terms(permitted=("AC", "WA", "TLE"), required=("TLE",)),
+    "run_time_error": Terms(required=("RTE",)),
+}
+
+
+@dataclass(frozen=True)
+class Requirement:
+    terms: Terms
+    pattern: str | None  # for the groups and test cases that it is about; None is all
+    positions: tuple[int, ...]  # of those test cases
+    is_the_folders: bool = False  # and submissions.yaml has not changed it
+
+    @property
+    def must_be_in_time(self) -> bool:
+        """And so sets a lower bound on the time limit."""
+        return "TLE" not in self.terms.permitted and self.terms.use_for_time_limit != "false"
+
+    @property
+    def must_be_too_slow(self) -> bool:
+        return self.terms.required == ("TLE",) and self.terms.use_for_time_limit != "false"
+
+
+class Requirements:
+    """Raises InputError if submissions.yaml is at fault."""
+
+    def __init__(self, package: Package) -> None:
+        files = package.files
+        content = files.blob(_FILE, max_bytes=MAX_BYTES).read() if files.is_file(_FILE) else b""
+        schema = dict[str, dict[str, Any] | None]
+        self._document = parse_document(content, schema, name=files.place(_FILE))
+        self._cases = [case.name for case in package.data.cases()]
+        self._defaults = _BY_LEGACY_FOLDER if package.metadata.is_legacy else _BY_FOLDER
+        self._about: dict[str, About] = {}
+        self._stated: dict[str, list[Requirement]] = {}
+        self._faults = list(self._document.faults)
+        for pattern, keys in (self._document.value or {}).items():
+            try:
+                self._read(pattern, dict(keys or {}))
+            except InvalidValueError as error:
+                problem = printable(error.problem)
+                self._faults.append(
+                    self._document.fault(pattern, *error.keys, problem=problem, remedy=error.remedy)
+                )
+        if self._faults:
+            raise InputError(*self._faults)
+
+    def of(self, path: str) -> list[Requirement]:
+        found = [each for p, stated in self._stated.items() if matches(p, path) for each in stated]
+        folder = path.partition("/")[0]
+        if folder in self._defaults and folder not in self._stated:
+            everything = tuple(range(len(self._cases)))
+            return [Requirement(self._defaults[folder], None, everything, True), *found]
+        return found
+
+    def about(self, path: str) -> About:
+        found = [each for pattern, each in self._about.items() if matches(pattern, path)]
+        return About(
+            language=next((each.language for each in found[::-1] if each.language), None),
+            entrypoint=next((each.entrypoint for each in found[::-1] if each.entrypoint), None),
+        )
+
+    def warn_of_idle_patterns(self, paths: Sequence[str], findings: Findings) -> None:
+        for pattern in self._stated:
+            if not any(matches(pattern, path) for path in paths):
+                problem = printable(f"'{pattern[:60]}' matches no submission")
+                remedy = "begin it with a folder, as in accepted/*"
+                fault = self._document.fault(pattern, problem=problem, remedy=remedy)
+                findings.warnings.append(str(fault))
+
+    def _read(self, pattern: str, keys: dict[str, Any]) -> None:
+        _spellings(pattern)
+        about = {key: keys.pop(key) for key in About.__struct_fields__ if key in keys}
+        own = {key: keys.pop(key) for key in Terms.__struct_fields__ if key in keys}
+        self._about[pattern] = _converted(about, About, ())
+        # A folder's bare name changes its usual terms, where any other pattern adds to them.
+        usual = self._defaults.get(pattern, Terms())
+        terms = _terms(msgspec.to_builtins(usual) | own, ())
+        everything = tuple(range(len(self._cases)))
+        self._stated[pattern] = [
+            Requirement(terms, None, everything, terms == self._defaults.get(pattern))
+        ]
+        for cases, stated in keys.items():
+            terms = _terms(stated or {}, (cases,))
+            positions = tuple(n for n, name in enumerate(self._cases) if matches(cases, name))
+            if not positions:
+                problem = f"'{cases[:60]}' is no key, and matches no test case"
+                raise InvalidValueError(problem, "give a path such as secret/group1", (cases,))
+            self._stated[pattern].append(Requirement(terms, cases, positions))
+
+
+def matches(pattern: str, path: str, *, exactly: bool = False) -> bool:
+    """The path, or unless `exactly` a folder above it. Only `*` and braces are special."""
+    parts = path.split("/")
+    for spelling in _spellings(pattern):
+        wanted = [re.sub(r"[?[]", r"[\g<0>]", each) for each in spelling.strip("/").split("/")]
+        fits = len(wanted) == len(parts) or (len(wanted) < len(parts) and not exactly)
+        if fits and all(map(fnmatchcase, parts, wanted)):
+            return True
+    return False
+
+
+@lru_cache(maxsize=256)
+def _spellings(pattern: str) -> tuple[str, ...]:
+    done, waiting = [], [pattern]
+    while waiting:
+        if match := _BRACES.search(each := waiting.pop()):
+            start, end = each[: match.start()], each[match.end() :]
+            waiting += (
+                start + choice + end for choice in match[1].split(",")[: _MOST_SPELLINGS + 1]
+            )
+        else:
+            done.append(each)
+        if len(done) + len(waiting) > _MOST_SPELLINGS or len(pattern) > 1000:
+            raise InvalidValueError("the pattern is too long, or has too many braces", "split it")
+    return tuple(done)
+
+
+def _terms(stated: Any, keys: tuple[str, ...]) -> Terms:
+    if isinstance(stated, dict) and isinstance(use := stated.get("use_for_time_limit"), str):
+        stated = stated | {"use_for_time_limit": use.lower()}
+    terms = _converted(stated, Terms, keys)
+    if terms.use_for_time_limit == "lower":
+        permitted = tuple(each for each in terms.permitted if each != "TLE")
+        terms = msgspec.structs.replace(terms, permitted=permitted)
+    elif terms.use_for_time_limit == "upper":
+        terms = msgspec.structs.replace(terms, required=("TLE",))
+    if not set(terms.permitted) & set(terms.required or _ALL):
+        raise InvalidValueError("no required verdict is permitted", "mend either", keys)
+    return terms
+
+
+def _converted(stated: Any, kind: type[_T], keys: tuple[str, ...]) -> _T:
+    try:
+        return msgspec.convert(stated, kind, strict=False)
+    except msgspec.ValidationError as error:
+        problem = f"these terms are wrong ({str(error).replace('$.', '')[:200]})"
+        remedy = (
+            f"the keys are {', '.join(Terms.__struct_fields__)}, and the verdicts {', '.join(_ALL)}"
+        )
+        raise InvalidValueError(problem, remedy, keys) from None

@@ -1,0 +1,98 @@
+"""A package's own submissions, read as entries."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from judge.building.entry import Entry, planned_entry
+from judge.building.projects.mending import mended
+from judge.contest.findings import Findings
+from judge.contest.model import Problem
+from judge.contest.package.languages import codes_in, known_among
+from judge.contest.package.programs import Programs, as_source
+from judge.contest.package.requirements import About, Requirement, Requirements
+from judge.entries.collect import collected, unwrapped
+from judge.entries.errors import BuildError
+from judge.entries.manifest import Manifest
+from judge.entries.members import member_of
+from judge.entries.policy import EntryRules
+from judge.entries.tidy import tidied
+from judge.errors import InputError
+from judge.files.tree import Tree
+from judge.languages.language import language_of
+
+_MOST_SUBMISSIONS = 1000
+
+
+@dataclass(frozen=True)
+class Submission:
+    path: str  # in submissions/
+    requirements: list[Requirement]
+    language: str  # the format's code for it
+    entry: Entry | BuildError | None  # None if the judge has no such language
+
+    @property
+    def folder(self) -> str:
+        return self.path.partition("/")[0]
+
+
+def read_submissions(problem: Problem, findings: Findings) -> list[Submission]:
+    """Of a package, with its secret part. Raises InputError if they cannot be read."""
+    package = problem.package
+    assert package is not None
+    files, requirements = package.files, Requirements(package)
+    programs, rules = Programs(files, package.metadata), _rules_for_the_jury(problem.rules)
+    folders = [
+        name for name in files.names("submissions") if files.is_folder(f"submissions/{name}")
+    ]
+    paths = [f"{each}/{name}" for each in folders for name in files.names(f"submissions/{each}")]
+    if len(paths) > _MOST_SUBMISSIONS:
+        raise files.error("submissions", f"has over {_MOST_SUBMISSIONS}", "remove some")
+    requirements.warn_of_idle_patterns(paths, findings)
+    submissions, passed_over = [], []
+    for path in sorted(paths, key=lambda each: not each.startswith("accepted/")):
+        place = files.place(f"submissions/{path}")
+        if not (own := requirements.of(path)):
+            passed_over.append(f"{place.parent} is not judged, since nothing is expected of it")
+            continue
+        try:
+            tree = programs.tree(f"submissions/{path}")
+        except InputError as error:
+            findings.faults += error.faults
+            continue
+        about = requirements.about(path)
+        if not (codes := [about.language] if about.language else _codes(tree, rules)):
+            passed_over.append(f"{place} is not judged, since it is no source in any language")
+        elif not known_among(codes, rules):
+            submissions.append(Submission(path, own, codes[0], None))
+        else:
+            submissions.append(Submission(path, own, codes[0], _entry(path, tree, about, rules)))
+    findings.warn_of_some(passed_over)
+    return submissions
+
+
+def _rules_for_the_jury(rules: EntryRules) -> EntryRules:
+    """Whatever a contest forbids its entrants, but with the Python that they get."""
+    runner = rules.runner_of(rules.known["python"]).name
+    languages = {n: each for n, each in rules.known.items() if n != "python" or n == runner}
+    return replace(rules, policy=replace(rules.policy, main=None), languages=languages)
+
+
+def _codes(tree: Tree, rules: EntryRules) -> list[str]:
+    """By the format's table, or else by a language that the contest has added."""
+    added = (language_of(path, rules.known.values()) for path in tree.files)
+    return codes_in(tree) or [match[0].name for match in added if match]
+
+
+def _entry(path: str, tree: Tree, about: About, rules: EntryRules) -> Entry | BuildError:
+    members = [member_of(name, file) for name, file in as_source(tree).files.items()]
+    try:
+        source = unwrapped(collected(members, rules.policy))
+        source = mended(tidied(source, rules.known.values()), rules)
+        language = known_among([about.language], rules)[0] if about.language else None
+        main = about.entrypoint or ("Main" if "Main.java" in source.files else None)
+        if language is None and codes_in(source) == ["python2"]:
+            language = "python2"  # the contest has added it
+        return planned_entry(path, Manifest(language=language, main=main), source, rules)
+    except BuildError as error:
+        return error

@@ -1,0 +1,1 @@
+"""Trying a problem package against its own validators and submissions."""

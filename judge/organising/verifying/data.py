@@ -1,0 +1,184 @@
+"""Trying a package's validators on its test data."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from judge.contest.findings import Findings
+from judge.contest.package.data import Case, DataReader
+from judge.contest.package.package import Package
+from judge.contest.package.programs import Programs, UnknownLanguageError, is_checktestdata
+from judge.contest.package.puzzles import puzzle_of
+from judge.errors import Fault, HostError, InputError
+from judge.files.blob import Blob
+from judge.files.tree import File
+from judge.games.base import STDIN, Accepted, Credit
+from judge.judging.progress import Progress
+from judge.judging.workers.checker_feedback import ACCEPT, CheckerError
+from judge.judging.workers.checker_program import CheckerProgram
+from judge.judging.workers.worker import Worker
+from judge.organising.checker_trial import weaknesses
+from judge.organising.verifying.trials import Trials
+from judge.sandbox.endings import failure_of, first_line, log_of
+
+_FOLDERS = ("input_validators", "input_format_validators")
+_OUTPUT_PARTS = ("valid_output", "invalid_output")
+_RUNS_A_COPY = 20
+_FAULTS_SHOWN = 10
+
+
+class _Input(NamedTuple):
+    """All that an input validator is given."""
+
+    content: Blob
+    args: tuple[str, ...]
+    files: tuple[tuple[str, Blob], ...]
+
+
+_Job: TypeAlias = tuple[CheckerProgram, Sequence[_Input]]
+
+
+def check_test_data(trials: Trials, findings: Findings, progress: Progress) -> None:
+    package = trials.problem.package
+    assert package is not None
+    reader = DataReader(package.files, package.metadata, findings)
+    examples = list(reader.top(*_OUTPUT_PARTS).cases())
+    invalid = list(reader.top("invalid_input", with_answers=False).cases())
+    validators, is_complete = _input_validators(trials, package, findings)
+    valid = [*package.data.cases(), *examples]
+    refusals = _refusals(trials, validators, [*valid, *invalid], progress)
+    faults = [
+        _fault(package, f"{case.name}.in", refusals[case.name], "mend it, or the validator")
+        for case in valid
+        if case.name in refusals
+    ]
+    faults += (
+        _fault(package, f"{case.name}.in", "no input validator rejects it", "make one do so")
+        for case in invalid
+        if is_complete and case.name not in refusals
+    )
+    if not trials.problem.has_dialogue:
+        faults += _output_faults(trials, package, examples, findings)
+    findings.faults += faults[:_FAULTS_SHOWN]
+    if rest := faults[_FAULTS_SHOWN:]:
+        problem = f"this and {len(rest) - 1} more test cases have faults too"
+        findings.faults.append(Fault(rest[0].path, None, problem, "mend them all"))
+
+
+def _input_validators(
+    trials: Trials, package: Package, findings: Findings
+) -> tuple[list[CheckerProgram], bool]:
+    """Those that can run here, built, and whether that is all of them."""
+    files, worker = package.files, trials.worker
+    programs, usable, is_complete = Programs(files, package.metadata), [], True
+    for name in (f"{folder}/{each}" for folder in _FOLDERS for each in files.names(folder)):
+        try:
+            if validator := programs.validator(name):
+                program = CheckerProgram(validator, worker.state.toolchains[None])
+                program.prepare(worker.sandbox)
+                usable.append(program)
+            continue
+        except InputError as error:
+            findings.faults += error.faults
+        except UnknownLanguageError as error:
+            findings.warnings.append(f"{files.place(name)} is not tried: this judge has no {error}")
+        except HostError as error:
+            findings.warnings.append(f"{files.place(name)} is not tried: {error.problem}")
+        is_complete = False
+    if is_complete and not usable:
+        findings.warnings.append(f"{files.path} has no input validator")
+    return usable, is_complete
+
+
+def _refusals(
+    trials: Trials, validators: Sequence[CheckerProgram], cases: Sequence[Case], progress: Progress
+) -> dict[str, str]:
+    """By test case, why the first validator that rejects its input does so."""
+    inputs = {each: {case.name: _input_of(case, each) for case in cases} for each in validators}
+    jobs: list[_Job] = []
+    for validator, by_case in inputs.items():
+        distinct = list(dict.fromkeys(by_case.values()))
+        plain = [each for each in distinct if not each.files]
+        starts = range(0, len(plain), _RUNS_A_COPY)
+        jobs += ((validator, plain[start : start + _RUNS_A_COPY]) for start in starts)
+        jobs += ((validator, [each]) for each in distinct if each.files)
+    progress.begin("Validating", len(jobs))
+    said: dict[CheckerProgram, dict[_Input, str]] = {each: {} for each in validators}
+    for (validator, _), refused in trials.executor.map(_validate, jobs):
+        said[validator] |= refused
+        progress.advance()
+    return {
+        name: said[validator][each]
+        for validator in reversed(validators)
+        for name, each in inputs[validator].items()
+        if each in said[validator]
+    }
+
+
+def _input_of(case: Case, validator: CheckerProgram) -> _Input:
+    checker, stated = validator.checker, case.arguments("input")
+    file_name = checker.path.rpartition("/")[2]
+    own = next((stated[key] for key in (None, checker.name, file_name) if key in stated), ())
+    args = () if is_checktestdata(file_name) else (*own, *case.args)
+    return _Input(case.input, args, tuple(case.files.items()))
+
+
+def _validate(worker: Worker, job: _Job) -> Mapping[_Input, str]:
+    """All of a job's inputs have the same files."""
+    (validator, inputs), sandbox, refused = job, worker.sandbox, {}
+    beside = {name: File(blob.read()) for name, blob in inputs[0].files}
+    with validator.staged(sandbox, beside) as start:
+        for each in inputs:
+            argv, stdin = (*start.argv, *each.args), f"{{puzzle}}/{STDIN}"
+            folder = worker.puzzle_folders.of({STDIN: each.content})
+            facts = sandbox.run(dataclasses.replace(start, argv=argv, puzzle=folder, stdin=stdin))
+            if facts.exceeded or facts.exit_status != ACCEPT:
+                how = failure_of(facts, start.limits) or "exited with status 0"
+                log = log_of(facts).strip()
+                said = first_line(log.rpartition("\n")[2] if "Traceback (" in log else log)
+                name = validator.checker.path.rpartition("/")[2]
+                refused[each] = f"the input validator {name} {how}" + f" ({said})" * bool(said)
+    return refused
+
+
+def _output_faults(
+    trials: Trials, package: Package, examples: Sequence[Case], findings: Findings
+) -> Iterator[Fault]:
+    problem, sandbox, files = trials.problem, trials.worker.sandbox, package.files
+    checker = trials.worker.state.output_checkers[problem.id]
+    if problem.checkers:
+        findings.warnings += weaknesses(
+            lambda _, puzzle, output: checker.check(puzzle, output, sandbox),
+            problem,
+            problem.puzzles,
+        )
+    samples = [case for case in package.data.cases() if case.name.startswith("sample/")]
+    for case in (*samples, *examples):
+        name, must_pass = f"{case.name}.out", not case.name.startswith("invalid_output/")
+        if case in samples and not files.is_file(f"data/{name}"):
+            if files.is_file(f"data/{case.name}.ans.statement"):
+                continue  # so its answer is not what entrants are shown
+            name = f"{case.name}.ans"
+        try:
+            output = files.blob(f"data/{name}").read()
+            found = checker.check(
+                puzzle_of(case, Credit("ignored"), package.metadata, problem.checkers),
+                output,
+                sandbox,
+            )
+        except InputError as error:
+            yield from error.faults
+        except CheckerError as error:
+            yield _fault(package, name, f"on this, {error.problem}", "mend that")
+        else:
+            if isinstance(found, Accepted) != must_pass:
+                trouble = f"the output validator {'rejects' if must_pass else 'accepts'} it"
+                fault = _fault(package, name, trouble, "mend it, or the validator")
+                if package.metadata.is_legacy and name.endswith(".ans"):
+                    findings.warnings.append(str(fault))  # there an answer need be no output
+                else:
+                    yield fault
+
+
+def _fault(package: Package, name: str, problem: str, remedy: str) -> Fault:
+    return Fault(package.files.place(f"data/{name}"), None, problem, remedy)

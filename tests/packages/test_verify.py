@@ -1,0 +1,285 @@
+"""`judge verify` on a package."""
+
+import json
+
+import pytest
+
+from judge.contest.package.metadata import Metadata, PackageLimits
+from judge.contest.package.requirements import matches
+from judge.organising.verifying import trials
+from judge.organising.verifying.time_limits import limit_for
+from tests.in_process import contents, typed
+from tests.packages.examples import (
+    ADDS,
+    ADDS_SMALL,
+    GROUPED,
+    LEGACY,
+    NEW,
+    PLAIN,
+    QUICK,
+    SPINS,
+    SUBTRACTS,
+    beneath,
+    case,
+    make,
+    verify,
+)
+
+pytestmark = pytest.mark.usefixtures("host")
+
+WRONG_THEN = 'read -r a b; [ "$a" = 1 ] && echo 0 && exit\n'  # on the sample
+
+
+def burns(seconds):
+    adds = "print(sum(map(int, input().split())))"
+    return f"import time\nwhile time.process_time() < {seconds}: pass\n{adds}"
+
+
+def held(found):
+    return {path: (each["verdict"], each["ok"]) for path, each in found["by_path"].items()}
+
+
+def problems(found):
+    return [f"{each['path'].removeprefix('sum/')}: {each['problem']}" for each in found["faults"]]
+
+
+def test_each_submission_is_held_to_its_folders_verdict(tmp_path):
+    submissions = {
+        "accepted/constant.sh": "read -r a b; echo $((a + b + {{zero}}))",
+        "accepted/misfiled.sh": ADDS_SMALL,
+        "accepted/typo.c": "int main( {",
+        "accepted/old.py": "#!/usr/bin/env python2\nprint 3",
+        "accepted/logic.pl": "main :- halt.",
+        "accepted/a.out": "\x7fELF",
+        "wrong_answer/subtracts.sh": SUBTRACTS,
+        "wrong_answer/right.sh": ADDS,
+        "wrong_answer/also-crashes.sh": f"{WRONG_THEN}exit 1",
+        "run_time_error/exits.sh": f"{ADDS}exit 1",
+        "time_limit_exceeded/spins.sh": f'{ADDS}[ "$a" != 500 ] || {SPINS}',
+        "rejected/mixed.sh": f"{WRONG_THEN}exit 1",
+        "drafts/any.sh": "true",
+    }
+    files = PLAIN | beneath("submissions", submissions)
+    files["problem.yaml"] += "constants: {zero: 0}"
+    found = verify(tmp_path, files, status=2)
+    assert found["time_limit"] == 0.2
+    assert held(found) == {
+        "accepted/adds.sh": ("AC", True),
+        "accepted/constant.sh": ("AC", True),
+        "accepted/misfiled.sh": ("WA", False),
+        "accepted/typo.c": ("CE", False),
+        "accepted/old.py": (None, None),
+        "accepted/logic.pl": (None, None),
+        "wrong_answer/subtracts.sh": ("WA", True),
+        "wrong_answer/right.sh": ("AC", False),
+        "wrong_answer/also-crashes.sh": ("WA", False),
+        "run_time_error/exits.sh": ("RTE", True),
+        "time_limit_exceeded/spins.sh": ("TLE", True),
+        "rejected/mixed.sh": ("WA", True),
+    }
+    assert found["by_path"]["accepted/misfiled.sh"]["reason"].startswith("WA on secret/2 (line 1")
+    assert [each.rpartition("/")[2].split()[0] for each in found["warnings"]] == ["a.out", "drafts"]
+    assert len(found["faults"]) == 4
+
+
+def test_the_legacy_folders_take_the_first_failure_or_their_own_terms(tmp_path):
+    submissions = {
+        "wrong_answer/also-crashes.sh": f"{WRONG_THEN}exit 1",
+        "wrong_answer/a-little-slow.py": burns(0.25) + "\nprint(0)",
+        "run_time_error/crashes-later.sh": f"{WRONG_THEN}exit 1",
+        "run_time_error/never-crashes.sh": SUBTRACTS,
+        "time_limit_exceeded/crashes.sh": "exit 1",
+    }
+    found = verify(tmp_path, LEGACY | beneath("submissions", submissions), status=2)
+    assert [path for path, (_, ok) in held(found).items() if not ok] == [
+        "run_time_error/never-crashes.sh",
+        "time_limit_exceeded/crashes.sh",
+    ]
+    assert "extra time" in found["by_path"]["wrong_answer/a-little-slow.py"]["reason"]
+
+
+def test_a_language_that_this_host_lacks_is_not_tried(tmp_path):
+    settings = "package: ../package\nlanguages: {go: {programs: [no-such-go]}}"
+    make(tmp_path / "package", PLAIN | {"submissions/accepted/sum.go": "package main"})
+    found = verify(tmp_path, {"contest.yaml": settings})
+    assert held(found) == {"accepted/adds.sh": ("AC", True), "accepted/sum.go": (None, None)}
+    assert "there is no no-such-go on PATH" in found["by_path"]["accepted/sum.go"]["reason"]
+
+
+SUBTASKS = GROUPED | {
+    "problem.yaml": f"{NEW}type: scoring\n{QUICK}",
+    "data/secret/a/test_group.yaml": "max_score: 30",
+    "data/secret/b/test_group.yaml": "max_score: 70",
+    "submissions/partially_accepted/small.sh": ADDS_SMALL,
+}
+
+
+def test_the_table_has_submissions_by_groups(tmp_path):
+    before = contents(make(tmp_path, SUBTASKS))
+    lines = typed(tmp_path, "verify", "--puzzles", ".").stdout.splitlines()
+    assert [line.rpartition("  0.")[0].rstrip() or line for line in lines] == [
+        "Sum: 6 test cases, time limit 0.2 s",
+        "",
+        "Submission                   sample  a      b      Score  Verdict  Slowest",
+        "accepted/adds.sh             AC      AC 30  AC 70  100    AC",
+        "partially_accepted/small.sh  AC      AC 30  WA     30     WA",
+        "",
+        "No faults.",
+    ]
+    assert contents(tmp_path) == before
+
+
+def test_submissions_yaml_adds_terms_by_pattern(tmp_path):
+    terms = {
+        "score": ("score: 30", True),
+        "range": ("score: [31, 100]", False),
+        "group": ("secret/a: {permitted: [AC], score: 30}\n  secret/b: {required: [WA]}", True),
+        "group-score": ("secret/*: {score: 30}", False),
+        "cases": ("secret/{a,b}/{1,3}: {permitted: [AC]}", True),
+        "case": ("secret/b/2: {permitted: [AC]}", False),
+        "message": ("message: \"has '560'\"", True),
+        "no-message": ("secret/a: {message: \"has '560'\"}", False),
+    }
+    files = SUBTASKS | {f"submissions/other/{name}.sh": ADDS_SMALL for name in terms}
+    stated = [f"other/{name}.sh:\n  {keys}" for name, (keys, _) in terms.items()]
+    stated += [
+        "wrong_answer: {permitted: [WA, RTE]}",
+        "'*/two': {language: python3, entrypoint: b.py}",
+    ]
+    files |= {
+        "submissions/submissions.yaml": "\n".join(stated),
+        "submissions/wrong_answer/also-crashes.sh": f"{WRONG_THEN}exit 1",
+        "submissions/accepted/two/a.py": "",
+        "submissions/accepted/two/b.py": burns(0),
+    }
+    found = held(verify(tmp_path, files, status=2))
+    assert {name: found[f"other/{name}.sh"][1] for name in terms} == {
+        name: ok for name, (_, ok) in terms.items()
+    }
+    assert found["wrong_answer/also-crashes.sh"][1] and found["accepted/two"][1]
+
+
+@pytest.mark.parametrize(
+    ("stated", "said"),
+    [
+        ("accepted/*:\n  permited: [AC]", "these terms are wrong"),
+        ("accepted/*:\n  secret/z: {permitted: [AC]}", "'secret/z' is no key, and matches no"),
+        ("\naccepted: {required: [WA]}", "no required verdict is permitted"),
+        ("\n'" + "{a,b}" * 30 + "': {}", "too many braces"),
+    ],
+)
+def test_a_faulty_submissions_yaml_is_told_with_its_line(tmp_path, stated, said):
+    [fault] = verify(tmp_path, PLAIN | {"submissions/submissions.yaml": stated}, status=2)["faults"]
+    assert (fault["line"], said in fault["problem"]) == (2, True)
+
+
+def test_only_stars_and_braces_are_special_in_a_pattern():
+    assert matches("accepted", "accepted/a.c") and matches("*/a.{c,py}", "accepted/a.py")
+    assert not any(matches(each, "accepted/a.c") for each in ("*.c", "accept", "*/[a].c", "*/?.c"))
+
+
+@pytest.mark.parametrize(
+    ("version", "limits", "slowest", "limit"),
+    [
+        ("legacy", {}, 0.001, 1),
+        ("legacy", {}, 0.21, 2),
+        ("legacy", {"time_multiplier": 3.5}, 2, 7),
+        ("2025-09", {}, 1.01, 3),
+        ("2025-09", {"time_resolution": 0.1}, 0.15, 0.3),
+    ],
+)
+def test_the_derived_limit_is_the_least_multiple_with_the_margin(version, limits, slowest, limit):
+    metadata = Metadata(problem_format_version=version, limits=PackageLimits(**limits))
+    assert limit_for(slowest, metadata) == limit
+
+
+def test_the_limit_is_derived_from_those_that_must_be_in_time_and_then_remembered(
+    tmp_path, monkeypatch
+):
+    files = {
+        **case("secret/1", 1, 2),
+        "problem.yaml": f"{NEW}uuid: {tmp_path}\nlimits: {{time_resolution: 0.5}}",
+        "submissions/accepted/adds.sh": ADDS,
+        "submissions/wrong_answer/slow.py": burns(0.3) + "\nprint(0)",
+        "submissions/accepted/slower.py": burns(0.6),
+        "submissions/submissions.yaml": "accepted: {use_for_time_limit: false}",
+    }
+    found = verify(tmp_path, files)
+    assert (found["time_limit"], found["time_limit_derived"]) == (1, True)
+    monkeypatch.delattr(trials.Trials, "slowest_run")
+    make(tmp_path, {"entries/spins.sh": SPINS})
+    done = typed(tmp_path, "run", "entries", "--puzzles", "sum", "--json")
+    assert "the time limit is 1 s, derived" in done.stderr
+    assert "1 s of CPU time" in json.loads(done.stdout)["entries"][0]["runs"][0]["reason"]
+
+
+@pytest.mark.parametrize(("version", "status"), [("", 0), (NEW, 2)])
+def test_a_submission_that_is_only_just_too_slow_is_pointed_out(tmp_path, version, status):
+    limits = "limits: {time_limit: 0.1, time_multipliers: {time_limit_to_tle: 9}}"
+    files = {"problem.yaml": version + limits, "submissions/accepted/adds.sh": ADDS}
+    files |= case("secret/1", 1, 2) | {"submissions/time_limit_exceeded/a.py": burns(0.2)}
+    found = verify(tmp_path, files, status)
+    said = problems(found) or [found["submissions"][1]["reason"]]
+    assert "it is too slow, but would be in time at 0.9 s" in said[0]
+
+
+def test_a_stated_limit_must_leave_the_margin(tmp_path):
+    limits = "limits: {time_limit: 1, time_multipliers: {ac_to_time_limit: 20}}"
+    files = {"problem.yaml": NEW + limits, "submissions/accepted/a.py": burns(0.06)}
+    [problem] = problems(verify(tmp_path, files | case("secret/1", 1, 2), status=2))
+    assert "the time limit is under 20 times that" in problem
+
+
+def test_every_input_validator_runs_on_every_input_with_its_arguments(tmp_path):
+    files = PLAIN | {
+        "input_validators/range.ctd": "INT(1, 499) SPACE INT(0, 99) NEWLINE EOF",
+        "input_validators/own/main.sh": '[ "$*" = "$(cat wanted)" ] && exit 42; echo "$*"; exit 1',
+        "input_validators/own/wanted": "",
+        "input_validators/old.viva": "",
+        "data/secret/1.yaml": "input_validator_args: {own: [strict]}\nargs: [given]",
+        "data/secret/1.files/wanted": "strict given",
+        "data/secret/3.in": "1  2\n",
+        "data/secret/3.ans": "3\n",
+        "data/sample/1.yaml": "input_validator_args: [unexpected]",
+    }
+    found = verify(tmp_path, files, status=2)
+    first, second, third = problems(found)
+    assert (
+        first == "data/sample/1.in: the input validator own failed with exit status 1 (unexpected)"
+    )
+    assert second.startswith("data/secret/2.in: the input validator range.ctd") and "500" in second
+    assert third.startswith("data/secret/3.in: the input validator pair.sh") and "no pair" in third
+    assert "old.viva is not tried: this judge has no viva" in found["warnings"][0]
+    typed(tmp_path, "verify", "--puzzles", "sum", "--no-data")
+
+
+def test_a_validator_that_does_not_build_is_a_fault(tmp_path):
+    found = verify(tmp_path, PLAIN | {"input_validators/typo.ctd": "INT(1,"}, status=2)
+    assert problems(found)[0].startswith("input_validators/typo.ctd: the validator cannot be used")
+    assert held(found) == {"accepted/adds.sh": ("AC", True)}
+
+
+def test_the_validators_are_held_to_the_packages_examples(tmp_path):
+    files = PLAIN | {
+        "data/invalid_input/word.in": "one 2\n",
+        "data/invalid_input/fine.in": "1 2\n",
+        **case("invalid_output/off", 1, 2) | {"data/invalid_output/off.out": "4"},
+        **case("invalid_output/same", 1, 2) | {"data/invalid_output/same.out": " 3"},
+        **case("valid_output/close", 1, 2) | {"data/valid_output/close.out": "3.01"},
+        "data/valid_output/test_group.yaml": "output_validator_args: [float_tolerance, '0.1']",
+        "data/sample/1.out": "4",
+    }
+    assert problems(verify(tmp_path, files, status=2)) == [
+        "data/invalid_input/fine.in: no input validator rejects it",
+        "data/sample/1.out: the output validator rejects it",
+        "data/invalid_output/same.out: the output validator accepts it",
+    ]
+
+
+def test_a_score_out_of_range_and_a_lack_of_accepted_submissions_are_faults(tmp_path):
+    files = LEGACY | {"problem.yaml": f"type: scoring\n{QUICK}", "data/testdata.yaml": "range: 0 2"}
+    files |= {"submissions/accepted/adds.sh": None, "submissions/partially_accepted/adds.sh": ADDS}
+    assert problems(verify(tmp_path, files, status=2)) == [
+        "submissions/accepted: has no submission",
+        "submissions/partially_accepted/adds.sh: it scores 3 on data/, which is out of range",
+    ]
