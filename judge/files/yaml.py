@@ -53,6 +53,10 @@ class Document(Generic[T]):
         _, node = self._find(keys) or (None, None)
         return node.text if isinstance(node, Scalar) and not node.empty else None
 
+    def is_quoted(self, *keys: str) -> bool:
+        _, node = self._find(keys) or (None, None)
+        return isinstance(node, Scalar) and node.quoted
+
     def fault(self, *keys: str, problem: str, remedy: str) -> Fault:
         """A fault at the line of the key that `keys` lead to, if the file has it."""
         document = self.stating(*keys)

@@ -10,7 +10,7 @@ from msgspec import Meta
 from judge.contest.findings import Findings
 from judge.contest.folder import MAX_PUZZLES
 from judge.contest.package.files import PackageFiles
-from judge.contest.package.metadata import Metadata, words
+from judge.contest.package.metadata import Metadata, with_constants, words
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.yaml import MAX_BYTES, Document, parse_document
@@ -206,7 +206,7 @@ class DataReader:
 
     def _document(self, name: str, schema: type[_F]) -> Document[_F]:
         self.read[name] = self._files.blob(name, max_bytes=MAX_BYTES)
-        content = self._metadata.with_constants(self.read[name].read())
+        content = with_constants(self._files, self._metadata, name, self.read[name].read())
         document = parse_document(content, schema, name=self._files.place(name))
         self._faults += document.faults
         return document

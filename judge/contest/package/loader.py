@@ -18,9 +18,10 @@ from judge.contest.package.languages import package_rules
 from judge.contest.package.metadata import read_metadata
 from judge.contest.package.package import Package
 from judge.contest.package.programs import Programs
-from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE, statements
+from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE
 from judge.contest.package.puzzles import puzzle_of
 from judge.contest.package.settings import is_stated, package_settings
+from judge.contest.package.statement import statements
 from judge.contest.settings import Settings
 from judge.errors import Fault, InputError, InvalidValueError
 from judge.files.text import one_line

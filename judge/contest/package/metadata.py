@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -10,14 +11,17 @@ from msgspec import Meta
 from judge.contest.package.files import METADATA_FILE, PackageFiles
 from judge.errors import InputError, InvalidValueError, did_you_mean
 from judge.files.printable import printable
-from judge.files.yaml import MAX_BYTES, parse_document
+from judge.files.yaml import MAX_BYTES, Document, parse_document
 from judge.games.custom.tokens import comparison_of
 
 _LEGACY = ("legacy", "legacy-icpc")
-_VERSIONS = (*_LEGACY, "2025-09", "2025-09-draft", "2023-07", "2023-07-draft")
+HYBRID_VERSIONS = ("2023-07", "2023-07-draft")  # they may still grade by the legacy keys
+_VERSIONS = (*_LEGACY, "2025-09", "2025-09-draft", *HYBRID_VERSIONS, "draft")
 _TYPES = ("pass-fail", "scoring", "interactive", "multi-pass", "submit-answer")
 _VALIDATION = ("default", "custom", "score", "interactive")
 _CONSTANT = re.compile(rb"\{\{([a-zA-Z_]\w*)(?:\.(\w+))?\}\}")
+
+_MOST_USES = 10_000
 
 _Seconds = Annotated[float, Meta(ge=0.001, le=3600)]
 _Factor = Annotated[float, Meta(ge=1, le=100)]
@@ -101,18 +105,27 @@ class Metadata(msgspec.Struct, frozen=True, kw_only=True):
         stated = self.limits.time_multipliers.time_limit_to_tle or self.limits.time_safety_margin
         return stated or (2 if self.is_legacy else 1.5)
 
-    def with_constants(self, text: bytes, sequence: re.Pattern[bytes] = _CONSTANT) -> bytes:
-        """A sequence that names no constant stays as it is."""
 
-        def value_of(match: re.Match[bytes]) -> bytes:
-            stated = self.constants.get(match[1].decode(), {})
-            variants = {"value": stated} if isinstance(stated, str) else stated
-            if (value := variants.get((match[2] or b"value").decode())) is None:
-                return match[0]
-            is_grouped = re.fullmatch(r"-?\d+(_\d+)+", value)  # to YAML, 1_000 is a number
-            return (value.replace("_", "") if is_grouped else value).encode()
+def with_constants(
+    files: PackageFiles,
+    metadata: Metadata,
+    name: str,
+    text: bytes,
+    sequence: re.Pattern[bytes] = _CONSTANT,
+) -> bytes:
+    """`text` is of the file with that name. A sequence that names no constant stays as it is."""
+    uses = count(1)
 
-        return sequence.sub(value_of, text, count=10_000) if self.constants else text
+    def value_of(match: re.Match[bytes]) -> bytes:
+        stated = metadata.constants.get(match[1].decode(), {})
+        variants = stated if isinstance(stated, dict) else {"value": stated}
+        if (value := variants.get((match[2] or b"value").decode())) is None:
+            return match[0]
+        if next(uses) > _MOST_USES:
+            raise files.error(name, f"uses constants over {_MOST_USES} times", "use fewer")
+        return value.encode()
+
+    return sequence.sub(value_of, text) if metadata.constants else text
 
 
 def words(stated: str | tuple[str, ...] | None) -> tuple[str, ...]:
@@ -132,7 +145,19 @@ def read_metadata(files: PackageFiles) -> Metadata:
         raise InputError(faults[0])  # its other faults may be keys of that version
     if document.faults or faults:
         raise InputError(*document.faults, *faults)
-    return metadata
+    return msgspec.structs.replace(metadata, constants=_as_yaml_means(metadata, document))
+
+
+def _as_yaml_means(metadata: Metadata, document: Document[Metadata]) -> dict[str, Any]:
+    """Constants are kept as they were written, but 1_000 without quotes is the number 1000."""
+
+    def meant(value: str | dict[str, str], *keys: str) -> Any:
+        if isinstance(value, dict):
+            return {key: meant(each, *keys, key) for key, each in value.items()}
+        is_number = re.fullmatch(r"-?\d+(_\d+)+", value) and not document.is_quoted(*keys)
+        return value.replace("_", "") if is_number else value
+
+    return {name: meant(each, "constants", name) for name, each in metadata.constants.items()}
 
 
 def _refusals(metadata: Metadata) -> Iterator[tuple[str, str, str]]:
@@ -142,7 +167,7 @@ def _refusals(metadata: Metadata) -> Iterator[tuple[str, str, str]]:
     for key, known in (("type", _TYPES), ("validation", _VALIDATION)):
         for word in words(getattr(metadata, key)):
             if word not in known:
-                remedy = did_you_mean(word, known, f"use {', '.join(known)}")
+                remedy = did_you_mean(word, known, f"use {', '.join(known[:4])}")
                 yield key, f"{key} '{word[:40]}' is not supported", remedy
     if metadata.is_("submit-answer"):
         yield "type", "submit-answer problems are not supported", "this judge runs programs"

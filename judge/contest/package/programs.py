@@ -10,7 +10,7 @@ from judge.building.planning import plan
 from judge.contest.checker import CHECKER_LIMITS, Checker, with_scripts
 from judge.contest.package.files import PackageFiles
 from judge.contest.package.languages import codes_in, known_among, names_for, package_rules
-from judge.contest.package.metadata import Metadata
+from judge.contest.package.metadata import Metadata, with_constants
 from judge.entries.collect import LEFTOVER_SUFFIXES, unwrapped
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest
@@ -55,7 +55,7 @@ class Programs:
         tree = {}
         for own, path in paths.items():
             self.read[path] = files.blob(path, max_bytes=_MAX_PROGRAM_MB << 20)
-            tree[own] = File(self._metadata.with_constants(self.read[path].read()))
+            tree[own] = File(with_constants(files, self._metadata, path, self.read[path].read()))
             self._room -= len(tree[own].content)
             if self._room < 0:
                 problem = f"takes the package's programs over {_MAX_ALL_MB} MB"

@@ -8,7 +8,7 @@ from judge.contest.findings import Findings
 from judge.contest.model import Problem
 from judge.contest.package.files import METADATA_FILE
 from judge.contest.package.package import Package
-from judge.contest.package.public import statements
+from judge.contest.package.statement import statements
 from judge.contest.package.submissions import Submission, read_submissions
 from judge.errors import Fault
 from judge.files.printable import printable
