@@ -133,7 +133,7 @@ def _as_pair(context: click.Context, option: click.Parameter, text: str | None) 
     "--html",
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
     metavar="FILE",
-    help="Draw the chart as a page on which each square opens its proof.",
+    help="Draw the chart as a page on which each pair opens its proof or witness.",
 )
 @_shared_options
 def center(
@@ -147,17 +147,18 @@ def center(
     words = _load(path, lowercase_only)
     if html and html.exists() and html.samefile(path):
         raise InputError(Fault(html, None, "this is the word list", "give --html another name"))
-    chart = commuting_letters(words)
-    if flaws := verify_chart(words, chart):
+    listed = list(words)
+    chart = commuting_letters(listed)
+    if flaws := verify_chart(listed, chart):
         raise HostError(f"the solver's own evidence is flawed ({flaws[0]})", "report this bug")
     if html:
         from judge.report.solving.page import chart_page
 
-        _save(html, chart_page(chart, printable(Path(words.name).name)))
+        _save(html, chart_page(chart, printable(Path(words.name).name), listed))
     if as_json:
-        _print([json.dumps(chart_json(chart, why))])
+        _print([json.dumps(chart_json(chart, why, listed))])
     else:
-        _print(why_lines(chart, why) if why else chart_lines(chart))
+        _print(why_lines(chart, why, listed) if why else chart_lines(chart))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from judge.cli import judge
 from judge.report.solving.chart import chart_lines, why_lines
 from reference_solver.commuting import search
-from reference_solver.commuting.evidence import PAIRS, Chart, Projection
+from reference_solver.commuting.evidence import ALPHABET, PAIRS, Chart, Projection
 
 LADDERS = "act cat cog cot dog rat tar zzz"
 PYRAMIDS = "a at cat dog tan"
@@ -164,6 +164,7 @@ def test_evidence_comes_as_json_too(solve):
     step = {"old": "abby", "new": "baby", "result": "baby", "anagrams": True}
     assert proof["proof"] == [{"start": "abby", "steps": [step], "left": "ab", "right": "ba"}]
     assert witness["witness"] == {"kind": "projection", "letters": "by"}
+    assert witness["anagrams"] == [["abby", "baby"]]
 
 
 def test_the_chart_has_a_row_for_each_letter(solve):
@@ -179,7 +180,7 @@ def test_doubt_is_reported_as_such():
     assert lines[0] == "Center: cdefghijklmnopqrstuvwxyz"
     assert lines[1].startswith("In doubt: ab ")
     assert lines[4].startswith("a    ? .")
-    assert next(why_lines(chart, "ab")) == "a and b are undecided."
+    assert next(why_lines(chart, "ab", [])) == "a and b are undecided."
 
 
 def test_a_proof_reads_as_numbered_chains_of_equal_strings(solve):
@@ -196,6 +197,24 @@ def test_a_proof_reads_as_numbered_chains_of_equal_strings(solve):
 )
 def test_each_kind_of_witness_is_put_into_words(solve, words, pair, sentence):
     assert sentence in " ".join(solve("center --why", words, pair).stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("words", "pair", "shown"),
+    [
+        ("bury ruby boy", "by", "just one set of them, and its words read the same: bury -> by"),
+        ("affy yaff", "fy", "affy -> 0 2 * fy = 2 yaff -> 0 nothing to add"),
+        ("roe oer rone oner", "nr", "oner -> 123 shuffled by o, n, e, r rone -> 123"),
+        ("jab job banjo", "bj", "3 words with both has an anagram. For example: banjo -> bj jab"),
+        ("quiz quiz", "qz", "Its one word with both letters has no anagram: quiz -> qz"),
+        ("act cat cod", "ad", "no order to change: act -> a cat -> a cod -> d"),
+        ("act cat", "qz", "No word in it has either letter."),
+    ],
+)
+def test_a_witness_is_explained_and_tried_on_words_of_the_list(solve, words, pair, shown):
+    text = " ".join(solve("center --why", words, pair).stdout.split())
+    assert "A witness shows that no proof can exist." in text
+    assert shown in text
 
 
 def test_an_answer_with_flawed_evidence_is_not_given(solve, monkeypatch):
@@ -220,12 +239,16 @@ def test_each_square_of_the_page_opens_its_proof(solve, tmp_path):
     assert solve("center --html", CHAINED, str(path), name="<script>.txt").exit_code == 0
     text = path.read_text(encoding="utf-8")
     tags = Page(text).tags
-    squares = [attrs for tag, attrs in tags if tag == "a" and attrs["href"] != "#"]
+    squares = [attrs for tag, attrs in tags if tag == "a" and "title" in attrs]
     assert sorted(square["href"][1:] for square in squares) == sorted(PAIRS * 2)
     assert [square["href"] for square in squares if square["class"] == "commuting"] == ["#en"] * 2
-    assert tuple(attrs["id"] for tag, attrs in tags if tag == "section") == PAIRS
+    assert [attrs["id"] for tag, attrs in tags if tag == "section"] == [*ALPHABET, *PAIRS]
     assert "rident and dirten are anagrams" in text
-    assert "script" not in dict(tags)
+    assert [tag for tag, _ in tags].count("script") == 1
+    assert "&lt;script&gt;.txt" in text
+    ids = [attrs["id"] for _, attrs in tags if "id" in attrs]
+    assert len(ids) == len(set(ids))
+    assert {attrs["href"][1:] for tag, attrs in tags if tag == "a"} <= set(ids)
 
 
 @pytest.mark.parametrize(

@@ -2,20 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from reference_solver.commuting.evidence import (
-    Chart,
-    Equation,
-    Lemma,
-    Permutations,
-    Projection,
-    Proof,
-    Weighting,
-    Witness,
-)
+from judge.report.solving.examples import WordIndex
+from judge.report.solving.refutation import WITNESS_MEANING, Refutation, refute
+from reference_solver.commuting.evidence import Chart, Equation, Lemma, Proof
 
 Status = Literal["commuting", "not_commuting", "undecided"]
-
-_RULES_KEEP_IT = "Replacing and cancelling keep that true of equal strings."
 
 
 class Row(NamedTuple):
@@ -25,6 +16,7 @@ class Row(NamedTuple):
     changed: str
     after: str
     reason: str
+    cites: int | None = None  # the number of an earlier argument
 
 
 class Argument(NamedTuple):
@@ -39,6 +31,7 @@ class Explanation(NamedTuple):
     headline: str
     paragraphs: list[str]
     arguments: list[Argument]
+    refutation: Refutation | None = None
 
 
 def status_of(chart: Chart, pair: str) -> Status:
@@ -54,15 +47,18 @@ def summary(chart: Chart) -> list[str]:
     return lines
 
 
-def explain(chart: Chart, pair: str) -> Explanation:
+def explain(chart: Chart, pair: str, index: WordIndex) -> Explanation:
     letters = f"{pair[0]} and {pair[1]}"
     status = status_of(chart, pair)
     if status == "commuting":
         return Explanation(status, f"{letters} commute", [], _arguments(chart.proofs[pair]))
     if status == "not_commuting":
-        paragraphs = _witness_paragraphs(pair, chart.witnesses[pair])
-        return Explanation(status, f"{letters} do not commute", paragraphs, [])
-    paragraphs = ["The search found neither a proof nor a witness within its bounds."]
+        refutation = refute(pair, chart.witnesses[pair], index)
+        return Explanation(status, f"{letters} do not commute", [WITNESS_MEANING], [], refutation)
+    paragraphs = [
+        "The search found neither a proof nor a witness within its bounds.",
+        WITNESS_MEANING,
+    ]
     return Explanation(status, f"{letters} are undecided", paragraphs, [])
 
 
@@ -80,12 +76,10 @@ def _rows(lemma: Lemma, numbers: dict[Equation, int]) -> list[Row]:
     rows = [Row(lemma.start, "", "", "")]
     text = lemma.start
     for old, new, result, anagrams in lemma.steps:
-        if anagrams:
-            reason = f"{old} and {new} are anagrams"
-        else:
-            reason = f"{old} = {new}, by {numbers[old, new]}"
+        cites = None if anagrams else numbers[old, new]
+        reason = f"{old} and {new} are anagrams" if anagrams else f"{old} = {new}"
         before, after = _context(text, result, old, new)
-        rows.append(Row(before, new, after, reason))
+        rows.append(Row(before, new, after, reason, cites))
         text = result
     return rows
 
@@ -99,40 +93,3 @@ def _cancellation(lemma: Lemma) -> str:
 def _context(text: str, result: str, old: str, new: str) -> tuple[str, str]:
     splits = ((text[:i], text[i + len(old) :]) for i in range(len(text)))
     return next((p, q) for p, q in splits if (p + old + q, p + new + q) == (text, result))
-
-
-def _witness_paragraphs(pair: str, witness: Witness) -> list[str]:
-    both = pair, pair[::-1]
-    match witness:
-        case Projection(letters):
-            return [
-                f"Delete every letter but {' and '.join(letters)}.",
-                f"Then any two anagrams in the list read the same. {_RULES_KEEP_IT}",
-                "But {} and {} read differently.".format(*both),
-            ]
-        case Weighting(modulus, weights):
-            terms = ", ".join(f"{key} {weight}" for key, weight in sorted(weights.items()))
-            first, second = (f"{text} scores {weights.get(text, 0)}" for text in both)
-            return [
-                "Score a string by adding a weight for every two of its letters, in their order, "
-                f"side by side or not. The weights are: {terms}; all others 0.",
-                f"Then any two anagrams in the list score the same, modulo {modulus}. "
-                + _RULES_KEEP_IT,
-                f"But {first} and {second}.",
-            ]
-        case Permutations(places, moves):
-            row = "".join(str(place + 1) for place in range(places))
-            terms = ", ".join(f"{c} turns {row} into {_shuffled(row, c, witness)}" for c in moves)
-            first, second = (f"{text} makes {_shuffled(row, text, witness)}" for text in both)
-            return [
-                f"Read a string from left to right as shuffles of {places} cards: {terms}; "
-                "the other letters do nothing.",
-                f"Then any two anagrams in the list shuffle alike. {_RULES_KEEP_IT}",
-                f"But {first} and {second}.",
-            ]
-
-
-def _shuffled(cards: str, text: str, witness: Permutations) -> str:
-    for letter in text:
-        cards = "".join(card for _, card in sorted(zip(witness.moves[letter], cards, strict=True)))
-    return cards
