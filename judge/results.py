@@ -74,6 +74,7 @@ class Line(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str  # safe to print
     marks: tuple[int, ...] = ()  # the characters to emphasise
     faulty: bool = False  # the line that a rejection is about
+    number: int = 0  # in the output, as an editor counts; 0 if it only stands for other lines
 
 
 class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -105,6 +106,9 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.doubt is None and self.verdict is not Verdict.JUDGE_ERROR
 
 
+SKIPPED = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason="an earlier puzzle was failed")
+
+
 class PuzzleInfo(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str  # with several problems, PROBLEM/ID
     title: str
@@ -121,6 +125,8 @@ class ProblemInfo(msgspec.Struct, frozen=True, kw_only=True):
     unit: str  # what a puzzle's score counts
     scored: bool  # False if every right answer scores 0
     has_checker: bool  # of the organiser's own
+    answer_is_text: bool = False  # and not one word a line
+    answer_labels: tuple[str, ...] = ()  # of the parts of an answer that is one line
 
 
 class Student(msgspec.Struct, frozen=True, kw_only=True):
@@ -142,6 +148,7 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     sent: str | None = None  # the digest of its files as they came
     source: str | None = None  # that of its files as they were built
     sources: Mapping[str, str] = {}  # those in the store, by problem
+    toolchains: tuple[str, ...] = ()  # the versions of those on the judge's own machine
     student: Student | None = None
     late: bool = False  # the organiser took it after the deadline
     days_late: Mapping[str, int] = {}  # by problem, if the contest has a penalty
@@ -169,6 +176,7 @@ class Ruling(msgspec.Struct, frozen=True, kw_only=True):
     entries: tuple[str, ...]  # one, or for `order` those of a shared rank, best first
     reason: str  # safe to print
     by: Score = 0  # what `adjust` adds to the score
+    public_reason: str | None = None  # what is published in place of `reason`
 
     @property
     def sets_aside(self) -> bool:

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -35,3 +36,14 @@ def sandbox(host):
 @pytest.fixture
 def arena(tmp_path, host):
     return Arena(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("there is no chromium on PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)

@@ -2,17 +2,22 @@
 
 import re
 import sys
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 import click
 
-from judge.cli import EXIT_NOT_ACCEPTED
+from judge.cli import EXIT_BAD_INPUT, EXIT_NOT_ACCEPTED
 from judge.cli.shared.judging import sandbox_option
 from judge.files.printable import printable
-from judge.publishing.audit import audit
+from judge.publishing.auditing.audit import Audit, Request, audit
+from judge.publishing.auditing.copies import open_copy
+from judge.publishing.auditing.rerun import Rerun
+from judge.publishing.auditing.web import Bounds
+from judge.report.progress_bar import progress_bar
 from judge.report.wording import counted
+from judge.scoring.doubts import some_of
 
-_FINDINGS_SHOWN = 30
+_SHOWN = 30
 
 
 def _fingerprint(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
@@ -22,52 +27,120 @@ def _fingerprint(_: click.Context, __: click.Parameter, text: str | None) -> str
 
 
 @click.command("audit")
-@click.argument("out", type=click.Path(path_type=Path))
+@click.argument("site")
 @click.option(
     "--fingerprint",
     metavar="HEX",
     callback=_fingerprint,
     help="The one in the kit that you were given, which the puzzles and the settings must have.",
 )
+@click.option("--rerun", is_flag=True, help="Build and run the published sources too.")
+@click.option(
+    "--max-mb",
+    type=click.IntRange(min=1),
+    default=1024,
+    show_default=True,
+    metavar="N",
+    help="The most to fetch, and to unpack.",
+)
+@click.option(
+    "--max-seconds",
+    type=click.FloatRange(min=0.1, max=86_400),
+    default=120,
+    show_default=True,
+    metavar="N",
+    help="The most time for fetching.",
+)
 @sandbox_option
-def command(out: Path, fingerprint: str | None, sandbox: str) -> None:
-    """Work out the fingerprint, verdicts and ranks again from a folder published with --reveal.
+def command(
+    site: str, fingerprint: str | None, rerun: bool, max_mb: int, max_seconds: float, sandbox: str
+) -> None:
+    """Work out the fingerprint, verdicts and ranks again from a site published with --reveal.
 
-    No entry is run; a contest's own checker is, in the sandbox. Exits with 1 if anything differs
-    from what was published.
+    SITE is its folder, its evidence.zip or its URL. A contest's own checker is run in the sandbox,
+    and with --rerun so are the entries. Exits with 1 if anything is not as it was published, and
+    with 2 if the audit is incomplete.
     """
-    report = audit(out, fingerprint, sandbox)
+    request = Request(announced=fingerprint, level=sandbox, rerun=rerun)
+    with open_copy(site, Bounds(max_mb, max_seconds)) as copy, progress_bar() as progress:
+        report = audit(copy, request, progress)
     if report.findings:
-        for finding in report.findings[:_FINDINGS_SHOWN]:
-            click.echo(printable(finding))
-        shown = f"; the first {_FINDINGS_SHOWN} are above" * (
-            len(report.findings) > _FINDINGS_SHOWN
-        )
+        _say(report.findings[:_SHOWN])
+        shown = f"; the first {_SHOWN} are above" * (len(report.findings) > _SHOWN)
         click.echo(f"AUDIT FAILED: {counted(len(report.findings), 'finding')}{shown}.")
         sys.exit(EXIT_NOT_ACCEPTED)
-    click.echo(f"Fingerprint: {report.fingerprint}")
-    if fingerprint in (None, report.fingerprint):
-        click.echo(
-            f"  {'is the one you gave' if fingerprint else 'compare it with that in your kit'}"
-        )
-    else:
-        click.echo("  is that of a later kit; the one you gave is of the same puzzles")
-    click.echo(f"Verdicts: {report.checked} worked out again from the answers")
-    if report.on_trust:
-        click.echo(f"  {report.on_trust} more taken on trust: runs with no answer to check")
-    entries = counted(report.entries, "entry", "entries")
-    click.echo(f"Ranks: of {entries}, worked out again from the scores, samples and rulings")
-    if report.seals_settings:
-        click.echo("  by the settings in puzzles/contest.yaml, which the fingerprint seals")
-    else:
-        click.echo("  by the rules in puzzles/contest.yaml; compare those with your kit's")
-    for notice in report.admitted:
-        click.echo(f"  but take note: {notice}")
-    if report.other_version is None:
-        click.echo(f"Files: all {report.files} say the same")
+    if report.fingerprint:
+        _say(_checks(report, fingerprint))
+    if report.rerun:
+        _say(_rerun(report.rerun))
+    gaps = list(_gaps(report, rerun))
+    if not gaps:
+        differs = report.rerun and (report.rerun.differences or report.rerun.unconfirmed)
+        _say(["What differs on this machine is no sign of fraud."] if differs else [])
         click.echo("Audit passed.")
+        return
+    _say([*gaps, "Audit incomplete. Nothing wrong was found in what could be checked."])
+    # No judge but its own can draw an older site's pages, so nothing more is to be had of it.
+    if not (report.is_older and report.other_version and len(gaps) == 1):
+        sys.exit(EXIT_BAD_INPUT)
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(printable(line))
+
+
+def _checks(report: Audit, given: str | None) -> Iterator[str]:
+    yield f"Fingerprint: {report.fingerprint}"
+    if given in (None, report.fingerprint):
+        yield f"  {'is the one you gave' if given else 'compare it with that in your kit'}"
     else:
-        version = printable(report.other_version[:40])
-        click.echo(f"Files: NOT CHECKED; they differ, and claim to be from judge {version}")
-        click.echo("Only the ranks, scores and times in leaderboard.json passed the audit.")
-        click.echo("To check the pages and the other formats, use that version.")
+        yield "  is that of a later kit; the one you gave is of the same puzzles"
+    yield f"Verdicts: {report.checked} worked out again from the answers"
+    if report.on_trust:
+        how = "have" if report.rerun else "taken on trust: runs with"
+        yield f"  {report.on_trust} more {how} no answer to check"
+    entries = counted(report.entries, "entry", "entries")
+    yield f"Ranks: of {entries}, worked out again from the scores, samples and rulings"
+    if report.seals_settings:
+        yield "  by the settings in puzzles/contest.yaml, which the fingerprint seals"
+    else:
+        yield "  by the rules in puzzles/contest.yaml; compare those with your kit's"
+    yield from (f"  but take note: {notice}" for notice in report.admitted)
+    if report.sources:
+        yield f"Sources: {report.sources} have their SHA-256; compare yours with your receipt"
+    if not (report.other_version or report.missing):
+        yield f"Files: all {report.files} say the same"
+    if report.supplied:
+        yield f"This copy is incomplete, but its archive supplied {some_of(report.supplied)}."
+
+
+def _rerun(found: Rerun) -> Iterator[str]:
+    entries = counted(found.entries, "entry", "entries")
+    yield f"Rerun: of {entries}, {found.agreeing} gave the published verdicts and scores"
+    yield from _listed(found.differences)
+    if orders := len(found.confirmed) + len(found.unconfirmed):
+        decided = f"{counted(orders, 'order')} that they decided"
+        yield f"Times: of {decided}, {len(found.confirmed)} confirmed on this machine"
+        yield from _listed([f"confirmed: {each}" for each in found.confirmed])
+        yield from _listed([f"not confirmed: {each}" for each in found.unconfirmed])
+
+
+def _listed(lines: list[str]) -> Iterator[str]:
+    yield from (f"  {line}" for line in lines[:_SHOWN])
+    yield from [f"  and {len(lines) - _SHOWN} more"] * (len(lines) > _SHOWN)
+
+
+def _gaps(report: Audit, wants_rerun: bool) -> Iterator[str]:
+    if report.missing:
+        yield f"This copy lacks {some_of(report.missing)}. Audit the site's archive, or its URL."
+    if report.other_version is not None:
+        yield (
+            f"Files: NOT CHECKED; they claim to be from judge {report.other_version[:40]}, which "
+            "draws them otherwise. Only the ranks, scores and times in leaderboard.json passed the "
+            "audit. To check the pages too, use the very judge that published them."
+        )
+    if report.rerun and report.rerun.not_run:
+        yield f"Not run again: {some_of(report.rerun.not_run)}."
+    elif wants_rerun and not (report.rerun or report.missing):
+        yield "No entry was run again, since the site was published without --sources."

@@ -34,6 +34,11 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
     if kit.changes:
         changes = f"have changed since the last kit ({', '.join(kit.changes)})"
         warn(f"the puzzles or rules {changes}; give every entrant this one")
+    if kit.newly_warns:
+        warn(
+            "unlike the last kit, this one says that sources may be published; give it to every "
+            "entrant, or set 'private_sources: true'"
+        )
     written = f"{RULES_FILE} and {counted(len(samples.puzzles), 'sample')}"
     click.echo(f"Wrote {written} to {printable(str(out))}.")
     if any(problem.own_checker for problem in contest.problems):

@@ -28,9 +28,12 @@ from judge.report import wording
 @sample_option
 @provisional_option
 @click.option("--reveal", is_flag=True, help="Add the puzzles, answers and raw times, for audit.")
+@click.option("--sources", is_flag=True, help="With --reveal: add the entries' source too.")
 @click.option("--anonymous", is_flag=True, help="Put aliases in place of names.")
 @key_option
-@click.option("--force", is_flag=True, help="Publish before the deadline, or despite a fault.")
+@click.option(
+    "--force", is_flag=True, help="Rehearse: publish before the deadline, or despite a fault."
+)
 def command(
     out: Path,
     results: Path,
@@ -39,6 +42,7 @@ def command(
     sample: bool,
     provisional: bool,
     reveal: bool,
+    sources: bool,
     anonymous: bool,
     key: Path | None,
     force: bool,
@@ -50,11 +54,21 @@ def command(
     """
     if (part := part_named(sample=sample, provisional=provisional)) and reveal:
         raise click.UsageError(f"--reveal is for the secret puzzles; leave it or --{part} out")
+    if sources and not reveal:
+        raise click.UsageError("--sources is for --reveal; add that")
+    if sources and anonymous:
+        raise click.UsageError("source tells who wrote it; leave --sources or --anonymous out")
     if key and not anonymous:
         raise click.UsageError("--key is for --anonymous; add that, or real names are published")
     key = (key or results / KEY_FILE) if anonymous else None
     request = Request(
-        out=out, now=datetime.now(UTC), reveal=reveal, key=key, entries=entries, force=force
+        out=out,
+        now=datetime.now(UTC),
+        reveal=reveal,
+        key=key,
+        entries=entries,
+        sources=sources,
+        force=force,
     )
     with open_judged(results, puzzles, part="secret" if reveal else part) as judged:
         announce(judged.contest)

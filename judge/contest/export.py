@@ -73,7 +73,7 @@ def settings_files(contest: Contest, *, with_support: bool = False) -> dict[str,
     files = {
         SETTINGS_FILE: {k: v for k, v in plain_values(contest.settings).items() if k in shared}
     }
-    del files[SETTINGS_FILE]["rulings"]
+    del files[SETTINGS_FILE]["rulings"], files[SETTINGS_FILE]["private_sources"]
     for problem in contest.problems:
         files.setdefault(problem.within(SETTINGS_FILE), {}).update(_own_keys(problem, with_support))
     # An entrant with an older judge can use the kit, or else is told to upgrade.

@@ -78,6 +78,8 @@ class Problem:
             unit=game.unit,
             scored=game.scored,
             has_checker=bool(self.checkers),
+            answer_is_text=game.answer_is_text,
+            answer_labels=game.answer_labels,
         )
 
     def puzzle_info(self, puzzle: Puzzle) -> PuzzleInfo:

@@ -32,6 +32,7 @@ class Seal(Record, frozen=True, kw_only=True):
     salt: Hex256  # as secret as the puzzles
     fingerprint: Hex256  # the one in the last kit
     settings: dict[str, Any] | None = None  # format 1 sealed none
+    warns_of_sources: bool = False  # the last kit said that entries' source may be published
 
 
 class SealedSettings(Record, frozen=True, kw_only=True):
@@ -56,7 +57,8 @@ def sealed_files(contest: Contest, settings: SettingValues | None) -> dict[str, 
 
 def sealed(contest: Contest, salt: str, settings: dict[str, Any] | None) -> Seal:
     fingerprint = fingerprint_of(salt, sealed_files(contest, settings))
-    return Seal(salt=salt, fingerprint=fingerprint, settings=settings)
+    warns = not contest.settings.private_sources
+    return Seal(salt=salt, fingerprint=fingerprint, settings=settings, warns_of_sources=warns)
 
 
 def settings_to_seal(contest: Contest, last: Seal | None) -> dict[str, Any]:

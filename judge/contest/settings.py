@@ -31,7 +31,10 @@ _ProblemId = Annotated[
 _MOST_DAYS = 1000
 
 # These hold for a contest as a whole. A problem may have any other key for itself.
-CONTEST_KEYS = ("practice", "deadline", "late", "tie_break", "timing", "problems", "rulings")
+CONTEST_KEYS = (
+    *("practice", "deadline", "late", "tie_break", "timing"),
+    *("problems", "rulings", "private_sources"),
+)
 
 
 class RunLimits(msgspec.Struct, frozen=True, kw_only=True):
@@ -84,6 +87,7 @@ class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
     adjust: _Text | None = None
     by: Annotated[float, Meta(ge=-MAX_SCORE, le=MAX_SCORE)] | None = None
     reason: _Text
+    public_reason: _Text | None = None
 
     def __post_init__(self) -> None:
         if len(self._decisions()) != 1:
@@ -108,6 +112,7 @@ class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
             entries=entries,
             reason=one_line(self.reason),
             by=whole_if_possible(self.by or 0),
+            public_reason=self.public_reason and one_line(self.public_reason),
         )
 
     def _decisions(self) -> dict[RulingKind, tuple[str, ...]]:
@@ -140,6 +145,7 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     languages: dict[str, LanguageChange] = msgspec.field(default_factory=dict)
     support_files: tuple[_Text, ...] = ()
     rulings: tuple[StatedRuling, ...] = ()
+    private_sources: bool = False
 
     def days_late(self, time: datetime) -> int:
         """Each day begun counts. A deadline lasts to the end of its second."""

@@ -10,15 +10,21 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, Protocol, TypeAlias, get_args, runtime_checkable
 
 from judge.errors import Fault, InputError
-from judge.files.blob import Blob
 from judge.files.interrupts import uninterrupted
 from judge.files.records import Record, encode_record, read_record
 
 Purpose: TypeAlias = Literal["site", "kit", "feedback"]
-Content: TypeAlias = bytes | Blob | Callable[[], bytes]  # the last two are held one at a time
+
+
+@runtime_checkable
+class Writable(Protocol):
+    def write(self, path: Path) -> None: ...
+
+
+Content: TypeAlias = bytes | Writable | Callable[[], bytes]  # the last two are held one at a time
 
 _STAGING = ".judge-staging"
 
@@ -52,7 +58,7 @@ def write_folder(
         raise InputError(Fault(folder, None, problem, "name another")) from None
     manifest, staging = folder / manifest_name(purpose), folder / _STAGING
     with locked(folder):
-        old = _written_before(manifest)
+        old = listed_files(manifest)
         _refuse_to_overwrite(folder, files, old)
         shutil.rmtree(staging, ignore_errors=True)  # of a judge that was killed
         staging.mkdir(0o700)
@@ -70,6 +76,19 @@ def write_folder(
                 os.replace(drafts[-1], manifest)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
+
+
+def write_content(content: Content, path: Path) -> None:
+    if isinstance(content, Writable):
+        content.write(path)
+    else:
+        path.write_bytes(content() if callable(content) else content)
+
+
+def files_of_others(folder: Path, purpose: Purpose, names: Iterable[str]) -> set[str]:
+    """Those of the names that are there, and were not written for that purpose."""
+    ours = listed_files(folder / manifest_name(purpose))
+    return {name for name in names if name not in ours and os.path.lexists(folder / name)}
 
 
 def refuse_overlap(out: Path, private: Iterable[Path]) -> None:
@@ -92,7 +111,8 @@ def locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _written_before(manifest: Path) -> set[str]:
+def listed_files(manifest: Path) -> set[str]:
+    """Those that a folder's manifest says were written."""
     if not manifest.exists():
         return set()
     return set(read_record(manifest, _Manifest, remedy="write to a new folder").files)
@@ -117,10 +137,7 @@ def _stage(staging: Path, contents: Iterable[Content], private: bool) -> list[Pa
     for number, content in enumerate(contents):
         drafts.append(draft := staging / str(number))
         draft.touch(0o600 if private else 0o666)
-        if isinstance(content, Blob):
-            content.write(draft)
-        else:
-            draft.write_bytes(content() if callable(content) else content)
+        write_content(content, draft)
     return drafts
 
 

@@ -1,5 +1,6 @@
 """An entry's output as numbered lines, the forms that games ask for, and a bounded display."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -22,7 +23,12 @@ class Answer(NamedTuple):
 
     def line_number(self, index: int) -> int:
         """Where `lines[index]` is in the output, as an editor would count."""
-        return [number for number, line in enumerate(self.printed, 1) if line][index]
+        return self.numbers()[index]
+
+    def numbers(self) -> Sequence[int]:
+        if all(self.printed[: len(self.lines)]):
+            return range(1, len(self.lines) + 1)
+        return [number for number, line in enumerate(self.printed, 1) if line]
 
 
 def read_answer(output: bytes) -> Answer:
@@ -31,7 +37,12 @@ def read_answer(output: bytes) -> Answer:
 
 
 def shown(line: bytes) -> str:
-    return printable(line[:MAX_DISPLAY_BYTES]) + "..." * (len(line) > MAX_DISPLAY_BYTES)
+    """A long one is cut between words if it can be: half a number would pass for a number."""
+    if len(line) <= MAX_DISPLAY_BYTES:
+        return printable(line)
+    if words := re.match(rb"(?s)(.*\S)\s", line[: MAX_DISPLAY_BYTES + 1]):
+        return f"{printable(words[1])} ..."
+    return f"{printable(line[:MAX_DISPLAY_BYTES])}..."
 
 
 def form_fault(line: bytes, what: str) -> str | None:
@@ -54,20 +65,24 @@ def check_one_line(
         return Rejected(f"printed nothing; expected {what}, or 'none'", ())
     if len(answer.lines) > 1:
         reason = f"line {answer.line_number(1)}: print one line only: {what}, or 'none'"
-        return Rejected(reason, display(answer.lines, lambda _: (), 1))
+        return Rejected(reason, display(answer, faulty=1))
     if cause := fault(answer.lines[0]):
-        return Rejected(cause, display(answer.lines, lambda _: (), 0))
-    return Accepted(0, display(answer.lines, lambda _: ()))
+        return Rejected(cause, display(answer, faulty=0))
+    return Accepted(0, display(answer))
 
 
 def display(
-    lines: Sequence[bytes], marks: Callable[[int], tuple[int, ...]], faulty: int | None = None
+    answer: Answer | Sequence[bytes],
+    marks: Callable[[int], tuple[int, ...]] = lambda _: (),
+    faulty: int | None = None,
 ) -> tuple[Line, ...]:
     """The lines up to just past the faulty one. Of too many, the middle is left out."""
+    lines = answer.lines if isinstance(answer, Answer) else answer
+    numbers = answer.numbers() if isinstance(answer, Answer) else range(1, len(lines) + 1)
     stop = len(lines) if faulty is None else min(len(lines), faulty + 1 + _LINES_AFTER_FAULT)
 
     def show(indexes: range) -> list[Line]:
-        return [Line(shown(lines[index]), marks(index), index == faulty) for index in indexes]
+        return [Line(shown(lines[n]), marks(n), n == faulty, numbers[n]) for n in indexes]
 
     def gap(count: int) -> list[Line]:
         return [Line(f"({count} more line{'s' * (count > 1)})")] if count else []

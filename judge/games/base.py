@@ -113,6 +113,8 @@ class Game(ABC):
     # The fields of `GameSettings` that it reads, besides `scoring` and `groups`.
     keys: ClassVar[frozenset[str]] = frozenset()
     usual_count: ClassVar[int | None] = None  # of secret puzzles, if the rules have one
+    answer_is_text: ClassVar[bool] = False  # these two as in `ProblemInfo`
+    answer_labels: ClassVar[tuple[str, ...]] = ()
 
     @property
     def scored(self) -> bool:
@@ -201,6 +203,14 @@ class Game(ABC):
     @abstractmethod
     def rules(self) -> str:
         """The task as this contest sets it, in Markdown for entrants."""
+
+    def task(self) -> str:
+        """The same for a visitor, who has no kit."""
+        return self.rules()
+
+    def telling_words(self, puzzle: Puzzle) -> Iterable[str]:
+        """Those that would give the puzzle away, besides its id and its title."""
+        return ()
 
     @abstractmethod
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:

@@ -35,6 +35,7 @@ class Kit(NamedTuple):
     fingerprint: str
     changes: list[str]  # what the last kit sealed that is no longer so
     also_valid: str | None  # the last kit's fingerprint, if that sealed the same puzzles alone
+    newly_warns: bool = False  # that sources may be published, which the last kit did not
 
 
 def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
@@ -71,4 +72,6 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
     write_seal(contest, seal)
     changes = changed_since_sealed(last.settings, contest)
     changes += [] if has_sealed_puzzles(contest, last) else ["the secret puzzles"]
-    return Kit(seal.fingerprint, changes, None if changes else last.fingerprint)
+    is_also_valid = not changes and last.fingerprint != seal.fingerprint
+    newly_warns = seal.warns_of_sources and not last.warns_of_sources
+    return Kit(seal.fingerprint, changes, last.fingerprint if is_also_valid else None, newly_warns)

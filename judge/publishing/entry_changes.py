@@ -25,6 +25,7 @@ from judge.scoring.doubts import some_of
 class EntryChanges:
     folder: Path
     names: Mapping[str, list[str]] = field(default_factory=dict)  # by what happened to them
+    unchanged: Mapping[str, FoundEntry] = field(default_factory=dict)
     lost: bool = False  # the folder is not where the run found it, so all count as removed
     unchecked: bool = False  # the run does not say where it found them, and they are not here
 
@@ -75,7 +76,8 @@ def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
         "changed": list(filter(has_changed, kept)),
         "removed": sorted(reports.keys() - found.keys()),
     }
-    return EntryChanges(folder, names)
+    changed = set(names["changed"])
+    return EntryChanges(folder, names, {name: found[name] for name in kept if name not in changed})
 
 
 def _could_have_held(folder: Path, reports: Mapping[str, EntryReport], contest: Contest) -> bool:

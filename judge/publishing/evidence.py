@@ -10,10 +10,10 @@ from typing import Annotated, TypeAlias
 import msgspec
 from msgspec.structs import replace
 
-from judge.contest.model import Contest
+from judge.contest.model import Contest, Problem
 from judge.contest.seal import Hex256
 from judge.files.records import Record
-from judge.report.board import Board
+from judge.report.board import Board, Source, Task
 from judge.results import (
     Doubt,
     EntryReport,
@@ -33,10 +33,6 @@ from judge.results import (
 from judge.scoring.rulings import ruled_standings
 from judge.scoring.times import Times
 from judge.store.history import PastRanks
-
-EVIDENCE_FILE = "evidence.json"
-ANSWERS_FOLDER = "answers"
-PUZZLES_FOLDER = "puzzles"
 
 # How each published answer is drawn, by the puzzle's position and the answer's digest.
 Displays: TypeAlias = Mapping[tuple[int, str], tuple[Line, ...]]
@@ -64,12 +60,15 @@ class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     days_late: Mapping[str, Annotated[int, msgspec.Meta(ge=1)]] = {}  # if they cost something
     worse_when_timed: bool = False
     sleeps: bool = False
+    source: Source | None = None  # these two only in a reveal
+    toolchains: tuple[str, ...] = ()
     runs: tuple[PublicRun, ...]
 
 
 class Evidence(Record, frozen=True, kw_only=True):
-    format: int = 2
+    format: int = 3
     judge: str  # the version that published it
+    pages: str = ""  # the `pages_digest` of that judge
     finished: Annotated[datetime, msgspec.Meta(tz=True)]
     sample: bool
     part: Part = "secret"
@@ -94,6 +93,9 @@ class Evidence(Record, frozen=True, kw_only=True):
     rounds: tuple[dict[str, tuple[_Microseconds, ...]], ...]
     places: tuple[Place, ...] = ()  # one a round, from version 3 of the method on
     cluster_machines: tuple[Machine, ...] = ()
+    statements: Mapping[str, Task] = {}  # of the problems that are packages
+    sealed_files: tuple[str, ...] = ()  # in puzzles/, so that a copy can be told to lack one
+    support: Mapping[str, Mapping[str, Hex256]] = {}  # by problem and path, with the sources
 
     def __post_init__(self) -> None:
         lengths = {len(entry.runs) for entry in self.entries}
@@ -108,10 +110,6 @@ class Evidence(Record, frozen=True, kw_only=True):
             raise ValueError("a round lacks its place")
         if not all(0 <= place.machine <= len(self.cluster_machines) for place in self.places):
             raise ValueError("a round ran on a machine that is not listed")
-
-
-def answer_file(digest: str) -> str:
-    return f"{ANSWERS_FOLDER}/{digest}.txt"
 
 
 def method_of(evidence: Evidence, contest: Contest) -> Method:
@@ -150,7 +148,9 @@ def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
         results=results,
         settings=contest.settings,
         limits={problem.id: problem.settings.limits for problem in contest.in_play},
-        format=evidence.format,
+        tasks={each.id: _task(each, evidence) for each in contest.in_play},
+        sources={each.name: each.source for each in evidence.entries if each.source},
+        judge=evidence.judge,
         revealed=evidence.salt is not None,
         anonymous=evidence.anonymous,
         early=evidence.early,
@@ -159,6 +159,12 @@ def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
         previous=evidence.previous,
         outdated=evidence.outdated,
     )
+
+
+def _task(problem: Problem, evidence: Evidence) -> Task:
+    if problem.package:
+        return evidence.statements.get(problem.id, Task())
+    return Task(markdown=problem.game.task())
 
 
 def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
@@ -186,4 +192,5 @@ def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
         outcomes=outcomes,
         worse_when_timed=entry.worse_when_timed,
         sleeps=entry.sleeps,
+        toolchains=entry.toolchains,
     )

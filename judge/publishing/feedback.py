@@ -11,7 +11,7 @@ from judge.files.printable import printable
 from judge.games.base import Puzzle
 from judge.publishing.sources import source_files
 from judge.publishing.stored import Judged
-from judge.report.as_csv import as_csv
+from judge.report.as_csv import as_csv, for_excel
 from judge.report.as_text import feedback_text
 from judge.report.slug import slug
 from judge.report.system_test import Transcript
@@ -42,14 +42,23 @@ def write_feedback(
         if entry.student and entry.student.site == "moodle":
             for_moodle.append((entry.student, text))
     others = {
-        GRADEBOOK_FILE: as_csv(results).encode(),
-        GRADES_FILE: grades,
+        **for_excel(GRADEBOOK_FILE, as_csv(results).encode()),
+        **(
+            for_excel(GRADES_FILE, grades)
+            if grades and _is_utf_8(grades)
+            else {GRADES_FILE: grades}
+        ),
         MOODLE_FILE: feedback_zip(for_moodle) if for_moodle else None,
         NOTES_FILE: "".join(_notes(results)).encode(),
     }
     files |= {name: content for name, content in others.items() if content}
     write_folder(out, files | source_files(judged), "feedback", private=True)
     return set(files)
+
+
+def _is_utf_8(content: bytes) -> bool:
+    """A sheet is filled in in the encoding that it came in."""
+    return content.decode(errors="replace").encode() == content
 
 
 def _transcripts(entry: EntryReport, judged: Judged) -> dict[str, Transcript]:

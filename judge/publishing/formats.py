@@ -1,6 +1,6 @@
 """The files that every publication has."""
 
-from judge.report.as_csv import as_csv
+from judge.report.as_csv import as_csv, for_excel
 from judge.report.as_json import public_json
 from judge.report.as_markdown import as_markdown
 from judge.report.as_text import as_text
@@ -13,9 +13,9 @@ LEADERBOARD_JSON = "leaderboard.json"
 def rendered(board: Board) -> dict[str, bytes]:
     texts = {
         LEADERBOARD_JSON: public_json(board),
-        "leaderboard.csv": as_csv(board.results),
         "leaderboard.md": as_markdown(board),
         "leaderboard.txt": as_text(board),
         **site_files(board),
     }
-    return {name: text.encode() for name, text in texts.items()}
+    sheets = for_excel("leaderboard.csv", as_csv(board.results).encode())
+    return sheets | {name: text.encode() for name, text in texts.items()}

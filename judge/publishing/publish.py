@@ -1,13 +1,16 @@
 """Writing a stored run out for the public."""
 
 import importlib.metadata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from msgspec import structs
+
 from judge.contest.export import settings_files
+from judge.contest.model import Contest
 from judge.contest.seal import (
     Seal,
     has_sealed_puzzles,
@@ -17,29 +20,43 @@ from judge.contest.seal import (
     sealed_files,
     settings_against_seal,
 )
+from judge.entries.excerpt import temporary_folder
 from judge.errors import Fault, InputError
-from judge.files.output import Content, write_folder
+from judge.files.blob import Blob
+from judge.files.code import pages_digest
+from judge.files.output import Content, files_of_others, write_folder
 from judge.files.records import encode_record
 from judge.judging.workers.displays import shortened
 from judge.organising.privacy import refuse_private
 from judge.publishing.alias_use import note_published
 from judge.publishing.aliases import assign_aliases, read_aliases
+from judge.publishing.archive import Archive
 from judge.publishing.entry_changes import entry_changes
 from judge.publishing.evidence import (
-    EVIDENCE_FILE,
-    PUZZLES_FOLDER,
     Displays,
     Evidence,
-    answer_file,
     board_of,
 )
 from judge.publishing.formats import rendered
+from judge.publishing.receipted import Sources
 from judge.publishing.ruling_leaks import leaks_in_rulings
-from judge.publishing.secrecy import Disclosure
+from judge.publishing.secrecy import Disclosure, for_visitors
+from judge.publishing.statements import published_statements
 from judge.publishing.stored import Judged
 from judge.report import wording
 from judge.report.board import Board
-from judge.scoring.doubts import explain_doubts
+from judge.report.site.names import (
+    ARCHIVE_FILE,
+    EVIDENCE_FILE,
+    PUZZLES_FOLDER,
+    answer_file,
+    source_file,
+)
+from judge.scoring.doubts import explain_doubts, some_of
+from judge.store.history import PastRanks
+
+# Git must not change the ends of lines, nor GitHub Pages take the site for Jekyll's templates.
+_FOR_HOSTS = {".gitattributes": b"* -text\n", ".nojekyll": b""}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +66,7 @@ class Request:
     reveal: bool = False
     key: Path | None = None  # to the aliases, if the standings are to be anonymous
     entries: Path | None = None  # where they are, if they have moved since the run
+    sources: bool = False  # with a reveal that is not anonymous
     force: bool = False
 
 
@@ -67,19 +85,33 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     is_sealed = is_final and (announced or request.reveal)
     seal = seal_to_publish(contest, announced) if is_sealed else announced
     is_announced = bool(seal and announced and seal.fingerprint == announced.fingerprint)
-    evidence = _evidence(judged, request, seal, is_announced, changes.count)
-    board = board_of(evidence, contest, _displays(judged, evidence))
-    objections = list(_objections(judged, board, announced)) if is_final else []
-    objections += (*changes.faults(), *leaks_in_rulings(judged, evidence))
-    if objections and not request.force:
-        raise InputError(
-            *(replace(f, remedy=f"{f.remedy}, or insist with --force") for f in objections)
-        )
-
-    files = _bundle(judged, evidence, seal) if seal and request.reveal else {}
-    write_folder(out, {**files, **rendered(board)}, "site")
+    unwarned = list(_unwarned(contest, announced)) if request.sources else []
     ranks = {row.entry.name: row.rank for row in judged.results.standings}
-    judged.store.history.note_published(judged.run, ranks)
+    with temporary_folder() as held:
+        found = changes.unchanged if request.reveal else {}
+        sources = Sources(found, contest, held if request.sources else None)
+        statements, pdfs = published_statements(contest)
+        sealed = sealed_files(contest, seal.settings) if seal and request.reveal else {}
+        evidence = structs.replace(
+            _evidence(judged, request, seal, ranks, sources),
+            announced=is_announced,
+            outdated=changes.count,
+            statements=statements,
+            sealed_files=tuple(sorted(sealed)),
+        )
+        board = board_of(evidence, contest, _displays(judged, evidence))
+        objections = list(_objections(judged, board, announced)) if is_final else []
+        objections += (*changes.faults(), *leaks_in_rulings(judged, evidence), *unwarned)
+        if objections and not request.force:
+            raise InputError(
+                *(replace(f, remedy=f"{f.remedy}, or insist with --force") for f in objections)
+            )
+        linked = {**pdfs, **_answers(judged, evidence)}
+        bundle = _bundle(contest, evidence, sealed, sources) if request.reveal else {}
+        _write_site(out, {**linked, **bundle, **rendered(board)}, with_archive=request.reveal)
+    if not request.force:  # a rehearsal must not show up as movement
+        past = PastRanks(finished=evidence.finished, ranks=ranks, anonymous=evidence.anonymous)
+        judged.store.history.note_published(judged.run, past)
 
     warnings = [f"{fault.path}: {fault.problem}" for fault in objections]
     if is_final and not evidence.early and contest.settings.is_before_closing(evidence.finished):
@@ -90,6 +122,10 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         )
     elif board.fixed_rounds:
         warnings.append("this run was not timed as contest.yaml says; run again without --rounds")
+    if request.reveal and not announced and not contest.builtin:
+        warnings.append(f"there is no {seal_path(contest)}, so no kit announced this fingerprint")
+    if request.reveal and (lacking := sorted(ranks.keys() - sources.by_entry.keys())):
+        warnings.append(f"the source of {some_of(lacking)} is not to be had, so it has no digest")
     if request.key:
         aliases = read_aliases(request.key)
         warnings += note_published(judged.folder, {name: aliases[name] for name in ranks})
@@ -97,23 +133,26 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
 
 
 def _evidence(
-    judged: Judged, request: Request, seal: Seal | None, announced: bool, outdated: int
+    judged: Judged,
+    request: Request,
+    seal: Seal | None,
+    ranks: Mapping[str, int | None],
+    sources: Sources,
 ) -> Evidence:
     results, contest = judged.results, judged.contest
     entries = [row.entry for row in results.standings]
-    names = [entry.name for entry in entries]
-    aliases = assign_aliases(request.key, names) if request.key else None
+    aliases = assign_aliases(request.key, ranks) if request.key else None
     disclosure = Disclosure(results.sample or request.reveal, aliases)
     return Evidence(
         judge=importlib.metadata.version("catdog-judge"),
+        pages=pages_digest(),
         finished=results.finished,
         sample=results.sample,
         part=results.part,
         anonymous=aliases is not None,
         early=contest.settings.is_before_closing(request.now),
-        outdated=outdated,
         fingerprint=seal.fingerprint if seal else None,
-        announced=announced,
+        announced=False,
         salt=seal.salt if seal and request.reveal else None,
         sandbox=results.sandbox,
         accounting=results.accounting,
@@ -122,15 +161,30 @@ def _evidence(
         sequential=results.method.sequential,
         seed=results.seed,
         copy_spread=results.copy_spread,
-        warnings=results.warnings,
+        warnings=tuple(map(for_visitors, results.warnings)),
         puzzles=disclosure.puzzles(contest),
         rulings=disclosure.rulings(judged.rulings, entries),
-        previous=disclosure.previous(judged.store.history.published_before(judged.run), names),
-        entries=disclosure.entries(entries, results.method),
+        previous=disclosure.previous(
+            judged.store.history.published_before(judged.run, ranks), ranks
+        ),
+        entries=disclosure.entries(
+            entries, results.method, sources.by_entry if request.reveal else None
+        ),
+        support=sources.support,
         rounds=disclosure.rounds(judged.run.rounds),
         places=results.places,
         cluster_machines=results.cluster_machines,
     )
+
+
+def _unwarned(contest: Contest, seal: Seal | None) -> Iterator[Fault]:
+    """Raises InputError if entrants had a kit, and it gave them no warning."""
+    if contest.settings.private_sources or (seal and not seal.warns_of_sources):
+        problem = "the kit did not warn entrants that their source may be published"
+        raise InputError(Fault(contest.settings_path, None, problem, "leave --sources out"))
+    if seal is None:
+        problem = "no kit has warned entrants that their source may be published"
+        yield Fault(contest.settings_path, None, problem, "leave --sources out")
 
 
 def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fault]:
@@ -167,12 +221,27 @@ def _displays(judged: Judged, evidence: Evidence) -> Displays:
     }
 
 
-def _bundle(judged: Judged, evidence: Evidence, seal: Seal) -> dict[str, Content]:
-    """All that an audit needs."""
-    contest = sealed_files(judged.contest, seal.settings) | settings_files(judged.contest)
-    answers = {run.answer for entry in evidence.entries for run in entry.runs if run.answer}
+def _answers(judged: Judged, evidence: Evidence) -> dict[str, Content]:
+    digests = {run.answer for entry in evidence.entries for run in entry.runs if run.answer}
+    return {answer_file(each): partial(judged.store.cache.answer, each) for each in sorted(digests)}
+
+
+def _bundle(
+    contest: Contest, evidence: Evidence, sealed: Mapping[str, Blob], sources: Sources
+) -> dict[str, Content]:
+    """What else an audit needs."""
+    puzzles = {**sealed, **settings_files(contest)}
     return {
-        **{f"{PUZZLES_FOLDER}/{name}": blob for name, blob in contest.items()},
-        **{answer_file(each): partial(judged.store.cache.answer, each) for each in sorted(answers)},
+        **{f"{PUZZLES_FOLDER}/{name}": blob for name, blob in puzzles.items()},
+        **{source_file(digest): blob for digest, blob in sources.blobs.items()},
         EVIDENCE_FILE: encode_record(evidence),
     }
+
+
+def _write_site(out: Path, files: Mapping[str, Content], *, with_archive: bool) -> None:
+    """An organiser's own file for the host stays as it is."""
+    theirs = files_of_others(out, "site", _FOR_HOSTS)
+    first: dict[str, Content] = {k: v for k, v in _FOR_HOSTS.items() if k not in theirs}
+    if with_archive:
+        first[ARCHIVE_FILE] = Archive(files)
+    write_folder(out, {**first, **files}, "site")

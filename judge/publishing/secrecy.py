@@ -1,22 +1,24 @@
 """Which facts of a run may leave the organiser's machine. Each is copied by name, or not at all."""
 
+import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from judge.contest.model import Contest
 from judge.publishing.evidence import PublicEntry, PublicRun
+from judge.report.board import Source
 from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling, Verdict
-from judge.store.history import PastRanks
+from judge.store.history import Gone, PastRanks
 
 _CHECKED = (Verdict.ACCEPTED, Verdict.WRONG_ANSWER)
 
 
-def whole(pattern: str) -> str:
-    """With no letter or digit beside it. An underscore parts words, as in a folder's name."""
-    return rf"(?<![^\W_])(?:{pattern})(?![^\W_])"
+def for_visitors(warning: str) -> str:
+    """Without its remedy, which is for the organiser."""
+    return warning.partition("; ")[0]
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,10 @@ class Disclosure:
             for n, puzzle in enumerate(problem.puzzles, 1)
         )
 
-    def entries(self, entries: Iterable[EntryReport], method: Method) -> tuple[PublicEntry, ...]:
+    def entries(
+        self, entries: Iterable[EntryReport], method: Method, sources: Mapping[str, Source] | None
+    ) -> tuple[PublicEntry, ...]:
+        """`sources` is None unless this is a reveal."""
         public = (
             PublicEntry(
                 name=self.name(entry.name),
@@ -48,6 +53,8 @@ class Disclosure:
                 days_late=entry.days_late if method.late else {},
                 worse_when_timed=entry.worse_when_timed,
                 sleeps=entry.sleeps,
+                source=(sources or {}).get(entry.name),
+                toolchains=() if sources is None else entry.toolchains,
                 runs=tuple(map(self._run, entry.outcomes)),
             )
             for entry in entries
@@ -61,17 +68,30 @@ class Disclosure:
             for each in rounds
         )
 
-    def previous(self, past: PastRanks | None, names: Iterable[str]) -> PastRanks | None:
+    def previous(self, past: PastRanks | None, names: Collection[str]) -> PastRanks | None:
         if past is None:
             return None
         ranks = {self.name(name): past.ranks[name] for name in names if name in past.ranks}
-        return PastRanks(finished=past.finished, ranks=dict(sorted(ranks.items())))
+        gone = [
+            Gone(self._as_shown_before(name, past), rank)
+            for name, rank in past.ranks.items()
+            if name not in names
+        ]
+        return PastRanks(
+            finished=past.finished,
+            ranks=dict(sorted(ranks.items())),
+            gone=tuple(sorted(gone, key=lambda each: (each.rank or math.inf, each.name or ""))),
+        )
 
     def rulings(
         self, rulings: Iterable[Ruling], entries: Iterable[EntryReport]
     ) -> tuple[Ruling, ...]:
+        """No guard knows a nickname, so anonymous standings have only a `public_reason`."""
         if self.aliases is None:
-            return tuple(rulings)
+            return tuple(
+                replace(each, reason=each.public_reason or each.reason, public_reason=None)
+                for each in rulings
+            )
         known = {
             called.lower(): self.name(entry.name)
             for entry in entries
@@ -79,16 +99,23 @@ class Disclosure:
             if called
         }
         longest_first = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
-        mention = re.compile(whole(longest_first), re.IGNORECASE)
+        mention = re.compile(rf"(?<![^\W_])(?:{longest_first})(?![^\W_])", re.IGNORECASE)
         return tuple(
             Ruling(
-                kind=ruling.kind,
-                by=ruling.by,
-                entries=tuple(map(self.name, ruling.entries)),
-                reason=mention.sub(lambda m: known.get(m[0].lower(), "an entry"), ruling.reason),
+                kind=each.kind,
+                by=each.by,
+                entries=tuple(map(self.name, each.entries)),
+                reason=mention.sub(
+                    lambda match: known.get(match[0].lower(), "an entry"), each.public_reason or ""
+                ),
             )
-            for ruling in rulings
+            for each in rulings
         )
+
+    def _as_shown_before(self, name: str, past: PastRanks) -> str | None:
+        if past.anonymous != (self.aliases is not None):
+            return None
+        return name if self.aliases is None else self.aliases.get(name)
 
     def _run(self, outcome: Outcome) -> PublicRun:
         verdict = outcome.verdict

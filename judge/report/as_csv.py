@@ -2,6 +2,7 @@
 
 import csv
 import io
+from codecs import BOM_UTF8
 
 from judge.report import wording
 from judge.report.columns import has_relative
@@ -39,6 +40,12 @@ def as_csv(results: Results) -> str:
         ]
         writer.writerow(map(_inert, cells))
     return file.getvalue()
+
+
+def for_excel(name: str, content: bytes) -> dict[str, bytes]:
+    """The file, and a copy with the byte-order mark without which Excel garbles accents."""
+    marked = BOM_UTF8 + content.removeprefix(BOM_UTF8)
+    return {name: content, name.replace(".csv", "-excel.csv"): marked}
 
 
 def _inert(cell: object) -> object:

@@ -71,8 +71,7 @@ def verification_json(
 
 def public_json(board: Board) -> str:
     document = _document(board.results)
-    if board.format > 1:  # an earlier site is audited byte for byte
-        _add_scoring(document, board.results)
+    _add_scoring(document, board.results)
     document |= {
         "objective": board.results.method.objective,
         "unit": board.results.unit,
@@ -80,6 +79,10 @@ def public_json(board: Board) -> str:
         "provisional": board.provisional,
         "practice": board.settings.practice,
         "fingerprint": board.fingerprint,
+        "gone": [
+            {"name": each.name, "previous_rank": each.rank}
+            for each in (board.previous.gone if board.previous else ())
+        ],
     }
     for entry, row in zip(document["entries"], board.results.standings, strict=True):
         entry["previous_rank"] = board.previous_rank(row)

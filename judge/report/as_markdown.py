@@ -9,7 +9,7 @@ from judge.report.board import Board
 from judge.report.columns import Figures
 from judge.results import Standing
 
-_MARKUP = re.compile(r"[\\`*_\[\]|~$#@!]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_MARKUP = re.compile(r"[\\`*_\[\]|~$#@!{]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 
 
 def as_markdown(board: Board) -> str:
@@ -17,7 +17,7 @@ def as_markdown(board: Board) -> str:
 
 
 def escaped(text: str) -> str:
-    """Text that no renderer takes for markup, HTML or the end of a cell."""
+    """Text that no renderer takes for markup, HTML, a template or the end of a cell."""
     return _MARKUP.sub(r"\\\g<0>", html.escape(text, quote=False))
 
 
@@ -36,6 +36,8 @@ def _lines(board: Board) -> Iterator[str]:
     for row in results.standings:
         yield _row(map(escaped, _cells(row, board, figures)))
     yield ""
+    if board.gone:
+        yield f"{escaped(board.gone)}\n"
     yield escaped(scoring_words.who_wins(results.method, results.unit, bool(scores)))
     if board.fingerprint:
         yield f"\nFingerprint of the secret puzzles: `{board.fingerprint}`"

@@ -40,10 +40,11 @@ def _mail(board: Board) -> Iterator[RenderableType]:
     yield ""
     yield from leaderboard(results)
     moves = [(row.entry.name, board.movement(row)) for row in results.standings]
-    if board.previous and any(move for _, move in moves):
+    if board.previous and (board.gone or any(move for _, move in moves)):
         yield ""
         yield f"Since {wording.moment(board.previous.finished)}:"
         yield from (Indented(f"{name}: {move}", 2) for name, move in moves if move)
+        yield from [Indented(board.gone, 2)] * bool(board.gone)
     if board.fingerprint:
         yield ""
         yield "Fingerprint of the secret puzzles:"

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import msgspec
+
+from judge.contest.seal import Hex256
 from judge.contest.settings import RunLimits, Settings
 from judge.report import wording
 from judge.results import Doubt, Results, Standing
-from judge.scoring.doubts import entries_in_doubt
+from judge.scoring.doubts import entries_in_doubt, some_of
 from judge.store.history import PastRanks
 
 _DOUBTS: dict[Doubt, str] = {
@@ -18,12 +21,31 @@ _DOUBTS: dict[Doubt, str] = {
 }
 
 
+class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a problem asks."""
+
+    markdown: str = ""
+    latex: str = ""
+    has_pdf: bool = False
+
+
+class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An entry as it was sent."""
+
+    sha256: Hex256  # as on its receipt
+    problems: Mapping[str, Hex256] = {}  # the same for its entry for each, if there are several
+    files: Mapping[str, Hex256] = {}  # by path, if they are published
+    executable: tuple[str, ...] = ()  # those of them that are
+
+
 @dataclass(frozen=True, kw_only=True)
 class Board:
     results: Results  # holds nothing that is to stay private
     settings: Settings
     limits: Mapping[str, RunLimits]  # by problem
-    format: int  # of the evidence
+    tasks: Mapping[str, Task]  # by problem
+    sources: Mapping[str, Source]  # by entry, in a reveal
+    judge: str  # the version that published it
     revealed: bool  # are the secret puzzles published with it?
     anonymous: bool
     early: bool  # was it published before the deadline?
@@ -97,6 +119,15 @@ class Board:
                 f"Ties were broken on {wording.counted(self.fixed_rounds, 'timing round')}, as the "
                 "organiser chose for this run, and not on as many as the settings give."
             )
+
+    @property
+    def gone(self) -> str:
+        """A sentence on the entries that the last published standings had, and these lack."""
+        said = [
+            (each.name or "an entry") + (f" (was {each.rank})" if each.rank else "")
+            for each in (self.previous.gone if self.previous else ())
+        ]
+        return f"No longer entered: {some_of(said)}." if said else ""
 
     def previous_rank(self, row: Standing) -> int | None:
         return self.previous.ranks.get(row.entry.name) if self.previous else None

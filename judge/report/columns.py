@@ -28,7 +28,7 @@ class Figures:
         self.columns = self._for_partial_credit() if self._partial else self._for_a_total()
 
     def score(self, score: Score | None) -> str:
-        if score is None or not self._partial:
+        if score is None or not self._partial or self._decimals is None:
             return wording.number(score)
         return f"{score:.{self._decimals}f}"
 
@@ -43,10 +43,14 @@ class Figures:
         )
 
     def _for_a_total(self) -> list[Column]:
-        results = self._results
+        results, objective = self._results, self._results.method.objective
+
+        def over_par(row: Standing) -> str:
+            return wording.over_par(row.over_par if row.entry.valid else None, objective)
+
         columns = [
-            Column(results.unit.capitalize(), "score", lambda row: self.score(row.score)),
-            Column(wording.off_par(results).capitalize(), "par", _over_par),
+            Column(wording.heading(results.unit), "score", lambda row: self.score(row.score)),
+            Column("Over par" if objective == "min" else "Against par", "par", over_par),
         ]
         return columns[: wording.has_scores(results) + wording.has_par(results)]
 
@@ -78,15 +82,11 @@ def has_relative(results: Results) -> bool:
     return any(problem.scoring == "relative" for problem in results.method.problems)
 
 
-def _over_par(row: Standing) -> str:
-    return wording.over_par(row.over_par if row.entry.valid else None)
-
-
-def _decimals(results: Results) -> int:
-    """None if all are whole, and else enough for different scores to look different."""
+def _decimals(results: Results) -> int | None:
+    """Enough for different scores to look different. None if that takes all that they have."""
     scores = {row.score for row in results.standings if row.score is not None}
     if all(isinstance(score, int) for score in scores) and not has_relative(results):
         return 0
     tried = range(_USUAL_DECIMALS, _MOST_DECIMALS)
     enough = (n for n in tried if len({f"{score:.{n}f}" for score in scores}) == len(scores))
-    return next(enough, _MOST_DECIMALS)
+    return next(enough, None)

@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from judge.report import columns, wording
+from judge.report.columns import Figures
 from judge.report.terminal import Indented
 from judge.results import Line, Outcome, ProblemInfo, PuzzleInfo, Results, Score, Standing
 
@@ -73,7 +74,7 @@ def _puzzle(
     puzzle: PuzzleInfo, outcome: Outcome, unit: str | None, earned: Score | None
 ) -> Iterator[RenderableType]:
     heading = Text(f"{puzzle.id}: ")
-    heading.append(outcome.verdict.words, "green" if outcome.accepted else "red")
+    heading.append(wording.verdict(outcome), "green" if outcome.accepted else "red")
     if outcome.accepted:
         par = "" if puzzle.par is None else f" (par {wording.number(puzzle.par)})"
         score = f", {wording.number(outcome.score)} {unit}{par}" if unit else ""
@@ -121,7 +122,7 @@ def _conclusion(row: Standing, results: Results, among_rivals: bool) -> Text:
     puzzles = wording.puzzles_counted(len(entry.outcomes), results)
     if results.method.has_partial_credit:
         if among_rivals or not columns.has_relative(results):
-            figures.append(f"score {columns.points(row.score)}")
+            figures.append(f"score {Figures(results).score(row.score)}")
     elif entry.valid and wording.has_scores(results):
         figures.append(f"{wording.number(row.score)} {results.unit}")
         if row.over_par is not None:

@@ -1,21 +1,27 @@
 """Figures and phrases that every view puts in the same way."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
+from decimal import Decimal
 from typing import TypeAlias
 
 from judge.results import (
+    SKIPPED,
     Adjustment,
     EntryReport,
+    Objective,
     Outcome,
     PuzzleInfo,
     Results,
+    Ruling,
     RulingKind,
     Score,
     Standing,
     Verdict,
     Work,
 )
+from judge.scoring.numbers import badness, total
 
 Runs: TypeAlias = Sequence[tuple[PuzzleInfo, Outcome]]  # of one entry, on one problem
 
@@ -45,18 +51,22 @@ def uncertainty(row: Standing) -> str:
 
 
 def number(score: Score | None) -> str:
+    """With just the digits that tell it from every other. All views show scores by this."""
     if score is None:
         return "-"
-    return str(score) if isinstance(score, int) else f"{score:.15g}"
+    if isinstance(score, int) or not (score == 0 or 1e-9 <= abs(score) < 1e21):
+        return repr(score)
+    return f"{Decimal(repr(score + 0.0)):f}".removesuffix(".0")
 
 
-def over_par(gap: Score | None) -> str:
-    return f"+{_gap(gap)}" if gap and gap > 0 else _gap(gap)
+def signed(difference: Score) -> str:
+    return "+" * (difference > 0) + number(difference)
 
 
-def _gap(gap: Score | None) -> str:
-    """A difference of two floats has fewer good digits than they have."""
-    return f"{round(gap, 9):.9g}" if isinstance(gap, float) else number(gap)
+def over_par(gap: Score | None, objective: Objective) -> str:
+    """`gap` is how much worse than par. What is shown is the score less par, so that a plus
+    always means a higher score."""
+    return "-" if gap is None else signed(badness(gap, objective))
 
 
 def off_par(results: Results) -> str:
@@ -65,7 +75,14 @@ def off_par(results: Results) -> str:
 
 
 def against_par(gap: Score, results: Results) -> str:
-    return f"{_gap(abs(gap))} {'better than par' if gap < 0 else off_par(results)}"
+    return f"{number(abs(gap))} {'better than par' if gap < 0 else off_par(results)}"
+
+
+def heading(unit: str) -> str:
+    """With a capital, unless case is a part of it, as in kWh."""
+    return (
+        unit.capitalize() if re.fullmatch(r"[^\W\d_]{4,}( .*)?", unit) and unit.islower() else unit
+    )
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -84,21 +101,25 @@ def rank(row: Standing) -> str:
     return "-" if row.rank is None else f"{row.rank}{'=' * row.too_close}"
 
 
+def verdict(outcome: Outcome) -> str:
+    return "skipped" if outcome == SKIPPED else outcome.verdict.words
+
+
 def passed(entry: EntryReport) -> int:
     return sum(outcome.accepted for outcome in entry.outcomes)
 
 
 def total_par(results: Results) -> Score | None:
     pars = [puzzle.par for puzzle in results.puzzles if puzzle.par is not None]
-    return sum(pars) if len(pars) == len(results.puzzles) else None
+    return total(pars) if len(pars) == len(results.puzzles) else None
 
 
 def ruling(row: Standing) -> str:
-    return f"{RULINGS[row.ruling.kind]}: {row.ruling.reason}" if row.ruling else ""
+    return RULINGS[row.ruling.kind] + _because(row.ruling) if row.ruling else ""
 
 
-def _because(outcome: Outcome) -> str:
-    return f": {outcome.reason}" if outcome.reason else ""
+def _because(what: Outcome | Ruling | Adjustment) -> str:
+    return f": {what.reason}" if what.reason else ""
 
 
 def entry_warnings(entry: EntryReport) -> list[str]:
@@ -143,9 +164,9 @@ def puzzles_counted(count: int, results: Results) -> str:
 
 
 def adjustment(each: Adjustment) -> str:
-    by = f"{'+' * (each.by > 0)}{number(round(each.by, 6))}"
+    by = signed(round(each.by, 6))
     return (
-        f"{RULINGS['adjust']} by {by}: {each.reason}"
+        f"{RULINGS['adjust']} by {by}{_because(each)}"
         if each.kind == "ruling"
         else f"{each.reason}: {by}"
     )

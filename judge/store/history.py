@@ -66,11 +66,20 @@ class FinishedRun:
     rounds: list[Round]
 
 
+class Gone(msgspec.Struct, frozen=True):
+    """An entry of earlier standings that the present ones lack."""
+
+    name: str | None  # None if it was not shown then, and so may not be now
+    rank: int | None
+
+
 class PastRanks(msgspec.Struct, frozen=True, kw_only=True):
     """Standings that the entrants have seen."""
 
     finished: datetime
     ranks: Mapping[str, int | None]
+    anonymous: bool = False
+    gone: tuple[Gone, ...] = ()  # only in evidence
 
 
 class History:
@@ -104,21 +113,29 @@ class History:
             results = upgraded_results(results)
         return FinishedRun(row[0], results, self._session(row[0], results.seed).rounds)
 
-    def note_published(self, run: FinishedRun, ranks: Mapping[str, int | None]) -> None:
-        past = PastRanks(finished=run.results.finished, ranks=ranks)
+    def note_published(self, run: FinishedRun, past: PastRanks) -> None:
         with self._connection.transaction() as sqlite:
             row = run.id, msgspec.json.encode(past)
             sqlite.execute("REPLACE INTO publications VALUES (?, ?)", row)
 
-    def published_before(self, run: FinishedRun) -> PastRanks | None:
-        """The last earlier run on the same part of the contest that was made public."""
+    def published_before(
+        self, run: FinishedRun, ranks: Mapping[str, int | None]
+    ) -> PastRanks | None:
+        """The last earlier standings on the same part of the contest that had other `ranks`.
+
+        If all had these, the first of them.
+        """
         with self._connection.transaction() as sqlite:
-            row = sqlite.execute(
+            rows = sqlite.execute(
                 "SELECT ranks FROM publications JOIN runs ON run = id"
-                " WHERE id < ? AND sample = ? ORDER BY id DESC LIMIT 1",
+                " WHERE id < ? AND sample = ? ORDER BY id DESC",
                 [run.id, _PARTS.index(run.results.part)],
-            ).fetchone()
-        return self._connection.decode(row[0], PastRanks) if row else None
+            ).fetchall()
+        past = None
+        for (row,) in rows:
+            if (past := self._connection.decode(row, PastRanks)).ranks != ranks:
+                break
+        return past
 
     def _session(self, run: int, seed: int) -> Session:
         with self._connection.transaction() as sqlite:

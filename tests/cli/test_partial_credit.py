@@ -131,7 +131,8 @@ def test_a_penalty_and_an_adjustment_are_shown_everywhere_with_their_reasons(cou
         assert "Audit passed" in typed(course, "audit", "site").stdout
         for name in FORMATS:
             text = " ".join((course / "site" / name).read_text().split())
-            assert all(each in text for each in ("10.5", "2 days late", "Was ill")), name
+            assert all(each in text for each in ("10.5", "2 days late")), name
+            assert ("Was ill" in text) != bool(anonymous), name
     typed(course, "feedback", "private")
     assert "Was ill" in (course / "private/tardy.txt").read_text()
     assert run(course, "--provisional")["by_name"]["tardy"]["score"] == 0.8

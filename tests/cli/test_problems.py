@@ -53,7 +53,7 @@ def test_a_problem_that_is_missing_or_broken_costs_only_itself_up_to_the_audit(h
     assert json.loads((home / "site/leaderboard.json").read_text())["entries"][0]["score"] == 100
     fingerprint = (home / "kit/fingerprint.txt").read_text()
     assert "Audit passed" in typed(home, "audit", "site", "--fingerprint", fingerprint).stdout
-    recipe = (ROOT / "docs/publishing.md").read_text().rpartition("\n\n")[2]
+    recipe = (ROOT / "docs/audit.md").read_text().rpartition("\n\n")[2]
     said = subprocess.check_output(recipe, shell=True, cwd=home / "site/puzzles", text=True)
     assert said.split()[0] == fingerprint.strip()
 

@@ -109,12 +109,12 @@ def test_anything_else_on_standard_output_is_wrong_and_shown_escaped(output, wor
     ],
 )
 def test_layout_is_forgiven_and_never_counted(output):
-    assert check(output) == check("cat tag got dog")
+    assert [line.text for line in check(output).display] == ["cat", "tag", "got", "dog"]
     assert check(output).score == 3
 
 
 def test_a_correct_none_is_valid_with_no_steps():
-    assert check(b" none\r\n\n", exists=False) == Accepted(0, (Line("none"),))
+    assert check(b" none\r\n\n", exists=False) == Accepted(0, (Line("none", number=1),))
 
 
 def test_none_must_be_the_whole_output():
@@ -143,12 +143,19 @@ def test_by_carrolls_rule_the_letters_stay_in_place():
 
 def test_the_display_marks_each_new_letter():
     assert check("cat tag got dog").display == (
-        Line("cat"),
-        Line("tag", (2,)),
-        Line("got", (1,)),
-        Line("dog", (0,)),
+        Line("cat", number=1),
+        Line("tag", (2,), number=2),
+        Line("got", (1,), number=3),
+        Line("dog", (0,), number=4),
     )
-    assert check("cat rat tog dog").display[2:] == (Line("tog", (1, 2), faulty=True), Line("dog"))
+    faulty, after = check("cat rat tog dog").display[2:]
+    assert (faulty, after) == (Line("tog", (1, 2), True, 3), Line("dog", number=4))
+
+
+def test_a_displayed_line_has_the_number_that_the_reason_gives():
+    result = check(b"\ncat\n\ndog\n")
+    assert result.reason.startswith("line 4: ")
+    assert [(line.number, line.faulty) for line in result.display] == [(2, False), (4, True)]
 
 
 def test_a_megabyte_of_output_has_a_small_display_that_keeps_the_faulty_line():

@@ -225,7 +225,7 @@ def test_answers_and_the_checkers_notes_reach_only_the_organiser(judged_once, tm
     assert b"stack-trace" in notes
     assert any(b"looked 0.1" in text for text in private.values())
     site = contents(home / "site")
-    public = [text for name, text in site.items() if not name.startswith("puzzles/")]
+    public = [text for name, text in site.items() if "puzzles/" not in name]
     kit = [text for name, text in contents(home / "kit").items() if "checker/" not in name]
     for text in (*private.values(), *public, *kit):
         assert not any(word in text for word in (b"okapi", b"quagga", b"judge-only", b"stack-"))
@@ -242,6 +242,7 @@ def test_an_audit_runs_the_checker_again_and_only_the_fingerprinted_one(judged_o
     site = shutil.copytree(judged_once[0] / "site", tmp_path / "site")
     assert "Verdicts: 8 worked out again" in typed(site, "audit", ".").stdout
 
+    (site / "evidence.zip").unlink()
     settings = site / "puzzles/contest.yaml"
     honest = settings.read_text()
     write(site, {"other.sh": SCORES})

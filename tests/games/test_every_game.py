@@ -72,6 +72,10 @@ def test_a_contest_ranks_the_right_entry_and_explains_the_wrong_one(
     if "Over par" not in headings:
         pages = " ".join(text for name, text in site.items() if name.endswith((".html", ".md")))
         assert not re.search(r"\bpar\b|\b0 points", re.sub(r"<[^>]*>", " ", pages), re.IGNORECASE)
+    if not headings:
+        assert "total" not in re.sub(r"<[^>]*>", " ", pages).lower()
+    if game == "longest":
+        assert "<dt>Steps apart</dt>" in site["entries/right.html"]
 
     announced = (tmp_path / "kit/fingerprint.txt").read_text()
     assert "Audit passed" in typed(tmp_path, "audit", "site", "--fingerprint", announced).stdout

@@ -13,7 +13,7 @@ from judge.store.history import PastRanks
 
 def crowd(count, puzzles=10):
     dice, now = random.Random(count), datetime(2027, 6, 14, tzinfo=UTC)
-    names = [f"entry-{number}" for number in range(count - 1)] + ["W" * 120]
+    names = [f"entry-{number}" for number in range(count - 1)] + ["Dé-tour " + "W" * 120]
 
     def run():
         if dice.random() < 0.01:
@@ -21,7 +21,12 @@ def crowd(count, puzzles=10):
         return PublicRun(verdict=Verdict.ACCEPTED, score=dice.choices((5, 6, 90), (90, 8, 2))[0])
 
     entries = [
-        PublicEntry(name=name, language="C", runs=tuple(run() for _ in range(puzzles)))
+        PublicEntry(
+            name=name,
+            author=f"by {name[::-1]}",
+            language="C",
+            runs=tuple(run() for _ in range(puzzles)),
+        )
         for name in names
     ]
     speeds = {name: 400 * 2000 ** dice.random() for name in names}

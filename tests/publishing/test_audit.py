@@ -10,6 +10,7 @@ import pytest
 
 from tests.harness import write
 from tests.in_process import append, typed
+from tests.publishing.forging import edit, repack, swap
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 SHORTEST, FORGED = b"cat\ncot\ncog\ndog\n", b"cat\ncog\ndog\n"
@@ -19,17 +20,6 @@ def answer(site, content):
     return site / "answers" / f"{hashlib.sha256(content).hexdigest()}.txt"
 
 
-def swap(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
-def edit(path, change):
-    document = json.loads(path.read_text())
-    change(document)
-    path.write_text(json.dumps(document))
-
-
 def a_ladder(site):
     answer(site, SHORTEST).write_bytes(b"cat\ncot\ngot\ndog\n")  # as valid, and as short
 
@@ -37,10 +27,6 @@ def a_ladder(site):
 def a_ladder_and_its_digest(site):
     answer(site, FORGED).write_bytes(FORGED)
     swap(site / "evidence.json", answer(site, SHORTEST).stem, answer(site, FORGED).stem)
-
-
-def a_lost_ladder(site):
-    answer(site, SHORTEST).unlink()
 
 
 def a_verdict_without_its_answer(site):
@@ -84,7 +70,6 @@ def the_salt(site):
     [
         (a_ladder, "has been changed"),
         (a_ladder_and_its_digest, "published as accepted (score 3), but it is wrong answer"),
-        (a_lost_ladder, "there is no such file"),
         (a_verdict_without_its_answer, "no answer for the verdict to rest on"),
         (a_rank, "longer: its rank is published as 1, but works out as 4"),
         (a_rank_on_the_page, "index.html is not what the evidence gives"),
@@ -98,7 +83,10 @@ def the_salt(site):
 )
 def test_an_audit_fails_after_a_change_to(site, change, said):
     change(site)
-    assert said in typed(site, "audit", ".", status=1).stdout
+    assert "AUDIT FAILED" in typed(site, "audit", ".", status=1).stdout
+    repack(site)  # as a forger would
+    for place in (".", "evidence.zip"):
+        assert said in typed(site, "audit", place, status=1).stdout
 
 
 def test_an_audit_holds_the_puzzles_to_the_fingerprint_of_the_kit(site):
@@ -120,7 +108,7 @@ def test_the_fingerprint_can_be_checked_without_the_judge(site):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (lambda all: all.update(format=3), "upgrade judge"),
+        (lambda all: all.update(format=4), "upgrade judge"),
         (lambda all: all["method"].update(version=99), "ranked by method 99"),
         (lambda all: all["entries"][0]["runs"].pop(), "lacks a run"),
         (lambda all: all["entries"][0]["runs"][0].update(answer="../index"), "is damaged"),
@@ -137,10 +125,12 @@ def test_a_reveal_in_format_1_will_always_pass(tmp_path):
 
 def test_claiming_another_version_gets_no_changed_page_passed(site):
     edit(site / "evidence.json", lambda all: all.update(judge="0.0"))
-    assert "Audit passed" in typed(site, "audit", ".").stdout
     a_rank_on_the_page(site)
-    said = typed(site, "audit", ".").stdout
+    typed(site, "audit", ".", status=1)
+    repack(site)
+    said = typed(site, "audit", ".", status=2).stdout
     assert "NOT CHECKED" in said
+    assert "Audit incomplete" in said
     assert "Audit passed" not in said
 
 

@@ -71,12 +71,14 @@ def test_names_and_output_stay_text_in_every_format(contest):
     assert "[a](b)" in files["leaderboard.txt"]
     assert max(map(len, files["leaderboard.txt"].split("\n"))) <= 80
     assert {"<b>x", "=1+1", "a|b"} <= set(entries(files))
+    assert files["leaderboard-excel.csv"] == "\ufeff" + files["leaderboard.csv"]
+    assert files["leaderboard.csv"].startswith("rank")
 
 
 def test_aliases_last_and_nothing_else_tells_who_is_who(contest):
     append(
         contest / "puzzles/contest.yaml",
-        "rulings: [{disqualify: twin, reason: A copy of Shortest_12.}]",
+        "rulings: [{disqualify: twin, reason: x, public_reason: A copy of Shortest_12.}]",
     )
     files = published(contest, "--anonymous", "--reveal")
     aliases = json.loads((contest / ".judge/aliases.json").read_text())["aliases"]
@@ -91,15 +93,6 @@ def test_aliases_last_and_nothing_else_tells_who_is_who(contest):
     assert set(entries(published(contest, "--anonymous", "--key", "other.json"))) != set(
         entries(files)
     )
-
-
-def test_a_reason_that_gives_a_puzzle_or_a_person_away_is_refused(contest):
-    ruling = "{disqualify: twin, reason: Authored knew 2-stuck.}"
-    append(contest / "puzzles/contest.yaml", f"rulings: [{ruling}]")
-    said = typed(contest, "publish", "site", "--anonymous", status=2).stderr
-    assert "contest.yaml:3: the reason has '2-stuck'" in said
-    assert "contest.yaml:3: the reason has 'Authored'" in said
-    typed(contest, "publish", "site", "--reveal")
 
 
 def test_a_key_that_is_not_there_is_reported(contest):
@@ -167,7 +160,7 @@ def test_what_appears_by_itself_or_is_the_judges_own_is_no_change(arena):
 @pytest.mark.parametrize(("rounds", "said"), [(0, "No times were"), (1, "on 1 timing round, as")])
 def test_timing_that_was_put_aside_is_owned_up_to_whatever_the_rulings(arena, rounds, said):
     arena.enter({"fast.sh": SHORTEST, "friend.sh": f"{SHORTEST}# too"})
-    arena.configure("rulings: [{order: [friend, fast], reason: too close}]")
+    arena.configure("timing: {margin: 0.99}\nrulings: [{order: [friend, fast], reason: too close}]")
     typed(arena.folder, "run", "entries", "--rounds", rounds)
     assert "without --rounds" in typed(arena.folder, "publish", "site", "--reveal").stderr
     assert said in (arena.folder / "site/index.html").read_text()
@@ -193,6 +186,18 @@ def test_movement_is_since_the_last_run_that_was_published(contest):
         assert "  longer: up 1\n" in files["leaderboard.txt"]
         assert entries(files)["longer"]["previous_rank"] == 4
     assert "entries/shortest.html" not in files
+    for name in ("index.html", "leaderboard.md", "leaderboard.txt"):
+        assert "No longer entered: shortest (was 1)" in files[name]
+
+    typed(contest, "run", "entries")  # with no change
+    assert "  longer: up 1\n" in published(contest)["leaderboard.txt"]
+
+
+def test_a_rehearsal_is_no_publication(contest):
+    published(contest, "--force")
+    (contest / "entries/shortest.sh").unlink()
+    typed(contest, "run", "entries")
+    assert "Since" not in published(contest)["leaderboard.txt"]
 
 
 def test_a_run_shows_the_rulings_and_only_warns_of_one_that_does_not_fit(contest):

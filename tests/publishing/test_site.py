@@ -1,6 +1,5 @@
 """The site in a real browser, opened from a folder."""
 
-import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -13,19 +12,8 @@ from tests.in_process import typed
 from tests.problems import ENTRANTS, PUZZLES
 from tests.publishing.crowd import crowd
 
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 320, "height": 740}
 OVERFLOW = "document.documentElement.scrollWidth - innerWidth"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("there is no chromium on PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture
@@ -53,7 +41,7 @@ def test_every_page_fits_is_styled_and_links_only_to_files_that_exist(
 ):
     page = new_page(viewport=viewport, color_scheme=scheme)
     paths = sorted(site.rglob("*.html"))
-    assert len(paths) == 4 + 8
+    assert len(paths) == 5 + 8
     for path in paths:
         page.goto(path.as_uri())
         overflow, paper, links = page.evaluate(
@@ -103,6 +91,33 @@ def test_among_hundreds_of_entries_one_is_found_and_the_plot_is_in_order(new_pag
     page.locator(".filter input").fill("ENTRY-277")
     assert page.locator("#standings tr:not([hidden]) .who a").all_inner_texts() == ["entry-277"]
     assert page.locator("output").inner_text() == "1 of 300"
+
+
+def test_search_folds_accents_and_hyphens_knows_authors_and_survives_back(new_page, tmp_path):
+    write(tmp_path, site_files(crowd(20)))
+    page = new_page(viewport=PHONE)
+    for name, table in (("index", "standings"), ("puzzles", "grid"), ("times", "times")):
+        page.goto((tmp_path / f"{name}.html").as_uri())
+        box, shown = page.locator(".filter input"), f"#{table} tr:not([hidden]) .who a"
+        box.fill("detour")
+        assert [each[:7] for each in page.locator(shown).all_inner_texts()] == ["Dé-tour"]
+        box.fill("71 yrtne")
+        assert page.locator(shown).all_inner_texts() == ["entry-17"]
+        page.locator(shown).click()
+        assert page.locator(".duel[open] tbody tr").first.is_visible()
+        assert page.evaluate(OVERFLOW) <= 0
+        page.go_back()
+        page.locator("output", has_text="1 of").wait_for()
+        assert page.locator(shown).all_inner_texts() == ["entry-17"]
+
+
+def test_a_failure_leads_to_its_line(new_page, site):
+    page = new_page(viewport=PHONE)
+    page.goto((site / "index.html").as_uri())
+    page.locator(".remark a[href*=echoes]").click()
+    line = page.locator(":target")
+    assert line.get_attribute("data-n") == "2"
+    assert 0 < line.bounding_box()["y"] < PHONE["height"]
 
 
 def test_names_that_differ_never_share_a_page():

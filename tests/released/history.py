@@ -27,3 +27,7 @@ def installed(commit, home):
         return done.stdout
 
     return judge
+
+
+# No later judge draws an earlier one's pages, but it holds the standings to the evidence.
+ONLY_THE_PAGES_UNCHECKED = "ranks, scores and times in leaderboard.json passed the audit"

@@ -8,7 +8,7 @@ import pytest
 from tests.entries.support import zipped
 from tests.harness import write
 from tests.in_process import append, contents, typed
-from tests.released.history import installed
+from tests.released.history import ONLY_THE_PAGES_UNCHECKED, installed
 
 RELEASE = "56df672"
 WORDS = "a\nat\ncat\ncog\ncot\ndog\nact\ntac\nam\nma\nzzz\n"
@@ -109,7 +109,7 @@ def standings(site):
 def test_its_store_site_and_kit_open_without_a_new_run(made, game):
     home = made(game)
     announced = ("--fingerprint", (home / "kit/fingerprint.txt").read_text())
-    assert "Audit passed" in typed(home, "audit", "old-site", *announced).stdout
+    assert ONLY_THE_PAGES_UNCHECKED in typed(home, "audit", "old-site", *announced).stdout
 
     anonymous = ["--anonymous"] * (game == "ladder")
     assert "Final standings" in typed(home, "publish", "site", "--reveal", *anonymous).stdout

@@ -4,7 +4,7 @@ import json
 
 from tests.harness import c_entry
 from tests.in_process import typed
-from tests.released.history import installed
+from tests.released.history import ONLY_THE_PAGES_UNCHECKED, installed
 
 RELEASE = "8b7205d"
 
@@ -18,13 +18,13 @@ def test_its_store_and_site_keep_their_own_method(arena, tmp_path_factory):
     released(arena.folder, "publish", "old-site", "--reveal")
     announced = "--fingerprint", (arena.folder / "kit/fingerprint.txt").read_text()
 
-    def ranks(site):
-        assert "Audit passed" in typed(arena.folder, "audit", site, *announced).stdout
+    def ranks(site, said="Audit passed"):
+        assert said in typed(arena.folder, "audit", site, *announced).stdout
         entries = json.loads((arena.folder / site / "leaderboard.json").read_text())["entries"]
         return [entry["rank"] for entry in entries]
 
     typed(arena.folder, "publish", "site", "--reveal")
-    assert ranks("old-site") == ranks("site") == [1, 1]
+    assert ranks("old-site", ONLY_THE_PAGES_UNCHECKED) == ranks("site") == [1, 1]
     arena.run()
     typed(arena.folder, "publish", "new-site", "--reveal")
     assert ranks("new-site") == [1, 2]

@@ -1,7 +1,5 @@
 """The proof chart in a real browser."""
 
-import shutil
-
 import pytest
 
 from judge.report.solving.page import chart_page
@@ -14,16 +12,6 @@ expect = api.expect
 WORDS = ["dire", "ride", "dirten", "rident", "ten", "net", "bury", "ruby"]
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 320, "height": 400}, "has_touch": True, "is_mobile": True}
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("there is no chromium on PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import click
 judged_puzzles_option = click.option(
     "--puzzles",
     type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="The contest's folder, if it has moved.  [default: the one that was judged]",
+    metavar="PATH",
+    help="The contest's folder or package, if it has moved.  [default: the one that was judged]",
 )
 sample_option = click.option(
     "--sample", is_flag=True, help="Take the last run on the samples, not on the secret puzzles."

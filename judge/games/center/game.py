@@ -17,6 +17,8 @@ class CenterGame(WordGame[WordFile, Center]):
     name = "center"
     title = "Commuting letters"
     schema = WordFile
+    answer_is_text = True
+    answer_labels = ("Letters in the center",)
 
     def pose(
         self, fields: WordFile, words: frozenset[str], document: Document[WordFile]

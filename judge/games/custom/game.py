@@ -21,6 +21,7 @@ class CustomGame(Game):
     name = "custom"
     title = "A contest"
     starter_settings = knapsack.SETTINGS
+    answer_is_text = True
     keys = frozenset({"checker", "checker_args", "interactive", "objective", "unit", "task"})
 
     @property
@@ -83,8 +84,10 @@ class CustomGame(Game):
             fields["par"] = puzzle.par
         return {f"{puzzle.id}.yaml": puzzle_file(puzzle, fields), **files}
 
+    def task(self) -> str:
+        return (self.settings.task or "The organiser states the task separately.").strip()
+
     def rules(self) -> str:
-        task = (self.settings.task or "The organiser states the task separately.").strip()
         if self.settings.interactive:
             how = (
                 "goes to the program in `checker/`, beside the kit's samples,\nand its replies "
@@ -100,7 +103,7 @@ class CustomGame(Game):
             )
             if flags := puzzles.words_of(self.settings.checker_args):
                 how += f" By default those are `{' '.join(flags)}`."
-        return f"{task}\n\nWhat you print on standard output {how}\n"
+        return f"{self.task()}\n\nWhat you print on standard output {how}\n"
 
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:
         assert isinstance(puzzle, CustomPuzzle)

@@ -59,7 +59,7 @@ class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
             input=self.input or NOTHING,
             answer=self.answer,
             args=self.checker_args,
-            display=display(output.rstrip().splitlines(), lambda _: ()),
+            display=display(output.rstrip().splitlines()),
         )
 
 

@@ -120,6 +120,6 @@ def _excerpt(output: bytes, faulty: int | None) -> tuple[Line, ...]:
     """The first lines, or those around the faulty one."""
     first = max(0, (faulty or 0) - _LINES_SHOWN // 2)
     found = list(islice(enumerate(_LINE.finditer(output)), first, first + _LINES_SHOWN + 1))
-    lines = [Line(shown(match[0].rstrip()), faulty=index == faulty) for index, match in found]
+    lines = [Line(shown(match[0].rstrip()), (), n == faulty, n + 1) for n, match in found]
     more = (Line("..."),)
     return more * (first > 0) + tuple(lines[:_LINES_SHOWN]) + more * (len(lines) > _LINES_SHOWN)

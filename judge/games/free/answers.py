@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from judge.games.answer import display, read_answer
+from judge.games.answer import read_answer
 from judge.games.base import Accepted, Rejected
+from judge.results import Line
 
 NONE = "none"
 MOST_ANSWERS = 100
@@ -53,7 +54,7 @@ def judge_all(
         lines = read_answer(output).lines
         found = "no answer was found in the output" if lines else "printed nothing"
         reason = f"{found}; print one, or say that there is none"
-        return Rejected(reason, display([b"(no answer)"] if lines else [], lambda _: ()))
+        return Rejected(reason, (Line("(no answer)"),) * bool(lines))
     accepted = []
     for answer in answers:
         if isinstance(result := judge(answer.encode()), Rejected):
@@ -65,4 +66,4 @@ def judge_all(
 
 def too_many(what: str) -> Rejected:
     reason = f"it prints {what}; leave out lists of words and traces of the search"
-    return Rejected(reason, display([b"(no single answer)"], lambda _: ()))
+    return Rejected(reason, (Line("(no single answer)"),))

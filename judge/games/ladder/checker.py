@@ -33,7 +33,7 @@ def check_ladder(ladder: Ladder, output: bytes) -> Accepted | Rejected:
     if not lines:
         return Rejected("printed nothing; expected a ladder, or 'none'", ())
     if lines == [NONE] and not ladder.exists:
-        return Accepted(0, display(lines, lambda _: ()))
+        return Accepted(0, display(answer))
     words = [line.decode("latin-1") for line in lines]
     faulty, cause = _first_fault(ladder, words) or (None, "")
 
@@ -48,9 +48,9 @@ def check_ladder(ladder: Ladder, output: bytes) -> Accepted | Rejected:
         steps = len(words) - 1
         if ladder.most_steps is not None and steps > ladder.most_steps:
             reason = f"the ladder has {steps} steps, but the shortest has {ladder.most_steps}"
-            return Rejected(reason, display(lines, marks))
-        return Accepted(steps, display(lines, marks))
-    return Rejected(f"line {answer.line_number(faulty)}: {cause}", display(lines, marks, faulty))
+            return Rejected(reason, display(answer, marks))
+        return Accepted(steps, display(answer, marks))
+    return Rejected(f"line {answer.line_number(faulty)}: {cause}", display(answer, marks, faulty))
 
 
 def _first_fault(ladder: Ladder, words: list[str]) -> tuple[int, str] | None:

@@ -21,6 +21,8 @@ class LongestGame(WordGame[LongestFile, Longest]):
     name = "longest"
     title = "The longest ladder"
     schema = LongestFile
+    answer_is_text = True
+    answer_labels = ("From", "To", "Steps apart")
 
     def pose(
         self, fields: LongestFile, words: frozenset[str], document: Document[LongestFile]

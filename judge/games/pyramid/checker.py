@@ -35,8 +35,8 @@ def check_pyramid(pyramid: Pyramid, output: bytes) -> Accepted | Rejected:
         return (words[index].index(letter),)
 
     if faulty is None:
-        return Accepted(0, display(lines, marks))
-    return Rejected(f"line {answer.line_number(faulty)}: {cause}", display(lines, marks, faulty))
+        return Accepted(0, display(answer, marks))
+    return Rejected(f"line {answer.line_number(faulty)}: {cause}", display(answer, marks, faulty))
 
 
 def _first_fault(pyramid: Pyramid, words: list[str]) -> tuple[int, str] | None:

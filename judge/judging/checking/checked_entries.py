@@ -14,7 +14,7 @@ from judge.judging.checking.checking_pass import CheckingPass
 from judge.judging.checking.plans import PlannedEntry, run_jobs
 from judge.judging.checking.stops import Stops
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob
-from judge.results import EntryReport, Outcome, Verdict
+from judge.results import SKIPPED, EntryReport, Outcome
 from judge.scoring.attempts import worst_attempt
 from judge.scoring.grading import skipped
 from judge.store.cache import Build
@@ -23,8 +23,6 @@ _Key: TypeAlias = tuple[str, str]  # an entrant's name, and a problem's id
 
 # For each entrant that was late, the days begun since the deadline, by problem.
 Lateness: TypeAlias = Mapping[str, Mapping[str, int]]
-
-_SKIPPED = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason="skipped, since an earlier one failed")
 
 
 @dataclass(frozen=True)
@@ -69,6 +67,7 @@ class CheckedEntries:
             sent=entry.sent,
             source=sources.get("") or (digest_of(sources) if sources else None),
             sources=sources,
+            toolchains=tuple(sorted(entry.toolchains)),
             student=entry.student,
             late=late is not None,
             days_late=late or {},
@@ -90,7 +89,7 @@ def counted_outcomes(
             outcomes[position] = worst_attempt(attempts, problem.puzzle_info(puzzle), method)
     if problem.grading:
         failures = {n: each.verdict for n, each in outcomes.items() if not each.accepted}
-        outcomes |= dict.fromkeys(skipped(problem.grading, failures), _SKIPPED)
+        outcomes |= dict.fromkeys(skipped(problem.grading, failures), SKIPPED)
     return [outcomes[position] for position in range(len(jobs))]
 
 

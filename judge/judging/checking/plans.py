@@ -32,6 +32,7 @@ class PlannedEntry:
     # By problem. It is a failed build if there is no entry, or it cannot even be read.
     plans: dict[str, BuildJob | Build] = field(default_factory=dict)
     joint: BuildJob | None = None  # one that may serve for several of them
+    toolchains: set[str] = field(default_factory=set)
 
     @property
     def jobs(self) -> Mapping[str, BuildJob]:
@@ -54,6 +55,10 @@ def plan_entry(found: FoundEntry, contest: Contest, worker: Worker) -> PlannedEn
     def plan(entry: Entry, problem: Problem) -> BuildJob:
         job = build_job(entry, problem, worker)
         planned.author = planned.author or entry.author
+        language, toolchains = job.recipe.language, worker.state.toolchains[job.recipe.support]
+        planned.toolchains.add(
+            f"{language.title}: {toolchains.get(language, worker.sandbox).version}"
+        )
         return job
 
     def plan_among(folder: Path, problem: Problem) -> BuildJob | Build:

@@ -1,29 +1,23 @@
 """The site's files. Templates escape everything, so an entrant's text stays text."""
 
 from collections.abc import Iterator
+from functools import partial
 from importlib.resources import files
 from itertools import groupby
-from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from judge.report import scoring_words, wording
 from judge.report.board import Board
 from judge.report.columns import Figures, has_relative, points
-from judge.report.site import plot
-from judge.report.slug import slug
-from judge.results import Line, Objective, Outcome, PuzzleInfo, Results, Score, Verdict
-from judge.scoring.earnings import FULL_MARKS
-from judge.scoring.numbers import badness
+from judge.report.site import names, plot
+from judge.report.site.head_to_head import head_to_heads
+from judge.report.site.marks import Marks
+from judge.report.site.prose import as_html
+from judge.results import Line, Outcome, ProblemInfo, Results, Standing
 
 _ASSETS = ("site.css", "site.js")
-_PAGES = ("puzzles.html", "times.html", "judging.html", "index.html")
-
-
-class _Tally(NamedTuple):
-    puzzle: PuzzleInfo
-    passed: int
-    at_par: int
+_PAGES = ("task.html", "puzzles.html", "times.html", "judging.html", "index.html")
 
 
 def site_files(board: Board) -> dict[str, str]:
@@ -31,9 +25,13 @@ def site_files(board: Board) -> dict[str, str]:
     environment, rows = _environment(board), board.results.standings
     texts = {name: files(__package__).joinpath(name).read_text("utf-8") for name in _ASSETS}
     entry_page = environment.get_template("entry.html.j2")
-    for before, row, after in zip((None, *rows), rows, (*rows[1:], None), strict=False):
-        page = entry_page.render(root="../", page="", row=row, before=before, after=after)
-        texts[_entry_path(row.entry.name)] = page
+    for place, (before, row, after) in enumerate(
+        zip((None, *rows), rows, (*rows[1:], None), strict=False)
+    ):
+        page = entry_page.render(
+            root="../", page="", place=place, row=row, before=before, after=after
+        )
+        texts[names.entry_path(row.entry.name)] = page
     for name in _PAGES:
         texts[name] = environment.get_template(f"{name}.j2").render(root="", page=name)
     return texts
@@ -41,7 +39,9 @@ def site_files(board: Board) -> dict[str, str]:
 
 def _environment(board: Board) -> Environment:
     results = board.results
-    scored, partial = wording.has_scores(results), results.method.has_partial_credit
+    scored, is_partial = wording.has_scores(results), results.method.has_partial_credit
+    figures, marks = Figures(results), Marks(results)
+    has_pars = any(puzzle.par is not None for puzzle in results.puzzles)
     environment = Environment(
         loader=PackageLoader("judge.report.site"),
         autoescape=True,
@@ -55,34 +55,52 @@ def _environment(board: Board) -> Environment:
         board=board,
         results=results,
         wording=wording,
+        scoring_words=scoring_words,
+        names=names,
         field=wording.field(results),
         scored=scored,
-        figures=Figures(results),
-        partial=partial,
-        several=results.method.has_several_problems,
-        infos={info.id: info for info in results.problems},
+        figures=figures,
+        marks=marks,
         points=points,
-        share=lambda earned, puzzle: _share(earned, puzzle, results),
-        scoring_words=scoring_words,
+        partial=is_partial,
+        several=results.method.has_several_problems,
         relative=has_relative(results),
-        any_par=scored
-        and not partial
-        and any(puzzle.par is not None for puzzle in results.puzzles),
-        Verdict=Verdict,
-        entry_path=_entry_path,
-        pieces=_pieces,
-        gap=lambda outcome, puzzle: _gap(outcome, puzzle, results.method.objective),
-        tallies=list(_tallies(results)),
+        any_par=scored and has_pars and not is_partial,
+        infos={info.id: info for info in results.problems},
+        open_puzzles=board.revealed or results.sample,
+        tallies=list(marks.tallies()),
         timed=plot.timed(results.standings),
         axis=plot.logarithmic_axis(results.standings),
         close_ups=plot.close_ups(results.standings, results.method.margin),
-        open_puzzles=board.revealed or results.sample,
+        head_to_heads=partial(head_to_heads, results, figures),
+        failure_anchors=partial(_failure_anchors, results),
+        as_html=as_html,
+        labelled=_labelled,
+        pieces=_pieces,
     )
     return environment
 
 
-def _entry_path(name: str) -> str:
-    return f"entries/{slug(name)}.html"
+def _failure_anchors(results: Results, row: Standing) -> dict[str, str]:
+    """For each failure that a table names, where on the entry's page it is."""
+    anchors, before = {}, 0
+    for runs in wording.by_problem(row.entry, results).values():
+        failed = ((n, run) for n, (_, run) in enumerate(runs, before + 1) if not run.accepted)
+        if (first := next(failed, None)) and not wording.failed_before_running(runs):
+            lines = (f"-line-{line.number}" for line in first[1].display if line.faulty)
+            anchors[wording.first_failure(runs)] = f"puzzle-{first[0]}{next(lines, '')}"
+        before += len(runs)
+    return anchors
+
+
+def _labelled(outcome: Outcome, info: ProblemInfo) -> list[tuple[str, str]]:
+    """The parts of an answer, if it has the form that the game asks for."""
+    labels = info.answer_labels
+    if not labels or len(outcome.display) != 1:
+        return []
+    parts = outcome.display[0].text.split(maxsplit=len(labels) - 1)
+    is_in_form = len(parts) == len(labels) and (len(labels) == 1 or parts[-1].isdigit())
+    return list(zip(labels, parts, strict=True)) if is_in_form else []
 
 
 def _pieces(line: Line) -> Iterator[tuple[str, bool]]:
@@ -92,28 +110,3 @@ def _pieces(line: Line) -> Iterator[tuple[str, bool]]:
         return
     for marked, run in groupby(enumerate(line.text), key=lambda item: item[0] in line.marks):
         yield "".join(character for _, character in run), marked
-
-
-def _gap(outcome: Outcome, puzzle: PuzzleInfo, objective: Objective) -> Score | None:
-    """How much worse than par."""
-    if outcome.score is None or puzzle.par is None:
-        return None
-    return badness(outcome.score, objective) - badness(puzzle.par, objective)
-
-
-def _share(earned: Score | None, puzzle: PuzzleInfo, results: Results) -> float:
-    """Of what the puzzle could have earned. One in a group is taken to have all or nothing."""
-    if puzzle.group:
-        method = results.method.by_problem[puzzle.problem]
-        return float(bool(earned or (method.grading and not method.groups[puzzle.group])))
-    is_relative = results.method.by_problem[puzzle.problem].scoring == "relative"
-    full = float(FULL_MARKS) if is_relative else puzzle.points
-    return (earned or 0) / full if full else 1
-
-
-def _tallies(results: Results) -> Iterator[_Tally]:
-    for position, puzzle in enumerate(results.puzzles):
-        outcomes = [row.entry.outcomes[position] for row in results.standings]
-        gaps = [_gap(outcome, puzzle, results.method.objective) for outcome in outcomes]
-        at_par = sum(gap is not None and gap <= 0 for gap in gaps)
-        yield _Tally(puzzle, sum(outcome.accepted for outcome in outcomes), at_par)

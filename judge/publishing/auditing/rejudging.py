@@ -11,8 +11,9 @@ from judge.games.base import Accepted, Rejected
 from judge.judging.workers.checker_feedback import CheckerError
 from judge.judging.workers.displays import shortened
 from judge.organising.checker_trial import Check
-from judge.publishing.evidence import Evidence, PublicEntry, PublicRun, answer_file, board_of
+from judge.publishing.evidence import Evidence, PublicEntry, PublicRun, board_of
 from judge.report.board import Board
+from judge.report.site.names import answer_file
 from judge.results import Verdict
 
 MAX_BYTES = 256 * 1024 * 1024  # of one published file
@@ -26,6 +27,7 @@ class Rejudging:
         self._puzzles = contest.puzzles_by_problem()
         self._check = check
         self.findings: list[str] = []
+        self.missing: set[str] = set()  # the files of answers that the copy lacks
         self.checked = 0  # verdicts worked out again from an answer
         self.on_trust = 0  # verdicts that no answer can bear out, such as a crash
         self._assessments: dict[tuple[int, str], Accepted | Rejected] = {}
@@ -51,6 +53,9 @@ class Rejudging:
             if run.score is not None and run.verdict is not Verdict.ACCEPTED:
                 findings.append(f"{place}: it has a score, although it failed")
             self.on_trust += 1
+            return run
+        if not (self._out / answer_file(run.answer)).is_file():
+            self.missing.add(answer_file(run.answer))
             return run
         self.checked += 1
         try:

@@ -1,0 +1,146 @@
+"""A site as one folder, whether it was given as a folder, as its archive or by its URL.
+
+What a visitor sees is what is audited. The archive supplies only what a host or a copy has lost,
+and the ends of lines that Git may have changed.
+"""
+
+import contextlib
+import shutil
+import stat
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from judge.entries.archive import refusing_damage
+from judge.entries.errors import BuildError
+from judge.entries.excerpt import temporary_folder
+from judge.entries.members import path_parts
+from judge.errors import Fault, InputError
+from judge.files.output import listed_files, manifest_name
+from judge.files.printable import printable
+from judge.files.text import read_bytes
+from judge.publishing.auditing.web import Bounds, WebSite, is_url, too_large
+from judge.publishing.formats import LEADERBOARD_JSON
+from judge.report.site.names import ARCHIVE_FILE, EVIDENCE_FILE, PUZZLES_FOLDER
+
+_MOST_FILES = 500_000
+_BLOCK_BYTES = 4096  # that even an empty file is taken to cost
+
+
+class _DamagedArchiveError(InputError):
+    pass
+
+
+@dataclass
+class Copy:
+    folder: Path
+    name: str  # as the auditor gave it
+    unlike_the_archive: list[str] = field(default_factory=list)
+    only_in_the_archive: list[str] = field(default_factory=list)
+    has_damaged_archive: bool = False
+
+    def in_its_own_words(self, text: str) -> str:
+        return text.replace(str(self.folder), self.name.rstrip("/") or "/")
+
+
+@contextlib.contextmanager
+def open_copy(place: str, bounds: Bounds) -> Iterator[Copy]:
+    with temporary_folder() as scratch:
+        copy = Copy(scratch / "site", printable(place))
+        if is_url(place):
+            copy = _fetched(WebSite(place, bounds), scratch, copy, bounds)
+        elif Path(place).is_file():
+            _unpack(Path(place), copy.folder, bounds)
+        else:
+            copy = _completed(Path(place), copy, bounds)
+        try:
+            yield copy
+        except InputError as error:
+            faults = (
+                Fault(copy.in_its_own_words(str(each.path)), each.line, each.problem, each.remedy)
+                for each in error.faults
+            )
+            raise InputError(*faults) from None
+
+
+def _completed(loose: Path, copy: Copy, bounds: Bounds) -> Copy:
+    if not (loose / ARCHIVE_FILE).is_file():
+        return Copy(loose, copy.name)
+    try:
+        names = _unpack(loose / ARCHIVE_FILE, copy.folder, bounds)
+    except _DamagedArchiveError:
+        return Copy(loose, copy.name, has_damaged_archive=True)
+    puzzles = (path for path in (loose / PUZZLES_FOLDER).rglob("*") if not path.is_dir())
+    added = {path.relative_to(loose).as_posix() for path in puzzles} - names
+    _lay_over(loose, [*names, *(each for each in added if "/." not in each)], copy, bounds)
+    return copy
+
+
+def _fetched(site: WebSite, scratch: Path, copy: Copy, bounds: Bounds) -> Copy:
+    loose, manifest = scratch / "fetched", manifest_name("site")
+    archive = site.named if site.named.endswith(".zip") else ARCHIVE_FILE
+    loose.mkdir()
+    if site.fetch({archive: scratch / ARCHIVE_FILE}):
+        try:
+            names = _unpack(scratch / ARCHIVE_FILE, copy.folder, bounds)
+        except InputError as error:
+            raise InputError(*(replace(f, path=site.url + archive) for f in error.faults)) from None
+        if archive != site.named:
+            site.fetch({name: loose / name for name in names})
+            _lay_over(loose, names, copy, bounds)
+        return copy
+    site.fetch({manifest: loose / manifest})  # a site from before there were archives has one
+    names = {EVIDENCE_FILE, LEADERBOARD_JSON, *listed_files(loose / manifest)} - {ARCHIVE_FILE}
+    site.fetch({name: loose / name for name in sorted(names)[:_MOST_FILES]})
+    return Copy(loose, copy.name)
+
+
+def _lay_over(loose: Path, names: Iterable[str], copy: Copy, bounds: Bounds) -> None:
+    for name in sorted(names):
+        if not (loose / name).is_file():
+            copy.only_in_the_archive.append(name)
+            continue
+        seen, path = read_bytes(loose / name, max_bytes=bounds.megabytes << 20), copy.folder / name
+        packed = path.read_bytes() if path.is_file() else None
+        if packed is None or seen.replace(b"\r\n", b"\n") != packed.replace(b"\r\n", b"\n"):
+            copy.unlike_the_archive.append(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(seen)
+
+
+def _unpack(path: Path, folder: Path, bounds: Bounds) -> set[str]:
+    """Returns the names of its files, less any folder that someone packed the site in again."""
+    try:
+        with refusing_damage(), zipfile.ZipFile(path) as archive:
+            members = [each for each in archive.infolist() if not each.is_dir()]
+            weight = sum(max(each.file_size, _BLOCK_BYTES) for each in members)
+            if len(members) > _MOST_FILES or weight > bounds.megabytes << 20:
+                raise too_large(path, bounds)
+            named = _by_name(members)
+            folder.mkdir()
+            for name, member in named.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                with archive.open(member) as source, open(folder / name, "xb") as target:
+                    shutil.copyfileobj(source, target)
+    except BuildError as error:
+        problem = printable(f"cannot be unpacked ({error.log or error.problem})")
+        raise _DamagedArchiveError(Fault(path, None, problem, "download it again")) from None
+    return set(named)
+
+
+def _by_name(members: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+    parted = [(path_parts(each.filename), each) for each in members]
+    top = min(
+        (parts[:-1] for parts, _ in parted if parts[-1:] == [EVIDENCE_FILE]), key=len, default=[]
+    )
+    named: dict[str, zipfile.ZipInfo] = {}
+    for parts, member in parted:
+        # With other methods zipfile expands all that it has read, whatever size is claimed.
+        is_plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if ".." in parts or stat.S_ISLNK(member.external_attr >> 16) or not is_plain:
+            raise ValueError(f"{member.filename[:60]} is no ordinary file of a site")
+        name = "/".join(parts[len(top) :]) if parts[: len(top)] == top else ""
+        if name and named.setdefault(name, member) is not member:
+            raise ValueError(f"{name[:60]} is there twice")
+    return named

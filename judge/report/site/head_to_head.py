@@ -1,0 +1,110 @@
+"""One entry against a rival, puzzle by puzzle."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from judge.report import wording
+from judge.report.columns import Figures
+from judge.results import Results, Score, Standing
+from judge.scoring.doubts import some_of
+from judge.scoring.numbers import badness, total
+
+MOST_ROWS = 40
+
+
+class Difference(NamedTuple):
+    position: int  # of the puzzle
+    lead: int  # 1 if the entry did better than its rival there, and -1 if worse
+    behind_by: Score  # in score, where both have one
+    slower_by: float  # in seconds, likewise
+
+
+class HeadToHead(NamedTuple):
+    role: str
+    rival: Standing
+    summary: str
+    rows: Sequence[Difference]  # those that matter most, in the puzzles' order
+    by_time: bool  # the two have one score
+
+
+def head_to_heads(results: Results, figures: Figures, place: int) -> Iterator[HeadToHead]:
+    """For the row at `place`: against the winner, and against the entry above it."""
+    rows, row = results.standings, results.standings[place]
+    if not rows[0].rank or wording.failed_before_running(
+        list(zip(results.puzzles, row.entry.outcomes, strict=True))
+    ):
+        return
+    above = next((n for n in range(place - 1, 0, -1) if rows[n].rank), None)
+    if place:
+        is_alone = rows[1].rank != 1
+        yield _against(
+            row, rows[0], "the winner" if is_alone else "a joint winner", results, figures
+        )
+    elif rows[1:] and rows[1].rank:
+        yield _against(row, rows[1], "the next entry", results, figures)
+    if above:
+        yield _against(row, rows[above], "the next above", results, figures)
+
+
+def _against(
+    row: Standing, rival: Standing, role: str, results: Results, figures: Figures
+) -> HeadToHead:
+    found = [_difference(row, rival, n, results) for n in range(len(results.puzzles))]
+    by_time = row.score is not None and row.score == rival.score
+    weightiest = sorted(
+        found, key=lambda each: (not each.lead, -abs(each.behind_by), -abs(each.slower_by))
+    )
+    said = (_outcome(row, rival, results, figures), _places(found, row, rival, by_time))
+    return HeadToHead(
+        role, rival, " ".join(filter(None, said)), sorted(weightiest[:MOST_ROWS]), by_time
+    )
+
+
+def _difference(row: Standing, rival: Standing, position: int, results: Results) -> Difference:
+    own, theirs = row.entry.outcomes[position], rival.entry.outcomes[position]
+    terms = (row.points[position], rival.points[position])
+    behind_by: Score = 0
+    if terms[0] is not None and terms[1] is not None:
+        behind_by = badness(total((terms[0], -terms[1])), results.method.objective)
+    lead = own.accepted - theirs.accepted
+    if own.accepted and theirs.accepted:
+        lead = (behind_by < 0) - (behind_by > 0)
+    are_timed = own.accepted and theirs.accepted and own.cpu_seconds and theirs.cpu_seconds
+    slower_by = (own.cpu_seconds or 0) - (theirs.cpu_seconds or 0) if are_timed else 0
+    return Difference(position, lead, behind_by, slower_by)
+
+
+def _outcome(row: Standing, rival: Standing, results: Results, figures: Figures) -> str:
+    if row.score is None or rival.score is None:
+        return "It has no score, since it did not pass every puzzle."
+    if row.score != rival.score:
+        gap = badness(total((row.score, -rival.score)), results.method.objective)
+        shown = figures.score(abs(gap))
+        adjusted = ", with adjustments" * bool(row.adjustments or rival.adjustments)
+        return f"It is {'behind' if gap > 0 else 'ahead'} by {shown}{adjusted}."
+    same = "The scores are equal" if wording.has_scores(results) else "Both passed every puzzle"
+    if row.lost_tie or rival.lost_tie:
+        return f"{same}. {'This entry' if row.lost_tie else 'Its rival'} {wording.LOST_TIE}."
+    shared = " They share a rank." * (row.rank == rival.rank)
+    if not (row.cpu_seconds and rival.cpu_seconds):
+        return f"{same}.{shared}"
+    more = row.cpu_seconds / rival.cpu_seconds - 1
+    took = (
+        f"{more + 1:.1f} times as long"
+        if more >= 1
+        else f"{abs(more):.1%} {'more' if more > 0 else 'less'} time"
+    )
+    return f"{same}, and it took {took}.{shared}"
+
+
+def _places(found: Sequence[Difference], row: Standing, rival: Standing, by_time: bool) -> str:
+    if by_time and row.cpu_seconds and rival.cpu_seconds and found[1:]:
+        sign = 1 if row.cpu_seconds > rival.cpu_seconds else -1
+        most = max(found, key=lambda each: sign * each.slower_by)
+        return f"It {'lost' if sign > 0 else 'gained'} most time on puzzle {most.position + 1}."
+    parts = [
+        f"{how} on puzzle{'s' * (len(numbers) > 1)} {some_of(numbers)}"
+        for how, lead in (("worse", -1), ("better", 1))
+        if (numbers := [str(each.position + 1) for each in found if each.lead == lead])
+    ]
+    return f"It did {', and '.join(parts)}." if parts else ""
