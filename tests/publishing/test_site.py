@@ -14,6 +14,9 @@ from tests.publishing.crowd import crowd
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 320, "height": 740}
 OVERFLOW = "document.documentElement.scrollWidth - innerWidth"
+BEYOND_THEIR_CARDS = (
+    "[...document.querySelectorAll('.duel')].filter(d => d.scrollWidth > d.clientWidth).length"
+)
 
 
 @pytest.fixture
@@ -136,6 +139,7 @@ def test_several_problems_fit_and_each_one_shows_its_score(new_page, tmp_path, h
     for path in sorted(tmp_path.glob("site/**/*.html")):
         page.goto(path.as_uri())
         assert page.evaluate(OVERFLOW) <= 0, path.name
+        assert page.evaluate(BEYOND_THEIR_CARDS) == 0, path.name
     page.goto((tmp_path / "site/index.html").as_uri())
     row = page.locator("#standings tbody tr").nth(1).inner_text()
     assert all(text in row for text in ("zipped", "57.50", "37.5", "20"))
