@@ -87,6 +87,19 @@ def test_settings_are_inherited_key_by_key_with_constants_filled_in(load):
     assert found["secret/b/2"] == (("b",), ("case_sensitive",))
 
 
+def test_a_constant_in_quotes_keeps_its_underscores_in_a_draft_too(load):
+    metadata = "problem_format_version: draft\nconstants: {a: '1_000', b: 1_000}"
+    files = PLAIN | {"problem.yaml": metadata, "data/sample/1.yaml": "args: ['{{a}}', '{{b}}']"}
+    assert load(files).puzzles[0].args == ("1_000", "1000")
+
+
+def test_the_uses_of_constants_in_a_file_are_bounded(tmp_path):
+    files = PLAIN | {"problem.yaml": f"{NEW}constants: {{n: 5}}"}
+    load_contest(make(tmp_path, files | {"include/c/a.h": "{{n}}" * 10_000}), part="secret")
+    with pytest.raises(InputError, match=r"a\.h: uses constants over 10000 times"):
+        load_contest(make(tmp_path, {"include/c/a.h": "{{n}}" * 10_001}), part="secret")
+
+
 def test_legacy_flags_follow_those_of_the_problem(load):
     files = LEGACY | {
         "problem.yaml": "validator_flags: float_tolerance 1",

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from judge.contest.package.files import STATEMENT_FOLDERS, PackageFiles
 from judge.contest.package.metadata import with_constants
@@ -14,21 +14,29 @@ _PUBLIC = re.compile(rf"(attachments|data/sample|{'|'.join(STATEMENT_FOLDERS)})/
 _TEXT_SUFFIXES, _MAX_TEXT_BYTES = (".tex", ".md"), 4 << 20
 
 _TEX_CONSTANT = re.compile(rb"\\constant\{([a-zA-Z_]\w*)(?:\.(\w+))?\}")
-# Each matches a comment, or else in its first group what only looks as if it held one.
+# Each matches a comment, or else in its first group what only looks as if it held one. The % that
+# follows text is kept, since it joins two lines.
 _TEX_COMMENT = re.compile(
-    rb"(\\begin\{(verbatim|lstlisting)\}.*?(?:\\end\{\2\}|\Z)|\\(?:url|href)\{[^}\n]{0,999}|\\.)"
-    rb"|^[ \t]*%[^\n]*\n?|%[^\n]*",
+    rb"\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)|^[ \t]*+%[^\n]*\n?"
+    rb"|(\\begin\{([vV]erbatim\*?|lstlisting|minted)\}.*?(?:\\end\{\2\}|\Z)"
+    rb"|\\(?:verb\*?|lstinline)([^\w\s\[{])[^\n]{0,999}?\3|\\(?:url|href)\{[^}\n]{0,999}|\\.)"
+    rb"|(%)[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
-_TEX_COMMENT_BLOCK = re.compile(rb"\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)", re.DOTALL)
-_MARKDOWN_COMMENT = re.compile(rb"(```.*?(?:```|\Z))|<!--.*?(?:-->|\Z)", re.DOTALL)
-_TEX_FILE = re.compile(
-    rb"\\(?:include(?:graphics|svg|pdf)?|input|lstinputlisting|verbatiminput"
-    rb"|illustration\s*\{[^{}]{0,40}\})"
-    rb"\*?\s*(?:\[[^\]]{0,200}\])?\s*\{?\s*([\w./-]+)"
+_MARKDOWN_COMMENT = re.compile(
+    rb"(^[ ]{0,3}(?:(`{3,99}+)[^`\n]*+$.*?(?:^[ ]{0,3}\2|\Z)|(~{3,99}+).*?(?:^[ ]{0,3}\3|\Z))"
+    rb"|(`{1,9}+)[^\n]{1,999}?\4)|<!--.*?(?:-->|\Z)",
+    re.DOTALL | re.MULTILINE,
 )
+_TEX_FILE = re.compile(
+    rb"\\(include(?:graphics|svg|pdf)?|input|lstinputlisting|verbatiminput"
+    rb"|illustration\s*+\{[^{}]{0,40}\})"
+    rb"\*?\s*+(?:\[[^\]]{0,200}\])?\s*+\{?\s*+([\w./-]+)"
+)
+_TEX_PICTURE_FOLDERS = re.compile(rb"\\graphicspath\s*+\{((?:\s*+\{[\w./-]{1,99}\}){1,9})")
+_PICTURE_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".svg")
 _MARKDOWN_FILE = re.compile(
-    rb"(?:\]\(\s*<?|^\s*\[[^\]\n]{1,99}\]:\s*<?|(?:src|href)=[\"']?)([\w./-]+)", re.M
+    rb"(?:\]\(\s*+<?|^[ ]{0,3}\[[^\]\n]{1,99}\]:\s*+<?|(?:src|href)=[\"']?)([\w./-]+)", re.M
 )
 
 
@@ -56,7 +64,7 @@ def statement_text(package: Package, name: str) -> bytes:
     public_blob(package.files, name)
     text = package.files.blob(name, max_bytes=_MAX_TEXT_BYTES).read()
     if name.endswith(".tex"):
-        text = _TEX_COMMENT.sub(rb"\1", _TEX_COMMENT_BLOCK.sub(b"", text))
+        text = _TEX_COMMENT.sub(rb"\1\4", text)
         return with_constants(package.files, package.metadata, name, text, _TEX_CONSTANT)
     return with_constants(
         package.files, package.metadata, name, _MARKDOWN_COMMENT.sub(rb"\1", text)
@@ -69,23 +77,31 @@ def statement_files(package: Package) -> tuple[dict[str, Blob], list[str]]:
     Also gives the names of those that are left out.
     """
     files, wanted = package.files, statements(package.files)
-    beside = (f"{folder}/{name}" for folder in STATEMENT_FOLDERS for name in files.beneath(folder))
-    others, public = [each for each in beside if each not in wanted], {}
+    beside = {f"{folder}/{name}" for folder in STATEMENT_FOLDERS for name in files.beneath(folder)}
+    others, public, picture_folders = beside - set(wanted), {}, {""}
     for name in wanted:
         if not name.endswith(_TEXT_SUFFIXES):
             public[name] = public_blob(files, name)
             continue
         public[name] = Blob.of(text := statement_text(package, name))
-        pattern = _TEX_FILE if name.endswith(".tex") else _MARKDOWN_FILE
-        used = {posixpath.normpath(each.decode()) for each in pattern.findall(text)}
-        wanted += (each for each in others if not used.isdisjoint(_spellings(each)))
-        others = [each for each in others if each not in wanted]
-    return public, others
+        if stated := _TEX_PICTURE_FOLDERS.search(text):
+            picture_folders = {"", *re.findall(r"[\w./-]+", stated[1].decode())}
+        top = name.partition("/")[0]
+        named = _named_in_tex(text, picture_folders) if name.endswith(".tex") else _linked(text)
+        used = others.intersection(posixpath.normpath(f"{top}/{each}") for each in named)
+        wanted += sorted(used)
+        others -= used
+    return public, sorted(others)
 
 
-def _spellings(path: str) -> Iterator[str]:
+def _named_in_tex(text: bytes, picture_folders: Collection[str]) -> Iterator[str]:
     """LaTeX may leave out the suffix, and the folders that \\graphicspath names."""
-    parts = path.split("/")[1:]
-    for start in range(len(parts)):
-        yield (tail := "/".join(parts[start:]))
-        yield posixpath.splitext(tail)[0]
+    for command, name in set(_TEX_FILE.findall(text)):
+        is_text = command == b"include" or b"input" in command
+        for folder in ("",) if is_text else picture_folders:
+            for suffix in ("", *((".tex",) if is_text else _PICTURE_SUFFIXES)):
+                yield posixpath.join(folder, name.decode() + suffix)
+
+
+def _linked(markdown: bytes) -> Iterator[str]:
+    return (each.decode() for each in _MARKDOWN_FILE.findall(markdown))
