@@ -111,6 +111,7 @@ def test_without_groups_the_cases_share_a_hundred_points_exactly(tmp_path):
     [
         ("test_group.yaml", "max_score: 30", "max_score: 70\nscore_aggregation: sum"),
         ("testdata.yaml", "scoring: {score: 30}", "scoring: {score: 70, aggregation: sum}"),
+        ("testdata.yaml", "max_score: 30", "max_score: 70\nscoring: {aggregation: sum}"),
     ],
 )
 def test_groups_by_the_newer_keys(tmp_path, file_name, a, b):

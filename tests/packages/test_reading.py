@@ -22,6 +22,7 @@ from tests.packages.examples import (
 )
 
 SCORING = f"{NEW}type: scoring\n"
+BOTH_MULTIPLIERS = "limits: {time_multiplier: 2, time_multipliers: {ac_to_time_limit: 3}}"
 
 
 @pytest.fixture(params=["folder", "zip"])
@@ -167,8 +168,23 @@ def test_a_contest_yaml_inside_a_package_is_never_read(load):
         ({"static_validator/check.py": ""}, "static_validator: is not supported"),
         ({"output_validator/check.ml": ""}, "a validator in ocaml is not supported"),
         ({"output_validator/check.py": "#!/usr/bin/python2"}, "a validator in python2 is not"),
-        ({"data/testdata.yaml": "\ngrading: custom"}, "testdata.yaml:2: a custom grader is not"),
-        ({"data/testdata.yaml": "grader_flags: mean"}, "the default grader has no flag 'mean'"),
+        ({"output_validators/check": "exit 42"}, "check: is a validator in no known language"),
+        ({"output_validators/check.py.txt": ""}, "is a validator in no known language"),
+        ({"output_validator/check": "exit 42"}, "is a validator in no known language"),
+        ({"output_validator": "exit 42"}, "output_validator: is no folder"),
+        ({"output_validator/a.sh": "", "output_validators/b.sh": ""}, "has both output_validator"),
+        (beneath("output_validator", {"a.py": "", "b.py": ""}), "add a script called run"),
+        (LEGACY | {"data/testdata.yaml": "\ngrading: custom"}, "yaml:2: a custom grader is not"),
+        (LEGACY | {"data/testdata.yaml": "grader_flags: mean"}, "grader has no flag 'mean'"),
+        ({"data/secret/test_group.yaml": "on_reject: break"}, ":1: on_reject is no key of version"),
+        (
+            {"data/secret/1.yaml": "input_validator_args: a\ninput_validator_flags: b"},
+            ":2: input_validator_flags is another name",
+        ),
+        (
+            {"problem.yaml": BOTH_MULTIPLIERS},
+            "time_multiplier is another name",
+        ),
         ({"data/secret/test_group.yaml": "max_score: 5"}, ":1: max_score is for a scoring problem"),
         ({"data/secret/test_group.yaml": "static_validation_score: 5"}, "static validation is"),
         ({"data/secret/1.yaml": "output_validator_args: [x]"}, "1.yaml:1: the output validator's"),
@@ -190,14 +206,66 @@ def test_what_we_do_not_do_is_refused_by_name(tmp_path, changes, said):
         ("max_score: 60", "max_score: 60", "its groups can score 120, which is over its 100"),
         ("max_score: 60", "", "secret/b has no highest score"),
         ("max_score: 1\nrequire_pass: secret/b", "max_score: 1", "a/test_group.yaml:2: require_p"),
-        ("max_score: 1", None, "has both test cases and groups"),
-        ("max_score: 1", "accept_score: 1", "max_score does not go with the legacy way"),
+        ("max_score: 1", None, "secret/b: has no test_group.yaml, so it is no group"),
+        ("max_score: 1", "accept_score: 1", "accept_score is no key of version 2025-09"),
+        ("max_score: 1", "max_score: 1\nscoring: {score: 2}", "another name for scoring.score"),
     ],
 )
 def test_groups_that_make_no_sense_are_refused(tmp_path, a, b, said):
     groups = {"data/secret/a/test_group.yaml": a, "data/secret/b/test_group.yaml": b}
     with pytest.raises(InputError, match=said):
         load_contest(make(tmp_path, GROUPED | groups | {"problem.yaml": SCORING}), part="secret")
+
+
+def test_test_cases_may_not_lie_beside_scored_groups(load):
+    files = PLAIN | case("secret/a/1", 1, 1) | {"data/secret/a/test_group.yaml": "max_score: 1"}
+    assert "secret: has both test cases and" in refusal(load, files | {"problem.yaml": SCORING})
+
+
+def test_a_hybrid_is_graded_by_the_keys_of_one_version(load):
+    files = GROUPED | {
+        "problem.yaml": "problem_format_version: 2023-07-draft\ntype: scoring",
+        "data/secret/a/testdata.yaml": "max_score: 1",
+        "data/secret/b/testdata.yaml": "accept_score: 1",
+    }
+    assert "max_score does not go with the legacy way" in refusal(load, files)
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"output_validator.py": ""}, "py: is not read; use a folder called output_validator"),
+        ({"input_validator/a.py": ""}, "is not read; use a folder called input_validators"),
+        ({"output_validators/README": ""}, "is not used; add its source"),
+        (LEGACY | {"output_validators/a.py": ""}, "is not used; say 'validation: custom'"),
+        ({"problem.yaml": f"{NEW}languages: [c, pyhton3]"}, "did you mean 'python3'?"),
+        ({"include/pyhton3/a.py": ""}, "no language has that name; did you mean 'python3'?"),
+        ({"include/lib.py": ""}, "include/lib.py: is added to no entry"),
+        ({"data/secret/test_group.yml": ""}, "is not read; did you mean 'test_group.yaml'?"),
+        ({"data/testdata.yml": ""}, "is not read; did you mean 'testdata.yaml'?"),
+        ({"data/secret/1.yml": ""}, "1.yml: is not read; call it NAME.yaml"),
+        ({"data/sample/7.yaml": ""}, "7.yaml: is not read"),
+        ({"data/secret/a/test_group.yaml": ""}, "secret/a: has no test cases"),
+        ({"data/top.in": ""}, "top.in: is not read; move it into data/secret"),
+        (case("secrets/1", 1, 2), "data/secrets: is not read; did you mean 'secret'?"),
+    ],
+)
+def test_what_nothing_reads_draws_a_warning(tmp_path, changes, said):
+    [warning] = load_contest(make(tmp_path, PLAIN | changes), part="secret").warnings
+    assert said in warning
+
+
+def test_notes_headers_and_languages_that_we_lack_draw_none(load):
+    names = ["output_validators/README.md", "output_validators/lib.h", "output_validators/a.sh"]
+    names += ["include/README", "include/cppgmp/a.h", "data/generate.sh", "data/secret/1.yaml"]
+    metadata = {"problem.yaml": f"{NEW}languages: [c, ada, python3numpy]"}
+    contest = load(PLAIN | dict.fromkeys(names, "") | metadata)
+    assert (contest.warnings, [each.name for each in contest.problems[0].checkers]) == ((), ["a"])
+
+
+def test_a_python_validator_starts_at_the_formats_entry_point(load):
+    files = beneath("output_validator", dict.fromkeys(("main.py", "__main__.py"), ""))
+    assert load(PLAIN | files).problems[0].checkers[0].recipe.main == "__main__.py"
 
 
 @pytest.mark.parametrize(

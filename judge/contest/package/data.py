@@ -11,7 +11,7 @@ from judge.contest.findings import Findings
 from judge.contest.folder import MAX_PUZZLES
 from judge.contest.package.files import PackageFiles
 from judge.contest.package.metadata import Metadata, with_constants, words
-from judge.errors import Fault, InputError
+from judge.errors import Fault, InputError, did_you_mean
 from judge.files.blob import Blob
 from judge.files.yaml import MAX_BYTES, Document, parse_document
 from judge.games.base import MAX_SCORE
@@ -128,6 +128,7 @@ class DataReader:
     def __init__(self, files: PackageFiles, metadata: Metadata, findings: Findings) -> None:
         self._files, self._metadata, self._findings = files, metadata, findings
         self._faults: list[Fault] = []
+        self._strays: list[Fault] = []
         self._count = 0
         self.read: dict[str, Blob] = {}
 
@@ -140,7 +141,9 @@ class DataReader:
         if rest := self._faults[_FAULTS_SHOWN:]:
             problem = f"this and {len(rest) - 1} more files have faults too"
             self._findings.faults.append(Fault(rest[0].path, None, problem, "mend them all"))
+        self._findings.warn_of_some(map(str, self._strays))
         self._faults.clear()
+        self._strays.clear()
         return top
 
     def _empty(self, name: str, inherited: Stated) -> Folder:
@@ -170,14 +173,23 @@ class DataReader:
                 if f"{stem}.in" not in present:
                     problem, remedy = f"has no {stem}.in beside it", "add that, or remove this"
                     self._faults += files.error(f"{path}/{own}", problem, remedy).faults
+            elif suffix in ("yaml", "yml") and stem:
+                is_a_cases = suffix == "yaml" and f"{stem}.in" in present
+                if not (is_a_cases or own in GROUP_FILES):
+                    remedy = did_you_mean(own, GROUP_FILES, "call it NAME.yaml, beside NAME.in")
+                    self._strays += files.error(f"{path}/{own}", "is not read", remedy).faults
             elif self._is_folder(f"{path}/{own}", suffix if stem else ""):
                 inner = self._folder(f"{name}/{own}", folder.stated, with_answers)
-                folder.items.extend([inner] if inner.items else [])
+                if inner.items:
+                    folder.items.append(inner)
+                elif inner.document and not self._faults:
+                    problem = "has no test cases, so it is no group"
+                    self._strays += files.error(f"{path}/{own}", problem, "add some").faults
         return folder
 
     def _is_folder(self, path: str, suffix: str) -> bool:
         """A note or a picture is never read, so it does not matter where its link leads."""
-        is_a_note = suffix in ("desc", "hint", "png", "jpg", "jpeg", "svg", "yaml")
+        is_a_note = suffix in ("desc", "hint", "png", "jpg", "jpeg", "svg")
         return not is_a_note and self._files.is_folder(path)
 
     def _case(self, name: str, stated: Stated, beside: set[str], with_answer: bool) -> Case:
@@ -219,6 +231,10 @@ class DataReader:
             for key, value in msgspec.structs.asdict(document.value).items()
             if value is not None
         }
+        for key in ("input_validator_flags", "output_validator_flags"):
+            if document.states(key) and document.states(other := key.replace("flags", "args")):
+                problem = f"{key} is another name for {other}, which is given too"
+                self._faults.append(document.fault(key, problem=problem, remedy="keep one"))
         for key, (value, _) in own.items():
             if key.endswith("args") and len(str(value)) > _MAX_ARGUMENTS_BYTES:
                 problem = f"the arguments are over {_MAX_ARGUMENTS_BYTES >> 10} KB"

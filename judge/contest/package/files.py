@@ -34,6 +34,7 @@ MAX_DEPTH = 16
 _MOST_LINKS = 40
 _LINK_BYTES = 4096
 _NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,254}")  # the format ignores any other
+_NOTE = re.compile(r"(readme|licen[cs]e|copying|notes)(\.(md|txt|rst))?|[^.]+\.(md|txt|rst)", re.I)
 _KEYS_OF_A_PUZZLE = ("dictionary", "cases", "input", "answer", "args", "files")
 
 
@@ -47,6 +48,11 @@ def is_package(path: Path) -> bool:
     with suppress(InputError):
         return not any(map(load_document(path / METADATA_FILE, Any).states, _KEYS_OF_A_PUZZLE))
     return True
+
+
+def is_a_note(path: str) -> bool:
+    """Such as a README, which may lie anywhere and is for people."""
+    return _NOTE.fullmatch(posixpath.basename(path)) is not None
 
 
 def open_package(path: Path) -> "PackageFiles":
@@ -91,6 +97,9 @@ class PackageFiles(ABC):
     def has(self, name: str) -> bool:
         """At its top, and whatever the format thinks of the name."""
         return name in self._list("")
+
+    def top_names(self) -> list[str]:
+        return sorted(filter(_NAME.fullmatch, self._list("")))
 
     def is_file(self, name: str) -> bool:
         return self._size(self.real(name)) is not None

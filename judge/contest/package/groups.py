@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from judge.contest.package.data import Case, Folder, GroupFile, fault_at, value_of
 from judge.contest.package.files import PackageFiles
-from judge.contest.package.metadata import Metadata, words
+from judge.contest.package.metadata import HYBRID_VERSIONS, Metadata, words
 from judge.errors import Fault, did_you_mean
 from judge.files.printable import printable
 from judge.games.base import MAX_SCORE, Credit
@@ -19,7 +19,12 @@ from judge.results import Group, Score, whole_if_possible
 FULL_MARKS = 100  # of a pass-fail problem, and by default of a scoring one
 
 _LEGACY_KEYS = ("on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range")
-_SCORING_KEYS = ("max_score", "score_aggregation", "require_pass", "scoring")
+_DRAFT_NAMES = {
+    "max_score": "score",
+    "score_aggregation": "aggregation",
+    "require_pass": "require_pass",
+}
+_SCORING_KEYS = (*_DRAFT_NAMES, "scoring")
 _VERDICTS: dict[str, Literal["first_error", "worst_error", "always_accept"]] = {
     "worst_error": "worst_error",
     "no_errors": "worst_error",
@@ -54,8 +59,8 @@ class Grading:
         self.faults: list[Fault] = []
         self.credits: dict[str, Credit] = {}  # by test case
         self.ranges: dict[str, tuple[float, float]] = {}  # by group, where the legacy rules hold
-        # A draft of the newer version may still be graded by the legacy keys.
-        is_legacy = metadata.is_legacy or any(self._stating(top, _LEGACY_KEYS))
+        is_hybrid = metadata.problem_format_version in HYBRID_VERSIONS
+        is_legacy = metadata.is_legacy or (is_hybrid and any(self._stating(top, _LEGACY_KEYS)))
         is_scoring = metadata.is_("scoring")
         self._refuse_keys(top, is_legacy)
         if is_legacy:
@@ -71,6 +76,10 @@ class Grading:
     def _refuse_keys(self, top: Folder, is_legacy: bool) -> None:
         for folder, key in self._stating(top, ("static_validation_score", "static_validator_args")):
             self._fault(folder, key, "static validation is not supported", "remove it")
+        for folder, key in self._stating(top, () if is_legacy else _LEGACY_KEYS):
+            problem = f"{key} is no key of version {self._metadata.problem_format_version}"
+            remedy = "remove it; groups have max_score, score_aggregation and require_pass"
+            self._fault(folder, key, problem, remedy)
         for folder, key in self._stating(top, _SCORING_KEYS):
             if is_legacy:
                 problem = f"{key} does not go with the legacy way of grading"
@@ -164,7 +173,7 @@ class Grading:
         return Group(name="", items=tuple(groups), last_only=True, max_score=most)
 
     def _scored(self, folder: Folder, parent: Group | None) -> Group:
-        most, aggregation, required = _scoring_keys(folder)
+        most, aggregation, required = (self._scoring_key(folder, key) for key in _DRAFT_NAMES)
         most = (None if parent else FULL_MARKS) if most is None else most
         group = Group(
             name=folder.name,
@@ -187,18 +196,37 @@ class Grading:
             accept_score=1 if is_pass_fail else None,
             stops=is_pass_fail or (group.aggregation == "min" and bool(cases)),  # the rest earn 0
         )
-        for key, problem, remedy in self._scoring_faults(group, parent, len(cases)):
-            self._fault(folder, key, problem, remedy)
+        if 0 < len(cases) < len(items):
+            self._refuse_cases_beside_groups(folder)
+        else:
+            for key, problem, remedy in self._scoring_faults(group, parent, len(cases)):
+                self._fault(folder, key, problem, remedy)
         self._finished.append(folder.name)
         return group
+
+    def _scoring_key(self, folder: Folder, key: str) -> Any:
+        """It is not inherited. A draft of the format had it under `scoring`."""
+        own = (folder.document and folder.document.value) or GroupFile()
+        stated, in_draft = getattr(own, key), getattr(own.scoring, _DRAFT_NAMES[key], None)
+        if None not in (stated, in_draft):
+            problem = f"{key} is another name for scoring.{_DRAFT_NAMES[key]}, which is given too"
+            self._fault(folder, key, problem, "keep one")
+        return in_draft if stated is None else stated
+
+    def _refuse_cases_beside_groups(self, folder: Folder) -> None:
+        for item in folder.items:
+            if isinstance(item, Folder) and item.document is None:
+                problem = "has no test_group.yaml, so it is no group like those beside it"
+                self._fault(item, "", problem, "add one, with its max_score")
+        if any(isinstance(item, Case) for item in folder.items):
+            problem, remedy = "has both test cases and groups", "move the cases into a group"
+            self.faults += self._files.error(f"data/{folder.name}", problem, remedy).faults
 
     def _scoring_faults(
         self, group: Group, parent: Group | None, cases: int
     ) -> Iterator[tuple[str, str, str]]:
         highest = _highest(group) or 0
-        if 0 < cases < len(group.items):
-            yield "", "has both test cases and groups", "move the cases into a group"
-        elif group.max_score is None:
+        if group.max_score is None:
             if group.aggregation == "pass-fail" or (parent and parent.max_score is not None):
                 yield "max_score", f"{group.name} has no highest score", "give it a max_score"
             elif cases and not self._has_validator:
@@ -229,14 +257,6 @@ def _members(folder: Folder) -> Iterator[Case | Folder]:
     for item in folder.items:
         is_plain = isinstance(item, Folder) and item.document is None and "/" in item.name
         yield from _members(item) if isinstance(item, Folder) and is_plain else [item]
-
-
-def _scoring_keys(folder: Folder) -> tuple[Any, Any, Any]:
-    """These are not inherited. A draft of the format had them under `scoring`."""
-    own = (folder.document and folder.document.value) or GroupFile()
-    if draft := own.scoring:
-        return draft.score, draft.aggregation, draft.require_pass
-    return own.max_score, own.score_aggregation, own.require_pass
 
 
 def _credit(group: Group, cases: int) -> Credit:

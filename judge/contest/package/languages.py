@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 import msgspec
 
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
+from judge.errors import did_you_mean
 from judge.files.tree import Tree
 from judge.languages.changes import LanguageChange
 from judge.languages.language import interpreter_of, usual_languages
@@ -63,12 +64,30 @@ _SUFFIXES = {
     "zig": ".zig",
 }
 _CODES = {suffix: code for code, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_WITHOUT_A_SUFFIX = ("cgmp", "cppgmp", "javaalgs4", "octave", "python3numpy")
 _PYTHON_2 = re.compile(rb"#![^\n]*python2")
 
 
 def names_for(code: str) -> tuple[str, ...]:
     """Ours for one of the format's codes, the usual one first."""
     return _OURS.get(code, (code,))
+
+
+def is_a_code(code: str, rules: EntryRules) -> bool:
+    """Of a language of the format, whether or not we have it, or else of one of ours."""
+    return code in _SUFFIXES or code in _WITHOUT_A_SUFFIX or code in rules.known
+
+
+def suggest_code(code: str) -> str:
+    likely = {"c++": "cpp", "c#": "csharp"}.get(code.lower(), code.lower())
+    return did_you_mean(likely, _SUFFIXES, "use a code of the format, such as cpp or python3")
+
+
+def default_entry_point(program: Tree) -> str | None:
+    """Where the format's table decides what our own rules would leave open."""
+    if "__main__.py" in program.files:
+        return "__main__.py"
+    return "Main" if "Main.java" in program.files else None
 
 
 def codes_in(program: Tree) -> list[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.contest.findings import Findings
-from judge.contest.folder import SETTINGS_FILE
 from judge.contest.loader import Loader
 from judge.contest.model import Problem
 from judge.contest.package.data import DataReader, Folder
@@ -22,6 +21,7 @@ from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE
 from judge.contest.package.puzzles import puzzle_of
 from judge.contest.package.settings import is_stated, package_settings
 from judge.contest.package.statement import statements
+from judge.contest.package.strays import strays
 from judge.contest.settings import Settings
 from judge.errors import Fault, InputError, InvalidValueError
 from judge.files.text import one_line
@@ -30,7 +30,6 @@ from judge.games.base import Puzzle
 from judge.results import Group, Part, Score
 
 _PARTS = {"secret": ("sample", "secret"), "sample": ("sample",), "provisional": ()}
-_NOT_READ = (SETTINGS_FILE, "domjudge-problem.ini", ".timelimit")
 _TITLE = re.compile(rb"%% ?plainproblemname:(.+)|\\problemname\{(.+)\}")
 
 
@@ -72,7 +71,9 @@ class PackageLoader(Loader):
         self._common_files = {METADATA_FILE: files.blob(METADATA_FILE), **programs.read}
         self._read: dict[Part, tuple[Package, Group]] = {}
         findings.faults += self._refusals()
-        findings.warnings += map(str, self._oddities())
+        findings.warn_of_some(
+            map(str, strays(files, metadata, rules, has_validator=bool(self._checkers)))
+        )
 
     def problem(self, part: Part, worth: Score | None) -> Problem:
         package, grading = self._read[part]
@@ -166,7 +167,8 @@ class PackageLoader(Loader):
         needs = needs_one or [word for word in ("custom", "score") if metadata.is_(word)]
         if needs and not self._checkers:
             problem = f"says '{needs[0]}', but no output validator of the package's own is used"
-            remedy = "add one" + ", and say 'validation: custom'" * metadata.is_legacy
+            lacks_the_word = metadata.is_legacy and not metadata.is_("custom")
+            remedy = "add one" + ", and say 'validation: custom'" * lacks_the_word
             yield from files.error(METADATA_FILE, problem, remedy).faults
         elif needs_one and self._checkers[1:]:
             problem = f"several validators are not supported in a problem that is {needs[0]}"
@@ -180,18 +182,6 @@ class PackageLoader(Loader):
             problem = "has no highest score, so it cannot be scaled to what the problem is worth"
             remedy = "give it a `range` or a `max_score`, or judge it as a contest of its own"
             yield Fault(self.folder, None, problem, remedy)
-
-    def _oddities(self) -> Iterator[Fault]:
-        files = self._files
-        for name in filter(files.has, _NOT_READ):
-            remedy = f"put your settings in a {SETTINGS_FILE} outside it, with 'package:'"
-            yield Fault(
-                files.place(name), None, "is no part of the format, and is not read", remedy
-            )
-        for name in () if self._checkers else ("output_validators", "output_validator"):
-            if files.names(name):
-                remedy = f"say 'validation: custom' in {METADATA_FILE}, if you mean it to be"
-                yield Fault(files.place(name), None, "is not used", remedy)
 
     def _warn_of_odd_cases(self, findings: Findings, puzzles: dict[Path, Puzzle]) -> None:
         limit_kb = self.settings.limits.output_kb

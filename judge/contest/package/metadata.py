@@ -182,6 +182,17 @@ def _refusals(metadata: Metadata) -> Iterator[tuple[str, str, str]]:
     elif metadata.validator_flags and not metadata.is_legacy:
         problem = "validator_flags is only for the legacy version"
         yield "validator_flags", problem, "give output_validator_args in test_group.yaml"
+    limits = metadata.limits
+    for old, new in (
+        ("time_multiplier", "ac_to_time_limit"),
+        ("time_safety_margin", "time_limit_to_tle"),
+    ):
+        if getattr(limits, old) and getattr(limits.time_multipliers, new):
+            yield (
+                f"limits.{old}",
+                f"{old} is another name for {new}, which is given too",
+                "keep one",
+            )
     if metadata.is_("score") and not metadata.is_("scoring"):
         yield "validation", "the validator gives scores, but the type is pass-fail", "mend either"
     for key in ("grading", "scoring"):

@@ -8,8 +8,14 @@ from msgspec.structs import replace
 
 from judge.building.planning import plan
 from judge.contest.checker import CHECKER_LIMITS, Checker, with_scripts
-from judge.contest.package.files import PackageFiles
-from judge.contest.package.languages import codes_in, known_among, names_for, package_rules
+from judge.contest.package.files import PackageFiles, is_a_note
+from judge.contest.package.languages import (
+    codes_in,
+    default_entry_point,
+    known_among,
+    names_for,
+    package_rules,
+)
 from judge.contest.package.metadata import Metadata, with_constants
 from judge.entries.collect import LEFTOVER_SUFFIXES, unwrapped
 from judge.entries.errors import BuildError
@@ -21,6 +27,7 @@ from judge.files.tree import File, Tree
 
 _MAX_PROGRAM_MB, _MAX_ALL_MB, _MAX_FILES = 32, 256, 1000
 _SCRIPTS = {"build", "run"}
+_HEADERS = (".h", ".hh", ".hpp", ".hxx")
 # The script is translated in the sandbox too, and only once.
 _CHECKTESTDATA = Manifest(
     language="python",
@@ -68,8 +75,14 @@ class Programs:
         if metadata.is_legacy and not metadata.is_("custom"):
             return ()
         names = [f"output_validators/{each}" for each in files.names("output_validators")]
+        if files.is_file("output_validator"):
+            raise files.error("output_validator", "is no folder", "put the program in one")
+        if files.names("output_validator"):
+            if not all(map(is_a_note, names)):
+                raise files.error("", "has both output_validator and output_validators", "keep one")
+            names = ["output_validator"]
         validators = []
-        for name in ["output_validator"] if files.names("output_validator") else names:
+        for name in names:
             try:
                 validator = self.validator(name)
             except UnknownLanguageError as error:
@@ -90,14 +103,21 @@ class Programs:
             source, manifest = Tree({**_checktestdata(), "script.ctd": script}), _CHECKTESTDATA
         elif not _SCRIPTS & tree.files.keys():
             if not (codes := codes_in(tree)):
-                return None
+                if all(
+                    is_a_note(path) or path.endswith(_HEADERS) for path in as_source(tree).files
+                ):
+                    return None
+                remedy = "give it its language's suffix, or a folder with a script called run"
+                raise self._files.error(name, "is a validator in no known language", remedy)
             if not known_among(codes, rules):
                 raise UnknownLanguageError(codes[0])
             source = as_source(tree)
+            manifest = Manifest(main=default_entry_point(source))
         try:
             source, recipe = plan(tidied(source, rules.known.values()), manifest, rules)
         except BuildError as error:
-            raise self._files.error(name, error.problem, error.remedy or "mend it") from None
+            remedy = "add a script called run" if "entry.yaml" in error.remedy else error.remedy
+            raise self._files.error(name, error.problem, remedy or "mend it") from None
         own = name.rpartition("/")[2]
         return Checker(
             path=str(self._files.place(name)),
