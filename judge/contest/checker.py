@@ -35,11 +35,14 @@ class Checker(msgspec.Struct, frozen=True, kw_only=True):
     recipe: Recipe
     limits: Limits = CHECKER_LIMITS
     passes: int = 1  # the most runs of an entry that it may ask for on one puzzle
+    sought: tuple[str, ...] = ()  # phrases that its note keeps, however long its message is
 
     @property
     def key(self) -> Digest:
         """Of all that decides what it does, for the cache."""
-        return digest_of(self.name, self.source.digest, self.recipe, self.limits, self.passes)
+        return digest_of(
+            self.name, self.source.digest, self.recipe, self.limits, self.passes, self.sought
+        )
 
 
 def read_checker(folder: Path, name: str) -> Checker:

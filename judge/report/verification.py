@@ -32,7 +32,7 @@ class SubmissionResult(msgspec.Struct, frozen=True, kw_only=True):
     language: str
     score: Score | None = None
     cpu_seconds: float | None = None  # of its slowest run that was in time
-    groups: Mapping[str, GroupResult] = {}  # those that were reached
+    groups: Mapping[str, GroupResult] = {}  # those that were reached or run
     build_log: str = ""
 
 
@@ -53,7 +53,8 @@ def package_keys(found: Verification) -> dict[str, Any]:
 
 def package_table(found: Verification) -> Iterator[RenderableType]:
     limit = f"{wording.number(whole_if_possible(found.time_limit))} s"
-    heading = f"{found.title}: {wording.counted(found.cases, 'test case')}, time limit {limit}"
+    name = f"{found.id} ({found.title})" if found.id not in ("", found.title) else found.title
+    heading = f"{name}: {wording.counted(found.cases, 'test case')}, time limit {limit}"
     yield Text(heading + " (derived)" * found.time_limit_derived, "bold")
     if not found.submissions:
         return

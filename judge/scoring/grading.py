@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from msgspec.structs import replace
+
 from judge.results import Group, Outcome, Verdict
 from judge.scoring.earnings import Earnings, earned
 from judge.scoring.numbers import exact
@@ -38,6 +40,12 @@ def groups_in(group: Group) -> Iterator[Group]:
 
 def puzzles_in(group: Group) -> list[int]:
     return [item for each in groups_in(group) for item in each.items if isinstance(item, int)]
+
+
+def unstopped(group: Group) -> Group:
+    """The same, but that no failure ends a group."""
+    items = (unstopped(each) if isinstance(each, Group) else each for each in group.items)
+    return replace(group, items=tuple(items), stops=False)
 
 
 def skipped(root: Group, failures: Failures) -> set[int]:

@@ -1,6 +1,7 @@
 """`judge verify` on a package."""
 
 import json
+import re
 
 import pytest
 
@@ -162,7 +163,11 @@ def test_submissions_yaml_adds_terms_by_pattern(tmp_path):
 @pytest.mark.parametrize(
     ("stated", "said"),
     [
-        ("accepted/*:\n  permited: [AC]", "these terms are wrong"),
+        ("accepted/*:\n  permited: [AC]", "did you mean 'permitted'?"),
+        ("accepted/*: {secret: {\n  requird: [AC]}}", "unknown key 'requird'; did you mean"),
+        ("accepted/*:\n  permitted: [OK]", "permitted is wrong; give a list of verdicts"),
+        ("accepted/*:\n  secret: AC", "this holds no keys"),
+        ("accepted/*:\n  language: pyhton3", "no language 'pyhton3'; did you mean 'python3'?"),
         ("accepted/*:\n  secret/z: {permitted: [AC]}", "'secret/z' is no key, and matches no"),
         ("\naccepted: {required: [WA]}", "no required verdict is permitted"),
         ("\n'" + "{a,b}" * 30 + "': {}", "too many braces"),
@@ -170,7 +175,97 @@ def test_submissions_yaml_adds_terms_by_pattern(tmp_path):
 )
 def test_a_faulty_submissions_yaml_is_told_with_its_line(tmp_path, stated, said):
     [fault] = verify(tmp_path, PLAIN | {"submissions/submissions.yaml": stated}, status=2)["faults"]
-    assert (fault["line"], said in fault["problem"]) == (2, True)
+    assert (fault["line"], said in f"{fault['problem']}; {fault['remedy']}") == (2, True)
+
+
+def test_a_group_that_was_not_run_is_not_accepted(tmp_path):
+    terms = {
+        "permitted: [AC]": False,
+        "permitted: [AC, WA]": True,
+        "required: [WA, TLE, RTE]": True,
+        "required: [TLE]": False,
+    }
+    stated = (f"other/{n}.sh: {{secret/b: {{{each}}}}}" for n, each in enumerate(terms))
+    files = SUBTASKS | {f"submissions/other/{n}.sh": SUBTRACTS for n in range(len(terms))}
+    files["submissions/submissions.yaml"] = "\n".join(stated)
+    files["data/secret/b/test_group.yaml"] += "\nrequire_pass: secret/a"
+    found = verify(tmp_path, files, status=2)["by_path"]
+    assert [found[f"other/{n}.sh"]["ok"] for n in range(len(terms))] == list(terms.values())
+    assert found["other/0.sh"]["reason"].startswith("it is not run on secret/b/1")
+    assert found["other/0.sh"]["groups"]["secret/b"]["verdict"] == "NA"
+
+
+@pytest.mark.parametrize(("version", "secret"), [(NEW, "AC"), ("", "-")])
+def test_a_group_is_shown_if_it_was_run_after_a_failure(tmp_path, version, secret):
+    files = PLAIN | {
+        "problem.yaml": version + QUICK,
+        "submissions/wrong_answer/first.sh": f"{WRONG_THEN}echo $((a + b))",
+        "submissions/accepted/misfiled.sh": ADDS_SMALL,
+    }
+    make(tmp_path, beneath("add", files) | {"contest.yaml": "problems: {add: 1}"})
+    shown = typed(tmp_path, "verify", "--puzzles", ".", "--no-data", status=2).stdout
+    assert shown.startswith("add (Sum): 3 test cases" if version else "add: 3 test cases")
+    assert re.search(rf"first.sh +WA +{secret} +WA", shown)
+
+
+def test_only_a_scoring_problem_has_a_full_score_to_miss(tmp_path):
+    files = LEGACY | {
+        "submissions/accepted/adds.sh": ADDS_SMALL,
+        "submissions/submissions.yaml": "accepted: {permitted: [AC, WA]}",
+    }
+    assert verify(tmp_path, files)["submissions"][0]["reason"] == ""
+
+
+def test_a_message_is_sought_in_all_that_the_validator_wrote(tmp_path):
+    files = PLAIN | {
+        "output_validator/a.sh": 'printf "%9000s\\n" "the end" > "$3judgemessage.txt"; exit 42',
+        "submissions/accepted/other.sh": ADDS,
+        "submissions/submissions.yaml": "'*/adds.sh': {message: the end}\n'*/o*': {message: more}",
+    }
+    found = verify(tmp_path, files, status=2)
+    assert held(found) == {"accepted/adds.sh": ("AC", True), "accepted/other.sh": ("AC", False)}
+
+
+def test_a_python_submission_starts_at_the_formats_entry_point(tmp_path):
+    scripts = {"two/__main__.py": burns(0), "two/main.py": "", "open/a.py": "", "open/b.py": ""}
+    found = verify(tmp_path, PLAIN | beneath("submissions/accepted", scripts), status=2)["by_path"]
+    assert found["accepted/two"]["ok"]
+    assert found["accepted/open"]["reason"].endswith(
+        "call it __main__.py, or name it as entrypoint in submissions.yaml"
+    )
+
+
+@pytest.mark.parametrize("is_legacy", [True, False])
+def test_a_legacy_program_with_a_print_statement_is_python_2_unless_it_says_not(
+    tmp_path, is_legacy
+):
+    scripts = {"old.py": "print 3", "says.py": "#!/usr/bin/python3\nprint 3", "typo.py": "("}
+    files = (LEGACY if is_legacy else PLAIN) | beneath("submissions/accepted", scripts)
+    found = verify(tmp_path, files | {"input_validators/old.py": "print 3"}, status=2)
+    verdicts = [held(found)[f"accepted/{name}"][0] for name in scripts]
+    assert verdicts == [None if is_legacy else "CE", "CE", "CE"]
+    assert len(found["faults"]) == (2 if is_legacy else 4)
+    assert any("not tried: it is in Python 2" in each for each in found["warnings"]) == is_legacy
+
+
+def test_misplaced_and_misnamed_programs_are_pointed_out(tmp_path):
+    files = PLAIN | {
+        "problem.yaml": f"{NEW}{QUICK}languages: [c]",
+        "input_validators/range": "exit 43",
+        **dict.fromkeys(("input_validators/testlib.h", "input_validators/README.md"), ""),
+        "data/secret/test_group.yaml": "input_validator_args: {piar: [strict]}",
+        **beneath("submissions", {"README": "", "loose.sh": ADDS, "submissions.yml": ""}),
+    }
+    found = verify(tmp_path, files, status=2)
+    assert problems(found) == [
+        "input_validators/range: is a validator in no known language",
+        "data/secret/test_group.yaml: there is no input validator 'piar'",
+    ]
+    assert [each.removeprefix("sum/submissions/") for each in found["warnings"]] == [
+        "loose.sh is not judged; move it into a folder such as accepted",
+        "submissions.yml is not read; call it submissions.yaml",
+        "accepted/adds.sh is in bash, which is not among the package's languages",
+    ]
 
 
 def test_only_stars_and_braces_are_special_in_a_pattern():
@@ -202,7 +297,7 @@ def test_the_limit_is_derived_from_those_that_must_be_in_time_and_then_remembere
         "submissions/accepted/adds.sh": ADDS,
         "submissions/wrong_answer/slow.py": burns(0.3) + "\nprint(0)",
         "submissions/accepted/slower.py": burns(0.6),
-        "submissions/submissions.yaml": "accepted: {use_for_time_limit: false}",
+        "submissions/submissions.yaml": "accepted: {use_for_time_limit: no}",
     }
     found = verify(tmp_path, files)
     assert (found["time_limit"], found["time_limit_derived"]) == (1, True)
@@ -226,8 +321,10 @@ def test_a_submission_that_is_only_just_too_slow_is_pointed_out(tmp_path, versio
 def test_a_stated_limit_must_leave_the_margin(tmp_path):
     limits = "limits: {time_limit: 1, time_multipliers: {ac_to_time_limit: 20}}"
     files = {"problem.yaml": NEW + limits, "submissions/accepted/a.py": burns(0.06)}
-    [problem] = problems(verify(tmp_path, files | case("secret/1", 1, 2), status=2))
-    assert "the time limit is under 20 times that" in problem
+    files["submissions/submissions.yaml"] = "'*/a.py': {secret: {permitted: [AC]}}"
+    [fault] = verify(tmp_path, files | case("secret/1", 1, 2), status=2)["faults"]
+    assert "the time limit is under 20 times that" in fault["problem"]
+    assert fault["remedy"].endswith("false' under 'accepted' and '*/a.py: secret'")
 
 
 def test_every_input_validator_runs_on_every_input_with_its_arguments(tmp_path):

@@ -66,6 +66,10 @@ _SUFFIXES = {
 _CODES = {suffix: code for code, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _WITHOUT_A_SUFFIX = ("cgmp", "cppgmp", "javaalgs4", "octave", "python3numpy")
 _PYTHON_2 = re.compile(rb"#![^\n]*python2")
+_PYTHON_3 = re.compile(rb"#![^\n]*(python|pypy)3")
+_PRINT_STATEMENT = "Missing parentheses in call to 'print'"  # as CPython and PyPy both put it
+
+IN_PYTHON_2 = "it is in Python 2, to go by its print statement"
 
 
 def names_for(code: str) -> tuple[str, ...]:
@@ -101,6 +105,16 @@ def codes_in(program: Tree) -> list[str]:
             code = "perl"
         codes += [code] if code and code not in codes else []
     return [code for code in codes if not (code == "python3" and "python2" in codes)]
+
+
+def leaves_python_open(program: Tree) -> bool:
+    """The legacy version tells Python 2 from 3 by the #! line alone, which many programs lack."""
+    scripts = [file.content for path, file in program.files.items() if path.endswith(".py")]
+    return bool(scripts) and not any(map(_PYTHON_3.match, scripts))
+
+
+def shows_python_2(build_log: str) -> bool:
+    return _PRINT_STATEMENT in build_log
 
 
 def known_among(codes: Collection[str], rules: EntryRules) -> list[str]:

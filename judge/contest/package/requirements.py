@@ -10,22 +10,32 @@ from typing import Any, Literal, TypeAlias, TypeVar
 import msgspec
 
 from judge.contest.findings import Findings
+from judge.contest.package.languages import is_a_code, suggest_code
 from judge.contest.package.package import Package
-from judge.errors import InputError, InvalidValueError
+from judge.entries.policy import EntryRules
+from judge.errors import InputError, InvalidValueError, did_you_mean
 from judge.files.printable import printable
 from judge.files.yaml import MAX_BYTES, parse_document
 
 Code: TypeAlias = Literal["AC", "WA", "TLE", "RTE"]  # the format knows no other verdict of a run
 
-_T = TypeVar("_T")
+_T = TypeVar("_T", bound=msgspec.Struct)
 
 _FILE = "submissions/submissions.yaml"
 _ALL: tuple[Code, ...] = ("AC", "WA", "TLE", "RTE")
+_BOOLEANS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+_VERDICT_LIST = f"a list of verdicts, of {', '.join(_ALL)}"
+_WANTED = {
+    "permitted": _VERDICT_LIST,
+    "required": _VERDICT_LIST,
+    "score": "a number, or a list of the lowest and the highest",
+    "use_for_time_limit": "true, false, lower or upper",
+}
 _MOST_SPELLINGS = 256
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
 
-class Terms(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Terms(msgspec.Struct, frozen=True, kw_only=True):
     permitted: tuple[Code, ...] = _ALL
     required: tuple[Code, ...] | None = None
     score: float | tuple[float, float] | None = None
@@ -59,6 +69,7 @@ _BY_LEGACY_FOLDER = _BY_FOLDER | {
 @dataclass(frozen=True)
 class Requirement:
     terms: Terms
+    submissions: str  # the folder or the pattern that it is stated for
     pattern: str | None  # for the groups and test cases that it is about; None is all
     positions: tuple[int, ...]  # of those test cases
     is_the_folders: bool = False  # and submissions.yaml has not changed it
@@ -76,13 +87,14 @@ class Requirement:
 class Requirements:
     """Raises InputError if submissions.yaml is at fault."""
 
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, rules: EntryRules) -> None:
         files = package.files
         content = files.blob(_FILE, max_bytes=MAX_BYTES).read() if files.is_file(_FILE) else b""
         schema = dict[str, dict[str, Any] | None]
         self._document = parse_document(content, schema, name=files.place(_FILE))
         self._cases = [case.name for case in package.data.cases()]
         self._defaults = _BY_LEGACY_FOLDER if package.metadata.is_legacy else _BY_FOLDER
+        self._rules = rules
         self._about: dict[str, About] = {}
         self._stated: dict[str, list[Requirement]] = {}
         self._faults = list(self._document.faults)
@@ -90,9 +102,9 @@ class Requirements:
             try:
                 self._read(pattern, dict(keys or {}))
             except InvalidValueError as error:
-                problem = printable(error.problem)
+                problem, remedy = printable(error.problem), printable(error.remedy)
                 self._faults.append(
-                    self._document.fault(pattern, *error.keys, problem=problem, remedy=error.remedy)
+                    self._document.fault(pattern, *error.keys, problem=problem, remedy=remedy)
                 )
         if self._faults:
             raise InputError(*self._faults)
@@ -102,7 +114,7 @@ class Requirements:
         folder = path.partition("/")[0]
         if folder in self._defaults and folder not in self._stated:
             everything = tuple(range(len(self._cases)))
-            return [Requirement(self._defaults[folder], None, everything, True), *found]
+            return [Requirement(self._defaults[folder], folder, None, everything, True), *found]
         return found
 
     def about(self, path: str) -> About:
@@ -125,20 +137,26 @@ class Requirements:
         about = {key: keys.pop(key) for key in About.__struct_fields__ if key in keys}
         own = {key: keys.pop(key) for key in Terms.__struct_fields__ if key in keys}
         self._about[pattern] = _converted(about, About, ())
+        if (code := self._about[pattern].language) and not is_a_code(code, self._rules):
+            problem = f"there is no language '{code[:40]}'"
+            raise InvalidValueError(problem, suggest_code(code), ("language",))
         # A folder's bare name changes its usual terms, where any other pattern adds to them.
         usual = self._defaults.get(pattern, Terms())
         terms = _terms(msgspec.to_builtins(usual) | own, ())
         everything = tuple(range(len(self._cases)))
         self._stated[pattern] = [
-            Requirement(terms, None, everything, terms == self._defaults.get(pattern))
+            Requirement(terms, pattern, None, everything, terms == self._defaults.get(pattern))
         ]
         for cases, stated in keys.items():
-            terms = _terms(stated or {}, (cases,))
             positions = tuple(n for n, name in enumerate(self._cases) if matches(cases, name))
             if not positions:
                 problem = f"'{cases[:60]}' is no key, and matches no test case"
-                raise InvalidValueError(problem, "give a path such as secret/group1", (cases,))
-            self._stated[pattern].append(Requirement(terms, cases, positions))
+                groups = {name.rpartition("/")[0] for name in self._cases}
+                known = (*Terms.__struct_fields__, *About.__struct_fields__, *groups)
+                remedy = did_you_mean(cases, known, "give a path such as secret/group1")
+                raise InvalidValueError(problem, remedy, (cases,))
+            terms = _terms(stated or {}, (cases,))
+            self._stated[pattern].append(Requirement(terms, pattern, cases, positions))
 
 
 def matches(pattern: str, path: str, *, exactly: bool = False) -> bool:
@@ -170,7 +188,7 @@ def _spellings(pattern: str) -> tuple[str, ...]:
 
 def _terms(stated: Any, keys: tuple[str, ...]) -> Terms:
     if isinstance(stated, dict) and isinstance(use := stated.get("use_for_time_limit"), str):
-        stated = stated | {"use_for_time_limit": use.lower()}
+        stated = stated | {"use_for_time_limit": _BOOLEANS.get(use.lower(), use.lower())}
     terms = _converted(stated, Terms, keys)
     if terms.use_for_time_limit == "lower":
         permitted = tuple(each for each in terms.permitted if each != "TLE")
@@ -183,11 +201,18 @@ def _terms(stated: Any, keys: tuple[str, ...]) -> Terms:
 
 
 def _converted(stated: Any, kind: type[_T], keys: tuple[str, ...]) -> _T:
-    try:
-        return msgspec.convert(stated, kind, strict=False)
-    except msgspec.ValidationError as error:
-        problem = f"these terms are wrong ({str(error).replace('$.', '')[:200]})"
-        remedy = (
-            f"the keys are {', '.join(Terms.__struct_fields__)}, and the verdicts {', '.join(_ALL)}"
-        )
-        raise InvalidValueError(problem, remedy, keys) from None
+    """Key by key, so that a fault has its own line."""
+    known = kind.__struct_fields__
+    listed = f"the keys here are {', '.join(known)}"
+    if not isinstance(stated, dict):
+        raise InvalidValueError("this holds no keys", listed, keys)
+    for key, value in stated.items():
+        if key not in known:
+            remedy = did_you_mean(key, known, listed)
+            raise InvalidValueError(f"unknown key '{key[:60]}'", remedy, (*keys, key))
+        try:
+            msgspec.convert({key: value}, kind, strict=False)
+        except msgspec.ValidationError:
+            problem, remedy = f"{key} is wrong", f"give {_WANTED.get(key, 'some text')}"
+            raise InvalidValueError(problem, remedy, (*keys, key)) from None
+    return msgspec.convert(stated, kind, strict=False)

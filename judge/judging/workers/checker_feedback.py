@@ -20,6 +20,7 @@ from judge.sandbox.endings import failure_of, log_of
 ACCEPT, REJECT = 42, 43
 
 _SCORE, _SHARE, _NEXT_PASS = "score.txt", "score_multiplier.txt", "nextpass.in"
+_NOTE = "judgemessage.txt"
 _SHARE_IGNORED = f"the checker's {_SHARE} is ignored, since it counts only with `scoring: points`"
 _MESSAGE_BYTES = 4096
 _LINE_LENGTH = 500
@@ -40,6 +41,7 @@ class Feedback:
 
     folder: Path
     limits: Limits
+    sought: tuple[str, ...] = ()  # as in `Checker`
 
     def decision(self, facts: Facts, case: Referral, scoring: Scoring) -> Accepted | Rejected:
         note = self._note()
@@ -104,7 +106,15 @@ class Feedback:
         return CheckerError(f"the checker {trouble}", f"the organiser must {remedy}", note)
 
     def _note(self) -> str:
-        return printable(self._text("judgemessage.txt") or "", keep="\n\t")
+        parts = [self._text(_NOTE) or ""]
+        if self.sought:
+            whole = self._content(_NOTE, self.limits.scratch_mb << 20) or b""
+            parts += (
+                each
+                for each in self.sought
+                if each not in parts[0] and each.encode(errors="replace") in whole
+            )
+        return printable("\n...\n".join(parts), keep="\n\t")
 
     def _has(self, name: str) -> bool:
         return not self.folder.is_symlink() and os.path.lexists(self.folder / name)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from judge.building.toolchains import Toolchains
+from judge.contest.checker import Checker
 from judge.contest.model import Problem
 from judge.files.blob import Blob
 from judge.files.tree import File
@@ -32,12 +33,12 @@ class CheckerSession:
         puzzle: Puzzle,
         case: Referral,
         scoring: Scoring,
-        passes: int,
+        checker: Checker,
         sandbox: Sandbox,
     ) -> None:
         self._start, self._puzzle, self._case = start, puzzle, case
-        self._scoring, self._passes_left, self._sandbox = scoring, passes, sandbox
-        self._feedback = Feedback(start.entry / _FEEDBACK, start.limits)
+        self._scoring, self._passes_left, self._sandbox = scoring, checker.passes, sandbox
+        self._feedback = Feedback(start.entry / _FEEDBACK, start.limits, checker.sought)
         self.input = case.input  # of the pass to come
         self.wants_a_pass = True
 
@@ -108,5 +109,5 @@ class OutputChecker:
         """In a fresh copy of the program: no check can leave anything for the next."""
         with program.staged(sandbox, {f"{_FEEDBACK}/.empty": File(b"")}) as start:
             (start.entry / _FEEDBACK / ".empty").unlink()
-            scoring, passes = self._game.settings.scoring, program.checker.passes
-            yield CheckerSession(start, puzzle, case, scoring, passes, sandbox)
+            scoring = self._game.settings.scoring
+            yield CheckerSession(start, puzzle, case, scoring, program.checker, sandbox)

@@ -2,15 +2,18 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple, TypeAlias
 
 from judge.contest.findings import Findings
-from judge.contest.package.data import Case, DataReader
+from judge.contest.package.data import Case, DataReader, fault_at
+from judge.contest.package.languages import IN_PYTHON_2, leaves_python_open, shows_python_2
 from judge.contest.package.package import Package
 from judge.contest.package.programs import Programs, UnknownLanguageError, is_checktestdata
 from judge.contest.package.puzzles import puzzle_of
-from judge.errors import Fault, HostError, InputError
+from judge.errors import Fault, HostError, InputError, did_you_mean
 from judge.files.blob import Blob
+from judge.files.printable import printable
 from judge.files.tree import File
 from judge.games.base import STDIN, Accepted, Credit
 from judge.judging.progress import Progress
@@ -46,6 +49,7 @@ def check_test_data(trials: Trials, findings: Findings, progress: Progress) -> N
     invalid = list(reader.top("invalid_input", with_answers=False).cases())
     validators, is_complete = _input_validators(trials, package, findings)
     valid = [*package.data.cases(), *examples]
+    findings.faults += _misnamed_validators(package, [*valid, *invalid])
     refusals = _refusals(trials, validators, [*valid, *invalid], progress)
     faults = [
         _fault(package, f"{case.name}.in", refusals[case.name], "mend it, or the validator")
@@ -65,13 +69,39 @@ def check_test_data(trials: Trials, findings: Findings, progress: Progress) -> N
         findings.faults.append(Fault(rest[0].path, None, problem, "mend them all"))
 
 
+def _validator_paths(package: Package) -> list[str]:
+    return [f"{folder}/{each}" for folder in _FOLDERS for each in package.files.names(folder)]
+
+
+def _misnamed_validators(package: Package, cases: Sequence[Case]) -> list[Fault]:
+    """The one that was meant would run without its arguments."""
+    paths = list(map(PurePosixPath, _validator_paths(package)))
+    known = {name for each in paths for name in (each.stem, each.name)}
+    unknown = {
+        name: case
+        for case in reversed(cases)
+        for name in case.arguments("input")
+        if name is not None and name not in known
+    }
+    return [
+        fault_at(
+            case.stated,
+            "input_validator_args",
+            printable(f"there is no input validator '{name[:60]}'"),
+            did_you_mean(name, known, "name one of those in input_validators"),
+        )
+        for name, case in list(unknown.items())[:_FAULTS_SHOWN]
+    ]
+
+
 def _input_validators(
     trials: Trials, package: Package, findings: Findings
 ) -> tuple[list[CheckerProgram], bool]:
     """Those that can run here, built, and whether that is all of them."""
     files, worker = package.files, trials.worker
     programs, usable, is_complete = Programs(files, package.metadata), [], True
-    for name in (f"{folder}/{each}" for folder in _FOLDERS for each in files.names(folder)):
+    for name in _validator_paths(package):
+        validator = None
         try:
             if validator := programs.validator(name):
                 program = CheckerProgram(validator, worker.state.toolchains[None])
@@ -79,7 +109,13 @@ def _input_validators(
                 usable.append(program)
             continue
         except InputError as error:
-            findings.faults += error.faults
+            is_open = (
+                package.metadata.is_legacy and validator and leaves_python_open(validator.files)
+            )
+            if is_open and shows_python_2(str(error)):
+                findings.warnings.append(f"{files.place(name)} is not tried: {IN_PYTHON_2}")
+            else:
+                findings.faults += error.faults
         except UnknownLanguageError as error:
             findings.warnings.append(f"{files.place(name)} is not tried: this judge has no {error}")
         except HostError as error:

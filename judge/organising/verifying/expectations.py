@@ -6,13 +6,29 @@ from fractions import Fraction
 from judge.contest.model import Problem
 from judge.contest.package.requirements import Requirement, matches
 from judge.contest.package.submissions import Submission
+from judge.files.printable import printable
 from judge.report.wording import number
 from judge.results import Outcome, Verdict
-from judge.scoring.grading import Grade, by_grading, full_score, grades, groups_in
+from judge.scoring.grading import (
+    Grade,
+    by_grading,
+    full_score,
+    grades,
+    groups_in,
+    puzzles_in,
+    unstopped,
+)
 from judge.scoring.numbers import plain
 
 # The format has fewer verdicts than we have.
 _CODES = {Verdict.WALL_LIMIT: "TLE", Verdict.MEMORY_LIMIT: "RTE", Verdict.OUTPUT_LIMIT: "WA"}
+_FAILURES = frozenset(("WA", "TLE", "RTE"))
+_FOR_A_SETTER = {  # an entrant has entry.yaml for what a package says in submissions.yaml
+    "call it main.py": "call it __main__.py",
+    "as main in entry.yaml": "as entrypoint in submissions.yaml",
+    "entry.yaml gives main": "submissions.yaml gives entrypoint",
+    "language in entry.yaml": "language in submissions.yaml",
+}
 _SCORE_TOLERANCE = 1e-6  # a package cannot write a third exactly
 
 
@@ -45,13 +61,26 @@ class Performance:
     def is_full(self) -> bool:
         return self.score == full_score(self._root)
 
+    def groups_run(self) -> dict[str, Grade]:
+        """With those that ran only because no test case was skipped, and that earn nothing."""
+        every = grades(unstopped(self._root), self.outcomes)
+        further = {
+            group.name: Grade(every[group.name].verdict, Fraction(0))
+            for group in groups_in(self._root)
+            if any(self._was_run(n) for n in puzzles_in(group))
+        }
+        return further | self.groups
+
     def shortfall(self) -> str | None:
         """The first way in which it is not as expected."""
         return next(self._shortfalls(), None)
 
+    def _was_run(self, position: int) -> bool:
+        return self.outcomes[position].verdict is not Verdict.NOT_ATTEMPTED
+
     def _shortfalls(self) -> Iterator[str]:
         if self.verdict is Verdict.BUILD_FAILED:
-            yield f"it does not build: {self.outcomes[0].reason}"
+            yield f"it does not build: {_for_a_setter(self.outcomes[0].reason)}"
         for position, outcome in enumerate(self.outcomes):
             if outcome.verdict is Verdict.JUDGE_ERROR:
                 yield self._said_of(position)
@@ -79,18 +108,24 @@ class Performance:
 
     def _against(self, requirement: Requirement) -> Iterator[str]:
         terms, where = requirement.terms, requirement.pattern or "any test case"
-        judged = {n: self.outcomes[n] for n in requirement.positions}
-        judged = {
-            n: each for n, each in judged.items() if each.verdict is not Verdict.NOT_ATTEMPTED
-        }
+        judged = {n: self.outcomes[n] for n in requirement.positions if self._was_run(n)}
         codes = {n: code_of(each.verdict) for n, each in judged.items()}
         for position, code in codes.items():
             if code not in terms.permitted:
                 yield f"{self._said_of(position)}; only {', '.join(terms.permitted)} is permitted"
-        if terms.required and not set(terms.required) & set(codes.values()):
+        # A test case that was not run is not accepted, but has no one verdict.
+        not_run = next((n for n in requirement.positions if n not in judged), None)
+        if not_run is not None and _FAILURES.isdisjoint(terms.permitted):
+            name = self._problem.puzzles[not_run].id
+            yield f"it is not run on {name}, since it fails a required group; only AC is permitted"
+        any_failure_will_do = not_run is not None and _FAILURES.issubset(terms.required or ())
+        if terms.required and not (
+            any_failure_will_do or set(terms.required) & set(codes.values())
+        ):
             yield f"it does not get {' or '.join(terms.required)} on {where}"
-        if terms.message and not any(terms.message in each.note for each in judged.values()):
-            yield f"the validator does not say '{terms.message[:200]}' on {where}"
+        message = printable(terms.message or "", keep="\n\t")
+        if message and not any(message in each.note for each in judged.values()):
+            yield f"the validator does not say '{message[:200]}' on {where}"
         if terms.score is not None:
             yield from self._against_score(requirement.pattern, terms.score)
 
@@ -119,6 +154,12 @@ class Performance:
         said = [outcome.reason, *outcome.note.splitlines()[:1]]
         details = "; ".join(filter(None, said))[:300]
         return f"{code_of(outcome.verdict)} on {name}" + f" ({details})" * bool(details)
+
+
+def _for_a_setter(reason: str) -> str:
+    for ours, theirs in _FOR_A_SETTER.items():
+        reason = reason.replace(ours, theirs)
+    return reason
 
 
 def _shown(score: Fraction) -> str:

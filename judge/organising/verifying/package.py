@@ -1,13 +1,17 @@
 """`judge verify` on a package: its test data, its time limit, and each of its submissions."""
 
+import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
+
+from msgspec.structs import replace
 
 from judge.building.entry import Entry
 from judge.contest.findings import Findings
 from judge.contest.model import Problem
 from judge.contest.package.files import METADATA_FILE
 from judge.contest.package.package import Package
+from judge.contest.package.requirements import Requirement
 from judge.contest.package.statement import statements
 from judge.contest.package.submissions import Submission, read_submissions
 from judge.errors import Fault
@@ -16,7 +20,7 @@ from judge.judging.progress import Progress
 from judge.judging.workers.verdicts import TIMEOUTS
 from judge.organising.verifying.data import check_test_data
 from judge.organising.verifying.expectations import Performance, code_of
-from judge.organising.verifying.time_limits import derive, in_time_positions, without_a_basis
+from judge.organising.verifying.time_limits import derive, without_a_basis
 from judge.organising.verifying.trials import Trials, open_trials
 from judge.report.verification import GroupResult, SubmissionResult, Verification
 from judge.results import Group, Verdict
@@ -32,7 +36,7 @@ def verify_package(
     assert package is not None and problem.grading is not None
     submissions = read_submissions(problem, findings)
     _check_parts(package, submissions, findings)
-    with open_trials(problem, host, progress) as trials:
+    with open_trials(_seeking_messages(problem, submissions), host, progress) as trials:
         if with_data:
             check_test_data(trials, findings, progress)
         trials.build(submissions)
@@ -54,6 +58,13 @@ def verify_package(
     )
 
 
+def _seeking_messages(problem: Problem, submissions: Sequence[Submission]) -> Problem:
+    messages = {r.terms.message for each in submissions for r in each.requirements}
+    sought = tuple(sorted(filter(None, messages)))
+    checkers = tuple(replace(each, sought=sought) for each in problem.checkers)
+    return dataclasses.replace(problem, checkers=checkers)
+
+
 def _check_parts(package: Package, submissions: Sequence[Submission], findings: Findings) -> None:
     files, limits = package.files, package.metadata.limits
     if not any(each.folder == "accepted" for each in submissions):
@@ -66,6 +77,11 @@ def _check_parts(package: Package, submissions: Sequence[Submission], findings: 
         problem = "time_limit is no multiple of time_resolution, which other judges may refuse"
         findings.warnings.append(f"{files.place(METADATA_FILE)}: {problem}")
     findings.warn_of_some(package.files.warnings())
+
+
+def _named(requirement: Requirement) -> str:
+    keys = filter(None, (requirement.submissions, requirement.pattern))
+    return f"'{': '.join(keys)}'"
 
 
 def _columns(root: Group) -> list[str]:
@@ -138,7 +154,7 @@ class _Judging:
             cpu_seconds=max(filter(None, times), default=None),
             groups={
                 name: GroupResult(code_of(each.verdict), plain(each.score) if is_scored else None)
-                for name, each in found.groups.items()
+                for name, each in found.groups_run().items()
                 if name and found.verdict is not Verdict.BUILD_FAILED
             },
             build_log=self._trials.builds[path].log * (found.verdict is Verdict.BUILD_FAILED),
@@ -183,29 +199,34 @@ class _Judging:
                 problem = f"it scores {float(grade.score):g} on data/{name}, which is out of range"
                 self._fault(path, problem, "mend the range, or the scores")
         grading = self._trials.problem.grading
-        has_a_top = grading is not None and grading.max_score is not None
+        is_scoring = self._package.metadata.is_("scoring")
+        has_a_top = is_scoring and grading is not None and grading.max_score is not None
         if self._submissions[path].folder == "accepted" and has_a_top and not found.is_full:
             self._remarks.setdefault(path, "it does not get the full score")
 
     def _check_lower_bound(self) -> None:
         """A derived limit meets it, and one that the organiser set is the organiser's affair."""
-        metadata = self._package.metadata
-        if metadata.limits.time_limit != self._seconds:
+        factor = self._package.metadata.accepted_factor
+        if self._package.metadata.limits.time_limit != self._seconds:
             return
-        for path, positions in in_time_positions(
-            [self._submissions[p] for p in self._found]
-        ).items():
-            outcomes = (self._found[path].outcomes[n] for n in positions)
-            slowest = max(each.cpu_seconds or 0 for each in outcomes)
-            if (
-                slowest * metadata.accepted_factor > self._seconds
-                and not self._found[path].shortfall()
-            ):
+        for path, found in self._found.items():
+            times = [each.cpu_seconds or 0 for each in found.outcomes]
+            too_near = {
+                _named(each): slowest
+                for each in self._submissions[path].requirements
+                if each.must_be_in_time
+                and (slowest := max(times[n] for n in each.positions)) * factor > self._seconds
+            }
+            if too_near and not found.shortfall():
                 problem = (
-                    f"it takes {slowest:.2f} s, and the time limit is under "
-                    f"{metadata.accepted_factor:g} times that"
+                    f"it takes {max(too_near.values()):.2f} s, and the time limit is under "
+                    f"{factor:g} times that"
                 )
-                self._fault(path, problem, "raise the limit, or set 'use_for_time_limit: false'")
+                remedy = (
+                    "raise the limit, or in submissions.yaml set 'use_for_time_limit: false' "
+                    f"under {' and '.join(too_near)}"
+                )
+                self._fault(path, problem, printable(remedy))
 
     def _check_upper_bound(self) -> None:
         for turn in count():

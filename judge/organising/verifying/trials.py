@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, zip_longest
 
-from msgspec.structs import replace
-
 from judge.contest.model import Problem
+from judge.contest.package.languages import IN_PYTHON_2, shows_python_2
 from judge.contest.package.submissions import Submission
 from judge.contest.package.time_limit import with_time_limit
 from judge.entries.errors import BuildError
@@ -23,9 +22,9 @@ from judge.judging.workers.local import LocalExecutor, local_executor
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import TIMEOUTS
 from judge.judging.workers.worker import Worker, refusal
-from judge.results import Group, Outcome
+from judge.results import Outcome
 from judge.sandbox.host import Host
-from judge.scoring.grading import Failures, skipped
+from judge.scoring.grading import Failures, skipped, unstopped
 from judge.store.cache import Build
 from judge.store.database import open_store
 
@@ -57,7 +56,13 @@ class Trials:
                 except HostError as error:
                     self.not_tried[each.path] = error.problem
         self._checking.build(self._jobs.values(), self.executor, ())
-        self.builds |= {path: self._checking.builds[job.key] for path, job in self._jobs.items()}
+        open_ones = {each.path for each in submissions if each.may_be_python_2}
+        for path, job in self._jobs.items():
+            built = self._checking.builds[job.key]
+            if path in open_ones and built.failure and shows_python_2(built.log):
+                self.not_tried[path] = IN_PYTHON_2
+            else:
+                self.builds[path] = built
 
     def slowest_run(self, positions: Mapping[str, Collection[int]]) -> float | None:
         """The CPU seconds, of all these. A submission that never ends does not count."""
@@ -84,7 +89,7 @@ class Trials:
         """With `every_case`, only a group whose required groups failed is skipped."""
         problem, stops = with_time_limit(self.problem, seconds), Stops()
         assert problem.grading is not None
-        grading = _unstopped(problem.grading) if every_case else problem.grading
+        grading = unstopped(problem.grading) if every_case else problem.grading
         problem, limits = dataclasses.replace(problem, grading=grading), problem.settings.limits
         jobs, known = self._run_jobs(paths, problem), self._checking.outcomes
         for path, runs in jobs.items():
@@ -119,7 +124,7 @@ class Trials:
         return {path for path in runs if self._jobs[path].key in slow}
 
     def _run_jobs(self, paths: Collection[str], problem: Problem) -> dict[str, list[list[RunJob]]]:
-        built = (path for path in paths if path in self._jobs and not self.builds[path].failure)
+        built = (path for path in paths if path in self.builds and not self.builds[path].failure)
         return {path: run_jobs(self._jobs[path], problem) for path in built}
 
     def _note(self, path: str, outcomes: Mapping[int, Outcome]) -> None:
@@ -143,8 +148,3 @@ def open_trials(problem: Problem, host: Host, progress: Progress) -> Iterator[Tr
 def _after_a_timeout(count: int, failures: Failures) -> range:
     first = min((n for n, verdict in failures.items() if verdict in TIMEOUTS), default=count)
     return range(first + 1, count)
-
-
-def _unstopped(group: Group) -> Group:
-    items = (_unstopped(each) if isinstance(each, Group) else each for each in group.items)
-    return replace(group, items=tuple(items), stops=False)
