@@ -22,6 +22,7 @@ UNOPENED_SUFFIXES = (".7z", ".rar")
 # A course site or a browser numbers a second copy before its last suffix.
 _SUFFIX = re.compile(r"\.(zip|tar|tgz|tbz2|txz|tar(-\d+| ?\(\d+\))?\.(gz|bz2|xz))\Z", re.IGNORECASE)
 
+_CHUNK_BYTES = 1024 * 1024
 _XZ_MEMORY_BYTES = 128 * 1024 * 1024
 _DAMAGE = (
     *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error),
@@ -79,13 +80,21 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
 
 
 def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, max_bytes: int) -> bytes:
+    return b"".join(zipped_chunks(archive, info, max_bytes))
+
+
+def zipped_chunks(
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo, max_bytes: int
+) -> Iterator[bytes]:
     if info.flag_bits & 1:
         raise BuildError("the archive needs a password", "pack it without one")
     # With other methods zipfile expands all that it has read, however little is asked for.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise BuildError("the archive is compressed by an unusual method", "pack it with deflate")
     with refusing_damage(), archive.open(info) as stream:
-        return stream.read(max_bytes)
+        while chunk := stream.read(min(_CHUNK_BYTES, max_bytes)):
+            max_bytes -= len(chunk)
+            yield chunk
 
 
 def _decompressed(name: str, data: bytes, bounds: Bounds) -> bytes:

@@ -16,7 +16,7 @@ from judge.files.tree import make_folders
 class Blob:
     sha256: str
     size: int
-    _source: bytes | Path | Callable[[int], bytes] = field(compare=False, repr=False)
+    _source: bytes | Path | Callable[[int], Iterator[bytes]] = field(compare=False, repr=False)
 
     @classmethod
     def of(cls, content: bytes) -> Self:
@@ -25,17 +25,12 @@ class Blob:
     @classmethod
     def at(cls, path: Path, *, max_bytes: int) -> Self:
         """Raises InputError if the file cannot be read, or is larger."""
-        sha256, size = hashlib.sha256(), 0
-        for chunk in read_chunks(path, max_bytes=max_bytes):
-            sha256.update(chunk)
-            size += len(chunk)
-        return cls(sha256.hexdigest(), size, path.absolute())
+        return cls(*_measured(read_chunks(path, max_bytes=max_bytes)), path.absolute())
 
     @classmethod
-    def read_by(cls, read: Callable[[int], bytes], size: int) -> Self:
-        """`read` gives up to so many bytes from the start, the same ones every time."""
-        content = read(size)
-        return cls(hashlib.sha256(content).hexdigest(), len(content), read)
+    def read_by(cls, chunks: Callable[[int], Iterator[bytes]], size: int) -> Self:
+        """`chunks` gives up to so many bytes from the start, the same ones every time."""
+        return cls(*_measured(chunks(size)), chunks)
 
     def read(self) -> bytes:
         return b"".join(self._chunks())
@@ -44,7 +39,9 @@ class Blob:
         if isinstance(self._source, Path):
             with self._source.open("rb") as stream:
                 return stream.read(size)
-        return self._source[:size] if isinstance(self._source, bytes) else self._source(size)
+        if isinstance(self._source, bytes):
+            return self._source[:size]
+        return b"".join(self._source(size))
 
     def write(self, path: Path) -> None:
         with path.open("wb") as stream:
@@ -56,7 +53,9 @@ class Blob:
 
     def _chunks(self) -> Iterator[bytes]:
         if not isinstance(self._source, Path):
-            yield self.start(self.size)
+            yield from (
+                [self._source] if isinstance(self._source, bytes) else self._source(self.size)
+            )
             return
         sha256 = hashlib.sha256()
         if os.path.exists(self._source) and os.path.getsize(self._source) == self.size:
@@ -66,6 +65,14 @@ class Blob:
         if sha256.hexdigest() != self.sha256:
             remedy = "leave the puzzles alone meanwhile, and try again"
             raise InputError(Fault(self._source, None, "changed while it was in use", remedy))
+
+
+def _measured(chunks: Iterator[bytes]) -> tuple[str, int]:
+    sha256, size = hashlib.sha256(), 0
+    for chunk in chunks:
+        sha256.update(chunk)
+        size += len(chunk)
+    return sha256.hexdigest(), size
 
 
 def checksums(blobs: Mapping[str, Blob]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from judge.entries.archive import refusing_damage, zip_members
+from judge.entries.archive import refusing_damage, zip_members, zipped_chunks
 from judge.entries.errors import BuildError
 from judge.entries.members import Member, path_parts
 from judge.errors import Fault, InputError
@@ -200,7 +200,9 @@ class _Zip(PackageFiles):
         if not os.path.isfile(path):
             raise self.error("", "is no folder or zip file", "name a problem package")
         with self._refusing(""), refusing_damage():
-            members = list(zip_members(zipfile.ZipFile(path)))
+            self._archive = zipfile.ZipFile(path)
+            members = list(zip_members(self._archive))
+        self._infos = dict(zip(members, self._archive.infolist(), strict=True))
         if len(members) > MAX_NAMES:
             raise self.error("", f"has over {MAX_NAMES} files and folders", "remove some")
         named = [(self._parts(each.path), each) for each in members]
@@ -238,7 +240,7 @@ class _Zip(PackageFiles):
             here.append(part)
             member = self._members.get(path := "/".join(here))
             if member and stat.S_ISLNK(member.mode):
-                target = self._start_of(path, _LINK_BYTES).decode(errors="replace")
+                target = b"".join(self._chunks(path, _LINK_BYTES)).decode(errors="replace")
                 if (links := links + 1) > _MOST_LINKS or target.startswith("/"):
                     return None
                 here.pop()
@@ -256,11 +258,11 @@ class _Zip(PackageFiles):
         return list(self._folders[real])
 
     def _read(self, real: str, size: int) -> Blob:
-        return Blob.read_by(partial(self._start_of, real), size)
+        return Blob.read_by(partial(self._chunks, real), size)
 
-    def _start_of(self, real: str, size: int) -> bytes:
+    def _chunks(self, real: str, size: int) -> Iterator[bytes]:
         with self._refusing(real):
-            return self._members[real].read(size)
+            yield from zipped_chunks(self._archive, self._infos[self._members[real]], size)
 
     @contextmanager
     def _refusing(self, name: str) -> Iterator[None]:
