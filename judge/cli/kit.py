@@ -1,5 +1,6 @@
 """`judge kit`: what entrants get."""
 
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -7,10 +8,11 @@ import click
 from judge.cli.shared.judging import sandbox_option, with_time_limits
 from judge.cli.shared.options import announce, puzzles_option, warn
 from judge.contest.load import verify_contest
+from judge.contest.package.public import omissions
 from judge.contest.package.time_limit import lacking_time_limits
-from judge.contest.seal import has_sealed_puzzles, read_seal
 from judge.files.printable import printable
-from judge.organising.kit import RULES_FILE, write_kit
+from judge.organising.kit import RULES_FILE, sample_counts, write_kit
+from judge.organising.verifying.time_limits import limits_for_a_kit
 from judge.report.wording import counted
 
 
@@ -26,11 +28,12 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
     """
     contest, samples, _ = verify_contest(puzzles)
     announce(contest)
+    warnings: list[str] = []
     if lacking_time_limits(contest):
-        last = read_seal(contest)
-        still_holds = last is not None and has_sealed_puzzles(contest, last)
-        contest = with_time_limits(contest, sandbox, last if still_holds else None)
+        contest, warnings = limits_for_a_kit(contest, with_time_limits(contest, sandbox, None))
     kit = write_kit(contest, samples, out)
+    for warning in chain(warnings, *(omissions(p.package) for p in samples.problems if p.package)):
+        warn(warning)
     if kit.changes:
         changes = f"have changed since the last kit ({', '.join(kit.changes)})"
         warn(f"the puzzles or rules {changes}; give every entrant this one")
@@ -39,7 +42,7 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
             "unlike the last kit, this one says that sources may be published; give it to every "
             "entrant, or set 'private_sources: true'"
         )
-    written = f"{RULES_FILE} and {counted(len(samples.puzzles), 'sample')}"
+    written = f"{RULES_FILE} and {counted(sum(sample_counts(samples).values()), 'sample')}"
     click.echo(f"Wrote {written} to {printable(str(out))}.")
     if any(problem.own_checker for problem in contest.problems):
         click.echo("It holds the checker's source and the samples' answers, for `judge validate`.")

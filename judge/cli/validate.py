@@ -13,7 +13,7 @@ from judge.cli.shared.judging import (
     try_on_samples,
 )
 from judge.cli.shared.options import open_contest, problem_option, puzzles_option
-from judge.contest.package.public import NOT_JUDGED
+from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE
 from judge.errors import Fault, InputError
 from judge.organising.admission import entry_at
 from judge.report.as_json import as_json
@@ -36,7 +36,9 @@ def command(
     contest = open_contest(puzzles, part="sample")
     found = entry_at(entry, contest, problem)
     if not has_samples(contest, found):
-        lack = f"is for a problem that has no samples, or that {NOT_JUDGED}"
+        package = contest.problem(found.problem).package if found.problem else None
+        is_only_shown = package and package.files.is_file(NOT_JUDGED_FILE)
+        lack = f"is for a problem that {NOT_JUDGED if is_only_shown else 'has no samples'}"
         raise InputError(Fault(entry, None, lack, "send it to the organiser"))
     judged = try_on_samples(contest, found, level=sandbox)
     [row] = judged.standings

@@ -12,6 +12,8 @@ from judge.cli.shared.options import announce, puzzles_option, warn
 from judge.contest.findings import Findings
 from judge.contest.load import Verified, verify_contest
 from judge.contest.model import Contest, Problem
+from judge.contest.package.time_limit import outdated_limits
+from judge.contest.seal import read_seal
 from judge.errors import HostError, InputError
 from judge.games.base import Puzzle
 from judge.organising.checker_trial import open_check, weaknesses
@@ -92,6 +94,9 @@ def _try_packages(
                 found.append(verify_package(problem, host, findings, progress, with_data=with_data))
             except InputError as error:
                 findings.faults += error.faults
+    derived = {each.id: each.time_limit for each in found if each.time_limit_derived}
+    if derived and (seal := read_seal(contest)):
+        findings.warnings += outdated_limits(contest, seal.settings or {}, derived)
     return found
 
 

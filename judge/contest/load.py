@@ -68,8 +68,8 @@ def verify_contest(folder: Path | None) -> Verified:
     loader.warn_of_oddities()
     for problem in loader.problems:
         if not problem.parts["sample"]:
-            place = problem.lack_of("sample").path
-            warning = f"{place} has no puzzles, so `judge validate` cannot be used"
+            lack = problem.lack_of("sample")
+            warning = f"{lack.path} {lack.problem}, so `judge validate` cannot be used"
             loader.findings.warnings.append(warning)
     return Verified(*loader.contests("secret", "sample", "provisional"))
 
@@ -116,8 +116,8 @@ class _Loader:
             self.findings.faults += (problem.lack_of(part) for problem in lacking)
         elif required:
             self.findings.warnings += (
-                f"{problem.lack_of(part).path} has no puzzles, so that problem is left out"
-                for problem in lacking
+                f"{lack.path} {lack.problem}, so that problem is left out"
+                for lack in (problem.lack_of(part) for problem in lacking)
             )
 
     def leaks(self) -> list[Fault]:
@@ -203,9 +203,12 @@ class _Loader:
         problems = []
         for id_ in settings.problems:
             places = (self._folder / f"{id_}{suffix}" for suffix in ("", *ZIP_SUFFIXES))
-            if place := next((each for each in places if each.is_dir() or is_package(each)), None):
+            if (found := [each for each in places if each.is_dir() or is_package(each)])[1:]:
+                problem = f"there is both {found[0].name} and {found[1].name}"
+                findings.refuse(document, InvalidValueError(problem, "keep one", ("problems", id_)))
+            elif found:
                 with suppress(_GivenUpError):
-                    problems.append(self._problem(id_, place, document, settings))
+                    problems.append(self._problem(id_, found[0], document, settings))
             else:
                 problem, remedy = f"there is no folder '{id_}'", "make it beside this file"
                 findings.refuse(document, InvalidValueError(problem, remedy, ("problems", id_)))

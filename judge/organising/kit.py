@@ -13,7 +13,7 @@ from judge.contest.export import (
 )
 from judge.contest.folder import DEFAULT_FOLDER, SAMPLE_FOLDER
 from judge.contest.model import Contest
-from judge.contest.package.public import NOT_JUDGED_FILE
+from judge.contest.package.public import NOT_JUDGED_FILE, count_samples
 from judge.contest.seal import (
     changed_since_sealed,
     has_sealed_puzzles,
@@ -36,6 +36,14 @@ class Kit(NamedTuple):
     changes: list[str]  # what the last kit sealed that is no longer so
     also_valid: str | None  # the last kit's fingerprint, if that sealed the same puzzles alone
     newly_warns: bool = False  # that sources may be published, which the last kit did not
+
+
+def sample_counts(samples: Contest) -> dict[str, int]:
+    """By problem, how many the kit has."""
+    return {
+        each.id: count_samples(each.package) if each.package else len(each.puzzles)
+        for each in samples.problems
+    }
 
 
 def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
@@ -61,7 +69,7 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
     files["fingerprint.txt"] = f"{seal.fingerprint}\n".encode()
     marker = f"{PACKAGE_FOLDER}/{NOT_JUDGED_FILE}"
     not_judged = [each.id for each in samples.problems if each.within(marker) in puzzles]
-    files[RULES_FILE] = rules_text(contest, len(samples.puzzles), seal.fingerprint, not_judged)
+    files[RULES_FILE] = rules_text(contest, sample_counts(samples), seal.fingerprint, not_judged)
 
     # No kit may exist whose salt is lost; and a new fingerprint counts only once a kit has it.
     if last is None and not contest.builtin:

@@ -1,6 +1,6 @@
 """The kit's RULES.md: the contest as its files set it, in an entrant's words."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -25,7 +25,10 @@ _LIMITS = (
 
 
 def rules_text(
-    contest: Contest, sample_count: int, fingerprint: str, not_judged: Collection[str]
+    contest: Contest,
+    sample_counts: Mapping[str, int],
+    fingerprint: str,
+    not_judged: Collection[str],
 ) -> bytes:
     """`not_judged` has the problems whose samples `judge validate` cannot judge in the kit."""
     settings, method = contest.settings, contest.method(sequential=True)
@@ -40,7 +43,7 @@ def rules_text(
         terms=_by_terms(contest),
         limits=_LIMITS,
         commands=_commands,
-        sample_count=sample_count,
+        sample_counts=sample_counts,
         not_judged=not_judged,
         fingerprint=fingerprint,
         wording=wording,

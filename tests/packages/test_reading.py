@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import tracemalloc
 import zipfile
 
 import pytest
@@ -349,3 +350,30 @@ def test_the_faults_of_all_problems_are_told_at_once(tmp_path):
     with pytest.raises(InputError) as error:
         load_contest(make(tmp_path, files), part="secret")
     assert [each.path.name for each in error.value.faults] == ["problem.yaml", "1.in"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "part", "said"),
+    [
+        ("problems: {sum: 1}", "secret", "yaml:1: there is both sum and sum.zip; keep one"),
+        ("\npackage: gone", "secret", "yaml:2: package: there is no folder or zip file .*gone"),
+        ("package: sum", "provisional", "a problem package, which has no provisional test cases"),
+    ],
+)
+def test_a_contest_is_told_what_is_amiss_with_its_package(tmp_path, settings, part, said):
+    make(tmp_path, beneath("sum", PLAIN) | {"sum.zip": zipped(PLAIN), "contest.yaml": settings})
+    with pytest.raises(InputError, match=said):
+        load_contest(tmp_path, part=part)
+
+
+def test_a_large_file_of_a_zip_is_never_held_whole(tmp_path):
+    make(tmp_path, {"sum.zip": zipped(PLAIN | {"data/sample/1.in": "7" * (16 << 20)})})
+    tracemalloc.start()
+    try:
+        [puzzle] = load_contest(tmp_path / "sum.zip", part="sample").puzzles
+        puzzle.input.write(tmp_path / "copy")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 10 << 20
+    assert (tmp_path / "copy").read_bytes() == b"7" * (16 << 20)

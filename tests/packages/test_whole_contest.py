@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from judge.organising.verifying.trials import Trials
 from tests.in_process import append, contents, typed
 from tests.packages.examples import (
     ADDS,
@@ -119,7 +120,7 @@ def test_packages_among_a_contests_problems(tmp_path):
     ]
     typed(tmp_path / "kit", "validate", "../entries/all/sum.sh")
     refused = typed(tmp_path / "kit", "validate", "../entries/all/guess.sh", status=2)
-    assert "cannot be judged with this kit" in refused.stderr
+    assert "a problem that cannot be judged with this kit" in refused.stderr
     found = json.loads(typed(tmp_path, "run", "entries", "--json").stdout)["entries"]
     assert [each["problems"] for each in found] == [
         {"sum": 40, "guess": 50, "own": 10},
@@ -158,3 +159,41 @@ def test_with_nothing_to_derive_a_limit_from_the_usual_one_holds_and_that_is_sai
     files = PLAIN | {"problem.yaml": NEW, "submissions/accepted/adds.sh": None}
     make(tmp_path, beneath("puzzles", files) | {"adds.sh": ADDS})
     assert "to derive one from, so it is 5 s" in typed(tmp_path, "validate", "adds.sh").stderr
+
+
+def test_the_kit_says_what_it_leaves_out_and_counts_the_samples_that_it_has(tmp_path):
+    unshown = {"data/sample/2.in": "8", "data/sample/2.ans": "", "statement/old.png": ""}
+    make(tmp_path / "puzzles", GUESS | unshown)
+    done = typed(tmp_path, "kit", "kit")
+    assert "the kit leaves out statement/old.png, which no statement uses" in done.stderr
+    assert "RULES.md and 1 sample to" in done.stdout
+
+
+@pytest.mark.parametrize("changes", [{}, {"output_validator/check.sh": "exit 42"}])
+def test_a_kit_without_a_statement_or_samples_says_so(tmp_path, changes):
+    files = {n: each for n, each in PLAIN.items() if "sample" not in n and "statement" not in n}
+    make(tmp_path, beneath("puzzles", files | changes) | {"adds.sh": ADDS})
+    said = typed(tmp_path, "kit", "kit").stderr
+    assert "puzzles has no statement" in said and "has no samples to judge, so `judge val" in said
+    rules = (tmp_path / "kit/RULES.md").read_text()
+    assert "There are no samples" in rules and not re.search("YOUR-ENTRY|only to be read", rules)
+    refused = typed(tmp_path / "kit", "validate", "../adds.sh", status=2)
+    assert "has no samples to judge" in refused.stderr
+
+
+def test_a_promised_limit_stands_with_a_warning_when_another_would_be_derived(
+    tmp_path, monkeypatch
+):
+    make(tmp_path / "puzzles", PLAIN | {"problem.yaml": f"{NEW}uuid: {tmp_path}"})
+    first = typed(tmp_path, "kit", "kit")
+    assert "promised" not in typed(tmp_path, "kit", "kit").stderr
+    monkeypatch.setattr(Trials, "slowest_run", lambda *_: 1.2)
+    verified, second = typed(tmp_path, "verify", "--no-data"), typed(tmp_path, "kit", "kit")
+    for done in (verified, second):
+        assert "limit of 1 s that the kit promised, though it would now be 3 s" in done.stderr
+    assert second.stdout == first.stdout
+
+
+def test_a_kit_may_not_lie_in_a_package_that_is_kept_elsewhere(tmp_path):
+    make(tmp_path, beneath("sum", PLAIN) | {"puzzles/contest.yaml": "package: ../sum"})
+    assert "which must stay private" in typed(tmp_path, "kit", "sum/kit", status=2).stderr

@@ -1,5 +1,6 @@
 """Loading a package as one problem, with all the faults of its files found in one pass."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +25,7 @@ from judge.contest.package.statement import statements
 from judge.contest.package.strays import strays
 from judge.contest.settings import Settings
 from judge.errors import Fault, InputError, InvalidValueError
+from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.yaml import Document
 from judge.games.base import Puzzle
@@ -45,6 +47,10 @@ class PackageLoader(Loader):
         id_: str = "",
     ) -> None:
         super().__init__(path, document, findings, id_)
+        if not os.path.exists(path):
+            problem = printable(f"package: there is no folder or zip file {path}")
+            remedy = "give its path from this file's folder"
+            raise InputError(document.fault("package", problem=problem, remedy=remedy))
         self._files = files = open_package(path)
         self._metadata = metadata = read_metadata(files)
         programs = Programs(files, metadata)
@@ -127,9 +133,13 @@ class PackageLoader(Loader):
         if self._is_only_shown():
             return Fault(self.folder, None, NOT_JUDGED, "send the entry to the organiser")
         if part == "provisional":
-            return Fault(self.folder, None, "is a package, which has none such", "use the samples")
+            problem = "is a problem package, which has no provisional test cases"
+            return Fault(self.folder, None, problem, "use --sample, or the secret ones")
+        if part == "sample":
+            remedy = "an entry can be tried only once the organiser adds some to data/sample"
+            return Fault(self.folder, None, "has no samples to judge", remedy)
         remedy = "add files called NAME.in and NAME.ans"
-        if part == "secret" and self._files.is_folder("data/sample"):  # as in a kit
+        if self._files.is_folder("data/sample"):  # as in a kit
             remedy += ", or use the samples: `judge validate`, or `judge run --sample`"
         return Fault(self._files.place(f"data/{part}"), None, "has no test cases", remedy)
 

@@ -1,12 +1,13 @@
 """What entrants may have of a package: the statement, the attachments and the samples."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 
 from judge.contest.package.files import METADATA_FILE
 from judge.contest.package.metadata import words
 from judge.contest.package.package import Package
-from judge.contest.package.statement import public_blob, statement_files
+from judge.contest.package.statement import public_blob, statement_files, statements
 from judge.files.blob import Blob
 
 NOT_JUDGED_FILE = "NOT-JUDGED-HERE.txt"
@@ -19,6 +20,8 @@ _SHOWN = (
     *(".interaction", ".out"),
     *(".in.statement", ".ans.statement", ".in.download", ".ans.download"),
 )
+_SAMPLE_SUFFIX = re.compile(r"\.(in|ans|out|interaction)(\.statement|\.download)?$")
+_NAMES_SHOWN = 10
 _REPLACED_BY = {".in": (".in.download",), ".ans": (".ans.download", ".out")}
 
 
@@ -29,7 +32,8 @@ def public_files(samples: Package, title: str, *, is_judged_by_them: bool) -> di
     public, _ = statement_files(samples)
     public |= {name: public_blob(files, name) for name in (*attachments, *_sample_files(samples))}
     needed = (name for name in samples.data_files if not name.endswith(".yaml"))
-    if not (is_judged_by_them and public.keys() >= set(needed)):
+    has_samples = samples.data.items or count_samples(samples)
+    if has_samples and not (is_judged_by_them and public.keys() >= set(needed)):
         public[NOT_JUDGED_FILE] = Blob.of(_NOTICE)
     flags = words(metadata.validator_flags)
     for case in samples.data.cases():
@@ -45,6 +49,25 @@ def public_files(samples: Package, title: str, *, is_judged_by_them: bool) -> di
         }
     )
     return public
+
+
+def count_samples(package: Package) -> int:
+    """Those of which entrants get anything."""
+    names = (name for name in _sample_files(package) if ".files/" not in name)
+    return len({_SAMPLE_SUFFIX.sub("", name) for name in names})
+
+
+def omissions(package: Package) -> Iterator[str]:
+    """Warnings of what an organiser may expect to be public."""
+    files = package.files
+    if not statements(files):
+        yield f"{files.path} has no statement, so the kit has none; add statement/problem.en.md"
+    elif left_out := statement_files(package)[1]:
+        more = f" and {len(left_out) - _NAMES_SHOWN} more" * (len(left_out) > _NAMES_SHOWN)
+        yield (
+            f"{files.path}: the kit leaves out {', '.join(left_out[:_NAMES_SHOWN])}{more}, which "
+            "no statement uses; move any that entrants need into attachments"
+        )
 
 
 def _sample_files(package: Package) -> Iterator[str]:

@@ -15,10 +15,11 @@ from judge.contest.package.metadata import Metadata
 from judge.contest.package.submissions import Submission, read_submissions
 from judge.contest.package.time_limit import (
     lacking_time_limits,
+    outdated_limits,
     with_recorded_time_limits,
     with_time_limits,
 )
-from judge.contest.seal import Seal
+from judge.contest.seal import Seal, has_sealed_puzzles, read_seal
 from judge.errors import InputError
 from judge.files.blob import checksums
 from judge.files.records import Record, read_record, write_record
@@ -100,6 +101,17 @@ def settle_time_limits(
             progress.note(f"the time limit{whose} is {shown} s, derived from its own submissions")
         limits[problem.id] = seconds or problem.settings.limits.cpu_seconds
     return with_time_limits(contest, limits)
+
+
+def limits_for_a_kit(contest: Contest, derived: Contest) -> tuple[Contest, list[str]]:
+    """The last kit's hold while its puzzles do, with a warning where `derived` has another."""
+    last = read_seal(contest)
+    if not (last and last.settings and has_sealed_puzzles(contest, last)):
+        return derived, []
+    seconds = {each.id: each.settings.limits.cpu_seconds for each in derived.problems}
+    promised = with_recorded_time_limits(contest, last.settings)
+    rest = {each.id: seconds[each.id] for each in lacking_time_limits(promised)}
+    return with_time_limits(promised, rest), list(outdated_limits(contest, last.settings, seconds))
 
 
 def _remembered(problem: Problem, submissions: Sequence[Submission]) -> float | None:
