@@ -2,10 +2,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench clean
+.PHONY: run serve test lint bench clean
 
 run: .venv/has-judge
 	$(BIN)/judge run entries/
+
+serve: .venv/has-judge .demo
+	@echo "Join with the code 'demo', or open the organiser's link."
+	cd .demo && ../$(BIN)/judge serve
+
+.demo: | .venv/has-judge
+	$(BIN)/judge init $@ --seed 1993 >/dev/null
+	cp -R entries/. $@/entries
+	echo 'serve: {join_code: demo, live: secret, cooldown_seconds: 5}' >>$@/puzzles/contest.yaml
 
 # The tests start the judge hundreds of times, so its bytecode must be cached.
 test: .venv/has-test
@@ -20,7 +29,7 @@ bench: .venv/has-bench
 	$(BIN)/python -m benchmarks
 
 clean:
-	rm -rf .venv .venv-lowest .judge
+	rm -rf .venv .venv-lowest .judge .demo
 
 .venv/has-judge: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "judge needs Python 3.11 or newer: make PYTHON=python3.11")'

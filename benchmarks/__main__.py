@@ -1,6 +1,17 @@
 """Every benchmark in turn. Nothing else should be running."""
 
-from benchmarks import cases, field, homework, overhead, packages, rounds, scale, solver, tie_break
+from benchmarks import (
+    cases,
+    field,
+    homework,
+    overhead,
+    packages,
+    rounds,
+    scale,
+    serve,
+    solver,
+    tie_break,
+)
 
 overhead.main()
 solver.main()
@@ -11,3 +22,4 @@ scale.main()
 cases.main()
 homework.main()
 packages.main()
+serve.main()

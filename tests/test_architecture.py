@@ -8,6 +8,7 @@ LAYERS = [
     *(
         "__main__",
         "cli",
+        "server",
         "publishing",
         "organising",
         "courses",

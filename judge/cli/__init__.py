@@ -17,7 +17,9 @@ from judge.files.printable import printable
 COMMANDS = {
     "init": "Make a new contest, with secret puzzles of its own.",
     "kit": "Write what entrants get: rules, samples and a fingerprint.",
-    "submit": "File an entry, test it, and print the reply to send.",
+    "serve": "Take entries on the web, and show live standings.",
+    "invite": "Make the links with which people sign in there.",
+    "submit": "File an entry or send it to a server, and print the verdict.",
     "run": "Judge a folder of entries and print the leaderboard.",
     "publish": "Write the standings as a site, JSON, CSV, Markdown and text.",
     "feedback": "Write a private report for each entry, logs included.",

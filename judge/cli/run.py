@@ -5,18 +5,25 @@ from pathlib import Path
 import click
 
 from judge.cli.shared.judging import (
-    json_option,
     judge_entries,
     sandbox_option,
     show,
     with_promised_limits,
 )
-from judge.cli.shared.options import open_contest, part_named, puzzles_option, results_option, warn
+from judge.cli.shared.options import (
+    json_option,
+    open_contest,
+    part_named,
+    puzzles_option,
+    results_option,
+    warn,
+)
 from judge.contest.seal import settings_against_seal
 from judge.courses.downloads import find_entrants
 from judge.entries.listing import named_among
 from judge.errors import Fault, InputError
 from judge.judging.contest import Options
+from judge.organising.committing import mend
 from judge.organising.receipts import lateness
 from judge.report.as_json import as_json
 from judge.report.terminal import leaderboard
@@ -84,6 +91,7 @@ def command(
     """
     part = part_named(sample=sample, provisional=provisional)
     contest = open_contest(puzzles, part=part or "secret")
+    mend(entries)
     found, skipped, hint = find_entrants(entries, contest.rules)
     if hint:
         warn(hint)

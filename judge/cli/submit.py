@@ -10,12 +10,19 @@ from judge.cli import EXIT_NOT_ACCEPTED
 from judge.cli.shared.judging import (
     exit_unless_accepted,
     has_samples,
-    json_option,
     sandbox_option,
     show,
     try_on_samples,
 )
-from judge.cli.shared.options import open_contest, problem_option, puzzles_option, warn
+from judge.cli.shared.options import (
+    entries_option,
+    json_option,
+    open_contest,
+    problem_option,
+    puzzles_option,
+    warn,
+    web_address,
+)
 from judge.organising import reply
 from judge.organising.admission import LateError, admit
 from judge.organising.received import read_moment
@@ -42,12 +49,11 @@ def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime
     help="When it came: ISO 8601, or a mail's Date. Local time if it has no zone.  [default: now]",
 )
 @click.option("--late", is_flag=True, help="Take it although it came after the deadline.")
+@entries_option
 @click.option(
-    "--entries",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="The folder of entries.  [default: entries, beside the puzzles]",
+    "--server", metavar="URL", callback=web_address, help="Send it there, with $JUDGE_TOKEN."
 )
+@click.option("--try", "is_trial", is_flag=True, help="With --server: do not make it count.")
 @problem_option
 @puzzles_option
 @sandbox_option
@@ -58,6 +64,8 @@ def command(
     received: datetime | None,
     late: bool,
     entries: Path | None,
+    server: str | None,
+    is_trial: bool,
     problem: str | None,
     puzzles: Path | None,
     sandbox: str,
@@ -66,8 +74,18 @@ def command(
     """File the entry at PATH, try it on the samples, and print a reply for its author.
 
     Of an entry's submissions the last one received counts, even if it is broken, and all are kept.
+    With --server it is filed there, and this waits for the verdict.
     Exits with 1 if it is refused as late, or is not accepted.
     """
+    if server:
+        if name or received or late or entries:
+            raise click.UsageError("the server decides the name and the time; give only --problem")
+        from judge.cli.shared.sending import send  # only this needs a web client
+
+        send(path, server, problem, is_trial=is_trial, wants_json=wants_json)
+        return
+    if is_trial:
+        raise click.UsageError("--try is for --server; here, use `judge validate`")
     contest = open_contest(puzzles, part="sample", needs_puzzles=False)
     title, now = contest.settings.title, datetime.now().astimezone()
     received = received or now.replace(microsecond=0)
@@ -95,14 +113,18 @@ def command(
         warn(f"the entry that it replaces was not one that had been submitted; it is now {each}")
     if not wants_json:
         show(reply.acknowledgement(filing, contest.settings))
+    keys = reply.receipt_keys(filing.found.name, filing.receipt, counts=filing.counts)
     if not has_samples(contest, filing.found):
         untried = "It was not tried, since the problem has no samples to judge."
-        click.echo(untried_json(reply.receipt_keys(filing)) if wants_json else untried)
+        click.echo(untried_json(keys) if wants_json else untried)
         return
     judged = try_on_samples(contest, filing.found, level=sandbox, hidden=[filing.entries.resolve()])
     [row] = judged.standings
     if wants_json:
-        click.echo(as_json(judged, submission=reply.receipt_keys(filing)))
+        click.echo(as_json(judged, submission=keys))
     else:
-        show([*system_test(row, judged), reply.conclusion(filing, judged, contest.settings, now)])
+        last = reply.conclusion(
+            judged, contest.settings, counts=filing.counts, has_rival=bool(filing.rival)
+        )
+        show([*system_test(row, judged), last])
     exit_unless_accepted(row.entry)

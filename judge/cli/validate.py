@@ -7,12 +7,11 @@ import click
 from judge.cli.shared.judging import (
     exit_unless_accepted,
     has_samples,
-    json_option,
     sandbox_option,
     show,
     try_on_samples,
 )
-from judge.cli.shared.options import open_contest, problem_option, puzzles_option
+from judge.cli.shared.options import json_option, open_contest, problem_option, puzzles_option
 from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE
 from judge.errors import Fault, InputError
 from judge.organising.admission import entry_at

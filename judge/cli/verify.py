@@ -7,8 +7,8 @@ from textwrap import fill
 
 import click
 
-from judge.cli.shared.judging import host_for, json_option, sandbox_option, show
-from judge.cli.shared.options import announce, puzzles_option, warn
+from judge.cli.shared.judging import host_for, sandbox_option, show
+from judge.cli.shared.options import announce, json_option, puzzles_option, warn
 from judge.contest.findings import Findings
 from judge.contest.load import Verified, verify_contest
 from judge.contest.model import Contest, Problem

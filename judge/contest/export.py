@@ -1,4 +1,4 @@
-"""A contest's files written afresh for others, with no comment or ruling."""
+"""A contest's files written afresh for others, with no comment, ruling or join code."""
 
 from typing import Any
 
@@ -19,6 +19,8 @@ from judge.languages.language import is_optional
 SUPPORT_FOLDER = "support"
 CHECKER_FOLDER = "checker"
 PACKAGE_FOLDER = "package"
+
+_ORGANISERS_KEYS = {"rulings", "private_sources", "serve"}
 
 
 def puzzle_files(contest: Contest, folder: str = "") -> dict[str, Blob]:
@@ -69,11 +71,10 @@ def settings_files(contest: Contest, *, with_support: bool = False) -> dict[str,
 
     Each of several problems states all that it inherited.
     """
-    shared = ("format", "title", *CONTEST_KEYS)
+    shared = {"format", "title", *CONTEST_KEYS} - _ORGANISERS_KEYS
     files = {
         SETTINGS_FILE: {k: v for k, v in plain_values(contest.settings).items() if k in shared}
     }
-    del files[SETTINGS_FILE]["rulings"], files[SETTINGS_FILE]["private_sources"]
     for problem in contest.problems:
         files.setdefault(problem.within(SETTINGS_FILE), {}).update(_own_keys(problem, with_support))
     # An entrant with an older judge can use the kit, or else is told to upgrade.

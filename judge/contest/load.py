@@ -34,7 +34,7 @@ from judge.games.base import Puzzle
 from judge.results import Part, Ruling, whole_if_possible
 
 # A folder that was a contest of its own has these, and as a problem it can do without them.
-_HARMLESS_IN_A_PROBLEM = ("practice", "tie_break", "timing", "private_sources")
+_HARMLESS_IN_A_PROBLEM = ("practice", "tie_break", "timing", "private_sources", "serve")
 
 
 class Verified(NamedTuple):

@@ -17,7 +17,7 @@ from judge.files.versioned import Format
 from judge.games.base import MAX_SCORE, GameSettings, Points
 from judge.games.registry import DEFAULT_GAME
 from judge.languages.changes import LanguageChange
-from judge.results import LatePenalty, Ruling, RulingKind, TieBreak, whole_if_possible
+from judge.results import LatePenalty, Part, Ruling, RulingKind, TieBreak, whole_if_possible
 from judge.sandbox.command import Limits
 
 _Seconds = Annotated[float, Meta(ge=0.001, le=86_400)]
@@ -33,7 +33,7 @@ _MOST_DAYS = 1000
 # These hold for a contest as a whole. A problem may have any other key for itself.
 CONTEST_KEYS = (
     *("practice", "deadline", "late", "tie_break", "timing"),
-    *("problems", "rulings", "private_sources"),
+    *("problems", "rulings", "private_sources", "serve"),
 )
 
 
@@ -78,6 +78,12 @@ class Late(msgspec.Struct, frozen=True, kw_only=True):
         """Without `max_days`, entries are taken until nothing is left of their score."""
         max_days = self.max_days or math.ceil(1 / Fraction(repr(self.per_day)))
         return LatePenalty(per_day=self.per_day, max_days=max_days)
+
+
+class Serve(msgspec.Struct, frozen=True, kw_only=True):
+    live: Part | None = None  # by default the provisional puzzles, or else the samples
+    cooldown_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 30.0
+    join_code: _Text | None = None
 
 
 class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
@@ -146,6 +152,7 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     support_files: tuple[_Text, ...] = ()
     rulings: tuple[StatedRuling, ...] = ()
     private_sources: bool = False
+    serve: Serve = Serve()
 
     def days_late(self, time: datetime) -> int:
         """Each day begun counts. A deadline lasts to the end of its second."""

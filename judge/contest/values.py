@@ -13,7 +13,7 @@ from judge.files.tree import digest_of
 from judge.results import SettingValues
 
 # These decide no verdict and no time, so they may change at any moment. Any new key counts.
-_FREE_KEYS = ("format", "title", "practice", "rulings", "private_sources", "task", "unit")
+_FREE_KEYS = ("format", "title", "practice", "rulings", "private_sources", "serve", "task", "unit")
 
 
 def plain_values(settings: Settings) -> dict[str, Any]:

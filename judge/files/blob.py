@@ -1,11 +1,13 @@
 """Test data that is named by its content, and stays on disk until it is needed."""
 
 import hashlib
+import io
 import os
+import pickle
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from judge.errors import Fault, InputError
 from judge.files.text import read_chunks
@@ -65,6 +67,19 @@ class Blob:
         if sha256.hexdigest() != self.sha256:
             remedy = "leave the puzzles alone meanwhile, and try again"
             raise InputError(Fault(self._source, None, "changed while it was in use", remedy))
+
+
+def pickled_for_this_machine(value: object) -> bytes:
+    """Its blobs stay where they are, for another process to read."""
+
+    class Pickler(pickle.Pickler):
+        def reducer_override(self, each: Any) -> Any:
+            if isinstance(each, Blob):
+                return Blob, (each.sha256, each.size, each._source)
+            return NotImplemented
+
+    Pickler(stream := io.BytesIO()).dump(value)
+    return stream.getvalue()
 
 
 def _measured(chunks: Iterator[bytes]) -> tuple[str, int]:

@@ -3,6 +3,7 @@
 import importlib.metadata
 import platform
 import re
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -10,6 +11,7 @@ import psutil
 from judge.results import Machine
 
 
+@cache
 def describe_machine() -> Machine:
     model = re.search(r"^model name\s*: (.*)", read_or_empty("/proc/cpuinfo"), re.MULTILINE)
     return Machine(

@@ -21,6 +21,11 @@ class LateError(JudgeError):
         super().__init__(f"It was received {moment(received)}, after {what} {moment(closes)}.")
 
 
+def refuse_if_closed(received: datetime, settings: Settings) -> None:
+    if settings.closes and settings.is_closed(received):
+        raise LateError(received, settings.closes, settings)
+
+
 def entry_at(path: Path, contest: Contest, problem: str | None = None) -> FoundEntry:
     """With several problems, it is the entry for `problem` or for the one that it is named after.
 
@@ -55,8 +60,8 @@ def admit(
 ) -> Filing:
     """Files it in `entries`, or else beside the puzzles. Raises LateError unless `take_late`."""
     settings = contest.settings
-    if settings.closes and settings.is_closed(received) and not take_late:
-        raise LateError(received, settings.closes, settings)
+    if not take_late:
+        refuse_if_closed(received, settings)
     found = entry_at(path, contest, problem)
     if name is None and found.name.casefold() == (found.problem or "").casefold():
         remedy = "say whose it is with --name"

@@ -15,6 +15,7 @@ from judge.contest.folder import DEFAULT_FOLDER, SAMPLE_FOLDER
 from judge.contest.model import Contest
 from judge.contest.package.public import NOT_JUDGED_FILE, count_samples
 from judge.contest.seal import (
+    Seal,
     changed_since_sealed,
     has_sealed_puzzles,
     new_salt,
@@ -46,18 +47,12 @@ def sample_counts(samples: Contest) -> dict[str, int]:
     }
 
 
-def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
-    if not (samples.puzzles or any(each.package for each in samples.problems)):
-        remedy = "add some, so that entrants can try their programs"
-        raise InputError(
-            Fault(contest.problems[0].folder / SAMPLE_FOLDER, None, "has no puzzles", remedy)
-        )
-    refuse_private(out, contest)
-    last = read_seal(contest)
-    seal = sealed(
-        contest, last.salt if last else new_salt(contest), settings_to_seal(contest, last)
-    )
+def next_seal(contest: Contest, last: Seal | None) -> Seal:
+    salt = last.salt if last else new_salt(contest)
+    return sealed(contest, salt, settings_to_seal(contest, last))
 
+
+def kit_files(contest: Contest, samples: Contest, fingerprint: str) -> dict[str, Content]:
     puzzles = {
         **settings_files(contest, with_support=True),
         **puzzle_files(samples, f"{SAMPLE_FOLDER}/"),
@@ -66,10 +61,22 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
         **public_package_files(samples),
     }
     files: dict[str, Content] = {f"{DEFAULT_FOLDER}/{name}": blob for name, blob in puzzles.items()}
-    files["fingerprint.txt"] = f"{seal.fingerprint}\n".encode()
+    files["fingerprint.txt"] = f"{fingerprint}\n".encode()
     marker = f"{PACKAGE_FOLDER}/{NOT_JUDGED_FILE}"
     not_judged = [each.id for each in samples.problems if each.within(marker) in puzzles]
-    files[RULES_FILE] = rules_text(contest, sample_counts(samples), seal.fingerprint, not_judged)
+    files[RULES_FILE] = rules_text(contest, sample_counts(samples), fingerprint, not_judged)
+    return files
+
+
+def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
+    if not (samples.puzzles or any(each.package for each in samples.problems)):
+        remedy = "add some, so that entrants can try their programs"
+        raise InputError(
+            Fault(contest.problems[0].folder / SAMPLE_FOLDER, None, "has no puzzles", remedy)
+        )
+    refuse_private(out, contest)
+    seal = next_seal(contest, last := read_seal(contest))
+    files = kit_files(contest, samples, seal.fingerprint)
 
     # No kit may exist whose salt is lost; and a new fingerprint counts only once a kit has it.
     if last is None and not contest.builtin:

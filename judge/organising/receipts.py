@@ -4,6 +4,7 @@ entries/.submissions/NAME/1/receipt.json
 entries/.submissions/NAME/1/sent/ladder.c    as it came
 """
 
+import os
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -75,4 +76,5 @@ def lateness(
 def filed_names(entries: Path) -> set[str]:
     """The entrants that have submissions."""
     archive = entries / ARCHIVE_FOLDER
-    return {each.name for each in archive.iterdir()} if archive.is_dir() else set()
+    names = os.listdir(archive) if archive.is_dir() else []
+    return {name for name in names if not name.startswith(".")}

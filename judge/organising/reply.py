@@ -1,12 +1,13 @@
 """What to send back to an entrant."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 
 from rich.console import RenderableType
 
 from judge.contest.settings import Settings
 from judge.organising.admission import LateError
+from judge.organising.receipts import Receipt
 from judge.organising.submissions import Filing
 from judge.report.terminal import Indented
 from judge.report.wording import counted, moment, passed, percent
@@ -14,20 +15,30 @@ from judge.results import Results
 from judge.scoring.scores import late_share
 
 
-def acknowledgement(filing: Filing, settings: Settings) -> Iterator[RenderableType]:
-    receipt, rival = filing.receipt, filing.rival
-    what = f"submission {receipt.number} of {filing.found.name}"
-    what += f", for {receipt.problem}" if receipt.problem else ""
-    yield Indented(f"{settings.title}: {what}", 0, "bold")
+def receipt_lines(
+    name: str, receipt: Receipt, settings: Settings, what: str = "submission"
+) -> Iterator[RenderableType]:
+    problem = f", for {receipt.problem}" if receipt.problem else ""
+    yield Indented(f"{settings.title}: {what} {receipt.number} of {name}{problem}", 0, "bold")
     yield f"Received {moment(receipt.received)}."
     yield f"SHA-256 {receipt.sha256}"
     if receipt.late and settings.late:
-        days = settings.days_late(receipt.received)
-        cost = percent(float(late_share(days, settings.late.penalty())))
-        late = f"It is {counted(days, 'day')} late, WHICH COSTS {cost} OF ITS SCORE."
-        yield Indented(late, 0, "bold yellow")
+        yield Indented(cost_of_lateness(receipt.received, settings), 0, "bold yellow")
     elif receipt.late:
         yield "It came after the deadline, and the organiser has taken it."
+
+
+def cost_of_lateness(received: datetime, settings: Settings) -> str:
+    """Empty if there is none."""
+    if not (settings.late and (days := settings.days_late(received))):
+        return ""
+    cost = percent(float(late_share(days, settings.late.penalty())))
+    return f"It is {counted(days, 'day')} late, WHICH COSTS {cost} OF ITS SCORE."
+
+
+def acknowledgement(filing: Filing, settings: Settings) -> Iterator[RenderableType]:
+    receipt, rival = filing.receipt, filing.rival
+    yield from receipt_lines(filing.found.name, receipt, settings)
     if rival and filing.counts:
         yield f"It replaces submission {rival.number}{' for that problem' * bool(receipt.problem)}."
     elif rival:
@@ -39,18 +50,17 @@ def acknowledgement(filing: Filing, settings: Settings) -> Iterator[RenderableTy
 
 
 def conclusion(
-    filing: Filing, results: Results, settings: Settings, now: datetime
+    results: Results | None, settings: Settings, *, counts: bool, has_rival: bool
 ) -> RenderableType:
-    if not filing.counts:
+    if not counts:
         return "The later submission still counts."
-    [row] = results.standings
-    if not row.entry.has_failed:
+    if results is None or not (row := results.standings[0]).entry.has_failed:
         return "This is the submission that counts."
-    earlier = ", NOT ANY EARLIER ONE" if filing.rival else ""
+    earlier = ", NOT ANY EARLIER ONE" if has_rival else ""
     is_partly_right = results.method.has_partial_credit and passed(row.entry) > 0
     what = "SUBMISSION FAILS SOME SAMPLES, BUT" if is_partly_right else "BROKEN SUBMISSION"
     warning = f"THIS {what} IS THE ONE THAT COUNTS{earlier}."
-    if not settings.days_late(now):
+    if not settings.days_late(datetime.now(UTC)):
         deadline = settings.deadline
         warning += f" Send a mended one{f' by {moment(deadline)}' if deadline else ''}."
     return Indented(warning, 0, "bold red")
@@ -61,15 +71,14 @@ def refusal(title: str, late: LateError) -> Iterator[RenderableType]:
     yield Indented(f"{late} Any earlier submission still counts.", 0)
 
 
-def receipt_keys(filing: Filing) -> dict[str, object]:
+def receipt_keys(name: str, receipt: Receipt, *, counts: bool) -> dict[str, object]:
     """For `judge submit --json`. Programs rely on every key."""
-    receipt = filing.receipt
     return {
-        "name": filing.found.name,
-        "problem": filing.found.problem,
+        "name": name,
+        "problem": receipt.problem or None,
         "number": receipt.number,
         "received": receipt.received.isoformat(),
         "late": receipt.late,
         "sha256": receipt.sha256,
-        "counts": filing.counts,
+        "counts": counts,
     }

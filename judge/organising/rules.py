@@ -31,25 +31,36 @@ def rules_text(
     not_judged: Collection[str],
 ) -> bytes:
     """`not_judged` has the problems whose samples `judge validate` cannot judge in the kit."""
-    settings, method = contest.settings, contest.method(sequential=True)
-    if not settings.timing.rounds:
-        method = replace(method, tie_break="none")
     return filled(
         "rules.md",
-        contest=contest,
-        settings=settings,
-        practice=settings.practice or contest.builtin,
-        method=method,
-        terms=_by_terms(contest),
-        limits=_LIMITS,
-        commands=_commands,
+        **_values(contest),
+        practice=contest.settings.practice or contest.builtin,
         sample_counts=sample_counts,
         not_judged=not_judged,
         fingerprint=fingerprint,
-        wording=wording,
-        scoring_words=scoring_words,
-        escaped=escaped,
     )
+
+
+def terms_text(contest: Contest) -> str:
+    """The part of the rules that is about scoring, sending, limits and languages."""
+    return filled("terms.md", **_values(contest)).decode()
+
+
+def _values(contest: Contest) -> dict[str, object]:
+    method = contest.method(sequential=True)
+    if not contest.settings.timing.rounds:
+        method = replace(method, tie_break="none")
+    return {
+        "contest": contest,
+        "settings": contest.settings,
+        "method": method,
+        "terms": _by_terms(contest),
+        "limits": _LIMITS,
+        "commands": _commands,
+        "wording": wording,
+        "scoring_words": scoring_words,
+        "escaped": escaped,
+    }
 
 
 def _by_terms(contest: Contest) -> list[list[Problem]]:

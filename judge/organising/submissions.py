@@ -1,31 +1,27 @@
 """Filing submissions. All are kept, and what counts is copied into the folder of entries."""
 
 import os
-import shutil
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 from msgspec import UNSET, structs
 
 from judge.contest.model import Contest, Problem
-from judge.entries.listing import FoundEntry, find_entries, found_at
+from judge.entries.listing import FoundEntry, find_entries, found_at, shown_name
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.sent import read_sent, sha256_of, top_name, under_name
 from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError
-from judge.files.interrupts import uninterrupted
 from judge.files.output import locked
 from judge.files.printable import printable
-from judge.files.records import write_record
 from judge.files.tree import Tree
+from judge.organising.committing import Change, commit, finish_interrupted
 from judge.organising.placing import put_together
 from judge.organising.receipts import (
     ARCHIVE_FOLDER,
-    RECEIPT_FILE,
     SENT_FOLDER,
     Receipt,
     counting,
@@ -34,7 +30,6 @@ from judge.organising.receipts import (
 
 DEFAULT_ENTRIES = Path("entries")
 
-_STAGING = ".staging"
 _MAX_NAME_BYTES = 100
 
 
@@ -71,7 +66,9 @@ def file_submission(
     """Only an explicit `name` may be that of an entry already there."""
     path, rules = found.path, contest.rules
     chosen = unicodedata.normalize("NFC", found.name if name is None else name)
-    _check_name(chosen, path, rules)
+    if not can_name_an_entry(chosen, rules):
+        remedy = "give a short, plain name with --name"
+        raise InputError(Fault(path, None, f"'{chosen[:40]}' cannot name an entry", remedy))
     sent = read_sent(path, rules.policy)
     if not entries.is_dir():
         remedy = "make it, or give the folder of entries with --entries"
@@ -83,7 +80,8 @@ def file_submission(
     archive = entries / ARCHIVE_FOLDER
     archive.mkdir(0o700, exist_ok=True)
     with locked(archive):
-        present = _present(entries, chosen, rules)
+        finish_interrupted(entries)
+        present = entries_named(entries, chosen, rules)
         _check_namesakes(chosen, present, archive, path, replacing=name is not None)
         home = archive / chosen
         earlier = read_receipts(home)
@@ -122,25 +120,14 @@ def file_submission(
 def _write(
     filing: Filing, sent: Tree, placed: Tree, replaced: Iterable[Path], strangers: Iterable[Path]
 ) -> Filing:
-    archive, top = filing.entries / ARCHIVE_FOLDER, top_name(placed)
-    home, staging = archive / filing.found.name, archive / _STAGING
-    shutil.rmtree(staging, ignore_errors=True)  # of a judge that was killed
-    (staging / "record").mkdir(parents=True)
-    try:
-        sent.write(staging / "record" / SENT_FOLDER)
-        write_record(staging / "record" / RECEIPT_FILE, filing.receipt)
-        placed.write(staging / "entry")
-        with uninterrupted():
-            home.mkdir(exist_ok=True)
-            (staging / "record").rename(home / str(filing.receipt.number))
-            if not filing.counts:
-                return filing
-            set_aside = tuple(_set_aside(each, home) for each in strangers)
-            for each in replaced:
-                each.rename(staging / f"old-{each.name}")
-            (staging / "entry" / top).rename(filing.entries / top)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+    change = Change(
+        name=filing.found.name,
+        replaced=tuple(each.name for each in replaced),
+        strangers=tuple(each.name for each in strangers),
+    )
+    set_aside = commit(
+        filing.entries, change, filing.receipt, sent, placed if filing.counts else None
+    )
     return replace(filing, set_aside=set_aside)
 
 
@@ -149,23 +136,24 @@ def _as_sent(home: Path, receipt: Receipt, contest: Contest) -> tuple[Problem, T
     return contest.problem(str(receipt.problem)), read_sent(path, contest.rules.policy)
 
 
-def _check_name(name: str, path: Path, rules: EntryRules) -> None:
-    if (
-        not 0 < len(name.encode(errors="replace")) <= _MAX_NAME_BYTES
-        or not name.isprintable()
-        or name != name.strip()
-        or "/" in name
-        or any(is_clutter(each) for each in (name, f"{name}.c"))
-        or rules.policy.entry_name(name) != name
-    ):
-        remedy = "give a short, plain name with --name"
-        raise InputError(Fault(path, None, f"'{name[:40]}' cannot name an entry", remedy))
+def can_name_an_entry(name: str, rules: EntryRules) -> bool:
+    return (
+        0 < len(name.encode(errors="replace")) <= _MAX_NAME_BYTES
+        and name.isprintable()
+        and name == name.strip()
+        and "/" not in name
+        and not any(is_clutter(each) for each in (name, f"{name}.c"))
+        and rules.policy.entry_name(name) == name
+    )
 
 
-def _present(entries: Path, name: str, rules: EntryRules) -> list[FoundEntry]:
+def entries_named(entries: Path, name: str, rules: EntryRules) -> list[FoundEntry]:
     """What answers to that name, whatever its suffix. Case is folded, as some disks do."""
-    found = (found_at(each.path, rules) for each in find_entries(entries, rules)[0])
-    return [each for each in found if each.name.casefold() == name.casefold()]
+    wanted = name.casefold()
+    names = [] if rules.policy.name_pattern else os.listdir(entries)
+    others = {each for each in names if not shown_name(each).casefold().startswith(wanted)}
+    found = (found_at(each.path, rules) for each in find_entries(entries, rules, but=others)[0])
+    return [each for each in found if each.name.casefold() == wanted]
 
 
 def _check_namesakes(
@@ -176,7 +164,7 @@ def _check_namesakes(
         remedy = "rename those among the entries, or give this one a name of its own"
         raise InputError(Fault(path, None, printable(problem), remedy))
     names = {each.name for each in present}
-    names |= {each.name for each in archive.iterdir() if each.name.casefold() == name.casefold()}
+    names |= {each for each in os.listdir(archive) if each.casefold() == name.casefold()}
     if clashes := sorted(names - {name} if replacing else names):
         problem = f"there is already an entry '{clashes[0]}'"
         remedy = f"replace it with --name '{clashes[0]}', or give this one a name of its own"
@@ -191,9 +179,3 @@ def _was_sent(path: Path, receipts: Iterable[Receipt], policy: EntryPolicy) -> b
         }
     except InputError:
         return False
-
-
-def _set_aside(path: Path, home: Path) -> Path:
-    folder = next(p for n in count(1) if not os.path.lexists(p := home / f"set-aside-{n}"))
-    folder.mkdir()
-    return path.rename(folder / path.name)

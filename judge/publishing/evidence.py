@@ -148,7 +148,7 @@ def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
         results=results,
         settings=contest.settings,
         limits={problem.id: problem.settings.limits for problem in contest.in_play},
-        tasks={each.id: _task(each, evidence) for each in contest.in_play},
+        tasks={each.id: task_of(each, evidence.statements) for each in contest.in_play},
         sources={each.name: each.source for each in evidence.entries if each.source},
         judge=evidence.judge,
         revealed=evidence.salt is not None,
@@ -161,9 +161,9 @@ def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
     )
 
 
-def _task(problem: Problem, evidence: Evidence) -> Task:
+def task_of(problem: Problem, statements: Mapping[str, Task]) -> Task:
     if problem.package:
-        return evidence.statements.get(problem.id, Task())
+        return statements.get(problem.id, Task())
     return Task(markdown=problem.game.task())
 
 

@@ -39,6 +39,7 @@ from judge.publishing.evidence import (
 )
 from judge.publishing.formats import rendered
 from judge.publishing.receipted import Sources
+from judge.publishing.revealed import forget_reveal, note_reveal
 from judge.publishing.ruling_leaks import leaks_in_rulings
 from judge.publishing.secrecy import Disclosure, for_visitors
 from judge.publishing.statements import published_statements
@@ -108,10 +109,14 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
             )
         linked = {**pdfs, **_answers(judged, evidence)}
         bundle = _bundle(contest, evidence, sealed, sources) if request.reveal else {}
+        if request.force or not request.reveal:
+            forget_reveal(judged.folder, out)
         _write_site(out, {**linked, **bundle, **rendered(board)}, with_archive=request.reveal)
     if not request.force:  # a rehearsal must not show up as movement
         past = PastRanks(finished=evidence.finished, ranks=ranks, anonymous=evidence.anonymous)
         judged.store.history.note_published(judged.run, past)
+        if request.reveal:
+            note_reveal(judged.folder, out)
 
     warnings = [f"{fault.path}: {fault.problem}" for fault in objections]
     if is_final and not evidence.early and contest.settings.is_before_closing(evidence.finished):

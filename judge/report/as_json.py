@@ -18,6 +18,10 @@ FORMAT = 1
 
 
 def as_json(results: Results, **more: object) -> str:
+    return json.dumps(private_document(results, **more), indent=2)
+
+
+def private_document(results: Results, **more: object) -> dict[str, Any]:
     """For the organiser and for an entry's own author: it has the logs."""
     document: dict[str, Any] = _document(results) | more
     _add_scoring(document, results)
@@ -39,7 +43,7 @@ def as_json(results: Results, **more: object) -> str:
             run |= {"memory_kb": outcome.memory_kb, "stderr": outcome.stderr}
             if outcome.note and not results.sample:  # `validate` prints this for an entrant
                 run["judge_message"] = outcome.note
-    return json.dumps(document, indent=2)
+    return document
 
 
 def refusal_json(reason: str) -> str:

@@ -38,7 +38,7 @@ class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     executable: tuple[str, ...] = ()  # those of them that are
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Board:
     results: Results  # holds nothing that is to stay private
     settings: Settings

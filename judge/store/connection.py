@@ -25,12 +25,12 @@ _NETWORK_FILE_SYSTEMS = (
 class Connection:
     """Safe to share between threads."""
 
-    def __init__(self, path: Path | None) -> None:
-        """With no path, a temporary database."""
+    def __init__(self, path: Path | None, *, is_shared: bool = False) -> None:
+        """With no path, a temporary database. One that `is_shared` has several connections."""
         self.path = path or Path("the temporary store")
         self._lock = threading.RLock()
         with self._explained():
-            self._sqlite = _connect(path)
+            self._sqlite = _connect(path, is_shared)
         self._file = path.stat() if path else None
 
     @contextlib.contextmanager
@@ -38,6 +38,17 @@ class Connection:
         with self._lock, self._explained(), self._sqlite:
             yield self._sqlite
             self._check_still_there()
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """Keeps other writers out from its start. One that is begun inside it is a part of it."""
+        with self._lock:
+            if self._sqlite.in_transaction:
+                yield self._sqlite
+                return
+            with self.transaction() as sqlite:
+                sqlite.execute("BEGIN IMMEDIATE")
+                yield sqlite
 
     def decode(self, data: bytes, kind: type[_T]) -> _T:
         try:
@@ -82,11 +93,15 @@ class Connection:
             raise HostError(f"{self.path}: {error}", remedy) from error
 
 
-def _connect(path: Path | None) -> sqlite3.Connection:
+def is_on_a_network(path: Path) -> bool:
+    return file_system_of(path).startswith(_NETWORK_FILE_SYSTEMS)
+
+
+def _connect(path: Path | None, is_shared: bool) -> sqlite3.Connection:
     """SQLite shares the index of its write-ahead log through a mapped file, which a network file
     system may lack or get wrong. With the exclusive locking mode it keeps the index in memory.
     Nothing else can read the store meanwhile, so that mode is used only where it is needed."""
-    sqlite = sqlite3.connect(path or "", check_same_thread=False)
-    if path and file_system_of(path).startswith(_NETWORK_FILE_SYSTEMS):
+    sqlite = sqlite3.connect(path or "", check_same_thread=False, timeout=30 if is_shared else 5)
+    if path and is_on_a_network(path) and not is_shared:
         sqlite.execute("PRAGMA locking_mode = EXCLUSIVE")
     return sqlite

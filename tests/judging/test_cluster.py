@@ -23,6 +23,7 @@ from judge.judging.timing.cores import physical_cores, timing_cores
 from tests.harness import LONGER, ROOT, SHORTEST, Shell, c_entry, running, verdicts, write
 from tests.in_process import typed
 from tests.problems import ENTRANTS, PUZZLES, STANDINGS, standings
+from tests.server.serving import Server, arena_at
 
 DASK = (sys.executable, "-m", "dask")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -244,3 +245,15 @@ def test_workers_judge_several_problems_and_get_the_data_with_each_job(tmp_path,
     results = shell.run("--rounds", "1", "--timing-cores", "1", "--cluster", cluster.address(1))
     assert (standings(results), machines(results)) == (STANDINGS, {1})
     assert shell.run()["work"]["checks"] >= 6  # so the verdicts were the worker's
+
+
+def test_the_server_has_its_entries_judged_on_the_cluster(tmp_path, host, cluster):
+    cluster.add_worker()
+    address = cluster.address(1)
+    with Server(arena_at(tmp_path), "--cluster", address) as server:
+        right, wrong = server.invite("right", "wrong")
+        assert verdicts(right.judged({"a.c": c_entry()})["entry"]) == ["AC"]
+        assert verdicts(wrong.judged({"a.sh": LONGER})["entry"]) == ["WA"]
+        with distributed.Client(address, set_as_default=False) as client:
+            tasks = client.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.task_prefixes])
+    assert {"judge_build", "judge_run"} <= set(tasks)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,12 +16,14 @@ from judge.contest.package.time_limit import lacking_time_limits
 from judge.contest.seal import Seal, read_seal
 from judge.entries.listing import FoundEntry, SkippedFile
 from judge.judging.contest import Options, judge_contest
+from judge.organising.privacy import secret_folders
 from judge.report.progress_bar import progress_bar
 from judge.report.terminal import console
 from judge.results import EntryReport, Results
 from judge.sandbox.base import Level
 from judge.sandbox.host import Host, open_host
 from judge.store.database import open_store
+from judge.store.right_of_way import right_of_way
 
 sandbox_option = click.option(
     "--sandbox",
@@ -30,7 +32,6 @@ sandbox_option = click.option(
     show_default=True,
     help="How entries are isolated. `auto` never picks `none`.",
 )
-json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON for programs.")
 
 
 def judge_entries(
@@ -43,11 +44,12 @@ def judge_entries(
     options: Options,
     hidden: Sequence[Path] = (),
 ) -> Results:
-    hidden = [*hidden, *_secret_folders(contest, found), *([results] if results else [])]
+    hidden = [*hidden, *secret_folders(contest, found), *([results] if results else [])]
     with (
         open_store(results) as store,
         open_host(level, hidden=hidden) as host,
         progress_bar() as progress,
+        right_of_way(results, progress.note) if results else nullcontext(),
     ):
         for cause in host.passed_over:
             progress.note(f"{cause}, so the sandbox is `{host.level}`")
@@ -74,7 +76,7 @@ def with_promised_limits(contest: Contest, level: str) -> Contest:
 
 
 def host_for(contest: Contest, level: str) -> AbstractContextManager[Host]:
-    return open_host(level, hidden=_secret_folders(contest, []))
+    return open_host(level, hidden=secret_folders(contest))
 
 
 def has_samples(contest: Contest, found: FoundEntry) -> bool:
@@ -106,12 +108,3 @@ def show(parts: Iterable[RenderableType]) -> None:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     console().print(Group(*parts))
-
-
-def _secret_folders(contest: Contest, found: Sequence[FoundEntry]) -> set[Path]:
-    """What must stay out of sight even if it lies inside /usr or a toolchain."""
-    puzzles = contest.folder.resolve()
-    # The folder around the puzzles may hold backups, or their history. But /usr/local is no such.
-    around = {puzzles.parent} if len(puzzles.parent.parts) > 3 and not contest.builtin else set()
-    problems = (each.folder.resolve() for each in contest.problems)
-    return {puzzles, *problems, *around, *(each.path.resolve().parent for each in found)}

@@ -1,5 +1,6 @@
 """What the commands that read a contest have in common."""
 
+import re
 from pathlib import Path
 
 import click
@@ -23,9 +24,25 @@ results_option = click.option(
     metavar="DIR",
     help="Where builds, verdicts and times are kept.",
 )
+json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON for programs.")
+entries_option = click.option(
+    "--entries",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The folder of entries.  [default: entries, beside the puzzles]",
+)
 problem_option = click.option(
     "--problem", metavar="ID", help="Of several problems, the one that this is the entry for."
 )
+
+
+def web_address(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    """With a slash at its end."""
+    if text is not None and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w.~%/-]*)?", text):
+        raise click.BadParameter(
+            "give the server's address alone, as in https://example.org/winter/"
+        )
+    return text and f"{text.rstrip('/')}/"
 
 
 def open_contest(puzzles: Path | None, *, part: Part, needs_puzzles: bool = True) -> Contest:

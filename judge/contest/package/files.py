@@ -214,6 +214,9 @@ class _Zip(PackageFiles):
             if not is_wrapped or tops.issuperset(parts[:1]):
                 self._add(parts[is_wrapped:], member)
 
+    def __reduce__(self) -> tuple[type["_Zip"], tuple[Path]]:
+        return _Zip, (self.path,)
+
     def _parts(self, name: str) -> list[str]:
         parts = path_parts(name)
         if ".." in parts or name.startswith(("/", "\\")) or len(parts) > 4 * MAX_DEPTH:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -10,10 +11,18 @@ from judge.judging.checking.joint_builds import share_of
 from judge.judging.checking.stops import Stops
 from judge.judging.progress import Progress
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
+from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import TIMEOUTS
-from judge.judging.workers.worker import Worker
 from judge.results import Outcome
 from judge.store.cache import Build
+
+
+class SerialWorker(Protocol):
+    state: WorkerState
+
+    def build(self, job: BuildJob) -> Build: ...
+
+    def run(self, job: RunJob) -> RunResult: ...
 
 
 class CheckingPass:
@@ -22,7 +31,7 @@ class CheckingPass:
     The jobs of the builds whose keys are in `redo` are done anew, whatever the store has.
     """
 
-    def __init__(self, serial_worker: Worker, progress: Progress) -> None:
+    def __init__(self, serial_worker: SerialWorker, progress: Progress) -> None:
         self._serial_worker = serial_worker
         self._cache = serial_worker.state.cache
         self._progress = progress

@@ -90,7 +90,7 @@ class ClusterExecutor:
     def _survey(self, recipe: Recipe) -> dict[str, Digest]:
         kind = digest_of(recipe.languages, recipe.own_build)
         if kind not in self._surveys:
-            tools = self._surveys[kind] = {}
+            tools = {}
             general = replace(recipe, sources=(), main=None, own_run=())
             question = partial(remote.tools_for, self._token, general)
             replies = self._cluster.ask_each(dict.fromkeys(self._cluster.threads, question))
@@ -100,6 +100,7 @@ class ClusterExecutor:
                 elif worker in self._cluster.threads:
                     title = recipe.language.title
                     self._progress.note(f"worker {worker} gets no {title}: {reply.failure}")
+            self._surveys[kind] = tools  # only now, since the server's threads share it
         return self._surveys[kind]
 
     def _chunks(self, jobs: Iterable[RunJob]) -> Iterator[list[RunJob]]:

@@ -5,7 +5,7 @@ from functools import partial
 from importlib.resources import files
 from itertools import groupby
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from judge.report import scoring_words, wording
 from judge.report.board import Board
@@ -16,34 +16,40 @@ from judge.report.site.marks import Marks
 from judge.report.site.prose import as_html
 from judge.results import Line, Outcome, ProblemInfo, Results, Standing
 
-_ASSETS = ("site.css", "site.js")
+ASSETS = ("site.css", "site.js")
 _PAGES = ("task.html", "puzzles.html", "times.html", "judging.html", "index.html")
 
 
 def site_files(board: Board) -> dict[str, str]:
     """index.html comes last, so that it appears only after all that it links to."""
-    environment, rows = _environment(board), board.results.standings
-    texts = {name: files(__package__).joinpath(name).read_text("utf-8") for name in _ASSETS}
-    entry_page = environment.get_template("entry.html.j2")
+    templates, rows = environment(), board.results.standings
+    shared = values_for(board.results) | {
+        "board": board,
+        "tasks": board.tasks,
+        "linked": True,
+        "open_puzzles": board.revealed or board.results.sample,
+    }
+    texts = {name: asset(name) for name in ASSETS}
+    entry_page = templates.get_template("entry.html.j2")
     for place, (before, row, after) in enumerate(
         zip((None, *rows), rows, (*rows[1:], None), strict=False)
     ):
-        page = entry_page.render(
-            root="../", page="", place=place, row=row, before=before, after=after
+        texts[names.entry_path(row.entry.name)] = entry_page.render(
+            shared, root="../", page="", place=place, row=row, before=before, after=after
         )
-        texts[names.entry_path(row.entry.name)] = page
     for name in _PAGES:
-        texts[name] = environment.get_template(f"{name}.j2").render(root="", page=name)
+        texts[name] = templates.get_template(f"{name}.j2").render(shared, root="", page=name)
     return texts
 
 
-def _environment(board: Board) -> Environment:
-    results = board.results
-    scored, is_partial = wording.has_scores(results), results.method.has_partial_credit
-    figures, marks = Figures(results), Marks(results)
-    has_pars = any(puzzle.par is not None for puzzle in results.puzzles)
-    environment = Environment(
-        loader=PackageLoader("judge.report.site"),
+def asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
+
+
+def environment(*packages: str) -> Environment:
+    """With the site's templates, and those of these packages."""
+    made = Environment(
+        loader=ChoiceLoader([PackageLoader(each) for each in (*packages, __package__)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -51,34 +57,46 @@ def _environment(board: Board) -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.globals.update(
-        board=board,
-        results=results,
+    made.globals.update(
         wording=wording,
         scoring_words=scoring_words,
         names=names,
-        field=wording.field(results),
-        scored=scored,
-        figures=figures,
-        marks=marks,
         points=points,
-        partial=is_partial,
-        several=results.method.has_several_problems,
-        relative=has_relative(results),
-        any_par=scored and has_pars and not is_partial,
-        infos={info.id: info for info in results.problems},
-        open_puzzles=board.revealed or results.sample,
-        tallies=list(marks.tallies()),
-        timed=plot.timed(results.standings),
-        axis=plot.logarithmic_axis(results.standings),
-        close_ups=plot.close_ups(results.standings, results.method.margin),
-        head_to_heads=partial(head_to_heads, results, figures),
-        failure_anchors=partial(_failure_anchors, results),
         as_html=as_html,
         labelled=_labelled,
         pieces=_pieces,
     )
-    return environment
+    return made
+
+
+def values_for(results: Results) -> dict[str, object]:
+    """What the templates need of any results.
+
+    They also need to know if pages are `linked` to those of entries, and if `open_puzzles`.
+    """
+    scored, is_partial = wording.has_scores(results), results.method.has_partial_credit
+    figures, marks = Figures(results), Marks(results)
+    has_pars = any(puzzle.par is not None for puzzle in results.puzzles)
+    return {
+        "results": results,
+        "field": wording.field(results),
+        "scored": scored,
+        "figures": figures,
+        "marks": marks,
+        "partial": is_partial,
+        "several": results.method.has_several_problems,
+        "relative": has_relative(results),
+        "among_rivals": True,
+        "any_par": scored and has_pars and not is_partial,
+        "infos": {info.id: info for info in results.problems},
+        "problems": results.problems,
+        "tallies": list(marks.tallies()),
+        "timed": plot.timed(results.standings),
+        "axis": plot.logarithmic_axis(results.standings),
+        "close_ups": plot.close_ups(results.standings, results.method.margin),
+        "head_to_heads": partial(head_to_heads, results, figures),
+        "failure_anchors": partial(_failure_anchors, results),
+    }
 
 
 def _failure_anchors(results: Results, row: Standing) -> dict[str, str]:

@@ -9,10 +9,13 @@ class _Renderer(MarkdownIt):
         return url.startswith(("https://", "http://"))
 
 
-def as_html(markdown: str) -> Markup:
+def as_html(markdown: str, levels_above: int = 2) -> Markup:
+    """Its headings come beneath so many levels of the page's own."""
     renderer = _Renderer("commonmark", {"html": False}).enable("table").disable("image")
     tokens = renderer.parse(markdown)
     for token in tokens:
-        if token.type.startswith("heading"):  # beneath the page's own two levels
-            token.tag = f"h{min(6, int(token.tag[1]) + 2)}"
+        if token.type.startswith("heading"):
+            token.tag = f"h{min(6, int(token.tag[1]) + levels_above)}"
+        if style := token.attrs.pop("style", None):  # a strict policy allows none inline
+            token.attrs["class"] = str(style).replace("text-align:", "to-")
     return Markup(renderer.renderer.render(tokens, renderer.options, {}))

@@ -1,0 +1,64 @@
+"""`judge invite`: accounts for `judge serve`, each with its link."""
+
+import json
+from pathlib import Path
+
+import click
+
+from judge.cli.shared.options import (
+    entries_option,
+    json_option,
+    puzzles_option,
+    results_option,
+    warn,
+    web_address,
+)
+from judge.contest.load import load_contest
+from judge.errors import InvalidValueError
+from judge.organising.submissions import usual_entries
+from judge.server.invitations import DEFAULT_URL, invite, link_for
+from judge.server.records.database import open_database
+from judge.server.records.records import Records
+
+
+@click.command("invite")
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.option("--organiser", is_flag=True, help="Let them see and do all that you can.")
+@click.option(
+    "--url",
+    metavar="URL",
+    callback=web_address,
+    help="The server's, for the links.  [default: the one that it last had]",
+)
+@puzzles_option
+@entries_option
+@results_option
+@json_option
+def command(
+    names: tuple[str, ...],
+    organiser: bool,
+    url: str | None,
+    puzzles: Path | None,
+    entries: Path | None,
+    results: Path,
+    wants_json: bool,
+) -> None:
+    """Print a link for each NAME, which signs them in to `judge serve`. Send each their own.
+
+    A name that has an account gets one more link. The server need not be running.
+    """
+    contest = load_contest(puzzles, part="secret")
+    with open_database(results) as database:
+        records = Records(database, entries or usual_entries(contest))
+        try:
+            invited = invite(records, names, contest.rules, is_organiser=organiser)
+        except InvalidValueError as error:
+            raise click.UsageError(f"nobody was invited: {error}") from None
+        url = url or database.note("url") or DEFAULT_URL
+    for each in (each for each in invited if each.was_known):
+        warn(f"'{each.name}' had an account, whose earlier links still hold until you revoke it")
+    rows = [{"name": e.name, "token": e.token, "link": link_for(url, e.token)} for e in invited]
+    if wants_json:
+        click.echo(json.dumps({"format": 1, "invited": rows}, indent=2))
+    else:
+        click.echo("\n".join(f"{row['name']}\t{row['link']}" for row in rows))

@@ -1,0 +1,1 @@
+"""`judge serve`: accounts, the queue, the pages and the API."""

@@ -1,0 +1,110 @@
+"""Sending an entry to a server, and waiting for its verdict."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx
+import msgspec
+
+from judge.entries.members import member_of
+from judge.entries.policy import EntryPolicy, rules_for
+from judge.entries.sent import read_sent
+from judge.entries.sift import sifted
+from judge.errors import Fault, HostError, InputError, JudgeError
+from judge.files.printable import printable
+from judge.server.protocol import EXECUTABLE
+
+_T = TypeVar("_T")
+_TIMEOUT_SECONDS = 120
+_MOST_PAUSE_SECONDS = 2
+_PATIENCE_SECONDS = 120  # with a server that has stopped answering
+
+
+class ClosedError(JudgeError):
+    """The server takes no more entries."""
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    state: str
+    submission: dict[str, Any]
+    results: dict[str, Any]
+    passed: bool | None
+    reply: str
+
+
+class _Accepted(msgspec.Struct, frozen=True):
+    id: str
+
+
+class _Refusal(msgspec.Struct, frozen=True):
+    error: str
+
+
+class Client:
+    def __init__(self, url: str, token: str) -> None:
+        self._url = printable(url)
+        headers = {"Authorization": f"Bearer {token}"}
+        self._http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT_SECONDS)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def send(self, path: Path, problem: str | None, *, is_trial: bool) -> str:
+        """Returns the submission's id. It is never sent twice."""
+        fields = ({"problem": problem} if problem else {}) | ({"trial": "yes"} if is_trial else {})
+        try:
+            reply = self._http.post("api/submissions", data=fields, files=_parts(path))
+        except httpx.HTTPError as error:
+            remedy = "check the address, and see on your page whether it arrived"
+            raise HostError(f"{self._url} does not answer ({error})", remedy) from None
+        return self._decoded(reply, _Accepted).id
+
+    def verdict(self, id_: str, tell: Callable[[str], None]) -> Verdict:
+        """`tell` gets each new state."""
+        state, pause, last_heard = "", 0.05, time.monotonic()
+        while True:
+            try:
+                reply = self._http.get(f"api/submissions/{id_}")
+            except httpx.HTTPError:
+                reply = None
+            if reply is not None and not reply.is_server_error:
+                verdict, last_heard = self._decoded(reply, Verdict), time.monotonic()
+                if verdict.state == "done":
+                    return verdict
+                if state != (state := verdict.state):
+                    tell(state)
+            elif time.monotonic() - last_heard > _PATIENCE_SECONDS:
+                problem = f"{self._url} has your entry, but has stopped answering"
+                raise HostError(problem, "see the verdict on your page later")
+            time.sleep(pause := min(1.2 * pause, _MOST_PAUSE_SECONDS))
+
+    def _decoded(self, reply: httpx.Response, kind: type[_T]) -> _T:
+        try:
+            if reply.is_success:
+                return msgspec.json.decode(reply.content, type=kind)
+            reason = printable(msgspec.json.decode(reply.content, type=_Refusal).error)
+        except ValueError:
+            problem = f"answers with status {reply.status_code}, and not as a judge does"
+            raise InputError(Fault(self._url, None, problem, "check the address")) from None
+        if reply.status_code == httpx.codes.FORBIDDEN:
+            raise ClosedError(reason)
+        if reply.is_server_error:
+            raise HostError(f"{self._url}: {reason.rstrip('.')}", "try again later")
+        raise JudgeError(f"{self._url}: {reason}")
+
+
+def _parts(path: Path) -> list[tuple[str, tuple[str, bytes, str]]]:
+    """Of a folder, without what its tools made, which the judge would leave out anyway."""
+    roomy = EntryPolicy(source_kb=1 << 16, source_files=10_000)
+    sent = read_sent(path.resolve() if path.name in ("", "..") else path, roomy)
+    members = [member_of(name, file) for name, file in sent.files.items()]
+    kept = sifted(members, rules_for(roomy, {})) if path.is_dir() else members
+    return [
+        (
+            "file",
+            (m.path, m.read(m.size), EXECUTABLE if m.mode & 0o100 else "application/octet-stream"),
+        )
+        for m in kept or members
+    ]

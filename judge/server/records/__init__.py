@@ -1,0 +1,1 @@
+"""What the server keeps in SQLite: one module for each table, or two that belong together."""

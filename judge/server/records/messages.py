@@ -1,0 +1,51 @@
+"""Entrants' questions, the answers to them, and announcements."""
+
+import time
+from dataclasses import dataclass
+
+from judge.server.records.accounts import Account
+from judge.server.records.database import Database
+
+
+@dataclass(frozen=True)
+class Message:
+    """An announcement is an answer for all, to no question."""
+
+    id: int
+    name: str | None  # who asked; only they and the organiser get it
+    question: str
+    answer: str
+    is_public: bool
+    changed: float
+
+
+class Messages:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def ask(self, name: str, question: str) -> None:
+        statement = "INSERT INTO messages VALUES (NULL, ?, ?, '', 0, ?)"
+        self._database.write(statement, name, question, time.time())
+
+    def announce(self, text: str) -> None:
+        statement = "INSERT INTO messages VALUES (NULL, NULL, '', ?, 1, ?)"
+        self._database.write(statement, text, time.time())
+
+    def answer(self, id_: str, text: str, *, is_public: bool) -> None:
+        statement = (
+            "UPDATE messages SET answer = ?, is_public = ?, changed = ?"
+            " WHERE id = ? AND name IS NOT NULL"
+        )
+        self._database.write(statement, text, is_public, time.time(), id_)
+
+    def remove(self, id_: str) -> None:
+        self._database.write("DELETE FROM messages WHERE id = ?", id_)
+
+    def seen_by(self, account: Account) -> list[Message]:
+        """The latest first."""
+        rows = self._database.read(
+            "SELECT id, CASE WHEN ? OR name = ? THEN name END, question, answer, is_public, changed"
+            " FROM messages WHERE ? OR name = ? OR is_public ORDER BY changed DESC",
+            *(account.is_organiser, account.name) * 2,
+        )
+        return [Message(*row) for row in rows]

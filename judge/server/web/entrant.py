@@ -1,0 +1,46 @@
+"""An entrant's own page, the task, the kit and the standings."""
+
+from starlette.responses import FileResponse, Response
+
+from judge.organising.reply import cost_of_lateness
+from judge.server.records.submissions import those_that_count
+from judge.server.web.visit import Visit
+
+
+def home(visit: Visit) -> Response:
+    if visit.holder is None:
+        return visit.redirect("index.html" if visit.site.published.folder() else "enter")
+    rules, account = visit.edition.secret.rules, visit.account
+    own = visit.records.submissions.of(account.name)
+    messages = visit.records.messages.seen_by(account)
+    languages = {
+        language.suffixes[0]: language.title
+        for problem in visit.edition.secret.problems
+        for language in [*problem.rules.languages.values()][::-1]  # of two with a suffix, the first
+    }
+    return visit.page(
+        "home",
+        own=own,
+        counting=those_that_count(own, rules.problems),
+        rules=rules,
+        languages=sorted(languages.items(), key=lambda each: each[1]),
+        lateness=cost_of_lateness(visit.arrived, visit.edition.settings),
+        news=[each for each in messages if each.answer][:2],
+        **visit.site.views.standing_of(account.name, visit.edition),
+    )
+
+
+def task(visit: Visit) -> Response:
+    return visit.page("rules", text=visit.site.views.task(visit.edition)[0])
+
+
+def kit(visit: Visit) -> Response:
+    return FileResponse(visit.service.kit.archive(visit.edition), filename="kit.zip")
+
+
+def standings(visit: Visit) -> Response:
+    return visit.page("live", table=visit.site.views.standings_table(visit.edition))
+
+
+def standings_json(visit: Visit) -> Response:
+    return Response(visit.site.views.standings_json(visit.edition), media_type="application/json")

@@ -1,0 +1,175 @@
+"""Who can see and do what, on every route."""
+
+import io
+import re
+import zipfile
+
+import pytest
+
+from judge.server.web.app import DOORS
+from tests.harness import SHORTEST, write
+from tests.in_process import contents
+from tests.server.serving import OPEN, PROVISIONAL, Person, Server, arena_at
+
+# It prints all that it is given of each puzzle, and something of its own.
+NOSY = '# own-source\necho "own-log $2 $3" >&2; cat "$1" >&2; echo "own-output $2"; cat "$1"\n'
+SECRETS = ("qzj", "xvk", "wqx", "quagga", "okapi", "1-pets", "2-stuck", "zzz", "sesame", "told-off")
+OWN = ("own-source", "own-log", "own-output", "own-question", "own-file")
+PUBLIC = {"/healthz", "/static/{name}", "/enter"}
+ORGANISERS = {
+    *("/queue", "/people", "/revocations", "/announcements"),
+    *("/questions/{id}", "/submissions/{id}/rejudge"),
+}
+PATHS_ON_DISK = ("puzzles/contest.yaml", "puzzles/words.txt", "%2e%2e/.judge/server/server.sqlite")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, host):
+    rulings = "rulings: [{out_of_competition: owner, reason: told-off}]"
+    arena = arena_at(tmp_path_factory.mktemp("guarded"), f"{OPEN}\n{rulings}")
+    write(arena.folder, PROVISIONAL)
+    with Server(arena) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def owner(server):
+    person = server.invite("owner").signed_in()
+    person.id = person.judged({"own-file.sh": NOSY})["id"]
+    person.fill("questions", text="own-question")
+    return person
+
+
+def walk(person, id_):
+    """The status and the text of each route, for one who has all the right fields."""
+    seen = {}
+    fields = {"text": "rival", "name": "owner", "trial": "yes", "token": "0", "code": "0"}
+    for door in sorted(DOORS, key=lambda door: door.path == "/leave"):
+        names = PATHS_ON_DISK if "path}" in door.path else ["serve.css"]
+        for name in names:
+            path = re.sub(r"\{name.*?\}", name, door.path)[1:]
+            path = path.replace("{id}", "1" if "questions" in path else id_)
+            files = {"file": ("a.sh", SHORTEST)} if door.is_upload else None
+            if path.startswith("api/"):
+                options = {"files": files, "data": fields} if files else {}
+                reply = person.api(door.method, path[4:], **options)
+            else:
+                reply = (
+                    person.get(path) if door.method == "GET" else person.fill(path, files, **fields)
+                )
+            assert reply.status_code < 500, door
+            assert "'unsafe-" not in reply.headers["Content-Security-Policy"]
+            status, text = seen.get(key := (door.method, door.path), (0, ""))
+            seen[key] = max(status, reply.status_code), text + text_of(reply)
+    return seen
+
+
+def text_of(reply):
+    if not reply.content.startswith(b"PK"):
+        return reply.text
+    with zipfile.ZipFile(io.BytesIO(reply.content)) as archive:
+        return " ".join(name + archive.read(name).decode() for name in archive.namelist())
+
+
+def found(words, seen):
+    return {word for word in words for _, text in seen.values() if word in text}
+
+
+def test_every_route_as_a_stranger_a_rival_and_the_entrant(server, owner):
+    seen = walk(Person(server.url), owner.id)
+    assert {path for (_, path), (status, _) in seen.items() if status < 300} == PUBLIC
+    assert not found((*SECRETS, *OWN, "owner</"), seen)
+
+    seen = walk(server.invite("rival").signed_in(), owner.id)
+    assert not found((*SECRETS, *OWN), seen)
+    assert {status for (_, path), (status, _) in seen.items() if path in ORGANISERS} == {403}
+    theirs = [s for (m, path), (s, _) in seen.items() if m == "GET" and "submissions/{id}" in path]
+    assert theirs == [404] * 4
+    assert '"verdict": "WA"' in seen["GET", "/api/standings"][1]
+
+    seen = walk(Person(server.url, owner.token).signed_in(), owner.id)
+    assert found((*SECRETS, *OWN), seen) == set(OWN)
+    assert {status for (_, path), (status, _) in seen.items() if path in ORGANISERS} == {403}
+
+
+def test_the_organiser_reads_any_submission_and_has_it_judged_again(server, owner):
+    organiser = server.organiser()
+    assert f"submissions/{owner.id}" in organiser.get("queue").text
+    assert "own-source" in organiser.get(f"submissions/{owner.id}/source").text
+    before = owner.submission(owner.id)["entry"]["runs"][0]["cpu_seconds"]
+    assert organiser.fill(f"submissions/{owner.id}/rejudge").status_code == 303
+    assert owner.verdict(owner.id)["entry"]["runs"][0]["cpu_seconds"] != before
+    assert "has no entry" in organiser.upload({"a.sh": SHORTEST}).json()["error"]
+
+
+def test_no_form_is_taken_without_its_own_sessions_token_or_from_another_site(server, owner):
+    organiser = server.organiser()
+    forms = [
+        d.path[1:].replace("{id}", "1") for d in DOORS if d.method == "POST" and "api" not in d.path
+    ]
+    assert len(forms) > 10
+    for path in forms:
+        for csrf, site in (
+            ("", "same-origin"),
+            (owner.csrf(), "none"),
+            (organiser.csrf(), "same-site"),
+        ):
+            reply = organiser.post(path, data={"csrf": csrf}, headers={"Sec-Fetch-Site": site})
+            assert (reply.status_code, "not from this site" in reply.text) == (403, True), path
+
+
+def test_tokens_are_stored_hashed_kept_out_of_the_log_and_end_when_revoked(server):
+    person = server.invite("revoked")
+    cookie = person.get("enter", params={"token": person.token}).headers["Set-Cookie"]
+    assert all(each in cookie.lower() for each in ("httponly", "samesite=lax"))
+    personal = re.search(r"token=(\w+)", person.fill("account").text)[1]
+    assert Person(server.url, personal).api("GET", "standings").status_code == 200
+    kept = b"".join(contents(server.folder).values())
+    for token in (person.token, personal, re.search(r"=(\w+)", cookie)[1]):
+        assert token.encode() not in kept
+
+    server.organiser().fill("revocations", name="revoked")
+    assert person.get("standings").headers["Location"] == "./enter"
+    server.invite("revoked").signed_in()
+    for token in (person.token, personal):
+        assert Person(server.url, token).api("GET", "standings").status_code == 401
+
+
+def test_a_rivals_link_does_not_change_ones_account_unasked(server, owner):
+    lure = server.invite("lure").token
+    assert "Change accounts?" in owner.get("enter", params={"token": lure}).text
+    assert "Signed in as <b>owner</b>" in owner.get("").text
+
+
+def test_nobody_joins_under_a_name_that_is_anothers(server, owner):
+    write(server.folder, {"entries/placed.sh": SHORTEST})
+    stranger = Person(server.url)
+    for name in ("OWNER", "\uff4fwner ", "Placed", "organiser", "owner.sh", "../up", ".hidden", ""):
+        assert stranger.fill("join", name=name, code="open sesame").status_code == 422, name
+    assert "Signed in as <b>new</b>" in stranger.fill("join", name="new", code="Open Sesame ").text
+
+
+def test_a_roster_is_invited_whole_or_not_at_all(server):
+    organiser = server.organiser()
+    reply = organiser.fill("people", text="first\r\nbad/name")
+    assert (reply.status_code, "first\nbad/name</textarea>" in reply.text) == (422, True)
+    assert "name=first" not in organiser.get("people").text
+    page = organiser.fill("people", text="\ufefffirst\t1234\r\n\r\n second  row\r\nFIRST").text
+    links = dict(re.findall(r"^(.*)\t.*token=(\w+)$", page, re.MULTILINE))
+    assert list(links) == ["first", "second row"]
+    assert "<b>second row</b>" in Person(server.url, links["second row"]).signed_in().get("").text
+
+
+def test_wrong_codes_and_sign_ups_are_limited_for_each_address(server):
+    def joined(address, name, code):
+        stranger.cookies.clear()
+        stranger.headers["X-Forwarded-For"] = address
+        return stranger.fill("join", name=name, code=code)
+
+    stranger = Person(server.url)
+    assert [joined("192.0.2.1", "x", n).status_code for n in range(11)] == [403] * 10 + [429]
+    reply = joined("192.0.2.1", "x", "open sesame")
+    assert (reply.status_code, "too many wrong codes" in reply.text) == (429, True)
+    assert int(reply.headers["Retry-After"]) > 0
+    statuses = [joined(f"2001:db8::{n}", f"x{n}", "open sesame").status_code for n in range(41)]
+    assert statuses == [200] * 40 + [429]

@@ -1,0 +1,168 @@
+"""The queue, the worker, and the contest's files changing under them."""
+
+import io
+import time
+import zipfile
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from judge.server.records.database import open_database
+from judge.server.records.queue import Queue
+from tests.harness import LONGER, SHORTEST, Shell, verdicts, write
+from tests.in_process import typed
+from tests.problems import ADDS, PUZZLES
+from tests.server.serving import OPEN, Server, arena_at, is_alive, until
+
+ENDLESS = "while :; do :; done"
+
+
+def test_entrants_take_turns_and_each_has_one_job_running(tmp_path):
+    with open_database(tmp_path) as database:
+        queue = Queue(database)
+        queue.add("old", can_wait=True)
+        for name, submission in [("flood", f"f{n}") for n in range(3)] + [("other", "o0")]:
+            queue.add(name, submission)
+        first, second = queue.claim(), queue.claim()
+        assert (first.submission, second.submission) == ("f0", "o0")
+        queue.add("late", "l0")
+        queue.finish(first)
+        assert [queue.claim().name for _ in range(3)] == ["late", "flood", "old"]
+        assert queue.claim() is None
+
+
+def test_endless_loops_and_a_flood_hold_up_nobody_and_judge_run_pauses_them(tmp_path, host):
+    arena = arena_at(tmp_path, f"{OPEN}\nlimits: {{cpu_seconds: 0.3}}\nattempts: 100")
+    with Server(arena) as server:
+        *loopers, honest = server.invite("loop-1", "loop-2", "loop-3", "honest")
+        first = [each.sent({"a.sh": f"{ENDLESS} # {each.token}"}) for each in loopers]
+        for number in range(10):
+            loopers[0].sent({"a.sh": f"{ENDLESS} # {number}"})
+        assert verdicts(honest.judged({"a.sh": SHORTEST})["entry"]) == ["AC"]
+        assert {p.submission(id_)["state"] for p, id_ in zip(loopers, first, strict=True)} == {
+            "judging"
+        }
+
+        write(tmp_path, {"few/slow.sh": f"sleep 0.005\n{SHORTEST}"})
+        worker = server.worker()
+        with arena.start("run", "few", "--sample", "--rounds", 100_000) as run:
+            until(lambda: not is_alive(worker))
+            waiting = honest.signed_in().sent({"a.sh": LONGER})
+            until(lambda: "Judging is paused" in honest.get(f"submissions/{waiting}").text)
+            assert not server.family()
+            run.terminate()
+        assert verdicts(honest.verdict(waiting)["entry"]) == ["WA"]
+
+
+@pytest.fixture(scope="module")
+def edited(tmp_path_factory, host):
+    with Server(arena_at(tmp_path_factory.mktemp("edited"))) as server:
+        yield server
+
+
+def test_an_edit_takes_effect_and_a_faulty_one_leaves_the_last_in_force(edited):
+    entrant, organiser = edited.invite("edits").signed_in(), edited.organiser()
+    edited.edit("title: Second\nserve: {cooldown_seconds: 600, live: secret}")
+    entrant.judged({"a.sh": LONGER})
+    reply = entrant.upload({"a.sh": SHORTEST})
+    assert (reply.status_code, 590 < int(reply.headers["Retry-After"]) <= 600) == (429, True)
+    assert [run["puzzle"] for run in entrant.standings()["edits"]["runs"]] == [
+        "puzzle-1",
+        "puzzle-2",
+    ]
+    assert entrant.standings()["edits"]["steps"] == 4
+
+    edited.edit("title: Third\nlimts: {}")
+    assert "contest.yaml:3: unknown key" in organiser.get("queue").text
+    assert "<h1>Second</h1>" in (page := entrant.get("").text)
+    assert "unknown key" not in page
+    edited.worker().kill()  # the next one gets the last good settings too
+    assert entrant.judged({"a.sh": SHORTEST}, trial="yes")["passed"]
+
+    edited.edit("require_optimal: true\nserve: {live: secret}")
+    assert "unknown key" not in organiser.get("queue").text
+    until(lambda: not entrant.standings()["edits"]["valid"])
+
+
+def test_an_upload_is_in_time_if_it_had_arrived_however_long_the_queue(edited):
+    entrant = edited.invite("just-in-time")
+    deadline = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=2)
+    edited.edit(f"{OPEN}\ndeadline: {deadline.isoformat()}")
+    id_ = entrant.sent({"a.sh": f"sleep 3\n{SHORTEST}"})
+    time.sleep(max(0, (deadline - datetime.now(UTC)).total_seconds() + 1))
+    reply = entrant.upload({"a.sh": LONGER})
+    assert (reply.status_code, "after the deadline" in reply.json()["error"]) == (403, True)
+    done = entrant.verdict(id_)
+    assert (done["passed"], done["submission"]["late"], done["submission"]["counts"]) == (
+        True,
+        False,
+        True,
+    )
+
+    edited.edit(
+        f"{OPEN}\ndeadline: {deadline.isoformat()}\nscoring: points\nlate: {{per_day: 0.25}}"
+    )
+    assert "WHICH COSTS 25%" in entrant.judged({"a.sh": SHORTEST})["reply"]
+    assert entrant.standings()["just-in-time"]["score"] == 0.75
+
+
+def test_a_fault_of_the_host_is_the_organisers_to_see_and_is_tried_again(edited):
+    entrant, organiser = edited.invite("unlucky"), edited.organiser()
+    edited.edit(f"{OPEN}\nlanguages: {{perl: {{programs: [/nowhere/perl]}}}}")
+    done = entrant.judged({"a.pl": 'print "cat\\ncot\\ncog\\ndog\\n"'})
+    assert (verdicts(done["entry"]), done["passed"]) == (["JE"], None)
+    assert "/nowhere" not in str(done) + entrant.api("GET", "standings").text
+    assert "/nowhere" in organiser.get("queue").text
+    edited.edit(OPEN)
+    until(
+        lambda: entrant.submission(done["id"])["passed"] and entrant.standings()["unlucky"]["valid"]
+    )
+
+
+def test_the_first_download_of_the_kit_seals_the_contest_and_no_edit_unseals_it(edited):
+    def kit():
+        with zipfile.ZipFile(io.BytesIO(entrant.get("kit.zip").content)) as archive:
+            return archive.read("kit/fingerprint.txt").decode(), archive.read(
+                "kit/RULES.md"
+            ).decode()
+
+    edited.edit(OPEN)
+    entrant, seal = edited.invite("reader").signed_in(), edited.folder / "puzzles/seal.json"
+    assert not seal.exists()
+    fingerprint, _ = kit()
+    assert fingerprint.strip() in seal.read_text()
+    edited.edit("title: Renamed")
+    assert (kit()[0], kit()[1][:9]) == (fingerprint, "# Renamed")
+    edited.edit("limits: {cpu_seconds: 7}")
+    assert kit()[0] == fingerprint
+    assert "not as the last kit sealed" in edited.organiser().get("queue").text
+    typed(edited.folder, "kit", "kit")
+    assert kit()[0] == (edited.folder / "kit/fingerprint.txt").read_text() != fingerprint
+
+
+def test_several_problems_are_sent_one_by_one_and_scored_together(tmp_path, host):
+    write(tmp_path, PUZZLES)
+    with Server(Shell(tmp_path)) as server:
+        entrant = server.invite("student").signed_in()
+        assert "say which it is for" in entrant.upload({"a.sh": ADDS}).json()["error"]
+        assert "did you mean 'sum'" in entrant.upload({"a.sh": ADDS}, problem="sun").json()["error"]
+        assert entrant.judged({"a.sh": ADDS}, problem="sum")["passed"]
+        last = entrant.judged({"words.sh": SHORTEST})
+        assert last["submission"]["problem"] == "words"
+        assert entrant.standings()["student"]["problems"] == {"words": 50, "sum": 30, "tour": 0}
+        assert entrant.get("").text.count(">counts<") == 2
+        assert "earns 100" not in entrant.get(f"submissions/{last['id']}").text
+        assert "Two numbers" in entrant.get("task").text
+
+
+def test_without_a_sandbox_it_serves_only_on_loopback(tmp_path):
+    for flags in (("--host", "0.0.0.0"), ("--url", "https://example.org/")):
+        assert (
+            "loopback only"
+            in typed(tmp_path, "serve", "--sandbox", "none", *flags, status=2).stderr
+        )
+
+
+def test_a_second_server_and_a_port_in_use_are_refused(edited):
+    assert "another server" in typed(edited.folder, "serve", "--port", 0, status=2).stderr
+    assert "cannot listen" in typed(edited.folder, "serve", "--port", edited.port, status=3).stderr

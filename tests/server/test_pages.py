@@ -1,0 +1,147 @@
+"""A contest played through in a real browser."""
+
+import pytest
+
+from tests.harness import LONGER, SHORTEST, Shell, write
+from tests.in_process import typed
+from tests.packages import examples
+from tests.server.serving import OPEN, PROVISIONAL, Server, arena_at
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+PHONE = {"width": 320, "height": 640}
+NAME = "<b>Détour"
+DROP = """source => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([source], "ladder.sh"));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+@pytest.fixture
+def new_page(browser):
+    """Every test also fails on a script's error, a breach of the policy, or another host."""
+    trouble, pages = [], []
+
+    def opened(url, **options):
+        pages.append(page := browser.new_page(viewport=PHONE, **options))
+        page.set_default_timeout(30_000)
+        expect.set_options(timeout=30_000)
+        origin = "/".join(url.split("/")[:3])
+        page.on("pageerror", lambda error: trouble.append(str(error)))
+        page.on("console", lambda said: "status of" in said.text or trouble.append(said.text))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda r: r.url.startswith(origin) or trouble.append(r.url))
+        page.goto(url)
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert not trouble
+
+
+def follow(page, name, role="link"):
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], page.url
+    with page.expect_navigation():
+        page.get_by_role(role, name=name, exact=True).click()
+
+
+def press(page, name):
+    follow(page, name, "button")
+
+
+def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host):
+    arena = arena_at(tmp_path, f"{OPEN}\ndeadline: 2999-01-01T00:00:00Z")
+    write(tmp_path, PROVISIONAL)
+    with Server(arena) as server:
+        page = new_page(server.url)
+        page.get_by_label("Your name").fill(NAME)
+        page.get_by_label("The join code").fill("open sesame")
+        press(page, "Join")
+        phone = new_page(page.locator("#link").inner_text())
+        expect(phone.locator("footer")).to_contain_text(NAME)
+
+        follow(page, "Task")
+        expect(page.locator("header")).to_contain_text(" h left")
+        expect(page.locator("main")).to_contain_text("A step replaces exactly one letter")
+        expect(page.get_by_role("row", name="CPU time")).to_contain_text("5 s")
+        with page.expect_download() as kit:
+            page.get_by_role("link", name="Download the kit").click()
+        assert kit.value.suggested_filename == "kit.zip"
+
+        follow(page, "Entry")
+        page.evaluate(DROP, "sleep 0.5; echo cat; echo '<script>alert(1)</script>'; echo '<i>' >&2")
+        press(page, "Submit")
+        assert page.locator("#state").get_attribute("data-state") != "done"
+        page.evaluate("window.wasNotReloaded = true")
+        expect(page.locator("#state")).to_have_attribute("data-state", "done")
+        assert page.evaluate("window.wasNotReloaded")
+        expect(page.locator(".faulty")).to_contain_text("<script>alert(1)</script>")
+        expect(page.locator(".log")).to_have_text("<i>")
+        follow(page, "Entry")
+        expect(page.get_by_role("alert")).to_contain_text("Submission 1 counts, and it is broken")
+
+        page.get_by_text("Or paste your source").click()
+        page.get_by_label("Language").select_option(label="Shell")
+        page.get_by_label("Source").fill(SHORTEST)
+        press(page, "Submit")
+        expect(page.locator("#state")).to_contain_text("Accepted on 1 sample")
+        follow(page, "Entry")
+        expect(page.get_by_role("alert")).to_have_count(0)
+        expect(page.locator(".rows li").first).to_contain_text("Submission 2 passed counts")
+
+        server.invite("longer").judged({"a.sh": LONGER})
+        follow(page, "Standings")
+        expect(page.locator("#standings .who a")).to_have_text([NAME, "longer"])
+        expect(page.locator(".history g")).to_have_count(2)
+
+        follow(page, "Questions")
+        page.get_by_label("Your question").fill("Is <u>zoo</u> a word?")
+        press(page, "Ask")
+        organiser = new_page(server.link)
+        follow(organiser, "questions")
+        organiser.get_by_label("Your answer").fill("Only if the <dictionary> has it.")
+        press(organiser, "Answer")
+        organiser.get_by_label("To all entrants").fill("The deadline moves.")
+        press(organiser, "Announce")
+        follow(organiser, "People")
+        page.reload()
+        expect(page.locator(".typed")).to_have_text(
+            ["The deadline moves.", "Is <u>zoo</u> a word?", "Only if the <dictionary> has it."]
+        )
+
+        follow(page, "Entry")
+        server.edit(f"{OPEN}\ndeadline: 2020-01-01T00:00:00Z")
+        page.evaluate(DROP, LONGER)
+        press(page, "Submit")
+        expect(page.get_by_role("alert")).to_contain_text("after the deadline")
+        follow(page, "Entry")
+        expect(page.get_by_role("button", name="Submit")).to_have_count(0)
+
+        arena.run("--rounds", 1)
+        typed(tmp_path, "publish", "site", "--reveal", "--force")
+        assert page.request.get(f"{server.url}evidence.json").status == 404  # a rehearsal
+        typed(tmp_path, "publish", "site", "--reveal", "--sources")
+        page.reload()
+        follow(page, "the final standings")
+        expect(page.locator("#standings .who a")).to_have_text([NAME, "longer"])
+        expect(new_page(server.url).locator(".status")).to_have_text("Final standings")
+        assert "Audit passed" in typed(tmp_path, "audit", server.url).stdout
+
+
+def test_a_package_by_keyboard_and_without_any_script(new_page, tmp_path, host):
+    files = examples.PLAIN | {"problem.yaml": examples.NEW}  # so its time limit is derived
+    write(tmp_path, {"sum.zip": examples.zipped(files), "adds.sh": examples.ADDS})
+    with Server(Shell(tmp_path), "--puzzles", "sum.zip") as server:
+        link = typed(tmp_path, "invite", "plain", "--puzzles", "sum.zip").stdout.split()[1]
+        page = new_page(link, java_script_enabled=False)
+        page.locator("[type=file]").set_input_files(tmp_path / "adds.sh")
+        for key in ("Tab", "Enter", "Tab", "Tab", "Tab"):
+            page.keyboard.press(key)
+        assert page.locator(":focus").inner_text() == "Submit"
+        page.keyboard.press("Enter")
+        expect(page.locator("#state")).to_contain_text("Accepted on 1 sample")
+        page.goto(f"{server.url}task")
+        expect(page.locator("main")).to_contain_text("Add the two numbers.")
+        expect(page.get_by_role("row", name="CPU time")).to_contain_text("1 s")
