@@ -4,9 +4,14 @@ import hashlib
 import json
 import re
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
+from judge.contest.load import load_contest
+from judge.judging.timing.timer import _FAILED_WHEN_TIMED
+from judge.publishing.auditing.rerun import Rerun, _compare
+from judge.results import SKIPPED, EntryReport, Outcome, Verdict
 from tests.entries.support import zipped
 from tests.harness import LONGER, SHORTEST, Arena, c_entry, write
 from tests.in_process import append, contents, typed
@@ -127,6 +132,56 @@ def test_a_random_entrys_other_score_is_no_fraud(arena):
         typed(arena.folder, *command.split())
     assert entries(arena.folder / "site")["wanders"]["runs"][0]["verdict"] == "AC"
     assert "its results vary from run to run" in rerun(arena.folder)
+
+
+def ran(verdict, **facts):
+    return Outcome(verdict=Verdict(verdict), **facts)
+
+
+RIGHT = ran("AC", score=3)
+
+
+@pytest.mark.parametrize(
+    ("published", "here", "in_another_sandbox", "said"),
+    [
+        ((RIGHT, SKIPPED), (RIGHT, RIGHT), False, "fraud"),
+        ((ran("TLE"), SKIPPED), (RIGHT, RIGHT), False, "depends on the machine"),
+        (ran("RTE"), RIGHT, False, "fraud"),
+        (ran("RTE"), RIGHT, True, "the sandbox here is another"),
+        (ran("RTE", warnings=(_FAILED_WHEN_TIMED,)), RIGHT, False, "its results varied"),
+        (RIGHT, ran("CE", reason="the build went over its limit of 60 s of CPU"), False, "machine"),
+        (RIGHT, ran("RTE", reason="it went over its limit of 64 processes and"), False, "machine"),
+        (RIGHT, ran("RTE", reason="it was killed by signal 4 (Illegal)"), False, "machine"),
+        (ran("AC", score=4, cpu_seconds=4.9), RIGHT, False, "most of its time"),
+        (ran("AC", score=4, cpu_seconds=0.1), RIGHT, True, "fraud"),
+        ((ran("NA"), RIGHT), (ran("NA"), ran("JE", reason="no rustc")), False, "one (no rustc)"),
+    ],
+)
+def test_what_explains_a_difference(judged_once, published, here, in_another_sandbox, said):
+    def entry(outcomes):
+        two = outcomes if isinstance(outcomes, tuple) else (outcomes, outcomes)
+        return EntryReport(name="one", author=None, language="C", outcomes=(*two, two[1]))
+
+    contest, report = load_contest(judged_once / "puzzles", part="secret"), Rerun()
+    rows = {"one": SimpleNamespace(entry=entry(here))}
+    unexplained = _compare({"one": entry(published)}, rows, contest, in_another_sandbox, report)
+    [found] = *report.differences, *report.not_run, *["fraud"] * len(unexplained)
+    assert said in found
+
+
+def test_a_rerun_without_the_support_files_is_incomplete_and_no_fraud(arena):
+    arena.configure("tie_break: none\nsupport_files: [../given.h]")
+    write(arena.folder, {"given.h": "#define GIVEN 1\n"})
+    arena.enter({"needs-it.c": '#include "given.h"\n' + c_entry()})
+    for command in ("kit kit", "run entries", "publish site --reveal --sources"):
+        typed(arena.folder, *command.split())
+    site = arena.folder / "site"
+    (site / "sources" / (sha256("#define GIVEN 1\n") + ".txt")).unlink()
+    repack(site)
+    assert "the support files are not here" in rerun(arena.folder, status=2)
+    edit(site / "evidence.json", lambda all: all.pop("support"))
+    repack(site)
+    assert "the support files are not here" in rerun(arena.folder, status=2)
 
 
 def test_a_rerun_uses_no_command_of_the_contests(arena):

@@ -127,7 +127,9 @@ def audit(copy: Copy, request: Request, progress: Progress) -> Audit:
         report.sources = len(sources.found)
         report.findings += sources.findings
         report.missing += sources.missing
-        if request.rerun and sources.found and not report.findings:
+        if request.rerun and sources.found and sources.lacks_support:
+            report.rerun = Rerun(not_run=["any entry (the support files are not here)"])
+        elif request.rerun and sources.found and not report.findings:
             with open_host(request.level, hidden=[out.resolve(), entries]) as host:
                 report.rerun = rerun(sources.contest, board.results, sources.found, host, progress)
             report.findings += report.rerun.findings

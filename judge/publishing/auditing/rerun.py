@@ -5,6 +5,7 @@ against a site only if nothing of that kind can explain it.
 """
 
 import dataclasses
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,10 +33,19 @@ _OF_THE_MACHINE = (
     *(Verdict.CPU_LIMIT, Verdict.WALL_LIMIT, Verdict.MEMORY_LIMIT),
     Verdict.JUDGE_ERROR,
 )
+_NOT_RUN = {Verdict.JUDGE_ERROR, Verdict.NOT_ATTEMPTED}
+_BROKEN = {Verdict.CRASH, Verdict.BUILD_FAILED}
+# Compilers and runtimes start a thread a core, and a processor may lack an instruction.
+_REASON_OF_THE_MACHINE = re.compile(
+    r"over its limit of \S+ (s of|MB of memory|processes)|killed by signal 4 "
+)
+_VARIED = re.compile(f"{re.escape(DIFFERED)}|failed in a timed run")
+_BY_THE_CLOCK = 0.5  # an entry that takes this share of its time may search until that is up
 _FURTHER_ATTEMPTS = (7, 13)
 _CLOCK_SEED_SECONDS = 1.1  # a program that is seeded by the clock repeats itself within a second
 # A stranger's limits must not take the auditor's machine.
 _MOST_SECONDS, _MOST_BUDGET_SECONDS, _MOST_ROUNDS, _MOST_SCRATCH_MB = 600, 300, 20, 4096
+_MOST_PROCESSES, _MOST_OUTPUT_KB = 4096, 262_144
 
 
 @dataclass
@@ -63,7 +73,7 @@ def rerun(
 
         own = judged(contest, found, None if _pairs(published) else 0)
         rows = {row.entry.name: row for row in own.standings}
-        unexplained = _compare(claimed, rows, published, _changed_languages(stated), report)
+        unexplained = _compare(claimed, rows, stated, published.sandbox != own.sandbox, report)
         suspects = [each for each in found if each.name in unexplained]
         random = _random_among(contest, suspects, rows, judged)
     for name, said in unexplained.items():
@@ -107,6 +117,8 @@ def _with_built_in_languages(problem: Problem) -> Problem:
             wall_seconds=min(limits.wall_seconds, 2 * _MOST_SECONDS),
             memory_mb=min(limits.memory_mb, most_mb),
             scratch_mb=min(limits.scratch_mb, _MOST_SCRATCH_MB),
+            processes=min(limits.processes, _MOST_PROCESSES),
+            output_kb=min(limits.output_kb, _MOST_OUTPUT_KB),
         )
 
     names = [n for n in problem.rules.languages if n in usual_languages() or is_optional(n)]
@@ -133,23 +145,24 @@ def _changed_languages(contest: Contest) -> set[str]:
 def _compare(
     claimed: Mapping[str, EntryReport],
     rows: Mapping[str, Standing],
-    published: Results,
-    changed_languages: set[str],
+    stated: Contest,
+    in_another_sandbox: bool,
     report: Rerun,
 ) -> dict[str, str]:
     """Returns the first difference of each entry for which this machine is no explanation."""
-    unexplained = {}
+    unexplained, changed_languages = {}, _changed_languages(stated)
     for name, row in rows.items():
         theirs, ours = claimed[name], row.entry
-        if all(each.verdict is Verdict.JUDGE_ERROR for each in ours.outcomes):
-            report.not_run.append(f"{name} ({ours.outcomes[0].reason})")
+        unjudged = [each for each in ours.outcomes if each.verdict is Verdict.JUDGE_ERROR]
+        if unjudged and {each.verdict for each in ours.outcomes} <= _NOT_RUN:
+            report.not_run.append(f"{name} ({unjudged[0].reason})")
             continue
         report.entries += 1
-        differences = list(_differences(theirs, ours, published))
+        differences = list(_differences(theirs, ours, stated, in_another_sandbox))
         if not differences:
             report.agreeing += 1
-        elif not (said := next((text for text, is_plain in differences if is_plain), None)):
-            report.differences.append(f"{differences[0][0]}; that depends on the machine")
+        elif not (said := next((text for text, why in differences if not why), None)):
+            report.differences.append("; ".join(differences[0]))
         elif changed_languages & set((theirs.language or "").split(", ")):
             report.differences.append(f"{said}; the contest built it with commands of its own")
         elif theirs.toolchains != ours.toolchains:
@@ -160,22 +173,41 @@ def _compare(
 
 
 def _differences(
-    theirs: EntryReport, ours: EntryReport, published: Results
-) -> Iterator[tuple[str, bool]]:
-    """Each with whether it is free of all that depends on a machine's speed and memory."""
-    for puzzle, said, truth in zip(published.puzzles, theirs.outcomes, ours.outcomes, strict=True):
-        is_skipped = SKIPPED in (said, truth)  # it follows from an earlier difference
-        if _gist(said) != _gist(truth) and not is_skipped:
-            text = (
-                f"{theirs.name} on {puzzle.id}: published as {_gist(said)}, but {_gist(truth)} here"
-            )
-            yield text, not {said.verdict, truth.verdict} & set(_OF_THE_MACHINE)
+    theirs: EntryReport, ours: EntryReport, stated: Contest, in_another_sandbox: bool
+) -> Iterator[tuple[str, str]]:
+    """Each with what may explain it, if anything does."""
+    differing: set[str] = set()  # problems
+    runs = zip(stated.puzzles_by_problem(), theirs.outcomes, ours.outcomes, strict=True)
+    for (problem, puzzle), said, truth in runs:
+        is_a_consequence = problem.id in differing and SKIPPED in (said, truth)
+        if _gist(said) != _gist(truth) and not is_a_consequence:
+            differing.add(problem.id)
+            place = f"{theirs.name} on {problem.within(puzzle.id)}"
+            text = f"{place}: published as {_gist(said)}, but {_gist(truth)} here"
+            yield text, _explanation(said, truth, problem, in_another_sandbox)
+
+
+def _explanation(said: Outcome, truth: Outcome, problem: Problem, in_another_sandbox: bool) -> str:
+    broken = [each for each in (said, truth) if each.verdict in _BROKEN]
+    if {said.verdict, truth.verdict} & set(_OF_THE_MACHINE) or any(
+        _REASON_OF_THE_MACHINE.search(each.reason) for each in broken
+    ):
+        return "that depends on the machine"
+    if any(map(_VARIED.search, said.warnings)):
+        return "the site says that its results varied"
+    if broken and in_another_sandbox:
+        return "the sandbox here is another"
+    seconds = max(said.cpu_seconds or 0, truth.cpu_seconds or 0)
+    is_long = seconds > _BY_THE_CLOCK * problem.settings.limits.cpu_seconds
+    if said.accepted and truth.accepted and is_long:
+        return "it takes most of its time, so its score may depend on the machine"
+    return ""
 
 
 def _gist(outcome: Outcome) -> str:
     figures = [f"score {wording.number(outcome.score)}"] * bool(outcome.score)
     figures += [f"share {wording.number(outcome.share)}"] * (outcome.share is not None)
-    return outcome.verdict.words + f" ({', '.join(figures)})" * bool(figures)
+    return wording.verdict(outcome) + f" ({', '.join(figures)})" * bool(figures)
 
 
 def _random_among(

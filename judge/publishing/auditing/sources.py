@@ -29,6 +29,7 @@ class PublishedSources:
         self.findings: list[str] = []
         self.missing: list[str] = []
         self.found: list[FoundEntry] = []
+        self.lacks_support = False  # which was sealed, so no entry can be run as it was
         for number, entry in enumerate(evidence.entries):
             source = entry.source
             if source and (tree := self._tree(entry.name, source.files, source.executable)):
@@ -51,6 +52,7 @@ class PublishedSources:
         promised = sealed.get(problem.within("support_files"))
         if support and sealed and digest_of(dict(files)) != promised:
             self.findings.append("the support files are not as they were sealed")
+        self.lacks_support |= bool(promised or files) and support is None
         return dataclasses.replace(problem, support=support)
 
     def _tree(
