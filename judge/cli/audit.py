@@ -134,6 +134,8 @@ def _listed(lines: list[str]) -> Iterator[str]:
 def _gaps(report: Audit, wants_rerun: bool) -> Iterator[str]:
     if report.missing:
         yield f"This copy lacks {some_of(report.missing)}. Audit the site's archive, or its URL."
+    if report.has_other_front_page:
+        yield "The page at this URL is NOT the audited one. Read the index.html beneath it."
     if report.other_version is not None:
         yield (
             f"Files: NOT CHECKED; they claim to be from judge {report.other_version[:40]}, which "

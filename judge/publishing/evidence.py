@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from judge.contest.model import Contest, Problem
 from judge.contest.seal import Hex256
 from judge.files.records import Record
+from judge.games.base import MAX_SCORE
 from judge.report.board import Board, Source, Task
 from judge.results import (
     Doubt,
@@ -106,6 +107,10 @@ class Evidence(Record, frozen=True, kw_only=True):
             raise ValueError("two entries have the same name")
         if not all(ruling.entries for ruling in self.rulings):
             raise ValueError("a ruling names no entry")
+        runs = [run for entry in self.entries for run in entry.runs]
+        figures = [figure for run in runs for figure in (run.score, run.share)]
+        if any(abs(each or 0) > MAX_SCORE for each in (*figures, *(r.by for r in self.rulings))):
+            raise ValueError("a score is larger than any contest allows")
         if self.places and len(self.places) != len(self.rounds):
             raise ValueError("a round lacks its place")
         if not all(0 <= place.machine <= len(self.cluster_machines) for place in self.places):

@@ -195,9 +195,10 @@ def failures(entry: EntryReport, results: Results) -> list[str]:
     whole = [run for runs in problems for run in runs]
     if failed_before_running(whole) and was_attempted(whole):  # for one cause, such as its archive
         return [whole[0][1].verdict.words + _because(whole[0][1])]
-    return [
-        failure for runs in problems if was_attempted(runs) and (failure := first_failure(runs))
-    ]
+    told = (
+        runs for runs in problems if was_attempted(runs) or not results.method.has_several_problems
+    )
+    return list(filter(None, map(first_failure, told)))
 
 
 def was_attempted(runs: Runs) -> bool:

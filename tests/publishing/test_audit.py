@@ -61,6 +61,20 @@ def the_method(site):
     edit(site / "evidence.json", lambda all: all["method"].update(objective="max"))
 
 
+def a_rank_and_its_digits(site):
+    edit(site / "leaderboard.json", lambda all: all["entries"][0].update(rank=10**400))
+
+
+def a_run_that_is_said_to_be_left_out(site):
+    runs = [{"verdict": "NA"}] * 3
+    edit(site / "evidence.json", lambda all: all["entries"][-1].update(runs=runs))
+
+
+def a_sources_path(site):
+    files = {"a/" * 3000 + "b": "0" * 64}
+    edit(site / "evidence.json", lambda all: all["entries"][0]["source"].update(files=files))
+
+
 def the_salt(site):
     edit(site / "evidence.json", lambda all: all.update(salt="1" * 64))
 
@@ -78,6 +92,9 @@ def the_salt(site):
         (the_settings, "limits in puzzles/contest.yaml is not as it was sealed"),
         (the_sealed_settings, "the puzzles do not have the published fingerprint"),
         (the_method, "has another method than puzzles/contest.yaml gives"),
+        (a_rank_and_its_digits, "its rank is published as 1000"),
+        (a_run_that_is_said_to_be_left_out, "twin: its rank is published as 1"),
+        (a_sources_path, "a file's path is too long"),
         (the_salt, "the puzzles do not have the published fingerprint"),
     ],
 )
@@ -112,6 +129,7 @@ def test_the_fingerprint_can_be_checked_without_the_judge(site):
         (lambda all: all["method"].update(version=99), "ranked by method 99"),
         (lambda all: all["entries"][0]["runs"].pop(), "lacks a run"),
         (lambda all: all["entries"][0]["runs"][0].update(answer="../index"), "is damaged"),
+        (lambda all: all["entries"][0]["runs"][0].update(score=10**400), "is larger than any"),
     ],
 )
 def test_evidence_that_cannot_be_read_is_a_bad_file(site, change, said):
@@ -123,8 +141,9 @@ def test_a_reveal_in_format_1_will_always_pass(tmp_path):
     assert "leaderboard.json passed the audit" in typed(tmp_path, "audit", FORMAT_1).stdout
 
 
-def test_claiming_another_version_gets_no_changed_page_passed(site):
-    edit(site / "evidence.json", lambda all: all.update(judge="0.0"))
+@pytest.mark.parametrize("claimed", [2, 3])
+def test_claiming_another_version_gets_no_changed_page_passed(site, claimed):
+    edit(site / "evidence.json", lambda all: all.update(judge="0.2.0", format=claimed))
     a_rank_on_the_page(site)
     typed(site, "audit", ".", status=1)
     repack(site)

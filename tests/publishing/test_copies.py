@@ -139,3 +139,14 @@ def test_jekyll_is_told_to_keep_off_and_an_organisers_own_file_stays(contest):
     typed(contest, "publish", "site")
     assert (contest / "site/.nojekyll").exists()
     assert (contest / "site/.gitattributes").read_text() == "*.png binary\n"
+
+
+def test_another_front_page_at_the_url_is_not_passed(site, web):
+    swap((site / "index.html").rename(site / "index.htm"), "<b>4</b>", "<b>1</b>")
+    assert "NOT the audited one" in audited(site, f"{web.url}/site/", status=2).stdout
+
+
+def test_a_folder_where_the_archive_has_a_file_fails(site):
+    (site / "puzzles/contest.yaml").unlink()
+    write(site, {"puzzles/contest.yaml/inner": ""})
+    assert "contest.yaml/inner is not the one in" in audited(site, "site", status=1).stdout

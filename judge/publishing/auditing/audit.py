@@ -51,6 +51,7 @@ from judge.sandbox.host import open_host
 from judge.scoring.ranking import refuse_newer
 
 _FETCH_AGAIN = "fetch the site again"
+_SEALED_SINCE_FORMAT_3 = "interactive"  # a key that no earlier judge's kit has
 
 
 class _ClaimedRun(msgspec.Struct, frozen=True):
@@ -89,6 +90,7 @@ class Audit:
     is_older: bool = False  # it is from before evidence said which code drew the pages
     missing: list[str] = field(default_factory=list)  # the files that this copy lacks
     supplied: list[str] = field(default_factory=list)  # those that it has only in its archive
+    has_other_front_page: bool = False  # as in `Copy`
     findings: list[str] = field(default_factory=list)
     admitted: list[str] = field(default_factory=list)  # departures that the standings own up to
     rerun: Rerun | None = None
@@ -110,12 +112,14 @@ def audit(copy: Copy, request: Request, progress: Progress) -> Audit:
         refuse_newer(evidence.method, out / EVIDENCE_FILE)
     report = Audit(entries=len(evidence.entries), is_older=evidence.format < 3)
     report.supplied = copy.only_in_the_archive
+    report.has_other_front_page = copy.has_other_front_page
     if lacking := _lacking_puzzles(out, evidence):
         return dataclasses.replace(report, missing=lacking)
     report.missing += [f"a whole {ARCHIVE_FILE}"] * copy.has_damaged_archive
     with temporary_folder() as entries:
         try:
             settings = _check_fingerprints(out, evidence, request.announced, report)
+            report.is_older &= _SEALED_SINCE_FORMAT_3 not in map(own_name, settings or {})
             if (contest := _sealed_contest(out, evidence, settings, report)) is None:
                 return report
             board = _check_standings(copy, evidence, contest, request.level, report)
@@ -281,7 +285,9 @@ def _false_claims(claims: _Claims, board: Board) -> Iterator[str]:
 def _same(said: float | None, truth: float | None) -> bool:
     if said is None or truth is None:
         return said is truth
-    return math.isclose(said, truth, rel_tol=1e-12, abs_tol=1e-9)  # times are published rounded
+    with contextlib.suppress(OverflowError):
+        return math.isclose(said, truth, rel_tol=1e-12, abs_tol=1e-9)  # times are published rounded
+    return False
 
 
 def _puzzle_files(out: Path, evidence: Evidence) -> dict[str, Blob]:

@@ -24,6 +24,7 @@ from judge.publishing.auditing.web import Bounds, WebSite, is_url, too_large
 from judge.publishing.formats import LEADERBOARD_JSON
 from judge.report.site.names import ARCHIVE_FILE, EVIDENCE_FILE, PUZZLES_FOLDER
 
+_FRONT_PAGE = "index.html"
 _MOST_FILES = 500_000
 _BLOCK_BYTES = 4096  # that even an empty file is taken to cost
 
@@ -39,6 +40,7 @@ class Copy:
     unlike_the_archive: list[str] = field(default_factory=list)
     only_in_the_archive: list[str] = field(default_factory=list)
     has_damaged_archive: bool = False
+    has_other_front_page: bool = False  # its URL shows something else than its index.html
 
     def in_its_own_words(self, text: str) -> str:
         return text.replace(str(self.folder), self.name.rstrip("/") or "/")
@@ -49,7 +51,8 @@ def open_copy(place: str, bounds: Bounds) -> Iterator[Copy]:
     with temporary_folder() as scratch:
         copy = Copy(scratch / "site", printable(place))
         if is_url(place):
-            copy = _fetched(WebSite(place, bounds), scratch, copy, bounds)
+            copy = _fetched(site := WebSite(place, bounds), scratch, copy, bounds)
+            copy.has_other_front_page = _shows_another_page(site, scratch / _FRONT_PAGE, copy)
         elif Path(place).is_file():
             _unpack(Path(place), copy.folder, bounds)
         else:
@@ -96,6 +99,18 @@ def _fetched(site: WebSite, scratch: Path, copy: Copy, bounds: Bounds) -> Copy:
     return Copy(loose, copy.name)
 
 
+def _shows_another_page(site: WebSite, path: Path, copy: Copy) -> bool:
+    """A host may answer for the folder with another file, such as index.htm or README.md."""
+    audited = copy.folder / _FRONT_PAGE
+    if site.named or not (audited.is_file() and site.fetch({"": path})):
+        return False
+    return not _are_alike(path.read_bytes(), audited.read_bytes())
+
+
+def _are_alike(one: bytes, other: bytes) -> bool:
+    return one.replace(b"\r\n", b"\n") == other.replace(b"\r\n", b"\n")
+
+
 def _lay_over(loose: Path, names: Iterable[str], copy: Copy, bounds: Bounds) -> None:
     for name in sorted(names):
         if not (loose / name).is_file():
@@ -103,10 +118,12 @@ def _lay_over(loose: Path, names: Iterable[str], copy: Copy, bounds: Bounds) -> 
             continue
         seen, path = read_bytes(loose / name, max_bytes=bounds.megabytes << 20), copy.folder / name
         packed = path.read_bytes() if path.is_file() else None
-        if packed is None or seen.replace(b"\r\n", b"\n") != packed.replace(b"\r\n", b"\n"):
+        if packed is None or not _are_alike(seen, packed):
             copy.unlike_the_archive.append(name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(seen)
+            # Where one has a file and the other a folder, the archive's stays.
+            with contextlib.suppress(FileExistsError, IsADirectoryError, NotADirectoryError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(seen)
 
 
 def _unpack(path: Path, folder: Path, bounds: Bounds) -> set[str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from judge.contest.model import Contest, Problem
+from judge.entries.folder import MAX_PATH_BYTES
 from judge.entries.listing import FoundEntry
 from judge.entries.sent import top_name
 from judge.errors import InputError
@@ -59,6 +60,9 @@ class PublishedSources:
         self, whose: str, files: Mapping[str, str], executable: Collection[str]
     ) -> Tree | None:
         tree, room = {}, _MAX_TREE_BYTES
+        if any(len(path) > 2 * MAX_PATH_BYTES for path in files):
+            self.findings.append(f"{whose}: a file's path is too long")
+            return None
         for path, digest in files.items():
             if not (self._out / (name := source_file(digest))).is_file():
                 self.missing.append(name)

@@ -80,7 +80,7 @@ class WebSite:
         for _ in range(min(_AT_ONCE, len(targets))):
             threading.Thread(target=work, daemon=True).start()
         try:
-            return {found for _ in targets if (found := self._next(results))}
+            return {found for _ in targets if (found := self._next(results)) is not None}
         finally:
             list(_drained(waiting))
 
@@ -108,7 +108,7 @@ class WebSite:
         except (OSError, http.client.HTTPException, ValueError) as error:
             if isinstance(error, urllib.error.HTTPError):
                 error.close()
-                if error.code in _ABSENT:
+                if error.code in _ABSENT or not name:  # not every host answers for a folder
                     return False
             self._seconds_left()
             problem = printable(f"cannot be fetched ({getattr(error, 'reason', error)})"[:200])
