@@ -11,6 +11,7 @@ _FILE_NAME = re.compile(r"[\w-]+(?=\.[A-Za-z]\w{0,5}\b|/)")
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})  # noqa: RUF001
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _SHORTEST_INSIDE = 3  # a shorter name counts only at either end of a file's name
+_SHORTEST_NUMBER = 5  # a student's number has that many digits, and a year has not
 
 
 def words_of(text: str) -> list[str]:
@@ -25,8 +26,9 @@ def is_unspaced(word: str) -> bool:
 
 
 def parts_of_a_name(name: str) -> Iterator[str]:
-    """Each word of it, and the ways in which people run them together."""
-    for spelling in (name, _parted(name), name.casefold().translate(_SPELT_OUT)):
+    """Each word of it, the ways in which people run them together, and any long number."""
+    yield from (each for each in words_of(name) if each.isdigit() and len(each) >= _SHORTEST_NUMBER)
+    for spelling in (name, _parted(name), _spelt_out(name)):
         words = [word for word in words_of(spelling) if not word.isdigit()]
         yield from (each for each in (*words, "".join(words), "".join(words[::-1])) if each[1:])
         # Two characters are a family or a given name.
@@ -35,8 +37,12 @@ def parts_of_a_name(name: str) -> Iterator[str]:
 
 class Text:
     def __init__(self, text: str) -> None:
-        self._readings = [f" {' '.join(words_of(each))} " for each in (text, _parted(text))]
-        self._file_names = ["".join(words_of(each)) for each in _FILE_NAME.findall(text)]
+        text = unicodedata.normalize("NFC", text)
+        spellings = text, _spelt_out(text), _parted(text)
+        self._readings = [f" {' '.join(words_of(each))} " for each in spellings]
+        self._file_names = [
+            "".join(words_of(name)) for each in spellings[:2] for name in _FILE_NAME.findall(each)
+        ]
 
     def has_phrase(self, phrase: str) -> bool:
         """Its words, in order and whole."""
@@ -53,6 +59,10 @@ class Text:
             is_in_a_file = any(each.startswith(part) or each.endswith(part) for each in stems)
         wanted = part if is_unspaced(part) else f" {part} "
         return is_in_a_file or any(wanted in each for each in self._readings)
+
+
+def _spelt_out(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold().translate(_SPELT_OUT)
 
 
 def _parted(text: str) -> str:

@@ -66,9 +66,9 @@ def _says_something(text: str) -> bool:
 def _personal_names(judged: Judged) -> dict[str, str]:
     """Each part of a name, with the whole."""
     entries = [row.entry for row in judged.results.standings]
+    students = [each.student for each in entries if each.student]
     called: Iterable[str | None] = (
-        name
-        for each in entries
-        for name in (each.name, each.author, each.student.name if each.student else None)
+        *(name for each in entries for name in (each.name, each.author)),
+        *(name for each in students for name in (each.name, each.id)),
     )
     return {part: name for name in filter(None, called) for part in parts_of_a_name(name)}
