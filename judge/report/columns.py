@@ -30,7 +30,7 @@ class Figures:
     def score(self, score: Score | None) -> str:
         if score is None or not self._partial or self._decimals is None:
             return wording.number(score)
-        return f"{score:.{self._decimals}f}"
+        return _too_small(score, self._decimals) or f"{score:.{self._decimals}f}"
 
     def cells(self, row: Standing) -> list[str]:
         return [column.cell(row) for column in self.columns]
@@ -74,8 +74,17 @@ class Figures:
 
 
 def points(score: Score | None) -> str:
-    """A part of a score, for which two decimals are enough."""
-    return "-" if score is None else f"{score:.2f}".rstrip("0").rstrip(".")
+    """A part of a score. Two decimals are enough, unless it would pass for whole marks."""
+    if score is None:
+        return "-"
+    rounded = (round(score, n) for n in range(_USUAL_DECIMALS, _MOST_DECIMALS))
+    shown = next((each for each in rounded if each % 1), round(score))
+    return _too_small(score, _USUAL_DECIMALS) or wording.number(shown)
+
+
+def _too_small(score: Score, decimals: int) -> str:
+    """Its first two digits if so many decimals would show it as 0, which it is not."""
+    return wording.number(float(f"{score:.2g}")) if score and not round(score, decimals) else ""
 
 
 def has_relative(results: Results) -> bool:

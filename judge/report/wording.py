@@ -164,7 +164,7 @@ def puzzles_counted(count: int, results: Results) -> str:
 
 
 def adjustment(each: Adjustment) -> str:
-    by = signed(round(each.by, 6))
+    by = signed(each.by if each.kind == "ruling" else round(each.by, 6))
     return (
         f"{RULINGS['adjust']} by {by}{_because(each)}"
         if each.kind == "ruling"
