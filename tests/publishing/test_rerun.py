@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from judge.contest.load import load_contest
-from judge.judging.timing.timer import _FAILED_WHEN_TIMED
+from judge.judging.timing.timer import FAILED_WHEN_TIMED
 from judge.publishing.auditing.rerun import Rerun, _compare
 from judge.results import SKIPPED, EntryReport, Outcome, Verdict
 from tests.entries.support import zipped
@@ -148,7 +148,7 @@ RIGHT = ran("AC", score=3)
         ((ran("TLE"), SKIPPED), (RIGHT, RIGHT), False, "depends on the machine"),
         (ran("RTE"), RIGHT, False, "fraud"),
         (ran("RTE"), RIGHT, True, "the sandbox here is another"),
-        (ran("RTE", warnings=(_FAILED_WHEN_TIMED,)), RIGHT, False, "its results varied"),
+        (ran("RTE", warnings=(FAILED_WHEN_TIMED,)), RIGHT, False, "its results varied"),
         (RIGHT, ran("CE", reason="the build went over its limit of 60 s of CPU"), False, "machine"),
         (RIGHT, ran("RTE", reason="it went over its limit of 64 processes and"), False, "machine"),
         (RIGHT, ran("RTE", reason="it was killed by signal 4 (Illegal)"), False, "machine"),

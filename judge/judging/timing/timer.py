@@ -17,7 +17,7 @@ from judge.scoring.times import Times
 from judge.store.cache import Cache
 from judge.store.history import RoundNotes, Session
 
-_FAILED_WHEN_TIMED = "it passed when it was checked, but failed in a timed run"
+FAILED_WHEN_TIMED = "it passed when it was checked, but failed in a timed run"
 
 
 class Timer:
@@ -156,7 +156,7 @@ class Timer:
         """It takes the place of the first attempt, for every entry that has this source."""
         outcome = result.outcome
         if outcome.is_final:
-            outcome = replace(outcome, warnings=(*outcome.warnings, _FAILED_WHEN_TIMED))
+            outcome = replace(outcome, warnings=(*outcome.warnings, FAILED_WHEN_TIMED))
         outcome = self._cache.put_outcome(job.key, outcome, result.output)
         for name, jobs in self._jobs.items():
             for puzzle, each in jobs.items():

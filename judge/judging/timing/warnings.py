@@ -14,8 +14,8 @@ def timing_warnings(
         yield "this host offers neither a cgroup nor ptrace, so every run is charged its wall time"
     if accounting is Accounting.WAIT:
         yield (
-            "there is no sandbox: entries could read the puzzles, change your files and hide CPU "
-            "time"
+            "there is no sandbox: entries could read the puzzles, change the host's files and "
+            "hide CPU time"
         )
     if spread and spread.at_least > schedule.method.margin:
         yield (

@@ -21,6 +21,7 @@ from judge.entries.policy import rules_for
 from judge.judging.contest import Options, judge_contest
 from judge.judging.machine import describe_machine
 from judge.judging.progress import Progress
+from judge.judging.timing.timer import FAILED_WHEN_TIMED
 from judge.languages.changes import LanguageChange
 from judge.languages.language import is_optional, usual_languages
 from judge.report import wording
@@ -39,7 +40,7 @@ _BROKEN = {Verdict.CRASH, Verdict.BUILD_FAILED}
 _REASON_OF_THE_MACHINE = re.compile(
     r"over its limit of \S+ (s of|MB of memory|processes)|killed by signal 4 "
 )
-_VARIED = re.compile(f"{re.escape(DIFFERED)}|failed in a timed run")
+_VARIED = {DIFFERED, FAILED_WHEN_TIMED}
 _BY_THE_CLOCK = 0.5  # an entry that takes this share of its time may search until that is up
 _FURTHER_ATTEMPTS = (7, 13)
 _CLOCK_SEED_SECONDS = 1.1  # a program that is seeded by the clock repeats itself within a second
@@ -193,7 +194,7 @@ def _explanation(said: Outcome, truth: Outcome, problem: Problem, in_another_san
         _REASON_OF_THE_MACHINE.search(each.reason) for each in broken
     ):
         return "that depends on the machine"
-    if any(map(_VARIED.search, said.warnings)):
+    if _VARIED.intersection(said.warnings):
         return "the site says that its results varied"
     if broken and in_another_sandbox:
         return "the sandbox here is another"

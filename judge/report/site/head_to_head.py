@@ -42,7 +42,7 @@ def head_to_heads(results: Results, figures: Figures, place: int) -> Iterator[He
         )
     elif rows[1:] and rows[1].rank:
         yield _against(row, rows[1], "the next entry", results, figures)
-    if above:
+    if above and not (row.ruling and row.ruling.sets_aside):
         yield _against(row, rows[above], "the next above", results, figures)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from judge.results import EntryReport, Outcome
+from judge.results import SKIPPED, EntryReport, Outcome
 from judge.server.records.database import Database
 
 _MOST_VERSIONS = 200  # of one entry
@@ -77,7 +77,9 @@ class Scores:
 
 def _public(report: EntryReport) -> EntryReport:
     outcomes = (
-        Outcome(
+        each
+        if each == SKIPPED
+        else Outcome(
             verdict=each.verdict,
             score=each.score,
             share=each.share,
