@@ -29,12 +29,6 @@ def link_for(url: str, token: str) -> str:
     return f"{url}enter?token={token}"
 
 
-def names_in(roster: str) -> list[str]:
-    """One a line. Of a spreadsheet's row, the first cell."""
-    cells = (line.partition("\t")[0] for line in roster.removeprefix("\ufeff").splitlines())
-    return [each for each in cells if each.strip()]
-
-
 def invite(
     records: Records, names: Iterable[str], rules: EntryRules, *, is_organiser: bool = False
 ) -> list[Invitation]:
@@ -49,7 +43,10 @@ def invite(
         name = known.name if known else entered.get(folded(name), name)
         if not (known or (is_organiser and folded(name) == ORGANISER)):
             _check(name, rules)
-        planned.setdefault(folded(name), (name, bool(known and not known.is_revoked)))
+        if folded(name) in planned:
+            remedy = "if they are two people, tell them apart, or they would share an account"
+            raise InvalidValueError(f"'{name}' is there twice", remedy)
+        planned[folded(name)] = name, bool(known and not known.is_revoked)
     with records.database.writing():
         for name, _ in planned.values():
             accounts.add(name, is_organiser=is_organiser)
@@ -79,7 +76,9 @@ def start_up_token(records: Records) -> str:
 
 
 def _tidied(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    """Without invisible marks, such as those of direction, which come along when one copies."""
+    visible = "".join(each for each in name if unicodedata.category(each) != "Cf")
+    return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
 def _check(name: str, rules: EntryRules) -> None:

@@ -153,8 +153,9 @@ def test_a_roster_is_invited_whole_or_not_at_all(server):
     organiser = server.organiser()
     reply = organiser.fill("people", text="first\r\nbad/name")
     assert (reply.status_code, "first\nbad/name</textarea>" in reply.text) == (422, True)
+    assert "is there twice" in organiser.fill("people", text="first\t1\r\nFIRST\t2").text
     assert "name=first" not in organiser.get("people").text
-    page = organiser.fill("people", text="\ufefffirst\t1234\r\n\r\n second  row\r\nFIRST").text
+    page = organiser.fill("people", text="\ufefffirst\t1234\r\n\r\n\u200e second  row").text
     links = dict(re.findall(r"^(.*)\t.*token=(\w+)$", page, re.MULTILINE))
     assert list(links) == ["first", "second row"]
     assert "<b>second row</b>" in Person(server.url, links["second row"]).signed_in().get("").text

@@ -8,8 +8,9 @@ from starlette.responses import Response
 
 from judge.errors import InputError, InvalidValueError
 from judge.server import kit
-from judge.server.invitations import Invitation, invite, link_for, names_in
+from judge.server.invitations import Invitation, invite, link_for
 from judge.server.refusal import RefusedError
+from judge.server.web.roster import names_in
 from judge.server.web.submissions import asked_for
 from judge.server.web.visit import Visit
 
@@ -58,10 +59,10 @@ def people(visit: Visit) -> Response:
 
 
 def invite_roster(visit: Visit) -> Response:
-    if not (names := names_in(visit.text("text"))):
-        raise RefusedError(422, "Write one name a line.")
     rules, is_organiser = visit.edition.secret.rules, bool(visit.text("organiser"))
     try:
+        if not (names := names_in(visit.text("text"))):
+            raise InvalidValueError("there is no name", "write one on each line")
         return _people(visit, invite(visit.records, names, rules, is_organiser=is_organiser))
     except InvalidValueError as error:
         return _people(visit, [], f"Nobody was invited: {error}.")
