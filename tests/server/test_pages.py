@@ -51,6 +51,17 @@ def press(page, name):
     follow(page, name, "button")
 
 
+def press_twice(page, name):
+    """Returns how many times the form was sent."""
+    page.evaluate(
+        "sessionStorage.sent = 0;"
+        "addEventListener('submit', (event) => { event.defaultPrevented || sessionStorage.sent++ })"
+    )
+    with page.expect_navigation():
+        page.get_by_role("button", name=name).evaluate("each => { each.click(); each.click() }")
+    return int(page.evaluate("sessionStorage.sent"))
+
+
 def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host):
     arena = arena_at(tmp_path, f"{OPEN}\ndeadline: 2999-01-01T00:00:00Z")
     write(tmp_path, PROVISIONAL)
@@ -98,7 +109,7 @@ def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host)
 
         follow(page, "Questions")
         page.get_by_label("Your question").fill("Is <u>zoo</u> a word?")
-        press(page, "Ask")
+        assert press_twice(page, "Ask") == 1
         organiser = new_page(server.link)
         follow(organiser, "questions")
         organiser.get_by_label("Your answer").fill("Only if the <dictionary> has it.")

@@ -10,6 +10,14 @@ for (const clock of document.querySelectorAll("[data-left]")) {
   }, 500);
 }
 
+// A double click would send a form twice, and show only that the second was refused.
+let lastSent = 0;
+addEventListener("submit", (event) => {
+  if (Date.now() - lastSent < 5000) event.preventDefault();
+  else lastSent = Date.now();
+});
+addEventListener("pageshow", () => { lastSent = 0; });
+
 for (const form of document.querySelectorAll(".upload")) {
   const [zone, input] = [form.querySelector(".drop"), form.querySelector("[type=file]")];
   const weigh = () => {
