@@ -144,9 +144,17 @@ def test_a_rivals_link_does_not_change_ones_account_unasked(server, owner):
 def test_nobody_joins_under_a_name_that_is_anothers(server, owner):
     write(server.folder, {"entries/placed.sh": SHORTEST})
     stranger = Person(server.url)
+    assert 'value="open sesame"' in stranger.fill("join", name="owner", code="open sesame").text
     for name in ("OWNER", "\uff4fwner ", "Placed", "organiser", "owner.sh", "../up", ".hidden", ""):
         assert stranger.fill("join", name=name, code="open sesame").status_code == 422, name
     assert "Signed in as <b>new</b>" in stranger.fill("join", name="new", code="Open Sesame ").text
+    assert "Send an entry" in stranger.get("join", follow_redirects=True).text
+
+
+def test_a_link_works_with_what_a_mail_puts_around_it(server, owner):
+    link = f"{server.url}enter?token={owner.token}"
+    assert Person(server.url).get(f"{link}).").status_code == 303
+    assert Person(server.url).fill("enter", token=f"<{link}&utm_source=mail>").status_code == 303
 
 
 def test_a_roster_is_invited_whole_or_not_at_all(server):

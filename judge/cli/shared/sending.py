@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -13,12 +12,11 @@ from judge.cli import EXIT_HOST, EXIT_NOT_ACCEPTED
 from judge.files.printable import printable
 from judge.report.as_json import refusal_json
 from judge.server.client import Client, ClosedError
-from judge.server.protocol import TOKEN_VARIABLE
+from judge.server.protocol import TOKEN_VARIABLE, token_in
 
 
 def send(path: Path, url: str, problem: str | None, *, is_trial: bool, wants_json: bool) -> None:
-    token = os.environ.get(TOKEN_VARIABLE, "").rpartition("token=")[2].strip()
-    if not re.fullmatch(r"[!-~]+", token):
+    if not (token := token_in(os.environ.get(TOKEN_VARIABLE, ""))):
         raise click.UsageError(f"set {TOKEN_VARIABLE} to your personal link, or the token in it")
     with contextlib.closing(Client(url, token)) as client:
         try:

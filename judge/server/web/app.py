@@ -62,6 +62,7 @@ DOORS = (
     Door("GET", "/", Access.ANYONE, entrant.home),
     Door("GET", "/enter", Access.ANYONE, signing_in.page),
     Door("POST", "/enter", Access.ANYONE, signing_in.by_token),
+    Door("GET", "/join", Access.ANYONE, Visit.redirect),  # a newcomer's bookmark has this address
     Door("POST", "/join", Access.ANYONE, signing_in.by_code),
     Door("GET", "/account", Access.SIGNED_IN, signing_in.account),
     Door("POST", "/account", Access.SIGNED_IN, signing_in.new_link),

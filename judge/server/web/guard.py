@@ -169,7 +169,8 @@ def _refuse_forgery(visit: Visit) -> None:
     is_ours = visit.request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
     given = visit.text("csrf").encode(errors="replace")
     if not (is_ours and visit.csrf and secrets.compare_digest(given, visit.csrf.encode())):
-        raise RefusedError(403, "That form is out of date, or not from this site. Reload its page.")
+        reason = "That form is out of date, or not from this site. Open its page afresh."
+        raise RefusedError(403, reason)
 
 
 def _refused(error: RefusedError, door: Door, visit: Visit) -> Response:

@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from judge.errors import InvalidValueError
 from judge.server.invitations import join, link_for
+from judge.server.protocol import token_in
 from judge.server.records.accounts import folded
 from judge.server.web.rates import address_of
 from judge.server.web.visit import Visit
@@ -14,9 +15,9 @@ _BAD_LINK = "That link is wrong, cut short or revoked. Ask the organiser for a n
 
 
 def page(visit: Visit) -> Response:
-    if (token := visit.request.query_params.get("token")) is None:
+    if (given := visit.request.query_params.get("token")) is None:
         return visit.redirect() if visit.holder else _form(visit)
-    owner = visit.records.accounts.holder(token)
+    owner = visit.records.accounts.holder(token := token_in(given))
     if owner and visit.holder and owner.name != visit.holder.name:
         # A rival's link, opened unawares, would have one send one's source to their account.
         return visit.page("switch", owner=owner, token=token)
@@ -24,7 +25,7 @@ def page(visit: Visit) -> Response:
 
 
 def by_token(visit: Visit) -> Response:
-    return _enter(visit, visit.text("token").rpartition("token=")[2].strip())
+    return _enter(visit, token_in(visit.text("token")))
 
 
 def by_code(visit: Visit) -> Response:
