@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ _T = TypeVar("_T")
 _TIMEOUT_SECONDS = 120
 _MOST_PAUSE_SECONDS = 2
 _PATIENCE_SECONDS = 120  # with a server that has stopped answering
+_MAY_HAVE_ARRIVED = "check the address, and see on your page whether it arrived"
 
 
 class ClosedError(JudgeError):
@@ -46,7 +48,11 @@ class Client:
     def __init__(self, url: str, token: str) -> None:
         self._url = printable(url)
         headers = {"Authorization": f"Bearer {token}"}
-        self._http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT_SECONDS)
+        try:
+            self._http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT_SECONDS)
+        except httpx.InvalidURL as error:
+            problem = f"is no address ({error})"
+            raise InputError(Fault(self._url, None, problem, "check it")) from None
 
     def close(self) -> None:
         self._http.close()
@@ -57,8 +63,7 @@ class Client:
         try:
             reply = self._http.post("api/submissions", data=fields, files=_parts(path))
         except httpx.HTTPError as error:
-            remedy = "check the address, and see on your page whether it arrived"
-            raise HostError(f"{self._url} does not answer ({error})", remedy) from None
+            raise HostError(f"{self._url} does not answer ({error})", _MAY_HAVE_ARRIVED) from None
         return self._decoded(reply, _Accepted).id
 
     def verdict(self, id_: str, tell: Callable[[str], None]) -> Verdict:
@@ -86,19 +91,37 @@ class Client:
                 return msgspec.json.decode(reply.content, type=kind)
             reason = printable(msgspec.json.decode(reply.content, type=_Refusal).error)
         except ValueError:
-            problem = f"answers with status {reply.status_code}, and not as a judge does"
-            raise InputError(Fault(self._url, None, problem, "check the address")) from None
+            raise self._not_a_judge(reply) from None
         if reply.status_code == httpx.codes.FORBIDDEN:
             raise ClosedError(reason)
         if reply.is_server_error:
             raise HostError(f"{self._url}: {reason.rstrip('.')}", "try again later")
         raise JudgeError(f"{self._url}: {reason}")
 
+    def _not_a_judge(self, reply: httpx.Response) -> JudgeError:
+        """Most often it is the proxy in front of one."""
+        problem, remedy = f"answers with status {reply.status_code}", "check the address"
+        if reply.is_server_error:
+            return HostError(f"{self._url} {problem}", _MAY_HAVE_ARRIVED)
+        if reply.next_request:  # it is not followed, since the token would go with it
+            problem = f"sends you on to {str(reply.next_request.url).partition('api/')[0]}"
+            remedy = "give that address, if it is the contest's"
+        elif reply.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+            problem = "has a proxy that takes no upload of this size"
+            remedy = "send less, or ask the organiser to raise its limit"
+        else:
+            problem += ", and not as a judge does"
+        return InputError(Fault(self._url, None, printable(problem), remedy))
+
 
 def _parts(path: Path) -> list[tuple[str, tuple[str, bytes, str]]]:
     """Of a folder, without what its tools made, which the judge would leave out anyway."""
     roomy = EntryPolicy(source_kb=1 << 16, source_files=10_000)
-    sent = read_sent(path.resolve() if path.name in ("", "..") else path, roomy)
+    try:
+        sent = read_sent(path.resolve() if path.name in ("", "..") else path, roomy)
+    except InputError as error:  # whose remedy is for an organiser
+        remedy = "give your entry's file, folder or archive"
+        raise InputError(replace(error.faults[0], remedy=remedy)) from None
     members = [member_of(name, file) for name, file in sent.files.items()]
     kept = sifted(members, rules_for(roomy, {})) if path.is_dir() else members
     return [

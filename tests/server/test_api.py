@@ -3,9 +3,13 @@
 import hashlib
 import json
 import socket
+from functools import partial
 
+import httpx
 import pytest
 
+from judge.errors import HostError, InputError
+from judge.server.client import Client
 from tests.entries.support import zipped
 from tests.harness import SHORTEST, Shell, c_entry, verdicts, write
 from tests.in_process import contents, typed
@@ -156,3 +160,30 @@ def test_judge_submit_waits_and_prints_the_verdict(shared, tmp_path):
     assert (said["submission"]["number"], said["submission"]["counts"]) == (2, True)
     done = submit("wrong.sh", token="0")
     assert (done.returncode, "wrong or revoked" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("reply", "error", "said"),
+    [
+        (httpx.Response(502, text="<h1>"), HostError, "whether it arrived"),
+        (httpx.Response(413, text="<h1>"), InputError, "proxy that takes no upload"),
+        (
+            httpx.Response(308, headers={"Location": "https://127.0.0.1:1/a/api/submissions"}),
+            InputError,
+            "on to https://127.0.0.1:1/a/;",
+        ),
+    ],
+)
+def test_the_client_explains_a_proxys_reply(tmp_path, monkeypatch, reply, error, said):
+    proxy = httpx.MockTransport(lambda _: reply)
+    monkeypatch.setattr(httpx, "Client", partial(httpx.Client, transport=proxy, trust_env=False))
+    write(tmp_path, {"a.sh": SHORTEST})
+    with pytest.raises(error, match=said):
+        Client("http://127.0.0.1:1/a/", "0").send(tmp_path / "a.sh", None, is_trial=False)
+
+
+def test_the_client_explains_a_mistyped_address_or_path(shared, tmp_path):
+    with pytest.raises(InputError, match="is no address"):
+        Client("http://127.0.0.1:8OOO/", "0")
+    with pytest.raises(InputError, match="give your entry's file"):
+        Client(shared.url, "0").send(tmp_path / "missing.sh", None, is_trial=False)
