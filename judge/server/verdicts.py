@@ -1,5 +1,6 @@
 """A submission's results on the samples, as its author may have them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -7,11 +8,12 @@ from rich.console import RenderableType
 
 from judge.contest.settings import Settings
 from judge.organising import reply
+from judge.report import wording
 from judge.report.as_json import FORMAT, private_document
 from judge.report.system_test import system_test
 from judge.report.terminal import plain_text
 from judge.results import Outcome, Results, Verdict
-from judge.server.records.submissions import Submission
+from judge.server.records.submissions import Submission, those_that_count
 
 _NOT_JUDGED = "the server failed, and not your entry; the organiser can see why"
 
@@ -27,6 +29,43 @@ def for_its_author(results: Results) -> Results:
     [row] = results.standings
     entry = replace(row.entry, outcomes=tuple(map(shown, row.entry.outcomes)))
     return replace(results, standings=(replace(row, entry=entry),))
+
+
+def does_count(submission: Submission, own: Sequence[Submission], problems: Sequence[str]) -> bool:
+    """For any of these problems. `own` are all of its author's."""
+    return any(each.id == submission.id for each in those_that_count(own, problems))
+
+
+def warning_about(
+    submission: Submission,
+    results: Results | None,
+    own: Sequence[Submission],
+    problems: Sequence[str],
+) -> str:
+    """How it fails where it still counts, if it does. It may be replaced for some problems."""
+    if not (results and submission.grade == "failed" and does_count(submission, own, problems)):
+        return ""
+    entry, summary = results.standings[0].entry, submission.summary
+    by_problem = wording.by_problem(entry, results)
+    kept = {
+        id_: runs
+        for id_, runs in by_problem.items()
+        if not problems or does_count(submission, own, [id_])
+    }
+    if len(kept) < len(by_problem):
+        failed = (runs for runs in kept.values() if _has_failed(runs))
+        bare = (
+            [(puzzle, Outcome(verdict=each.verdict)) for puzzle, each in runs] for runs in failed
+        )
+        summary = ", ".join(map(wording.first_failure, bare))
+    is_partly_right = results.method.has_partial_credit and any(
+        outcome.accepted for runs in kept.values() for _, outcome in runs
+    )
+    return summary and f"it {'fails some samples' if is_partly_right else 'is broken'}: {summary}"
+
+
+def _has_failed(runs: wording.Runs) -> bool:
+    return wording.was_attempted(runs) and any(e.is_final and not e.accepted for _, e in runs)
 
 
 def api_document(

@@ -4,6 +4,7 @@ from starlette.responses import FileResponse, Response
 
 from judge.organising.reply import cost_of_lateness
 from judge.server.records.submissions import those_that_count
+from judge.server.verdicts import warning_about
 from judge.server.web.visit import Visit
 
 
@@ -12,6 +13,12 @@ def home(visit: Visit) -> Response:
         return visit.redirect("index.html" if visit.site.published.folder() else "enter")
     rules, account = visit.edition.secret.rules, visit.account
     own = visit.records.submissions.of(account.name)
+    counting, results_of = those_that_count(own, rules.problems), visit.records.submissions.results
+    warnings = [
+        (each, warning_about(each, results_of(each.id), own, rules.problems))
+        for each in counting
+        if each.grade == "failed"
+    ]
     messages = visit.records.messages.seen_by(account)
     languages = {
         language.suffixes[0]: language.title
@@ -21,7 +28,8 @@ def home(visit: Visit) -> Response:
     return visit.page(
         "home",
         own=own,
-        counting=those_that_count(own, rules.problems),
+        counting=counting,
+        warnings=warnings,
         rules=rules,
         languages=sorted(languages.items(), key=lambda each: each[1]),
         lateness=cost_of_lateness(visit.arrived, visit.edition.settings),

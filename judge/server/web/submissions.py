@@ -19,9 +19,9 @@ from judge.report.site.pages import values_for
 from judge.results import Results
 from judge.server.intake import Upload
 from judge.server.protocol import EXECUTABLE
-from judge.server.records.submissions import Submission, those_that_count
+from judge.server.records.submissions import Submission
 from judge.server.refusal import RefusedError
-from judge.server.verdicts import api_document, for_its_author
+from judge.server.verdicts import api_document, does_count, for_its_author, warning_about
 from judge.server.web.guard import over_the_limit
 from judge.server.web.visit import Visit
 
@@ -43,11 +43,16 @@ def page(visit: Visit) -> Response:
     results = _results(visit, submission)
     values = values_for(results) | {"row": results.standings[0]} if results else {"row": None}
     receipt, settings = submission.receipt, visit.edition.settings
+    own, problems = (
+        visit.records.submissions.of(submission.name),
+        visit.edition.secret.rules.problems,
+    )
     return visit.page(
         "submission",
         **values | {"among_rivals": False, "linked": False, "open_puzzles": True},
         submission=submission,
-        counts=_counts(visit, submission),
+        counts=does_count(submission, own, problems),
+        warning=warning_about(submission, results, own, problems),
         lateness="" if submission.is_trial else cost_of_lateness(receipt.received, settings),
         ahead=visit.records.queue.waiting_before(submission.id),
         is_paused=visit.service.supervisor.is_paused,
@@ -56,7 +61,9 @@ def page(visit: Visit) -> Response:
 
 def as_json(visit: Visit) -> Response:
     submission = asked_for(visit)
-    results, counts = _results(visit, submission), _counts(visit, submission)
+    own = visit.records.submissions.of(submission.name)
+    counts = does_count(submission, own, visit.edition.secret.rules.problems)
+    results = _results(visit, submission)
     return JSONResponse(api_document(submission, results, counts, visit.edition.settings))
 
 
@@ -110,12 +117,6 @@ def _for_source(visit: Visit) -> Submission:
 def _results(visit: Visit, submission: Submission) -> Results | None:
     results = visit.records.submissions.results(submission.id)
     return results and (results if visit.account.is_organiser else for_its_author(results))
-
-
-def _counts(visit: Visit, submission: Submission) -> bool:
-    own = visit.records.submissions.of(submission.name)
-    counting = those_that_count(own, visit.edition.secret.rules.problems)
-    return any(each.id == submission.id for each in counting)
 
 
 def _take(visit: Visit) -> str:
