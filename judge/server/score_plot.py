@@ -43,7 +43,7 @@ def score_plot(results: Results, scores: Scores, puzzles: str) -> ScorePlot | No
         steps, dots, was_drawn = [], [], False
         for x, until, (_, score) in zip(places, [*places[1:], 100], history, strict=True):
             if score is not None:
-                y = round(100 * abs((score - best) / (worst - best)), 2) if worst != best else 50
+                y = round(100 * abs((score - best) / (worst - best)), 2) if worst != best else 0
                 steps.append(f"V{y}H{until}" if was_drawn else f"M{x} {y}H{until}")
                 dots.append(f"M{x} {y}h0")
             was_drawn = score is not None

@@ -15,11 +15,11 @@ from tests.server.serving import arena_at
 HISTORY = [("a", 0, 8), ("b", 20, 4), ("a", 40, None), ("a", 60, 16), ("a", 80, 2)]
 
 
-def plotted(folder, settings):
+def plotted(folder, settings, history=HISTORY):
     arena_at(folder, settings)
     with open_database(folder / "results") as database:
         scores = Scores(database)
-        for name, since, score in HISTORY:
+        for name, since, score in history:
             verdict = Verdict.ACCEPTED if score else Verdict.WRONG_ANSWER
             report = EntryReport(name=name, outcomes=(Outcome(verdict=verdict, score=score),))
             scores.put(report, Judged("puzzles", str(since), ""), since)
@@ -42,3 +42,7 @@ def test_relative_scores_are_held_against_todays_best(tmp_path):
     plot = plotted(tmp_path, "scoring: relative")
     assert (plot.best, plot.worst) == (100, 0)
     assert plot.lines[0].dots == "M0 75.0h0M40.0 100.0h0M60.0 87.5h0M80.0 0.0h0"
+
+
+def test_a_lone_score_is_drawn_beside_its_label_at_the_top(tmp_path):
+    assert plotted(tmp_path, "", HISTORY[:1]).lines[0].steps == "M0 0H100"
