@@ -102,6 +102,18 @@ def test_the_organiser_reads_any_submission_and_has_it_judged_again(server, owne
     assert "has no entry" in organiser.upload({"a.sh": SHORTEST}).json()["error"]
 
 
+def test_an_answer_from_a_stale_page_reaches_no_other_question(server):
+    organiser, asker = server.organiser(), server.invite("asker").signed_in()
+    asker.fill("questions", text="withdrawn")
+    path = re.search(r"questions/\d+", organiser.get("questions").text)[0]
+    organiser.fill(path, remove="yes")
+    asker.fill("questions", text="in private\u202f?")
+    reply = organiser.fill(path, text="meant for all", public="on")
+    assert (reply.status_code, "meant for all</textarea>" in reply.text) == (404, True)
+    page = asker.get("questions").text
+    assert ("in private\u202f?" in page, "meant for all" in page) == (True, False)
+
+
 def test_no_form_is_taken_without_its_own_sessions_token_or_from_another_site(server, owner):
     organiser = server.organiser()
     forms = [

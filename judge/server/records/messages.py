@@ -1,5 +1,6 @@
 """Entrants' questions, the answers to them, and announcements."""
 
+import secrets
 import time
 from dataclasses import dataclass
 
@@ -24,19 +25,19 @@ class Messages:
         self._database = database
 
     def ask(self, name: str, question: str) -> None:
-        statement = "INSERT INTO messages VALUES (NULL, ?, ?, '', 0, ?)"
-        self._database.write(statement, name, question, time.time())
+        self._add(name, question, "")
 
     def announce(self, text: str) -> None:
-        statement = "INSERT INTO messages VALUES (NULL, NULL, '', ?, 1, ?)"
-        self._database.write(statement, text, time.time())
+        self._add(None, "", text)
 
-    def answer(self, id_: str, text: str, *, is_public: bool) -> None:
+    def answer(self, id_: str, text: str, *, is_public: bool) -> bool:
+        """False if there is no such question."""
         statement = (
             "UPDATE messages SET answer = ?, is_public = ?, changed = ?"
             " WHERE id = ? AND name IS NOT NULL"
         )
-        self._database.write(statement, text, is_public, time.time(), id_)
+        with self._database.writing() as sqlite:
+            return sqlite.execute(statement, [text, is_public, time.time(), id_]).rowcount == 1
 
     def remove(self, id_: str) -> None:
         self._database.write("DELETE FROM messages WHERE id = ?", id_)
@@ -49,3 +50,8 @@ class Messages:
             *(account.is_organiser, account.name) * 2,
         )
         return [Message(*row) for row in rows]
+
+    def _add(self, name: str | None, question: str, answer: str) -> None:
+        """SQLite would use a removed one's id again, which an open form may still have."""
+        row = secrets.randbits(62), name, question, answer, name is None, time.time()
+        self._database.write("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?)", *row)

@@ -7,6 +7,8 @@ from judge.server.refusal import RefusedError
 from judge.server.web.visit import Visit
 
 MOST_CHARACTERS = 4000
+# Spaces, joiners and marks of direction that keyboards put into ordinary text.
+_OF_PROSE = "\n\t\u00a0\u2009\u202f\u3000\u200c\u200d\u200e\u200f"
 
 
 def page(visit: Visit) -> Response:
@@ -25,8 +27,8 @@ def answer(visit: Visit) -> Response:
     messages, id_ = visit.records.messages, visit.part("id")
     if visit.text("remove"):
         messages.remove(id_)
-    else:
-        messages.answer(id_, _text(visit), is_public=bool(visit.text("public")))
+    elif not messages.answer(id_, _text(visit), is_public=bool(visit.text("public"))):
+        raise RefusedError(404, "That question has been removed.")
     return visit.redirect("questions")
 
 
@@ -38,4 +40,4 @@ def announce(visit: Visit) -> Response:
 def _text(visit: Visit) -> str:
     if not (text := visit.text("text", MOST_CHARACTERS).strip()):
         raise RefusedError(422, "Write something first.")
-    return printable(text, keep="\n\t\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\u200c\u200d")
+    return printable(text, keep=_OF_PROSE)
