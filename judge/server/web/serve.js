@@ -25,6 +25,12 @@ for (const form of document.querySelectorAll(".upload")) {
     input.setCustomValidity(isOver ? `An upload may have ${form.dataset.most / 1024} KB.` : "");
   };
   input.addEventListener("change", weigh);
+  const notePasted = () => {
+    form.elements.suffix.required = Boolean(form.elements.source.value.trim());
+    form.querySelector("details").open ||= form.elements.suffix.required;
+  };
+  form.addEventListener("input", notePasted);
+  addEventListener("pageshow", () => setTimeout(notePasted));  // after Back, it is filled in again
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
