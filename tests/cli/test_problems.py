@@ -106,6 +106,16 @@ def test_a_submission_for_one_problem_replaces_only_that_and_has_its_own_time(ho
     assert entry["adjustments"][0]["reason"] == "sum was 1 day late, which costs 50%"
 
 
+def test_a_file_that_is_named_after_a_problems_main_is_the_entry_for_it(home):
+    append(home / "puzzles/sum/contest.yaml", "\nentries: {main: AddUp}")
+    write(home, {"add_up.sh": ADDS})
+    assert "with --name" in typed(home, "submit", "add_up.sh", status=2).stderr
+    assert as_json(home, "submit", "add_up.sh", "--name", "a")["submission"]["problem"] == "sum"
+    assert as_json(home, "run", "entries")["entries"][0]["problems"]["sum"] == 30
+    append(home / "puzzles/tour/contest.yaml", "\nentries: {main: add_up.sh}")
+    assert "one of sum, tour" in typed(home, "validate", "add_up.sh", status=2).stderr
+
+
 def test_two_entries_for_one_problem_fail_that_problem_alone(home):
     write(home, {"entries/a/sum.sh": ADDS, "entries/a/sum.py": "", "entries/a/tour.sh": "echo 1"})
     [entry] = as_json(home, "run", "entries")["entries"]

@@ -97,8 +97,8 @@ class Server:
 class Person(httpx.Client):
     """With no token, a stranger."""
 
-    def __init__(self, url, token=None):
-        super().__init__(base_url=url, timeout=60, verify=False, trust_env=False)
+    def __init__(self, url, token=None, **options):
+        super().__init__(base_url=url, timeout=60, verify=False, trust_env=False, **options)
         self.token = token
 
     def api(self, method, path, **options):

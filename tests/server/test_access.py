@@ -4,11 +4,12 @@ import io
 import re
 import zipfile
 
+import httpx
 import pytest
 
 from judge.server.web.app import DOORS
 from tests.harness import SHORTEST, write
-from tests.in_process import contents
+from tests.in_process import contents, typed
 from tests.server.serving import OPEN, PROVISIONAL, Person, Server, arena_at
 
 # It prints all that it is given of each puzzle, and something of its own.
@@ -20,6 +21,7 @@ ORGANISERS = {
     *("/queue", "/people", "/revocations", "/announcements"),
     *("/questions/{id}", "/submissions/{id}/rejudge"),
 }
+PROXIED = "https://proxy.test/winter/"
 PATHS_ON_DISK = ("puzzles/contest.yaml", "puzzles/words.txt", "%2e%2e/.judge/server/server.sqlite")
 
 
@@ -194,3 +196,49 @@ def test_wrong_codes_and_sign_ups_are_limited_for_each_address(server):
     assert int(reply.headers["Retry-After"]) > 0
     statuses = [joined(f"2001:db8::{n}", f"x{n}", "open sesame").status_code for n in range(41)]
     assert statuses == [200] * 40 + [429]
+
+
+class UnderAPrefix(httpx.HTTPTransport):
+    """As the guide's proxy: it passes on what is under the prefix, and nothing else."""
+
+    def __init__(self, server):
+        super().__init__()
+        self._url = httpx.URL(server.url)
+
+    def handle_request(self, request):
+        assert str(request.url).startswith(PROXIED), request.url
+        url = self._url.copy_with(raw_path=request.url.raw_path.removeprefix(b"/winter"))
+        return super().handle_request(
+            httpx.Request(request.method, url, headers=request.headers, stream=request.stream)
+        )
+
+
+def test_behind_a_proxy_every_link_and_cookie_stays_under_its_prefix(tmp_path, host):
+    with Server(arena_at(tmp_path), "--url", PROXIED) as server:
+        person = Person(PROXIED, transport=UnderAPrefix(server))
+        person.get(server.link, follow_redirects=True)
+        [cookie] = person.cookies.jar
+        assert (cookie.path, cookie.secure) == ("/winter", True)
+        person.fill("submissions", {"file": ("a.sh", SHORTEST)}, trial="yes")
+        assert f"{PROXIED}enter?token=" in person.fill("people", text="invited").text
+
+        waiting, seen = {PROXIED}, set()
+        while waiting:
+            seen.add(url := waiting.pop())
+            reply = person.get(url, follow_redirects=True)
+            assert reply.status_code == 200, url
+            for key, link in re.findall(r'(href|src|action)="(?!data:)([^"#]+)', reply.text):
+                target = str(reply.url.join(link))
+                assert target.startswith(PROXIED), (url, link)
+                waiting |= {target} - seen if key != "action" else set()
+        assert any(url.endswith("/source") for url in seen)
+
+
+@pytest.mark.parametrize(
+    "url", ["http://a:80a", "http://[::1", "http://[:]", "http://a:99999", "a"]
+)
+def test_a_mistyped_address_is_refused(tmp_path, url):
+    assert (
+        "the server's address alone"
+        in typed(tmp_path, "invite", "a", "--url", url, status=2).stderr
+    )

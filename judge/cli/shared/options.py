@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 
@@ -38,11 +39,20 @@ problem_option = click.option(
 
 def web_address(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
     """With a slash at its end."""
-    if text is not None and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w.~%/-]*)?", text):
+    if text is not None and not _is_web_address(text):
         raise click.BadParameter(
             "give the server's address alone, as in https://example.org/winter/"
         )
     return text and f"{text.rstrip('/')}/"
+
+
+def _is_web_address(text: str) -> bool:
+    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:.]+\])(:\d+)?(/[\w.~%/-]*)?", text):
+        return False
+    try:
+        return urlsplit(text).port != 0
+    except ValueError:
+        return False
 
 
 def open_contest(puzzles: Path | None, *, part: Part, needs_puzzles: bool = True) -> Contest:
