@@ -31,6 +31,30 @@ def test_entrants_take_turns_and_each_has_one_job_running(tmp_path):
         assert queue.claim() is None
 
 
+def test_a_stream_of_newcomers_passes_nobodys_second_job_for_ever(tmp_path):
+    with open_database(tmp_path) as database:
+        queue, order = Queue(database), []
+        for name, submission in [("two", "first"), ("two", "second"), ("other", "other")]:
+            queue.add(name, submission)
+        assert (queue.waiting_before("second"), queue.waiting_before("other")) == (1, 1)
+        for name in "abcde":
+            queue.add(name, name)
+            queue.finish(job := queue.claim())
+            order.append(job.submission)
+        assert order == ["first", "other", "a", "second", "b"]
+
+
+def test_jobs_that_were_in_hand_at_several_deaths_run_apart(tmp_path):
+    with open_database(tmp_path) as database:
+        queue = Queue(database)
+        for name in ("killer", "bystander"):
+            queue.add(name)
+        for _ in range(2):
+            assert all([queue.claim(), queue.claim()])
+            queue.put_back(after_a_death=True)
+        assert (queue.claim().name, queue.claim()) == ("killer", None)
+
+
 def test_endless_loops_and_a_flood_hold_up_nobody_and_judge_run_pauses_them(tmp_path, host):
     arena = arena_at(tmp_path, f"{OPEN}\nlimits: {{cpu_seconds: 0.3}}\nattempts: 100")
     with Server(arena) as server:

@@ -6,6 +6,8 @@ from judge.server.records.database import Database
 
 _COLUMNS = "id, name, submission, is_rejudging, deaths, is_running"
 _ORDER = "can_wait, deaths, turn, id"
+_LAST_TURN = "(SELECT coalesce(max(turn), 0) + 1 FROM queue)"
+_IS_SUSPECT = "deaths >= 2"
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,7 @@ class Queue:
         can_wait: bool = False,
         is_rejudging: bool = False,
     ) -> None:
-        """An entrant's first job joins the round in progress, and each further one a later round.
-
-        One that `can_wait` comes after all that somebody is waiting for.
-        """
+        """One that `can_wait` comes after all that somebody is waiting for."""
         with self._database.writing() as sqlite:
             same = "name = ? AND submission IS ? AND NOT is_running"
             statement = (
@@ -44,22 +43,20 @@ class Queue:
             )
             if sqlite.execute(statement, [can_wait, is_rejudging, name, submission]).rowcount:
                 return
-            [turn] = sqlite.execute(
-                "SELECT coalesce((SELECT max(turn) + 1 FROM queue WHERE name = ? AND can_wait = ?),"
-                " (SELECT min(turn) FROM queue WHERE can_wait = ?), 0)",
-                [name, can_wait, can_wait],
-            ).fetchone()
             sqlite.execute(
                 "INSERT INTO queue (name, submission, can_wait, turn, is_rejudging)"
-                " VALUES (?, ?, ?, ?, ?)",
-                [name, submission, can_wait, turn, is_rejudging],
+                f" VALUES (?, ?, ?, {_LAST_TURN}, ?)",
+                [name, submission, can_wait, is_rejudging],
             )
 
     def claim(self) -> Job | None:
+        """Jobs that may be killing the workers run apart, so that only the cause is given up."""
         with self._database.writing() as sqlite:
             row = sqlite.execute(
                 f"SELECT {_COLUMNS} FROM queue"
                 " WHERE name NOT IN (SELECT name FROM queue WHERE is_running)"
+                f" AND NOT ({_IS_SUSPECT} AND"
+                f" EXISTS (SELECT 1 FROM queue WHERE is_running AND {_IS_SUSPECT}))"
                 f" ORDER BY {_ORDER} LIMIT 1"
             ).fetchone()
             if row:
@@ -67,7 +64,12 @@ class Queue:
         return Job(*row) if row else None
 
     def finish(self, job: Job) -> None:
-        self._database.write("DELETE FROM queue WHERE id = ?", job.id)
+        """Its entrant goes to the back of the line."""
+        with self._database.writing() as sqlite:
+            [turn] = sqlite.execute(f"SELECT {_LAST_TURN}").fetchone()
+            own = "(name, can_wait) = (SELECT name, can_wait FROM queue WHERE id = ?)"
+            sqlite.execute(f"UPDATE queue SET turn = ? WHERE {own}", [turn, job.id])
+            sqlite.execute("DELETE FROM queue WHERE id = ?", [job.id])
 
     def put_back(self, *, after_a_death: bool) -> None:
         """All that were running."""
@@ -80,11 +82,13 @@ class Queue:
         return [Job(*row) for row in self._database.read(query)]
 
     def waiting_before(self, submission: str) -> int:
+        """Another entrant counts once, since only one of their jobs goes first."""
         query = (
-            f"SELECT count(*) FROM queue WHERE NOT is_running AND ({_ORDER}) <"
+            "SELECT count(DISTINCT CASE name WHEN (SELECT name FROM queue WHERE submission = ?)"
+            f" THEN id ELSE name END) FROM queue WHERE NOT is_running AND ({_ORDER}) <"
             f" (SELECT {_ORDER} FROM queue WHERE submission = ?)"
         )
-        return int(self._database.read(query, submission)[0][0])
+        return int(self._database.read(query, submission, submission)[0][0])
 
     def count_for(self, name: str) -> int:
         query = "SELECT count(*) FROM queue WHERE name = ? AND NOT can_wait"

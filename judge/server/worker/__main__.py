@@ -146,7 +146,12 @@ def _warm_up(cores: Cores, assignment: Assignment) -> None:
 
 
 def _queue_doubts(records: Records) -> None:
-    """The host may have been mended since."""
+    """The host may have been mended since.
+
+    Not just after a death, or two jobs that kill the workers would revive each other for ever.
+    """
+    if any(job.deaths for job in records.queue.jobs()):
+        return
     with records.database.writing():
         for submission in records.submissions.in_doubt():
             if submission.state == "done":
