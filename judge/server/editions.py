@@ -3,11 +3,13 @@
 import contextlib
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from judge.building.toolchains import Toolchains
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.load import verify_contest
 from judge.contest.model import Contest
@@ -20,6 +22,7 @@ from judge.files.code import code_digest
 from judge.files.stamps import stamp_of
 from judge.files.tree import Digest, digest_of
 from judge.judging.progress import Progress
+from judge.judging.workers.output_checker import OutputChecker
 from judge.organising.privacy import secret_folders
 from judge.organising.verifying.time_limits import settle_time_limits
 from judge.sandbox.host import open_host
@@ -51,14 +54,35 @@ class Edition:
 
     @cached_property
     def for_judging(self) -> Digest:
-        """A worker serves for as long as this stays the same."""
+        """A worker serves for as long as this stays the same.
+
+        It reads test data only when a run needs it, so even a file that was only moved counts.
+        """
         shown = self.settings.title, self.samples.problem_infos(), self.samples.puzzle_infos()
         puzzles = self.live_puzzles, _digest_of_puzzles(self.samples)
-        return digest_of(self.terms, str(self.settings.deadline), puzzles, shown)
+        files = [str(stamp_of(each)) for each in _data_of(self.samples, self.live)]
+        return digest_of(self.terms, str(self.settings.deadline), puzzles, shown, files)
+
+    @cached_property
+    def places(self) -> list[Path]:
+        """The contest's folder, and what its links and paths lead to outside that."""
+        contest = self.secret
+        places, real = [contest.folder], {contest.folder.resolve()}
+        folders = [each.folder.resolve() for each in contest.problems]
+        folders += (each.package.files.path.resolve() for each in contest.problems if each.package)
+        for path in (*folders, *_data_of(contest, self.samples, self.live)):
+            if real.isdisjoint((path, *path.parents)):
+                places.append(path)
+                real.add(path)
+        return places
 
 
-def load_edition(puzzles: Path | None, level: str, progress: Progress) -> Edition:
+def load_edition(
+    puzzles: Path | None, level: str, progress: Progress, last: Edition | None
+) -> Edition:
     """Raises JudgeError."""
+    if last and not last.secret.builtin:
+        puzzles = last.secret.folder  # or the built-in contest would stand in while it is away
     secret, samples, provisional = verify_contest(puzzles)
     if secret.rules.policy.site:
         problem = "entries.from says that the entries are a course site's download"
@@ -74,16 +98,25 @@ def load_edition(puzzles: Path | None, level: str, progress: Progress) -> Editio
     if secret.settings.serve.live and not parts[part].puzzles:
         problem = f"serve.live is '{part}', but there are no {part} puzzles"
         raise InputError(Fault(secret.settings_path, None, problem, "add some, or remove it"))
+    tried = [each.checkers for each in last.secret.problems] if last else []
+    if untried := [
+        each for each in secret.problems if each.checkers and each.checkers not in tried
+    ]:
+        with open_host(level, hidden=hidden) as host, host.sandbox() as sandbox:
+            for each in untried:
+                OutputChecker(each, Toolchains()).prepare(sandbox)
     return Edition(secret, samples, parts[part])
 
 
 class Editions:
-    def __init__(self, load: Callable[[], Edition], log: Callable[[str], None]) -> None:
-        """Raises JudgeError if there is no good edition to begin with."""
+    def __init__(
+        self, load: Callable[[Edition | None], Edition], log: Callable[[str], None]
+    ) -> None:
+        """`load` is given the last good edition. Raises JudgeError if there is no first one."""
         self._load, self._log = load, log
-        self.latest = load()
+        self.latest = load(None)
         self.fault = ""  # why the files as they stand are not in force
-        self._all_files: object = stamp_of(self.latest.secret.folder)
+        self._all_files: object = self._stamp_all()
         self._settings_files = self._stamp_settings()
         self._news = threading.Condition()
         self._is_stopped = False
@@ -119,29 +152,48 @@ class Editions:
             if self._is_stopped:
                 return
             began = time.thread_time()
-            stamp = stamp_of(self.latest.secret.folder)
+            stamp = self._stamp_all()
             pause = max(_LOOK_SECONDS, (time.thread_time() - began) / _MOST_SHARE)
             if stamp != self._all_files or self._settings_files != self._stamp_settings():
                 self._reload()
                 on_change()
 
     def _reload(self) -> None:
-        folder, before = self.latest.secret.folder, None
-        while before != (before := (stamp_of(folder), self._stamp_settings())):
+        before = None
+        while before != (before := (self._stamp_all(), self._stamp_settings())):
             time.sleep(_SETTLE_SECONDS)
         try:
-            self.latest, self.fault = self._load(), ""
+            self.latest, self.fault = self._load(self.latest), ""
         except (JudgeError, OSError) as error:
             self.fault = str(error)
-            self._log(f"the last good settings stay in force, since\n{error}")
+        except Exception as error:  # the next edit must still be seen
+            traceback.print_exc()
+            self.fault = f"the judge failed: {error!r}"
+        if self.fault:
+            self._log(f"the last good settings stay in force, since\n{self.fault}")
         with self._news:
             self._all_files, self._settings_files = before
             self._news.notify_all()
+
+    def _stamp_all(self) -> object:
+        return [stamp_of(each) for each in self.latest.places]
 
     def _stamp_settings(self) -> object:
         contest = self.latest.secret
         folders = dict.fromkeys((contest.folder, *(each.folder for each in contest.problems)))
         return [stamp_of(each / SETTINGS_FILE) for each in folders]
+
+
+def _data_of(*parts: Contest) -> list[Path]:
+    """The real paths of the puzzles' files, or of the folders and zips that hold them."""
+    paths: set[Path] = set()
+    for problem in (each for part in parts for each in part.problems):
+        if problem.package:
+            top = problem.package.files.path.resolve()
+            paths.add(top / "data" if top.is_dir() else top)
+        else:
+            paths |= {Path(f) for p in problem.puzzles for f in p.visible_files | p.secret_files}
+    return sorted(paths)
 
 
 def _digest_of_puzzles(contest: Contest) -> Digest:

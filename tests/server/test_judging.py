@@ -107,6 +107,11 @@ def test_an_edit_takes_effect_and_a_faulty_one_leaves_the_last_in_force(edited):
     assert "unknown key" not in organiser.get("queue").text
     until(lambda: not entrant.standings()["edits"]["valid"])
 
+    away = (edited.folder / "puzzles").rename(edited.folder / "away")
+    assert "there is no such folder" in organiser.get("queue").text
+    away.rename(edited.folder / "puzzles")
+    assert "there is no such folder" not in organiser.get("queue").text
+
 
 def test_an_upload_is_in_time_if_it_had_arrived_however_long_the_queue(edited):
     entrant = edited.invite("just-in-time")
@@ -166,6 +171,7 @@ def test_the_first_download_of_the_kit_seals_the_contest_and_no_edit_unseals_it(
 
 def test_several_problems_are_sent_one_by_one_and_scored_together(tmp_path, host):
     write(tmp_path, PUZZLES)
+    (tmp_path / "puzzles/sum").symlink_to((tmp_path / "puzzles/sum").rename(tmp_path / "linked"))
     with Server(Shell(tmp_path)) as server:
         entrant = server.invite("student").signed_in()
         assert "say which it is for" in entrant.upload({"a.sh": ADDS}).json()["error"]
@@ -177,6 +183,17 @@ def test_several_problems_are_sent_one_by_one_and_scored_together(tmp_path, host
         assert entrant.get("").text.count(">counts<") == 2
         assert "earns 100" not in entrant.get(f"submissions/{last['id']}").text
         assert "Two numbers" in entrant.get("task").text
+
+        worker = server.worker()  # it would look for the file where it was
+        for suffix in ("in", "ans"):
+            (tmp_path / f"linked/sample/1.{suffix}").rename(tmp_path / f"linked/sample/2.{suffix}")
+        until(lambda: not is_alive(worker))
+
+        write(tmp_path / "puzzles/tour", {"check.c": "int main( {"})
+        write(tmp_path / "puzzles/tour", {"contest.yaml": "game: custom\nchecker: check.c\n"})
+        organiser = server.organiser()
+        until(lambda: "the checker cannot be used" in organiser.get("queue").text)
+        assert entrant.judged({"tour.sh": "echo 1"})["passed"]
 
 
 def test_without_a_sandbox_it_serves_only_on_loopback(tmp_path):
