@@ -148,6 +148,29 @@ def test_a_fault_of_the_host_is_the_organisers_to_see_and_is_tried_again(edited)
     )
 
 
+def test_odd_things_among_the_entries_stop_no_other(edited):
+    edited.edit(OPEN)
+    entrant, organiser = edited.invite("damaged"), edited.organiser()
+    id_ = entrant.judged({"a.sh": SHORTEST})["id"]
+    damage = {".submissions/damaged/1/receipt.json": "{"}
+    write(edited.folder / "entries", damage | {"twin.sh": SHORTEST, "twin.py": "print()"})
+    organiser.fill(f"submissions/{id_}/rejudge")
+    assert entrant.verdict(id_)["passed"]
+    assert verdicts(entrant.standings()["damaged"]) == ["JE"]
+    assert "receipt.json: is damaged" in organiser.get("queue").text
+    organiser.fill("queue")  # a new worker scans at once
+    until(lambda: {"twin.sh", "twin.py"} <= entrant.standings().keys())
+
+
+def test_a_mended_entry_does_not_wait_for_the_one_that_it_replaces(edited):
+    edited.edit("serve: {cooldown_seconds: 0, live: secret}\nattempts: 100")
+    entrant = edited.invite("mends")
+    slow = entrant.sent({"a.sh": f"[ $2 = cat ] || sleep 1\n{SHORTEST}"})
+    until(lambda: entrant.submission(slow)["passed"])  # on the sample; the rest would take 100 s
+    assert entrant.judged({"a.sh": SHORTEST})["passed"]
+    assert entrant.standings()["mends"]["valid"]
+
+
 def test_the_first_download_of_the_kit_seals_the_contest_and_no_edit_unseals_it(edited):
     def kit():
         with zipfile.ZipFile(io.BytesIO(entrant.get("kit.zip").content)) as archive:

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from judge.entries.listing import FoundEntry, find_entries
 from judge.errors import InputError
 from judge.files.stamps import stamp_of
-from judge.organising.receipts import ARCHIVE_FOLDER, filed_names, lateness, read_receipts
+from judge.organising.receipts import ARCHIVE_FOLDER, filed_names, read_receipts
 from judge.server.editions import Edition
 from judge.server.records.records import Records
 from judge.server.records.scores import Judged
@@ -51,6 +51,8 @@ class Scanner:
         self._look_at(idle)
         changed = [e.name for e in idle if judged.get(e.name) != self._bases[e.name]]
         gone = judged.keys() - busy - {each.name for each in found}
+        for name in changed:
+            del self._stamps[name]  # it may be what was seen here that is out of date
         if changed or gone:
             with self._records.database.writing():
                 for name in (*changed, *gone):
@@ -60,6 +62,6 @@ class Scanner:
         """Only an entry that may have changed is read."""
         stamps = {each.name: (stamp_of(each.path), self._homes.get(each.name)) for each in found}
         stale = [each for each in found if self._stamps.get(each.name) != stamps[each.name]]
-        late = lateness(self._records.entries, stale, self._edition.live)
-        self._bases |= {each.name: basis_of(each, late, self._edition) for each in stale}
+        entries = self._records.entries
+        self._bases |= {each.name: basis_of(each, entries, self._edition) for each in stale}
         self._stamps |= stamps

@@ -40,16 +40,16 @@ class Cores:
         self._holding: list[Turn] = []
         self._news = threading.Condition()
         self._own = threading.local()
-        self._is_closed = False
+        self.is_closed = False
 
     def take(self, turn: Turn) -> Worker:
         """Waits for a core, unless it has one. Raises Cancelled."""
         if turn.worker is None:
             with self._news:
                 self._waiting.append(turn)
-                self._news.wait_for(lambda: self._is_closed or self._next() is turn)
+                self._news.wait_for(lambda: self.is_closed or self._next() is turn)
                 self._waiting.remove(turn)
-                if self._is_closed:
+                if self.is_closed:
                     raise Cancelled
                 turn.worker, turn.since = self._idle.pop(), time.monotonic()
                 self._holding.append(turn)
@@ -96,7 +96,7 @@ class Cores:
     def cancel(self) -> None:
         """From any thread: stops the steps in progress, and refuses later ones."""
         with self._news:
-            self._is_closed = True
+            self.is_closed = True
             self._news.notify_all()
         for worker in self._workers:
             worker.sandbox.cancel()
