@@ -53,15 +53,20 @@ class Edition:
         return digest_of(deciding_values(self.secret), code_digest())
 
     @cached_property
+    def sample_terms(self) -> Digest:
+        """All that a submission's verdict depends on."""
+        return digest_of(self.terms, _digest_of_puzzles(self.samples))
+
+    @cached_property
     def for_judging(self) -> Digest:
         """A worker serves for as long as this stays the same.
 
         It reads test data only when a run needs it, so even a file that was only moved counts.
         """
         shown = self.settings.title, self.samples.problem_infos(), self.samples.puzzle_infos()
-        puzzles = self.live_puzzles, _digest_of_puzzles(self.samples)
+        terms = self.sample_terms, self.live_puzzles, str(self.settings.deadline)
         files = [str(stamp_of(each)) for each in _data_of(self.samples, self.live)]
-        return digest_of(self.terms, str(self.settings.deadline), puzzles, shown, files)
+        return digest_of(terms, shown, files)
 
     @cached_property
     def places(self) -> list[Path]:

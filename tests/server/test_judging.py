@@ -199,7 +199,8 @@ def test_several_problems_are_sent_one_by_one_and_scored_together(tmp_path, host
         entrant = server.invite("student").signed_in()
         assert "say which it is for" in entrant.upload({"a.sh": ADDS}).json()["error"]
         assert "did you mean 'sum'" in entrant.upload({"a.sh": ADDS}, problem="sun").json()["error"]
-        assert entrant.judged({"a.sh": ADDS}, problem="sum")["passed"]
+        first = entrant.judged({"a.sh": ADDS}, problem="sum")
+        assert first["passed"]
         last = entrant.judged({"words.sh": SHORTEST})
         assert last["submission"]["problem"] == "words"
         assert entrant.standings()["student"]["problems"] == {"words": 50, "sum": 30, "tour": 0}
@@ -211,6 +212,8 @@ def test_several_problems_are_sent_one_by_one_and_scored_together(tmp_path, host
         for suffix in ("in", "ans"):
             (tmp_path / f"linked/sample/1.{suffix}").rename(tmp_path / f"linked/sample/2.{suffix}")
         until(lambda: not is_alive(worker))
+        write(tmp_path, {"linked/sample/2.ans": "12\n"})
+        until(lambda: entrant.submission(first["id"])["passed"] is False)
 
         write(tmp_path / "puzzles/tour", {"check.c": "int main( {"})
         write(tmp_path / "puzzles/tour", {"contest.yaml": "game: custom\nchecker: check.c\n"})

@@ -20,9 +20,11 @@ from judge.judging.workers.state import WorkerState
 from judge.organising.privacy import secret_folders
 from judge.sandbox.base import Cancelled
 from judge.sandbox.host import open_host
+from judge.server.editions import Edition
 from judge.server.records.database import open_database
 from judge.server.records.queue import Job
 from judge.server.records.records import Records
+from judge.server.records.submissions import those_that_count
 from judge.server.worker.assignment import Assignment
 from judge.server.worker.judging import Judging
 from judge.server.worker.scanning import Scanner
@@ -160,6 +162,18 @@ def _queue_doubts(records: Records) -> None:
             records.queue.add(name, can_wait=True, is_rejudging=True)
 
 
+def _queue_outdated(records: Records, edition: Edition) -> None:
+    """Entrants are told whether what counts is broken, which must be so by today's rules."""
+    if records.database.note("sample terms") == edition.sample_terms:
+        return
+    with records.database.writing():
+        for name in records.submissions.counts():
+            own = records.submissions.of(name)
+            for submission in those_that_count(own, edition.secret.rules.problems):
+                records.queue.add(name, submission.id, can_wait=True)
+        records.database.set_note("sample terms", edition.sample_terms)
+
+
 def _listen(dispatcher: Dispatcher) -> None:
     while os.read(0, 4096):
         dispatcher.wake()
@@ -180,6 +194,7 @@ def _serve(assignment: Assignment) -> None:
             records = Records(database, setup.entries)
             records.queue.put_back(after_a_death=True)
             _queue_doubts(records)
+            _queue_outdated(records, assignment.edition)
             with contextlib.suppress(Cancelled):
                 dispatcher.work(assignment, records)
             records.queue.put_back(after_a_death=False)

@@ -90,6 +90,11 @@ class Judging:
             self._records.submissions.set_verdict(submission.id, "", summary, None)
             return
         found = FoundEntry(job.name, self._records.path_of(submission), submission.problem)
+        if not found.path.exists():
+            if submission.grade not in ("passed", "failed"):
+                summary = "not tried, since the organiser has removed its files"
+                self._records.submissions.set_verdict(submission.id, "", summary, None)
+            return
         report = self._report(job, contest, found, Progress())
         results = untimed_results(contest, [report], self._host.level, self._host.accounting)
         self._records.submissions.set_verdict(submission.id, *_summed_up(results), results)
