@@ -27,8 +27,11 @@ def test_entrants_take_turns_and_each_has_one_job_running(tmp_path):
         assert (first.submission, second.submission) == ("f0", "o0")
         queue.add("late", "l0")
         queue.finish(first)
-        assert [queue.claim().name for _ in range(3)] == ["late", "flood", "old"]
-        assert queue.claim() is None
+        assert [queue.claim().name for _ in range(2)] == ["late", "flood"]
+        assert queue.claim(even_if_it_can_wait=False) is None
+        assert (queue.claim().name, queue.claim()) == ("old", None)
+        queue.add("old", "new")
+        assert queue.claim().submission == "new"
 
 
 def test_a_stream_of_newcomers_passes_nobodys_second_job_for_ever(tmp_path):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from judge.server.records.database import Database
 
-_COLUMNS = "id, name, submission, is_rejudging, deaths, is_running"
+_COLUMNS = "id, name, submission, can_wait, is_rejudging, deaths, is_running"
 _ORDER = "can_wait, deaths, turn, id"
 _LAST_TURN = "(SELECT coalesce(max(turn), 0) + 1 FROM queue)"
 _IS_SUSPECT = "deaths >= 2"
@@ -17,6 +17,7 @@ class Job:
     id: int
     name: str
     submission: str | None
+    can_wait: bool
     is_rejudging: bool
     deaths: int  # of workers that had it in hand
     is_running: bool
@@ -49,15 +50,21 @@ class Queue:
                 [name, submission, can_wait, is_rejudging],
             )
 
-    def claim(self) -> Job | None:
-        """Jobs that may be killing the workers run apart, so that only the cause is given up."""
+    def claim(self, *, even_if_it_can_wait: bool = True) -> Job | None:
+        """A running job that can wait holds up no other kind, not even its own entrant's.
+
+        Jobs that may be killing the workers run apart, so that only the cause is given up.
+        """
         with self._database.writing() as sqlite:
             row = sqlite.execute(
                 f"SELECT {_COLUMNS} FROM queue"
-                " WHERE name NOT IN (SELECT name FROM queue WHERE is_running)"
+                " WHERE NOT is_running AND can_wait <= ?"
+                " AND name NOT IN (SELECT name FROM queue WHERE is_running AND NOT can_wait)"
+                " AND NOT (can_wait AND name IN (SELECT name FROM queue WHERE is_running))"
                 f" AND NOT ({_IS_SUSPECT} AND"
                 f" EXISTS (SELECT 1 FROM queue WHERE is_running AND {_IS_SUSPECT}))"
-                f" ORDER BY {_ORDER} LIMIT 1"
+                f" ORDER BY {_ORDER} LIMIT 1",
+                [even_if_it_can_wait],
             ).fetchone()
             if row:
                 sqlite.execute("UPDATE queue SET is_running = 1 WHERE id = ?", row[:1])

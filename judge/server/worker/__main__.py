@@ -54,7 +54,8 @@ class Dispatcher:
         self.is_stopped = threading.Event()
         self.failure: BaseException | None = None
         self._news = threading.Event()
-        self._threads: list[threading.Thread] = []
+        self._running: list[Turn] = []
+        self._most_that_can_wait = _MOST_AT_ONCE // 2
         self._cores: Cores | None = None
 
     def wake(self) -> None:
@@ -81,6 +82,8 @@ class Dispatcher:
             local = StepByStep(cores)
             executor = cluster.executor(local) if cluster else local
             judging = Judging(records, edition, host, cores, executor)
+            if not cluster:  # more would only share the cores, and all end together
+                self._most_that_can_wait = min(self._most_that_can_wait, 2 * len(host.cores))
             idle_seconds = _CLUSTER_IDLE_SECONDS if cluster else float("inf")
             try:
                 self._dispatch(records, cores, judging, Scanner(records, edition), idle_seconds)
@@ -98,7 +101,7 @@ class Dispatcher:
                 scanner.scan()
                 cost = time.thread_time() - began
                 next_scan = time.monotonic() + max(_SCAN_SECONDS, cost / _MOST_SCAN_SHARE)
-            running = len(self._threads)
+            running = len(self._running)
             if running < _MOST_AT_ONCE and self._start_one(records, cores, judging):
                 begun, last_job = begun + 1, time.monotonic()
             elif not running and (begun >= _MOST_JOBS or time.monotonic() - last_job > most_idle):
@@ -111,16 +114,15 @@ class Dispatcher:
         cores.take(turn := Turn())
         job = None
         try:
-            job = records.queue.claim()
+            has_room = sum(each.can_wait for each in [*self._running]) < self._most_that_can_wait
+            job = records.queue.claim(even_if_it_can_wait=has_room)
         finally:
-            if job is None:
+            if job is None or job.can_wait:
                 cores.give_back(turn)
         if job:
-            thread = threading.Thread(
-                target=self._do, args=[job, turn, cores, judging], daemon=True
-            )
-            self._threads.append(thread)
-            thread.start()
+            turn.can_wait = job.can_wait
+            self._running.append(turn)
+            threading.Thread(target=self._do, args=[job, turn, cores, judging], daemon=True).start()
         return job is not None
 
     def _do(self, job: Job, turn: Turn, cores: Cores, judging: Judging) -> None:
@@ -132,7 +134,7 @@ class Dispatcher:
                 self.failure = error
                 self.stop()
         finally:
-            self._threads.remove(threading.current_thread())
+            self._running.remove(turn)
             self._news.set()
 
 

@@ -1,7 +1,8 @@
 """Sharing the cores among jobs, so that an endless loop holds up no other entrant.
 
 A job takes a core for one build or run at a time. It keeps it for a short while, and then the job
-that has had the least time goes first. Jobs that have timed out never hold all of the cores.
+that has had the least time goes first. Jobs that have timed out never hold all of the cores,
+and those that nobody is waiting for come last.
 """
 
 import contextlib
@@ -24,6 +25,7 @@ class Turn:
     """One job's use of the cores."""
 
     seconds: float = 0
+    can_wait: bool = False
     has_timed_out: bool = False
     worker: Worker | None = None  # while it has a core
     since: float = 0
@@ -112,7 +114,8 @@ class Cores:
         slow = sum(each.has_timed_out for each in self._holding)
         has_room = slow < max(1, len(self._workers) - 1)
         able = (each for each in self._waiting if has_room or not each.has_timed_out)
-        return min(able, key=lambda each: each.seconds, default=None) if self._idle else None
+        first = min(able, key=lambda each: (each.can_wait, each.seconds), default=None)
+        return first if self._idle else None
 
 
 class StepByStep:
