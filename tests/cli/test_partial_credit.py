@@ -176,7 +176,8 @@ def test_a_timed_run_that_repeats_its_answer_starts_no_checker(course, monkeypat
 
 def test_slow_entries_are_timed_only_where_that_can_change_a_rank(tmp_path, host):
     files = {
-        "puzzles/contest.yaml": "game: custom\nchecker: check.sh\nscoring: relative\n",
+        "puzzles/contest.yaml": "game: custom\nchecker: check.sh\nscoring: relative\n"
+        "timing: {rounds: 2, max_rounds: 2}",
         "puzzles/check.sh": 'cat > "$3score.txt"; exit 42',
         "puzzles/1.yaml": "args: x",
     }

@@ -59,13 +59,14 @@ def test_init_never_replaces_a_contest(tmp_path):
 def test_every_example_in_a_new_contest_yaml_works_once_uncommented(tmp_path, generated):
     typed(tmp_path, "init", ".")
     path = tmp_path / "puzzles/contest.yaml"
-    examples = r"^# (?=(deadline|support_files|entries|rulings):|  [-#]|    r|  \w+: )"
+    examples = r"^# (?=(deadline|support_files|entries|serve|rulings):|  [-#]|    r|  \w+: )"
     path.write_text(re.sub(examples, "", path.read_text(), flags=re.MULTILINE))
     write(tmp_path, {"puzzles/course.jar": ""})
     contest = load_contest(tmp_path / "puzzles", part="secret")
     assert [each.kind for each in contest.rulings] == ["disqualify", "out_of_competition", "order"]
     assert contest.settings.entries.site == "moodle"
     assert contest.settings.deadline
+    assert contest.settings.serve.join_code
     assert list(contest.problems[0].support.files) == ["course.jar"]
 
 

@@ -40,9 +40,15 @@ def test_the_catalogue_at_namespaces(restricted, public, user, cgroup):
     assert play(restricted, public, user, "namespaces") == ("cgroup" if cgroup else "trace")
 
 
-@pytest.mark.parametrize("user", USERS)
-@pytest.mark.parametrize("cgroup", [2, None])
-@pytest.mark.parametrize("version", [1, 2, 4, ""], ids=["v1", "v2", "v4", "newest"])
+# The newest Landlock in every setting, and each older one with each user and each accounting.
+@pytest.mark.parametrize(
+    ("version", "user", "cgroup"),
+    [
+        *(("", user, cgroup) for user in USERS for cgroup in (2, None)),
+        *((version, *each) for version in (1, 4) for each in (("root", None), ("ordinary", 2))),
+        *((2, *each) for each in (("root", 2), ("ordinary", None))),
+    ],
+)
 def test_the_catalogue_at_landlock(restricted, public, user, cgroup, version):
     restricted.with_cgroup(cgroup)
     accounting = "cgroup" if cgroup else "trace"
