@@ -14,6 +14,7 @@ def test_the_wheel_judges_outside_the_checkout(tmp_path, host):
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "installed")
         assert "reference_solver/data/words.txt" in archive.namelist()
+        assert "judge/server/web/templates/home.html.j2" in archive.namelist()
     (tmp_path / "entries").mkdir()
     shutil.copy(ROOT / "entries/tuned.c", tmp_path / "entries")
 

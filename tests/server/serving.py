@@ -50,8 +50,8 @@ class Server:
         self.link = said.split()[-1]
         [self.port] = {
             c.laddr.port
-            for c in psutil.Process(self.process.pid).net_connections()
-            if c.status == "LISTEN"
+            for c in psutil.net_connections("tcp")
+            if (c.pid, c.status) == (self.process.pid, "LISTEN")
         }
         self.url = f"http://127.0.0.1:{self.port}/"
 
