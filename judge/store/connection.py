@@ -29,6 +29,7 @@ class Connection:
         """With no path, a temporary database. One that `is_shared` has several connections."""
         self.path = path or Path("the temporary store")
         self._lock = threading.RLock()
+        self._file: os.stat_result | None = None
         with self._explained():
             self._sqlite = _connect(path, is_shared)
         self._file = path.stat() if path else None
@@ -37,7 +38,7 @@ class Connection:
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._explained(), self._sqlite:
             yield self._sqlite
-            self._check_still_there()
+            self.check_still_there()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -64,7 +65,7 @@ class Connection:
         with self._lock:
             self._sqlite.close()
 
-    def _check_still_there(self) -> None:
+    def check_still_there(self) -> None:
         """SQLite would go on writing to a file that nobody can ever open."""
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             if self._file is None or os.path.samestat(self._file, self.path.stat()):
@@ -77,6 +78,7 @@ class Connection:
         try:
             yield
         except sqlite3.DatabaseError as error:
+            self.check_still_there()
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if "LOCK" in getattr(error, "sqlite_errorname", "").partition("IOERR_")[2]:
                 remedy = f"its file system cannot lock it, so {LOCAL_DISK}"

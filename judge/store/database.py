@@ -75,7 +75,11 @@ def open_store(folder: Path | None) -> Iterator[Store]:
             if is_new:
                 sqlite.executescript(_SCHEMA)
             _migrate(sqlite)
-        yield Store(Cache(connection), History(connection), folder)
+        try:
+            yield Store(Cache(connection), History(connection), folder)
+        except OSError:
+            connection.check_still_there()  # other files are kept in its folder too
+            raise
 
 
 def _migrate(sqlite: sqlite3.Connection) -> None:

@@ -14,7 +14,9 @@ import pytest
 from judge.errors import HostError, InputError
 from judge.files.tree import File, Tree
 from judge.store.cache import Build
+from judge.store.connection import Connection
 from judge.store.database import FILE_NAME, open_store
+from judge.store.right_of_way import right_of_way
 from tests.harness import LONGER, SHORTEST, c_entry, verdicts, write
 
 
@@ -196,6 +198,25 @@ def test_a_store_that_is_deleted_in_mid_run_is_an_error(arena, replaced):
             judge.kill()
     assert (judge.returncode, stdout) == (3, "")
     assert "was deleted or moved while in use" in stderr
+
+
+def test_a_deleted_store_is_named_as_the_cause_of_what_then_fails(tmp_path):
+    folder = tmp_path / "results"
+    with pytest.raises(FileNotFoundError), open_store(folder):
+        (folder / "absent").read_text()
+    with pytest.raises(HostError, match="was deleted or moved while in use"), open_store(folder):
+        shutil.rmtree(folder)
+        with right_of_way(folder, print):
+            pass
+
+
+def test_a_moved_database_is_not_taken_for_a_read_only_one(tmp_path):
+    with contextlib.closing(Connection(tmp_path / "here")) as connection:
+        with connection.transaction() as sqlite:
+            sqlite.execute("CREATE TABLE before (x)")
+        (tmp_path / "here").rename(tmp_path / "gone")
+        with pytest.raises(HostError, match="deleted or moved"), connection.transaction() as sqlite:
+            sqlite.execute("CREATE TABLE after (x)")
 
 
 def test_on_a_network_file_system_the_store_needs_no_shared_memory(tmp_path, monkeypatch):
