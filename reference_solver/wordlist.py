@@ -1,11 +1,10 @@
-"""Reading word lists: any order, any usual encoding, one entry a line."""
+"""Reading word lists: UTF-8, in any order, one entry a line."""
 
 import os
 import re
 from collections.abc import Iterator
 
 from reference_solver.errors import SolverError
-from reference_solver.text import decode
 from reference_solver.words import not_listed, sorted_words
 
 BUILTIN_PATH = os.path.join(os.path.dirname(__file__), "data", "words.txt")
@@ -22,13 +21,16 @@ class WordList:
     object of every word would take longer than solving the puzzle.
     """
 
-    def __init__(self, path: str | os.PathLike[str], *, lowercase_only: bool = False) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], *, lowercase_only: bool = False, text: str | None = None
+    ) -> None:
+        """Given the file's `text`, it takes only a name from the path."""
         path = os.fspath(path)
         self.name = "the built-in list" if path == BUILTIN_PATH else path
         self.skipped: list[tuple[int, str]] = []  # entries with other characters, by line
-        data = _read(path)
+        data = _read(path) if text is None else text.encode()
         if data.translate(None, _SMALL_LETTERS + b"\n"):
-            data = self._tidied(decode(data), lowercase_only).encode()
+            data = self._tidied(data.decode("utf-8-sig", "replace"), lowercase_only).encode()
         self._lines = b"".join([b"\n", data, b"\n"])
         if self._lines.isspace():
             raise SolverError(self._why_empty(lowercase_only))
@@ -63,7 +65,7 @@ class WordList:
     def _tidied(self, text: str, lowercase_only: bool) -> str:
         if "\0" in text:
             raise SolverError(
-                f"{self.name}: this is not a text file; unpack it, or save it as plain text"
+                f"{self.name}: this is not UTF-8 text; unpack it, or save it as plain UTF-8 text"
             )
         if text.isascii() and text.encode().translate(None, b"\r\n").isalpha():
             entries = text.split()

@@ -15,8 +15,9 @@ import click
 
 from judge.errors import Fault, HostError, InputError, JudgeError
 from judge.files.printable import printable
+from judge.files.text import decode_text, read_bytes
 from reference_solver.errors import SolverError
-from reference_solver.wordlist import BUILTIN_PATH, WordList
+from reference_solver.wordlist import BUILTIN_PATH, MAX_FILE_MB, WordList
 
 _Callback = TypeVar("_Callback", bound=Callable[..., None])
 
@@ -170,7 +171,11 @@ def _solver_errors_as_ours() -> Iterator[None]:
 
 
 def _load(path: str, lowercase_only: bool) -> WordList:
-    words = WordList(path, lowercase_only=lowercase_only)
+    text = None
+    if path != BUILTIN_PATH:
+        content = read_bytes(Path(path), max_bytes=MAX_FILE_MB << 20, pipes=True)
+        text = decode_text(content, name=path)
+    words = WordList(path, lowercase_only=lowercase_only, text=text)
     if warning := words.warning():
         _warn(warning)
     return words

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from judge.entries.errors import BuildError
+from judge.files.text import without_mark
 from judge.files.tree import File, Tree
 from judge.languages.language import Language, language_of
 
@@ -53,9 +54,8 @@ def tidied(source: Tree, languages: Iterable[Language]) -> Tree:
 
 
 def _unix_text(content: bytes) -> bytes:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = content.decode("utf-16", "replace").encode()
-    content = content.removeprefix(codecs.BOM_UTF8)
+    # The mark of UTF-8 goes even if what follows is something else: seals name checkers so.
+    content = without_mark(content).removeprefix(codecs.BOM_UTF8)
     # Going by the first line spares a script that carries binary data at its end.
     saved_with_crlf = content.partition(b"\n")[0].endswith(b"\r")
     return content.replace(b"\r\n", b"\n") if saved_with_crlf else content

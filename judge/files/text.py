@@ -4,10 +4,13 @@ import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
-from reference_solver.text import decode
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 _CHUNK_BYTES = 1 << 20
 _NOT_TEXT = {
@@ -56,6 +59,31 @@ def one_line(title: str) -> str:
     return printable(" ".join(title.split()), keep="\u200c\u200d")
 
 
+def decoded(data: bytes) -> "CharsetMatch":
+    """Its `str` is the text, without a byte-order mark. It tells the `encoding`, and the `bom`.
+
+    The encoding is the one that a mark names, or the first of UTF-8, Windows-1252 and Latin-1 that
+    fits, and Latin-1 fits anything. The library gets no sample to weigh, since by its looks it
+    takes a short text in UTF-8, such as an arrow in quotes, for Windows-1252.
+    """
+    from charset_normalizer import from_bytes  # slow to load, and some commands read no text
+
+    encodings = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+    return from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False
+    )[0]
+
+
+def as_utf_8(data: bytes) -> bytes:
+    return str(decoded(data)).encode()
+
+
+def without_mark(data: bytes) -> bytes:
+    """Text that has a byte-order mark becomes plain UTF-8. Any other bytes stay as they are."""
+    text = decoded(data)
+    return str(text).encode() if text.bom else data
+
+
 def decode_text(data: bytes, *, name: Path | str) -> str:
     """Text in any usual encoding, with no byte-order mark and with every line ending in LF."""
     remedy = "save it as plain UTF-8 text"
@@ -63,8 +91,9 @@ def decode_text(data: bytes, *, name: Path | str) -> str:
         if data.startswith(signature):
             raise InputError(Fault(name, None, f"is {kind}, not plain text", remedy))
     # DOS editors end a file with Ctrl-Z.
-    text = decode(data).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    text = str(decoded(data)).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
     if (position := text.find("\0")) >= 0:
         line = text.count("\n", 0, position) + 1
-        raise InputError(Fault(name, line, "holds a NUL byte, so it is not plain text", remedy))
+        problem = "holds a NUL byte, so it is not plain text, or is UTF-16 with no byte-order mark"
+        raise InputError(Fault(name, line, problem, remedy))
     return text

@@ -119,7 +119,7 @@ def language_of_script(start: bytes, languages: Iterable[Language]) -> Language 
 
 def interpreter_of(start: bytes) -> str | None:
     """The program that a #! line names, without its version number."""
-    line = start[:256].removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0].decode("latin-1")
+    line = start[:256].partition(b"\n")[0].decode("utf-8-sig", "replace")
     if not line.startswith("#!"):
         return None
     names = [word.rpartition("/")[2] for word in line[2:].split() if not word.startswith("-")]

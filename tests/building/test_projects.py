@@ -107,6 +107,35 @@ def test_a_project_builds_as_it_was_sent(bench, tmp_path, name):
     )
 
 
+ACCENTS = "Solução, Größe"
+ENCODED = {
+    "a.py": (f'print("{ACCENTS}")', "cp1252"),
+    "promised.py": (f'# -*- coding: UTF-8 -*-\nprint("{ACCENTS}")', "cp1252"),
+    "declared.py": (f'#!/usr/bin/python3\n# coding=cp850\nprint("{ACCENTS}")', "cp850"),
+    "a.js": (f'console.log("{ACCENTS}")', "cp1252"),
+    "A.java": (java("A", f'System.out.write("{ACCENTS}\\n".getBytes("UTF-8"));'), "cp1252"),
+    "a.rs": (f'fn main() {{ println!("{ACCENTS}"); }}', "cp1252"),
+    "wide.c": (f'int main() {{ puts("{ACCENTS}"); }}', "utf-16"),
+}
+
+
+@pytest.mark.parametrize("name", ENCODED)
+def test_a_string_keeps_its_accents(bench, tmp_path, name):
+    text, encoding = ENCODED[name]
+    assert bench.output(write(tmp_path / name, text.encode(encoding))) == ACCENTS
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "cp932"])
+def test_a_comment_may_be_in_any_code_page(bench, tmp_path, encoding):
+    source = f"# \u4e2d\u6587\u3001\u8a60\u8868\n{PYTHON}".encode(encoding)
+    assert bench.output(write(tmp_path / "a.py", source)) == "ok"
+
+
+def test_the_strings_of_c_are_the_bytes_of_its_source(bench, tmp_path):
+    source = 'int main() { printf("%d", (int) sizeof "é"); }'.encode("cp1252")
+    assert bench.output(write(tmp_path / "a.c", source)) == "2"
+
+
 def test_the_links_of_a_virtual_environment_do_no_harm(tmp_path):
     folder = write(tmp_path / "a", {"main.py": PYTHON, "venv/pyvenv.cfg": "", "venv/bin/pip": ""})
     (folder / "venv/bin/python").symlink_to("/usr/bin/python3")

@@ -53,7 +53,6 @@ def test_words_that_yaml_has_a_meaning_for_stay_words(folder, start, end):
         pytest.param(CLEAN.replace("\n", "\r"), id="CR"),
         pytest.param(CLEAN.encode("utf-8-sig"), id="BOM"),
         pytest.param(CLEAN.encode("utf-16"), id="UTF-16"),
-        pytest.param(CLEAN.encode("utf-16-be"), id="UTF-16 without a BOM"),
         pytest.param(CLEAN.upper(), id="capitals"),
         pytest.param("\n" + CLEAN.replace("\n", "\n\n"), id="blank lines"),
         pytest.param(CLEAN + CLEAN.title(), id="duplicates"),

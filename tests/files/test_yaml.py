@@ -83,9 +83,7 @@ def test_aliases_and_merges_work_within_the_limits():
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_any_usual_encoding_and_line_ending_gives_the_same_value(encoding, newline):
     text = "---\nname: Zoë\noven:\n  degrees: 99\n".replace("\n", newline)
     assert read(text.encode(encoding)) == Cake("Zoë", oven=Oven(99))

@@ -121,6 +121,13 @@ def test_the_built_in_list_is_the_default():
     assert len(result.stdout.split()) == 5
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_a_list_may_be_in_any_usual_encoding(solve, encoding):
+    done = solve("ladder cat cot --json", "cat\r\nZoë\r\ncot\r\n".encode(encoding))
+    assert json.loads(done.stdout) == {"words": ["cat", "cot"]}
+    assert "'Zoë' on line 2" in done.stderr
+
+
 def test_skipped_entries_are_counted_on_standard_error(solve):
     result = solve("ladder cat cot", "cat cat's cot co-op")
     assert result.stdout == "cat\ncot\n"

@@ -4,35 +4,7 @@ import re
 import pytest
 
 from reference_solver import SolverError, builtin_words, read_words, wordlist
-from reference_solver.text import decode
 from reference_solver.wordlist import WordList
-
-TEXT = "cat\r\nZoë\r\ndog\r\n"
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_a_byte_order_mark_names_the_encoding_and_is_dropped(encoding):
-    assert decode(f"\ufeff{TEXT}".encode(encoding)) == TEXT
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "cp1252", "latin-1"])
-def test_an_unmarked_encoding_is_recognised(encoding):
-    assert decode(TEXT.encode(encoding)) == TEXT
-
-
-@pytest.mark.parametrize(
-    ("data", "text"),
-    [
-        (b"", ""),
-        (b"\x80", "€"),
-        (b"\x80\x81", "\x80\x81"),
-        (b"\xff\xfea\x00b", "a\ufffd"),
-        (b"a\x00b\x00c", "ab\ufffd"),
-        (b"cat\ndog\x00\n", "cat\ndog\x00\n"),
-    ],
-)
-def test_decoding_never_fails(data, text):
-    assert decode(data) == text
 
 
 @pytest.mark.parametrize(
@@ -44,7 +16,6 @@ def test_decoding_never_fails(data, text):
         b"a\rcat\rdog\r",
         b" a\t\ncat \n\ndog\n",
         "\ufeffa\n\ufeffcat\ndog\u00a0\n".encode(),
-        "a\r\ncat\r\ndog".encode("utf-16"),
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(word_file, content):
@@ -61,6 +32,10 @@ def test_entries_with_other_characters_are_skipped_and_counted(word_file):
     assert words.warning() == (
         f'{path}: skipped 5 entries with characters other than a-z, such as "cat\'s" on line 2'
     )
+
+
+def test_bytes_that_are_not_utf_8_cost_only_their_own_line(word_file):
+    assert read_words(word_file("cat\nZoë\ndog\n".encode("cp1252"))) == ["cat", "dog"]
 
 
 @pytest.mark.parametrize("extra", ["", "it's"])
@@ -84,10 +59,11 @@ def test_only_a_whole_entry_is_found(word_file, word):
         (b"", ": there are no words in it; give a file"),
         (b"\r\n \r\n", ": there are no words in it"),
         (b"\nthe,5000\nof,3000\n", ":2: 'the,5000' is not a word, nor is any other line; give"),
-        (gzip.compress(b"cat\ndog\n", mtime=0), ": this is not a text file; unpack it"),
+        (gzip.compress(b"cat\ndog\n", mtime=0), ": this is not UTF-8 text; unpack it"),
+        ("cat\ndog\n".encode("utf-16"), ": this is not UTF-8 text"),
         (b"cat\n" * 300_000, ": it is larger than 1 MB"),
     ],
-    ids=["empty", "blank", "frequencies", "compressed", "huge"],
+    ids=["empty", "blank", "frequencies", "compressed", "UTF-16", "huge"],
 )
 def test_a_file_that_is_no_word_list_is_refused(word_file, monkeypatch, content, complaint):
     monkeypatch.setattr(wordlist, "MAX_FILE_MB", 1)
