@@ -26,7 +26,8 @@ class Invitation(NamedTuple):
 
 
 def link_for(url: str, token: str) -> str:
-    return f"{url}enter?token={token}"
+    """A browser sends no fragment, so no proxy can log it. The page's script posts it."""
+    return f"{url}enter#token={token}"
 
 
 def invite(

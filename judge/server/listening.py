@@ -45,7 +45,7 @@ def leads_to_loopback(url: str) -> bool:
 
 
 def serve(app: ASGIApp, listener: socket.socket, announce: Callable[[], None]) -> None:
-    """Until a signal. There is no log of requests, since an invitation's address has its token."""
+    """Until a signal. There is no log of requests, since one may have a token in its query."""
     config = uvicorn.Config(
         app,
         access_log=False,

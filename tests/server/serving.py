@@ -127,7 +127,7 @@ class Person(httpx.Client):
         return {each["name"]: each for each in self.api("GET", "standings").json()["entries"]}
 
     def signed_in(self):
-        assert self.get("enter", params={"token": self.token}).status_code == 303
+        assert self.fill("enter", token=self.token).status_code == 303
         return self
 
     def csrf(self):

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from urllib.parse import quote
 
 import httpx
 import pytest
@@ -151,7 +152,8 @@ def test_tokens_are_stored_hashed_kept_out_of_the_log_and_end_when_revoked(serve
 
 def test_a_rivals_link_does_not_change_ones_account_unasked(server, owner):
     lure = server.invite("lure").token
-    assert "Change accounts?" in owner.get("enter", params={"token": lure}).text
+    assert "Change accounts?" in owner.fill("enter", token=lure).text
+    assert "Change accounts?" in owner.get("enter", params={"token": lure, "switch": "yes"}).text
     assert "Signed in as <b>owner</b>" in owner.get("").text
 
 
@@ -166,9 +168,11 @@ def test_nobody_joins_under_a_name_that_is_anothers(server, owner):
 
 
 def test_a_link_works_with_what_a_mail_puts_around_it(server, owner):
-    link = f"{server.url}enter?token={owner.token}"
-    assert Person(server.url).get(f"{link}).").status_code == 303
-    assert Person(server.url).fill("enter", token=f"<{link}&utm_source=mail>").status_code == 303
+    links = [f"{server.url}enter{mark}token={owner.token}" for mark in "?#"]
+    assert Person(server.url).get(f"{links[0]}).").status_code == 303
+    for link in links:
+        for pasted in (f"<{link}&utm_source=mail>", f"https://mail.test/?url={quote(link)}&n=1"):
+            assert Person(server.url).fill("enter", token=pasted).status_code == 303
 
 
 def test_a_roster_is_invited_whole_or_not_at_all(server):
@@ -216,11 +220,10 @@ class UnderAPrefix(httpx.HTTPTransport):
 def test_behind_a_proxy_every_link_and_cookie_stays_under_its_prefix(tmp_path, host):
     with Server(arena_at(tmp_path), "--url", PROXIED) as server:
         person = Person(PROXIED, transport=UnderAPrefix(server))
-        person.get(server.link, follow_redirects=True)
-        [cookie] = person.cookies.jar
-        assert (cookie.path, cookie.secure) == ("/winter", True)
+        person.fill("enter", token=server.link)
+        assert [(each.path, each.secure) for each in person.cookies.jar] == [("/winter", True)] * 2
         person.fill("submissions", {"file": ("a.sh", SHORTEST)}, trial="yes")
-        assert f"{PROXIED}enter?token=" in person.fill("people", text="invited").text
+        assert f"{PROXIED}enter#token=" in person.fill("people", text="invited").text
 
         waiting, seen = {PROXIED}, set()
         while waiting:

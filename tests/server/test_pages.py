@@ -5,6 +5,7 @@ import pytest
 from tests.harness import LONGER, SHORTEST, Shell, write
 from tests.in_process import typed
 from tests.packages import examples
+from tests.proxies import reverse_proxy
 from tests.server.serving import OPEN, PROVISIONAL, Server, arena_at
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -113,6 +114,7 @@ def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host)
         page.get_by_label("Your question").fill("Is <u>zoo</u> a word?")
         assert press_twice(page, "Ask") == 1
         organiser = new_page(server.link)
+        organiser.wait_for_url("**/queue")
         follow(organiser, "questions")
         organiser.get_by_label("Your answer").fill("Only if the <dictionary> has it.")
         press(organiser, "Answer")
@@ -149,6 +151,9 @@ def test_a_package_by_keyboard_and_without_any_script(new_page, tmp_path, host):
     with Server(Shell(tmp_path), "--puzzles", "sum.zip") as server:
         link = typed(tmp_path, "invite", "plain", "--puzzles", "sum.zip").stdout.split()[1]
         page = new_page(link, java_script_enabled=False)
+        assert "paste it under Sign in" in page.locator("main").inner_text()
+        page.get_by_label("paste it here").fill(page.url)
+        press(page, "Sign in")
         page.locator("[type=file]").set_input_files(tmp_path / "adds.sh")
         for key in ("Tab", "Enter", "Tab", "Tab", "Tab"):
             page.keyboard.press(key)
@@ -158,3 +163,58 @@ def test_a_package_by_keyboard_and_without_any_script(new_page, tmp_path, host):
         page.goto(f"{server.url}task")
         expect(page.locator("main")).to_contain_text("Add the two numbers.")
         expect(page.get_by_role("row", name="CPU time")).to_contain_text("1 s")
+
+
+def test_no_token_or_join_code_reaches_what_a_proxy_logs(new_page, tmp_path, host):
+    def is_signed_in(page, name):
+        expect(page.locator("footer")).to_contain_text(f"Signed in as {name}.")
+        expect(page.locator("[name=token]")).to_have_count(0)
+        return "token" not in page.url
+
+    write(tmp_path, {"a.sh": SHORTEST})
+    with reverse_proxy() as proxy, Server(arena_at(tmp_path), "--url", proxy.url) as server:
+        proxy.port_behind = server.port
+        organiser = new_page(server.link)
+        assert is_signed_in(organiser, "organiser")
+        follow(organiser, "People")
+        organiser.get_by_label("One name a line").fill("first\nsecond")
+        press(organiser, "Invite")
+        first, second = organiser.locator("#links").input_value().split()[1::2]
+
+        page = new_page(proxy.url)
+        page.goto(first[:-1])  # only the fragment changes, here and next
+        expect(page.get_by_role("alert")).to_contain_text("cut short")
+        page.goto(f"{first}).")
+        assert is_signed_in(page, "first")
+        page.goto(first)
+        assert is_signed_in(page, "first")
+        page.goto(server.link)
+        expect(page.locator("main")).to_contain_text("this is the link of organiser")
+        page.goto(second)
+        expect(page.locator("main")).to_contain_text("this is the link of second")
+        press(page, "Sign in as second")
+        assert is_signed_in(page, "second")
+
+        page = new_page(proxy.url)
+        page.get_by_label("Your name").fill("third")
+        page.get_by_label("The join code").fill("open sesame")
+        press(page, "Join")
+        third = page.locator("#link").inner_text()
+        page = new_page(third, java_script_enabled=False)
+        page.get_by_label("paste it here").fill(page.url)
+        press(page, "Sign in")
+        assert is_signed_in(page, "third")
+
+        for link in (first, second.replace("#", "?")):
+            flags = "a.sh", "--server", proxy.url
+            assert (
+                Shell(tmp_path).judge("submit", *flags, env={"JUDGE_TOKEN": link}).returncode == 0
+            )
+        log = "\n".join(proxy.log)
+        assert "POST /winter/enter" in log
+        secrets = [link[-39:-1] for link in (server.link, first, second, third)]
+        assert [each for each in (*secrets, "sesame") if each in log] == []
+
+        # With the token in its query, a link is in one request line, and nowhere after that.
+        assert is_signed_in(new_page(first.replace("#", "?")), "first")
+        assert "\n".join(proxy.log).count(first[-40:]) == 1

@@ -1,4 +1,15 @@
-// Every page works without this. It counts down, takes dropped files, and keeps parts fresh.
+// Every page works without this. It signs in, counts down, takes dropped files, and keeps parts fresh.
+
+// A link's token is in its fragment, and goes to the server in a form's body, which no proxy logs.
+function signInByLink() {
+  const field = document.querySelector("[name=token]");
+  if (!field || !location.hash.startsWith("#token")) return;
+  field.value = location.hash;
+  history.replaceState(null, "", location.pathname);
+  field.form.submit();
+}
+signInByLink();
+addEventListener("hashchange", signInByLink);  // a link opened over this page does not load it again
 
 for (const clock of document.querySelectorAll("[data-left]")) {
   const end = Date.now() + 1000 * clock.dataset.left;  // by the server's clock, not this one's

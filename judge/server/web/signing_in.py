@@ -15,13 +15,9 @@ _BAD_LINK = "That link is wrong, cut short or revoked. Ask the organiser for a n
 
 
 def page(visit: Visit) -> Response:
-    if (given := visit.request.query_params.get("token")) is None:
-        return visit.redirect() if visit.holder else _form(visit)
-    owner = visit.records.accounts.holder(token := token_in(given))
-    if owner and visit.holder and owner.name != visit.holder.name:
-        # A rival's link, opened unawares, would have one send one's source to their account.
-        return visit.page("switch", owner=owner, token=token)
-    return _enter(visit, token)
+    """Even one who is signed in gets the form, since the fragment may hold another's token."""
+    given = visit.request.query_params.get("token")  # where links that people still hold have it
+    return _form(visit) if given is None else _enter(visit, token_in(given))
 
 
 def by_token(visit: Visit) -> Response:
@@ -80,6 +76,9 @@ def _enter(visit: Visit, token: str) -> Response:
     response = visit.redirect("queue" if owner.is_organiser else "")
     if visit.holder and visit.holder.name == owner.name:
         return response
+    if visit.holder and not visit.text("switch"):
+        # A rival's link, opened unawares, would have one send one's source to their account.
+        return visit.page("switch", owner=owner, token=token)
     visit.site.rates.count("sign-in", owner.name)
     return visit.set_cookie(response, "session", accounts.new_token(owner.name, "session"))
 
