@@ -84,7 +84,8 @@ def _pick(source: Tree, manifest: Manifest, rules: EntryRules, is_whole: bool) -
     try:
         return pick_main(source, rules.policy.main, rules, manifest.language)
     except NoMainError:
-        count = sum(language_of(path, rules.known.values()) is not None for path in source.files)
+        found = [match[0] for p in source.files if (match := language_of(p, rules.known.values()))]
+        count = sum(not rules.gives_way(each) for each in found) or len(found)
         if is_whole or (count > 1 and not manifest.main):
             raise
         return None

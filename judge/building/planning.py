@@ -38,10 +38,13 @@ def plan(source: Tree, manifest: Manifest, rules: EntryRules) -> tuple[Tree, Rec
         )
 
     present = _sources_by_language(source, rules)
+    strays = _strays(present, manifest, rules)
+    present = {name: paths for name, paths in present.items() if name not in strays}
     if "python" in present and _is_for_pypy(source, present["python"], manifest, rules):
         present = {"pypy" if name == "python" else name: paths for name, paths in present.items()}
     language = _language(source, present, manifest, rules, guess=bool(own_build or own_run))
-    others = [rules.known[name] for name in present if own_build or own_run]
+    at_hand = [*present, *(name for name in strays if name in rules.languages)]
+    others = [rules.known[name] for name in at_hand if own_build or own_run]
     others = [other for other in others if other is not language]
     for each in (language, *others):
         if each.name not in rules.languages:
@@ -108,6 +111,25 @@ def _sources_by_language(source: Tree, rules: EntryRules) -> dict[str, list[str]
     return {name: paths for name, paths in present.items() if paths}
 
 
+def _strays(present: dict[str, list[str]], manifest: Manifest, rules: EntryRules) -> list[str]:
+    """The languages whose files are only data, beside a program in another."""
+    yielding = [name for name in present if rules.gives_way(rules.known[name])]
+    if not present.keys() - {*yielding, "shell"}:
+        return []
+    with_main = [name for name, paths in present.items() if _named_main(paths)]
+    program = manifest.run_argv()[:1]
+
+    def is_meant(language: Language) -> bool:
+        return bool(
+            (manifest.language or "").lower() in (language.name, language.title.lower())
+            or manifest.main in present[language.name]
+            or (program and language.command(program[0]))
+            or (with_main == [language.name] and language.name in rules.languages)
+        )
+
+    return [name for name in yielding if not is_meant(rules.known[name])]
+
+
 def _is_for_pypy(source: Tree, scripts: list[str], manifest: Manifest, rules: EntryRules) -> bool:
     python, pypy = rules.known["python"], pypy_beside_python(rules.known)
     if rules.runner_of(python, manifest.language) is pypy:
@@ -121,7 +143,7 @@ def _is_for_pypy(source: Tree, scripts: list[str], manifest: Manifest, rules: En
         main = _main_file(source, scripts, manifest.main if scripts[1:] else None, python, own_run)
     except BuildError:
         return False  # a Makefile needs no main file, and any other entry is refused later
-    return interpreter_of(source.files[main].content) == "pypy"
+    return interpreter_of(source.files[main].content) == "pypy" and rules.is_on(pypy)
 
 
 def _language(
@@ -139,14 +161,14 @@ def _language(
             if wanted in (language.name, language.title.lower()):
                 went_to_pypy = "pypy" in present and pypy_beside_python(rules.known)
                 return rules.runner_of(language, "pypy" if went_to_pypy else None)
-        remedy = rules.with_hint(suggest_language(wanted, rules.languages), stated=wanted)
+        remedy = suggest_language(wanted, rules.languages)
         raise BuildError(f"entry.yaml gives the unknown language {wanted[:40]!r}", remedy)
 
     candidates = [rules.known[name] for name in present]
     if not candidates:
         if guess and rules.policy.languages is None:
             return rules.known["c"]
-        remedy = rules.with_hint(f"send one of {rules.usual_suffixes()}", source.files)
+        remedy = f"send one of {rules.usual_suffixes()}"
         raise BuildError("no file is in a language of this contest", remedy)
 
     # Scripts often come along with a program, to test it or to make its tables.

@@ -14,7 +14,6 @@ from judge.contest.values import plain_values
 from judge.entries.policy import NAMING_KEYS
 from judge.files.blob import Blob
 from judge.files.tree import Tree
-from judge.languages.language import is_optional
 
 SUPPORT_FOLDER = "support"
 CHECKER_FOLDER = "checker"
@@ -91,8 +90,7 @@ def settings_files(contest: Contest, *, with_support: bool = False) -> dict[str,
 
 
 def _needs_format_3(problem: Problem) -> bool:
-    asks_for_a_language = any(map(is_optional, problem.rules.known))
-    return bool(problem.package) or problem.settings.interactive or asks_for_a_language
+    return bool(problem.package) or problem.settings.interactive
 
 
 def _own_keys(problem: Problem, with_support: bool) -> dict[str, Any]:

@@ -17,7 +17,6 @@ from judge.entries.policy import NAMING_KEYS
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.records import Record, read_record, write_record
-from judge.languages.language import is_optional
 from judge.results import SettingValues
 
 SEAL_FILE = "seal.json"
@@ -126,7 +125,7 @@ def _rules_of(contest: Contest) -> dict[str, Any]:
             values[key] = {k: v for k, v in value.items() if k not in NAMING_KEYS}
         elif own_name(key) == "languages":
             changes = map(_portable, value.items())
-            values[key] = {name: each for name, each in changes if each or is_optional(name)}
+            values[key] = {name: each for name, each in changes if each}
     return values
 
 

@@ -128,7 +128,7 @@ def entry_stem(path: Path, rules: EntryRules) -> str:
         raise refusal(f"cannot be read ({error.strerror})", "check its permissions") from None
     problem = f"no language uses {path.suffix}" if path.suffix else "has no suffix or known #! line"
     remedy = f"send source ({rules.usual_suffixes()}), a folder, or a zip or tar archive"
-    raise refusal(problem, rules.with_hint(remedy, [path.name]))
+    raise refusal(problem, remedy)
 
 
 def _unique_names(stems: dict[Path, str]) -> dict[Path, str]:

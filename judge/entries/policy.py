@@ -1,15 +1,16 @@
 """What a contest allows its entries: the `entries` key of contest.yaml."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Annotated
 
 import msgspec
 
 from judge.errors import InvalidValueError
 from judge.files.tree import Tree
-from judge.languages.changes import LanguageChange, known_languages, suggest_language
-from judge.languages.language import Language, language_of, optional_languages, pypy_beside_python
+from judge.languages.changes import LanguageChange, giving_way, known_languages, suggest_language
+from judge.languages.installation import is_installed
+from judge.languages.language import Language, pypy_beside_python
 from judge.results import Site
 from judge.sandbox.command import Limits
 
@@ -66,6 +67,7 @@ class EntryRules(msgspec.Struct, frozen=True, kw_only=True):
     policy: EntryPolicy
     languages: Mapping[str, Language]  # those that entries may use
     known: Mapping[str, Language]  # with the forbidden ones, so that a refusal can name them
+    named: frozenset[str]  # the languages that the contest lists or changes
     problems: tuple[str, ...] = ()  # if there are several; an entrant then has an entry for each
     takes_whole: bool = False  # one of them picks its `main` out of all that an entrant sent
     provided: tuple[str, ...] = ()  # the names of files that each run gets from its puzzle
@@ -84,34 +86,20 @@ class EntryRules(msgspec.Struct, frozen=True, kw_only=True):
         """One for each allowed language, to be listed in a message."""
         return " ".join(dict.fromkeys(each.suffixes[0] for each in self.languages.values()))
 
-    def unasked(self) -> dict[str, Language]:
-        """The optional languages that the contest does not know."""
-        return {name: each for name, each in optional_languages().items() if name not in self.known}
+    def is_on(self, language: Language) -> bool:
+        """Whether entrants may count on it: it is allowed, and either named or installed here."""
+        is_allowed = language.name in self.languages
+        return is_allowed and (language.name in self.named or is_installed(language))
 
-    def how_to_allow(self, name: str) -> str:
-        if self.policy.languages is None:
-            return f"add `{name}: {{}}` under `languages` in contest.yaml"
-        return f"add `{name}` to `entries.languages` in contest.yaml"
-
-    def with_hint(self, remedy: str, paths: Iterable[str] = (), stated: str = "") -> str:
-        """Adds how to allow the optional language that these files are in, or that is `stated`."""
-        unasked = self.unasked().values()
-        found = [each for each in unasked if stated in (each.name, each.title.lower())]
-        found += [match[0] for path in paths if (match := language_of(path, unasked))]
-        if not found:
-            return remedy
-        how = self.how_to_allow(found[0].name)
-        return f"{remedy} (to allow entries in {found[0].title}, the organiser can {how})"
+    def gives_way(self, language: Language) -> bool:
+        """Whether its files are taken for strays beside another language's."""
+        return language.name in giving_way(self.named)
 
 
-def rules_for(
-    policy: EntryPolicy, changes: Mapping[str, LanguageChange], *, every_language: bool = False
-) -> EntryRules:
-    """Raises InvalidValueError, with the keys of contest.yaml that are at fault.
-
-    With `every_language`, the optional languages need not be asked for.
-    """
-    known = known_languages(changes, policy.languages or (), every=every_language)
+def rules_for(policy: EntryPolicy, changes: Mapping[str, LanguageChange]) -> EntryRules:
+    """Raises InvalidValueError, with the keys of contest.yaml that are at fault."""
+    named = frozenset((*changes, *(policy.languages or ())))
+    known = known_languages(changes, named)
     allowed = tuple(known) if policy.languages is None else policy.languages
     keys = ("entries", "languages")
     if not allowed:
@@ -120,6 +108,8 @@ def rules_for(
         )
     for name in allowed:
         if name not in known:
-            remedy = suggest_language(name, known | optional_languages() | known)
+            remedy = suggest_language(name, known)
             raise InvalidValueError(f"entries.languages names {name!r}", remedy, keys)
-    return EntryRules(policy=policy, languages={n: known[n] for n in allowed}, known=known)
+    return EntryRules(
+        policy=policy, languages={n: known[n] for n in allowed}, known=known, named=named
+    )

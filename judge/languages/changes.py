@@ -10,13 +10,13 @@ from judge.errors import InvalidValueError
 from judge.languages.language import (
     Language,
     Layout,
+    built_in_languages,
     faults_of,
-    optional_languages,
     pypy_beside_python,
-    usual_languages,
 )
 
 _ESSENTIAL_FIELDS = ("suffixes", "programs", "run")
+_SELDOM_MEANT = frozenset(("kotlin", "csharp", "ruby", "haskell"))
 
 
 class LanguageChange(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -48,22 +48,24 @@ class LanguageChange(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     self_test: str | None = None
 
 
-def known_languages(
-    changes: Mapping[str, LanguageChange], named: Collection[str] = (), *, every: bool = False
-) -> dict[str, Language]:
-    """The usual languages as the contest has changed them, and those that it adds.
+def giving_way(named: Collection[str]) -> frozenset[str]:
+    """The languages that lose a suffix, or an entry, that another language has a claim to."""
+    return _SELDOM_MEANT.difference(named)
 
-    An optional one is added if it is `named` or changed. `every` adds all whose suffixes are free.
-    """
-    known = dict(usual_languages())
-    # The usual ones come first, since PyPy takes the suffixes that Python ends up with.
-    for name in sorted(changes, key=lambda name: name not in usual_languages()):
-        old = known.get(name) or (None if _is_whole(changes[name]) else _optional(name, known))
-        known[name] = _changed(name, old, changes[name])
-    for name in optional_languages() if every else named:
-        language = None if name in known else _optional(name, known)
-        if language and (name in named or _shared_suffix(known | {name: language}) is None):
-            known[name] = language
+
+def known_languages(
+    changes: Mapping[str, LanguageChange], named: Collection[str]
+) -> dict[str, Language]:
+    """The built-in languages as the contest has changed them, and those that it adds."""
+    known = dict(built_in_languages())
+    if "python" in changes and (suffixes := changes["python"].suffixes):
+        known["pypy"] = msgspec.structs.replace(known["pypy"], suffixes=suffixes)
+    for name, change in changes.items():
+        known[name] = _changed(name, known.get(name), change)
+    claimed = {suffix for name in changes for suffix in known[name].suffixes}
+    for name in giving_way(named):
+        if claimed.intersection(known[name].suffixes):
+            del known[name]
     if shared := _shared_suffix(known):
         first, second, suffix = shared
         raise InvalidValueError(
@@ -72,18 +74,6 @@ def known_languages(
             ("languages",),
         )
     return known
-
-
-def _is_whole(change: LanguageChange) -> bool:
-    """Such a definition may be older than the optional language of its name, so it stands alone."""
-    return all(getattr(change, field) is not None for field in _ESSENTIAL_FIELDS)
-
-
-def _optional(name: str, known: Mapping[str, Language]) -> Language | None:
-    language = optional_languages().get(name)
-    if language and name == "pypy":
-        return msgspec.structs.replace(language, suffixes=known["python"].suffixes)
-    return language
 
 
 def suggest_language(name: str, known: Mapping[str, Language]) -> str:
@@ -107,10 +97,9 @@ def _changed(name: str, old: Language | None, change: LanguageChange) -> Languag
                 ("languages", name),
             )
         if missing := [key for key in _ESSENTIAL_FIELDS if key not in fields]:
-            built_in = usual_languages() | optional_languages()
             raise InvalidValueError(
                 f"languages.{name} is a new language and lacks {', '.join(missing)}",
-                f"add that, or to change a language {suggest_language(name, built_in)}",
+                f"add that, or to change a language {suggest_language(name, built_in_languages())}",
                 ("languages", name),
             )
         language = Language(name=name, title=fields.pop("title", name), **fields)

@@ -19,7 +19,7 @@ from judge.files.printable import printable
 from judge.files.untrusted import read_start
 from judge.languages.cause import with_cause
 from judge.languages.errors import UnusableToolError
-from judge.languages.language import Layout
+from judge.languages.language import Language, Layout
 from judge.sandbox.command import View
 
 JUDGE_PYTHON = "{judge_python}"
@@ -62,6 +62,11 @@ def candidates(names: Iterable[str]) -> Iterator[Path]:
                 seen.add(real)
                 if real.name not in _COMPILER_CACHES:
                     yield path
+
+
+def is_installed(language: Language) -> bool:
+    """As far as PATH tells. Only a trial in the sandbox shows that the tools work."""
+    return all(any(candidates(names)) for names in (language.programs, *language.helpers.values()))
 
 
 def find_installation(found: Path, layout: Layout) -> Installation:

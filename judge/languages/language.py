@@ -72,24 +72,9 @@ def words(line: str) -> Argv:
 
 
 @cache
-def usual_languages() -> dict[str, Language]:
-    """Those that every contest knows."""
-    return _read("languages.yaml")
-
-
-@cache
-def optional_languages() -> dict[str, Language]:
-    """Those that a contest knows only if it asks, so that adding one changes no other contest."""
-    return _read("optional.yaml")
-
-
-def is_optional(name: str) -> bool:
-    return name in optional_languages()
-
-
-def _read(name: str) -> dict[str, Language]:
-    text = files("judge.languages").joinpath(name).read_bytes()
-    return parse_yaml(text, dict[str, Language], name=name)
+def built_in_languages() -> dict[str, Language]:
+    text = files("judge.languages").joinpath("languages.yaml").read_bytes()
+    return parse_yaml(text, dict[str, Language], name="languages.yaml")
 
 
 def pypy_beside_python(languages: Mapping[str, Language]) -> Language | None:

@@ -36,7 +36,7 @@ _ACCOUNTING = {
 @dataclass(frozen=True)
 class Finding:
     subject: str
-    state: Literal["works", "absent", "off", "note", "fails"]
+    state: Literal["works", "absent", "note", "fails"]
     detail: str
     remedy: str = ""
 
@@ -80,10 +80,6 @@ def try_languages(contest: Contest, host: Host) -> Iterator[Finding]:
     }
     findings = (finding for each in distinct.values() for finding in _try_languages(each, host))
     yield from dict.fromkeys(findings)
-    rules = [each.rules for each in contest.problems]
-    if unasked := [name for name in rules[0].unasked() if all(name not in r.known for r in rules)]:
-        how = rules[0].how_to_allow("NAME")
-        yield Finding("optional", "off", f"{', '.join(unasked)}: {how}")
 
 
 def _try_languages(problem: Problem, host: Host) -> Iterator[Finding]:

@@ -9,7 +9,8 @@ from judge.games.base import Accepted
 from tests.entries.support import C_OK, LIMITS, RULES, read, rules_from, write, zipped
 
 CORRECT = Path(__file__).parents[1] / "programs/correct"
-each_language = pytest.mark.parametrize("language", RULES.languages.values(), ids=RULES.languages)
+NAMES = "c", "cpp", "rust", "go", "java", "python", "perl", "javascript", "shell"
+each_language = pytest.mark.parametrize("language", [RULES.languages[n] for n in NAMES], ids=NAMES)
 
 
 @pytest.fixture(scope="module")

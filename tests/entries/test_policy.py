@@ -3,17 +3,17 @@ from pathlib import Path
 
 import pytest
 
-from judge.entries.policy import BuildLimits, EntryPolicy, rules_for
+from judge.entries.policy import BuildLimits, EntryPolicy
 from judge.errors import InputError
 from judge.languages.changes import LanguageChange
-from judge.languages.language import Language, faults_of, is_optional, optional_languages
+from judge.languages.language import Language, faults_of
 from tests.entries.support import RULES, rules_from
 
 MANUAL = (Path(__file__).parents[2] / "docs/entries.md").read_text()
 
 
 def test_the_built_in_languages_pass_the_checks_that_an_organisers_must():
-    for name, language in (RULES.languages | optional_languages()).items():
+    for name, language in RULES.languages.items():
         assert (language.name, list(faults_of(language))) == (name, [])
 
 
@@ -74,38 +74,12 @@ def test_the_manual_states_the_real_defaults_and_flags():
     stated = rules_from(block)
     assert stated.languages == RULES.languages
     assert EntryPolicy(languages=stated.policy.languages) == stated.policy
-    built_in = RULES.languages | optional_languages()
-    assert [each.name for each in built_in.values() if each.flags not in MANUAL] == []
+    assert [each.name for each in RULES.languages.values() if each.flags not in MANUAL] == []
 
 
-def test_an_optional_language_is_unknown_until_it_is_asked_for():
-    assert list(optional_languages()) == ["kotlin", "csharp", "ruby", "haskell", "pypy"]
-    assert not any(map(is_optional, RULES.known))
-    assert list(rules_from(languages="kotlin: {}").languages) == [*RULES.languages, "kotlin"]
-    named = rules_from("languages: [ruby, c]")
-    assert (list(named.languages), list(named.known)) == (["ruby", "c"], [*RULES.known, "ruby"])
-
-
-def test_an_optional_language_can_be_changed():
-    haskell = rules_from(languages="haskell: {flags: -O1}").languages["haskell"]
-    assert (haskell.flags, haskell.build) == ("-O1", optional_languages()["haskell"].build)
-
-
-@pytest.mark.parametrize("entries", ["{}", "languages: [ruby]"])
-def test_a_whole_definition_takes_nothing_from_the_optional_one_of_its_name(entries):
-    rules = rules_from(entries, "ruby: {suffixes: [.rb], programs: [ruby], run: 'ruby {main}'}")
-    assert rules.languages["ruby"] == Language(
-        name="ruby", title="ruby", suffixes=(".rb",), programs=("ruby",), run="ruby {main}"
-    )
-
-
-def test_every_language_leaves_out_only_one_whose_suffix_is_taken():
-    jruby = {"jruby": LanguageChange(suffixes=(".rb",), programs=("jruby",), run="jruby {main}")}
-    assert "jruby" in rules_for(EntryPolicy(), jruby).languages
-    rules = rules_for(EntryPolicy(), jruby, every_language=True)
-    assert list(rules.languages) == [*RULES.known, "jruby", "kotlin", "csharp", "haskell", "pypy"]
-    only_c = rules_for(EntryPolicy(languages=("c",)), jruby, every_language=True)
-    assert (list(only_c.languages), only_c.known) == (["c"], rules.known)
+def test_a_language_of_the_contests_may_take_the_suffix_of_one_that_it_does_not_name():
+    jruby = "jruby: {suffixes: [.rb], programs: [jruby], run: 'jruby {main}'}"
+    assert set(rules_from(languages=jruby).languages) ^ set(RULES.languages) == {"ruby", "jruby"}
 
 
 def test_pypy_has_the_suffixes_that_the_contest_gives_python():

@@ -45,6 +45,7 @@ def pick_main(source: Tree, wanted: str, rules: EntryRules, stated: str | None =
         lambda path: not is_test(posixpath.dirname(path)),
         lambda path: stem_of(path) == name,
         lambda path: picks[path].language.name != "shell",
+        lambda path: not rules.gives_way(picks[path].language),
     )
     if not paths:
         raise NoMainError(wanted)

@@ -9,7 +9,7 @@ from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.errors import did_you_mean
 from judge.files.tree import Tree
 from judge.languages.changes import LanguageChange
-from judge.languages.language import interpreter_of, usual_languages
+from judge.languages.language import built_in_languages, interpreter_of
 
 # Any other code is the name of our language, or of one that a contest adds.
 _OURS = {"python3": ("python", "pypy"), "bash": ("shell",)}
@@ -122,18 +122,9 @@ def known_among(codes: Collection[str], rules: EntryRules) -> list[str]:
 
 
 def package_rules(policy: EntryPolicy, changes: Mapping[str, LanguageChange]) -> EntryRules:
-    """With every language, `.py3`, and stacks as deep as the limit. A contest's changes win."""
-    usual = usual_languages()
-    java, node = usual["java"].commands["java"], usual["javascript"].commands["node"]
-    conventions = {
-        "python": LanguageChange(suffixes=(*usual["python"].suffixes, ".py3")),
-        "java": LanguageChange(commands={"java": java.replace("-Xss64m", "-Xss{stack_mb}m")}),
-        "javascript": LanguageChange(commands={"node": f"{node} --stack-size={{stack_kb}}"}),
-    }
-    for name, change in changes.items():
-        stated = {k: v for k, v in msgspec.structs.asdict(change).items() if v is not None}
-        convention = conventions.get(name, LanguageChange())
-        if convention.commands and change.commands:
-            stated["commands"] = convention.commands | change.commands
-        conventions[name] = msgspec.structs.replace(convention, **stated)
-    return rules_for(policy, conventions, every_language=True)
+    """With `.py3` for Python, unless the contest gives it other suffixes."""
+    python = changes.get("python", LanguageChange())
+    if python.suffixes is None:
+        suffixes = (*built_in_languages()["python"].suffixes, ".py3")
+        python = msgspec.structs.replace(python, suffixes=suffixes)
+    return rules_for(policy, {**changes, "python": python})

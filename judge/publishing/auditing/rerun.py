@@ -23,7 +23,7 @@ from judge.judging.machine import describe_machine
 from judge.judging.progress import Progress
 from judge.judging.timing.timer import FAILED_WHEN_TIMED
 from judge.languages.changes import LanguageChange
-from judge.languages.language import is_optional, usual_languages
+from judge.languages.language import built_in_languages
 from judge.report import wording
 from judge.results import SKIPPED, EntryReport, Outcome, Results, Standing, Verdict
 from judge.sandbox.host import Host
@@ -122,7 +122,7 @@ def _with_built_in_languages(problem: Problem) -> Problem:
             output_kb=min(limits.output_kb, _MOST_OUTPUT_KB),
         )
 
-    names = [n for n in problem.rules.languages if n in usual_languages() or is_optional(n)]
+    names = [n for n in problem.rules.languages if n in built_in_languages()]
     policy = problem.rules.policy
     policy = replace(policy, languages=tuple(names) or None, build=bounded(policy.build))
     ours = package_rules(policy, {}) if problem.package else rules_for(policy, {})

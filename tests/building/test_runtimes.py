@@ -1,4 +1,4 @@
-"""The optional languages that are quick to install, with their real tools."""
+"""What each language's runtime would refuse of a right program, if it were left to itself."""
 
 import pytest
 from msgspec.structs import replace
@@ -98,7 +98,7 @@ def test_an_absent_tool_is_told_from_a_broken_one_every_time(sandbox, fields, ki
         assert caught.type is kind
 
 
-def test_the_doctor_is_quiet_about_absent_and_unasked_languages(arena, tmp_path):
+def test_the_doctor_is_quiet_about_absent_languages(arena, tmp_path):
     broken = script(tmp_path / "tools/ruby", "exit 1")
     arena.configure(
         "entries: {languages: [kotlin, ruby]}\nlanguages:\n"
@@ -108,4 +108,3 @@ def test_the_doctor_is_quiet_about_absent_and_unasked_languages(arena, tmp_path)
     lines = [" ".join(line.split()) for line in arena.judge("doctor").stdout.splitlines()]
     assert "absent Kotlin apt install kotlin" in lines
     assert any(line.startswith("fails Ruby") for line in lines)
-    assert any(line.startswith("off optional csharp, haskell, pypy: add") for line in lines)
