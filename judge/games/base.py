@@ -48,6 +48,11 @@ class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
     secret_files: frozenset[str] = frozenset()
 
     @property
+    def staged(self) -> Mapping[str, Blob]:
+        """`files`, as a run gets them."""
+        return self.files
+
+    @property
     def size(self) -> int:
         """Of its data, in bytes."""
         return sum(blob.size for blob in self.files.values())

@@ -1,12 +1,14 @@
 """Folders of NAME.in and NAME.ans."""
 
-import codecs
+import pickle
 import tracemalloc
+from functools import partial
 
 import pytest
 
 from judge.contest.load import load_contest, verify_contest
 from judge.errors import InputError
+from judge.games.base import Accepted, Rejected
 from tests.harness import write
 
 CUSTOM = "game: custom\nscoring: points\n"
@@ -62,18 +64,30 @@ def test_faulty_cases_are_refused(tmp_path, files, said):
         load(tmp_path, files)
 
 
-@pytest.mark.parametrize("name", ["1.in", "1.ans"])
-@pytest.mark.parametrize(
-    ("content", "said"),
-    [
-        (codecs.BOM_UTF8 + b"1 2\n", "begins with a byte-order mark"),
-        ("1 2\r\n".encode("utf-16"), "is in UTF-16"),
-        ("1 2\n".encode("utf-16-be"), "is in UTF-16"),
-    ],
-)
-def test_data_that_would_fail_right_entries_draws_a_warning(tmp_path, name, content, said):
-    [warning] = load(tmp_path, cases("1") | {name: content}).warnings
-    assert f"{name}: {said}" in warning
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_programs_get_data_with_a_byte_order_mark_as_plain_utf_8(tmp_path, encoding):
+    given, answer = "é 2\n".encode(encoding), "ü\n".encode(encoding)
+    contest = load(tmp_path, {"1.in": given, "1.ans": answer})
+    [puzzle] = pickle.loads(pickle.dumps(contest.puzzles))
+    case = puzzle.referral(b"")
+    assert puzzle.staged[puzzle.stdin].read() == case.input.read() == "é 2\n".encode()
+    assert case.answer.read() == "ü\n".encode()
+    exported = contest.problems[0].game.export(puzzle).values()
+    assert {given, answer} < {blob.read() for blob in exported}
+
+
+def test_an_input_that_is_not_text_is_passed_on_as_it_is(tmp_path):
+    [puzzle] = load(tmp_path, {"1.in": b"\x89PNG\xe9\0", "1.ans": "1"}).puzzles
+    assert puzzle.staged[puzzle.stdin].read() == b"\x89PNG\xe9\0"
+
+
+@pytest.mark.parametrize("printed", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_an_output_is_compared_with_the_answer_as_text(tmp_path, saved, printed):
+    contest = load(tmp_path, {"1.in": "", "1.ans": "Größe\r\n".encode(saved)})
+    check = partial(contest.problems[0].game.check, contest.puzzles[0])
+    assert isinstance(check("Größe\n".encode(printed)), Accepted)
+    assert isinstance(check("Grüße\n".encode(printed)), Rejected)
 
 
 def test_data_stays_on_disk_and_a_change_to_it_is_noticed(tmp_path):

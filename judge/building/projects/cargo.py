@@ -7,6 +7,7 @@ import tomllib
 from msgspec.structs import replace
 
 from judge.building.recipe import Recipe
+from judge.files.text import decoded
 from judge.files.tree import Tree
 
 
@@ -17,7 +18,7 @@ def narrowed(source: Tree, recipe: Recipe, start: str | None) -> tuple[Tree, Rec
     if library not in source.files or manifest not in source.files:
         return source, recipe
     try:
-        keys = tomllib.loads(source.files[manifest].content.decode("utf-8-sig"))
+        keys = tomllib.loads(str(decoded(source.files[manifest].content)))
         name = (keys.get("lib", {}).get("name") or keys["package"]["name"]).replace("-", "_")
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return source, recipe

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from judge.errors import InvalidValueError
 from judge.files.blob import Blob
-from judge.files.text import one_line
+from judge.files.text import as_utf_8, one_line
 from judge.files.tree import Tree
 from judge.games.base import STDIN, Accepted, Game, Puzzle, Referral, Rejected
 from judge.games.custom import knapsack, puzzles
@@ -108,7 +108,9 @@ class CustomGame(Game):
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:
         assert isinstance(puzzle, CustomPuzzle)
         if self.settings.checker is None:
-            return compare(output, puzzle.answer.read(), comparison_of(puzzle.checker_args))
+            # A C program prints its strings in the encoding that its source was saved in.
+            texts = as_utf_8(output), as_utf_8(puzzle.answer.read())
+            return compare(*texts, comparison_of(puzzle.checker_args))
         return puzzle.referral(output)
 
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:

@@ -1,19 +1,20 @@
 """The files that a custom puzzle names."""
 
-import codecs
 import copy
 import os
-import re
+import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
+from judge.files.text import decoded, without_mark
 
 MAX_MB = 1024  # of one puzzle's files together
 MAX_FILES = 1000
 
-_SNIFFED_BYTES = 64
+_MARK_SIZES = (2, 3, 4)
 
 
 class Material:
@@ -26,7 +27,6 @@ class Material:
         self.names: dict[str, str] = {}  # what `files` calls the things that the puzzle listed
         self.visible_files: set[str] = set()
         self.secret_files: set[str] = set()
-        self.warnings: tuple[str, ...] = ()
 
     def copy(self) -> "Material":
         """For one of several puzzles that share what has been added so far."""
@@ -46,12 +46,7 @@ class Material:
 
     def text_at(self, path: Path, *, visible: bool) -> Blob:
         """An input, or if it is not `visible` an answer."""
-        blob = self._read(path, self.visible_files if visible else self.secret_files)
-        if oddity := _odd_encoding(blob.start(_SNIFFED_BYTES)):
-            problem = f"{oddity}, which can fail entries that are right"
-            remedy = "save it as UTF-8 without a byte-order mark"
-            self.warnings += (str(Fault(path, None, problem, remedy)),)
-        return blob
+        return self._read(path, self.visible_files if visible else self.secret_files)
 
     def add(self, stated: str) -> None:
         """A file or a folder goes in under its own name."""
@@ -82,13 +77,20 @@ class Material:
         return blob
 
 
-def _odd_encoding(start: bytes) -> str | None:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "is in UTF-32"
-    unmarked = re.fullmatch(rb"([\t-~]\0){2,}|(\0[\t-~]){2,}", start)
-    if unmarked or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "is in UTF-16"
-    return "begins with a byte-order mark" if start.startswith(codecs.BOM_UTF8) else None
+def unmarked(*blobs: Blob | None) -> dict[Blob, Blob]:
+    """Those that have a byte-order mark, on which right entries would stumble, each as UTF-8."""
+    return {
+        blob: Blob.read_by(partial(_unmarked_start, blob), sys.maxsize)
+        for blob in blobs
+        # The mark alone is shown to the decoder, since the data may be large.
+        if blob
+        and not (start := blob.start(max(_MARK_SIZES))).isascii()
+        and any(decoded(start[:size]).bom for size in _MARK_SIZES)
+    }
+
+
+def _unmarked_start(blob: Blob, size: int) -> Iterator[bytes]:
+    yield without_mark(blob.read())[:size]
 
 
 def _files_at(path: Path) -> Iterator[Path]:

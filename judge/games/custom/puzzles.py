@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, ClassVar
@@ -18,7 +18,7 @@ from judge.files.yaml import Document, parse_document
 from judge.games.answer import display
 from judge.games.base import MAX_SCORE, STDIN, GameSettings, Puzzle, Referral
 from judge.games.custom.cases import OTHER_PARTS, Case, find_cases
-from judge.games.custom.material import Material
+from judge.games.custom.material import Material, unmarked
 from judge.games.custom.tokens import comparison_of
 from judge.games.fields import PuzzleFile, read_puzzle_file, stated_points
 from judge.results import whole_if_possible
@@ -48,6 +48,14 @@ class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
     answer: Blob
     checker_args: tuple[str, ...]
     is_case: bool = False  # one of a folder of them
+    # What programs get in place of the input or the answer. The puzzle is named by those as saved.
+    unmarked: Mapping[Blob, Blob] = {}
+
+    @property
+    def staged(self) -> Mapping[str, Blob]:
+        if self.stdin and self.input and self.input in self.unmarked:
+            return {**self.files, self.stdin: self.unmarked[self.input]}
+        return self.files
 
     @property
     def size(self) -> int:
@@ -55,9 +63,10 @@ class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
         return super().size + hidden + self.answer.size
 
     def referral(self, output: bytes) -> Referral:
+        given = self.input or NOTHING
         return Referral(
-            input=self.input or NOTHING,
-            answer=self.answer,
+            input=self.unmarked.get(given, given),
+            answer=self.unmarked.get(self.answer, self.answer),
             args=self.checker_args,
             display=display(output.rstrip().splitlines()),
         )
@@ -203,11 +212,11 @@ class _Reader:
             points=stated_points(self._fields),
             group=group,
             answer_bytes=0 if self._settings.checker else answer.size,
-            warnings=material.warnings,
             visible_files=frozenset(material.visible_files),
             secret_files=frozenset(material.secret_files),
             input=given,
             answer=answer,
+            unmarked=unmarked(given, answer),
             checker_args=self._checker_args,
         )
 

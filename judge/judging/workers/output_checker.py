@@ -45,7 +45,7 @@ class CheckerSession:
     @contextmanager
     def command(self, output: bytes) -> Iterator[Command]:
         given = {"input": self.input, "answer": self._case.answer, "output": Blob.of(output)}
-        files = {**self._puzzle.files, **{f"{_CASE}/{name}": blob for name, blob in given.items()}}
+        files = {**self._puzzle.staged, **{f"{_CASE}/{name}": blob for name, blob in given.items()}}
         paths = (f"{{puzzle}}/{_CASE}/input", f"{{puzzle}}/{_CASE}/answer")
         with staged_folder(files, self._sandbox) as folder:
             yield dataclasses.replace(

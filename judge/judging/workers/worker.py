@@ -148,7 +148,7 @@ class Worker:
 
     def _command(self, job: RunJob, puzzle: Puzzle, built: Build, folder: Path) -> Command:
         """Close rivals repeat a few commands thousands of times, so those are kept."""
-        puzzle_folder = self.puzzle_folders.of(puzzle.files)
+        puzzle_folder = self.puzzle_folders.of(puzzle.staged)
         if command := self._commands.get(key := (job.key, folder, puzzle_folder)):
             return command
         if len(self._commands) == _KEPT:
