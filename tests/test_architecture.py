@@ -1,6 +1,8 @@
 import ast
 import re
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 from tests.harness import ROOT
 
@@ -56,6 +58,25 @@ def test_the_solver_needs_only_the_standard_library():
         name[0] for path in (ROOT / "reference_solver").rglob("*.py") for name in imports(path)
     }
     assert needed - sys.stdlib_module_names == {"reference_solver"}
+
+
+def test_every_library_that_the_judge_imports_is_declared():
+    def names(requirements):
+        return {
+            re.sub(r"[_.]", "-", re.match(r"[\w.-]+", each)[0]).lower() for each in requirements
+        }
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    always, extra = project["dependencies"], project["optional-dependencies"]["cluster"]
+    own, providers = {"judge", "reference_solver"}, packages_distributions()
+    undeclared = [
+        f"{path.relative_to(ROOT)} imports {module}"
+        for path in (ROOT / "judge").rglob("*.py")
+        for declared in [names(always + extra if path.parent.name == "cluster" else always)]
+        for module in {name[0] for name in imports(path)} - sys.stdlib_module_names - own
+        if not names(providers.get(module, [])) & declared
+    ]
+    assert undeclared == []
 
 
 def anchors(page):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import httpx
 import msgspec
@@ -14,6 +15,7 @@ from judge.entries.policy import EntryPolicy, rules_for
 from judge.entries.sent import read_sent
 from judge.entries.sift import sifted
 from judge.errors import Fault, HostError, InputError, JudgeError
+from judge.files.http import Http, NoReplyError
 from judge.files.printable import printable
 from judge.server.protocol import EXECUTABLE
 
@@ -47,12 +49,7 @@ class _Refusal(msgspec.Struct, frozen=True):
 class Client:
     def __init__(self, url: str, token: str) -> None:
         self._url = printable(url)
-        headers = {"Authorization": f"Bearer {token}"}
-        try:
-            self._http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT_SECONDS)
-        except httpx.InvalidURL as error:
-            problem = f"is no address ({error})"
-            raise InputError(Fault(self._url, None, problem, "check it")) from None
+        self._http = Http(url, {"Authorization": f"Bearer {token}"})
 
     def close(self) -> None:
         self._http.close()
@@ -61,9 +58,10 @@ class Client:
         """Returns the submission's id. It is never sent twice."""
         fields = ({"problem": problem} if problem else {}) | ({"trial": "yes"} if is_trial else {})
         try:
-            reply = self._http.post("api/submissions", data=fields, files=_parts(path))
-        except httpx.HTTPError as error:
-            raise HostError(f"{self._url} does not answer ({error})", _MAY_HAVE_ARRIVED) from None
+            reply = self._ask("POST", "api/submissions", data=fields, files=_parts(path))
+        except NoReplyError as error:
+            remedy = _MAY_HAVE_ARRIVED if error.may_have_arrived else error.remedy
+            raise HostError(f"{self._url} {error.problem}", remedy) from None
         return self._decoded(reply, _Accepted).id
 
     def verdict(self, id_: str, tell: Callable[[str], None]) -> Verdict:
@@ -71,8 +69,8 @@ class Client:
         state, pause, last_heard = "", 0.05, time.monotonic()
         while True:
             try:
-                reply = self._http.get(f"api/submissions/{id_}")
-            except httpx.HTTPError:
+                reply = self._ask("GET", f"api/submissions/{quote(id_)}")
+            except NoReplyError:
                 reply = None
             if reply is not None and not reply.is_server_error:
                 verdict, last_heard = self._decoded(reply, Verdict), time.monotonic()
@@ -84,6 +82,12 @@ class Client:
                 problem = f"{self._url} has your entry, but has stopped answering"
                 raise HostError(problem, "see the verdict on your page later")
             time.sleep(pause := min(1.2 * pause, _MOST_PAUSE_SECONDS))
+
+    def _ask(self, method: str, path: str, **form: Any) -> httpx.Response:
+        url = self._http.url.join(path)
+        with self._http.request(method, url, _TIMEOUT_SECONDS, **form) as reply:
+            reply.read()
+        return reply
 
     def _decoded(self, reply: httpx.Response, kind: type[_T]) -> _T:
         try:

@@ -13,6 +13,7 @@ from judge.server.client import Client
 from tests.entries.support import zipped
 from tests.harness import SHORTEST, Shell, c_entry, verdicts, write
 from tests.in_process import contents, typed
+from tests.proxies import forget_proxies, socks_proxy
 from tests.server.serving import Person, until
 
 WRONG = "echo cat; echo dog"
@@ -160,6 +161,19 @@ def test_judge_submit_waits_and_prints_the_verdict(shared, tmp_path):
     assert (said["submission"]["number"], said["submission"]["counts"]) == (2, True)
     done = submit("wrong.sh", token="0")
     assert (done.returncode, "wrong or revoked" in done.stderr) == (2, True)
+
+
+def test_judge_submit_goes_through_a_socks_proxy(shared, tmp_path, monkeypatch):
+    forget_proxies(monkeypatch)
+    write(tmp_path, {"a.sh": SHORTEST})
+    monkeypatch.setenv("JUDGE_TOKEN", shared.invite("tunnelled").token)
+    with socks_proxy(shared.port) as proxy:
+        monkeypatch.setenv("ALL_PROXY", f"socks5h://{proxy.address}")
+        typed(tmp_path, "submit", "a.sh", "--server", shared.url)
+        assert set(proxy.log) == {shared.port}
+        proxy.port_behind = None
+        said = typed(tmp_path, "submit", "a.sh", "--server", shared.url, status=3).stderr
+    assert ("ALL_PROXY" in said, "whether it arrived" in said) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,22 @@
 """Fetching a site's files, from beneath its URL alone, and within bounds on size and time."""
 
-import http.client
 import posixpath
 import queue
 import threading
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
+import httpx
+
 from judge.errors import Fault, InputError
+from judge.files.http import Http, NoReplyError
 from judge.files.printable import printable
 
 _AT_ONCE = 6
-_CHUNK_BYTES = 1 << 16
+_MOST_REDIRECTS = 10
 _ABSENT = (403, 404, 410)  # a bucket that cannot be listed says 403 of a file that it lacks
 
 
@@ -29,21 +28,6 @@ class Bounds:
 
 def is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
-
-
-class _WithinSite(urllib.request.HTTPRedirectHandler):
-    def __init__(self, base: str) -> None:
-        self._base = urlsplit(base)
-
-    def redirect_request(self, request: Any, stream: Any, *rest: Any) -> Any:
-        stream.close()  # or its body would be read, however long
-        target, base = urlsplit(rest[-1]), self._base
-        path = posixpath.normpath(unquote(target.path).replace("\\", "/") or "/").rstrip("/") + "/"
-        if target[:2] != base[:2] or not path.startswith(unquote(base.path)):
-            problem = printable(f"leads on to {rest[-1][:200]}, which is not beneath it")
-            remedy = "give the site's own address, if you trust that one"
-            raise InputError(Fault(printable(request.full_url), None, problem, remedy))
-        return super().redirect_request(request, stream, *rest)
 
 
 class WebSite:
@@ -59,12 +43,13 @@ class WebSite:
         folder = path.removesuffix(self.named).rstrip("/")
         self.url = urlunsplit((parts.scheme, parts.netloc, f"{folder}/", "", ""))
         self._bounds, self._deadline = bounds, time.monotonic() + bounds.seconds
-        self._opener = urllib.request.build_opener(_WithinSite(self.url))
         self._lock = threading.Lock()
         self._room = bounds.megabytes << 20
 
     def fetch(self, targets: Mapping[str, Path]) -> set[str]:
         """Each file to its path. Returns the names of those that the site has."""
+        # Nothing is decompressed, since a small reply could then fill the memory.
+        http = Http(self.url, {"Accept-Encoding": "identity"})
         waiting, results = queue.SimpleQueue[str](), queue.SimpleQueue[str | Exception | None]()
         for name in targets:
             waiting.put(name)
@@ -72,7 +57,7 @@ class WebSite:
         def work() -> None:
             for name in _drained(waiting):
                 try:
-                    results.put(name if self._download(name, targets[name]) else None)
+                    results.put(name if self._download(http, name, targets[name]) else None)
                 except Exception as error:
                     results.put(error)
 
@@ -83,6 +68,7 @@ class WebSite:
             return {found for _ in targets if (found := self._next(results)) is not None}
         finally:
             list(_drained(waiting))
+            http.close()
 
     def _next(self, results: "queue.SimpleQueue[str | Exception | None]") -> str | None:
         try:
@@ -93,28 +79,44 @@ class WebSite:
             raise result
         return result
 
-    def _download(self, name: str, path: Path) -> bool:
-        url = self.url + quote(name)
-        request = urllib.request.Request(url, headers={"User-Agent": "catdog-judge"})
+    def _download(self, http: Http, name: str, path: Path) -> bool:
+        asked = self.url + quote(name)
+        remedy = "check the address, or download the site's archive and audit that"
         try:
-            with self._opener.open(request, timeout=self._seconds_left()) as reply:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with path.open("wb") as file:
-                    while chunk := reply.read1(_CHUNK_BYTES):
-                        self._spend(len(chunk))
-                        file.write(chunk)
-                if reply.length:
-                    raise http.client.HTTPException("the reply ends early")
-        except (OSError, http.client.HTTPException, ValueError) as error:
-            if isinstance(error, urllib.error.HTTPError):
-                error.close()
-                if error.code in _ABSENT or not name:  # not every host answers for a folder
+            url = httpx.URL(asked)
+            for _ in range(_MOST_REDIRECTS):
+                if not _is_beneath(url, http.url):
+                    problem = f"leads on to {str(url)[:200]}, which is not beneath it"
+                    remedy = "give the site's own address, if you trust that one"
+                    break
+                with http.request("GET", url, self._seconds_left()) as reply:
+                    if reply.is_success:
+                        self._save(reply, path)
+                        return True
+                if reply.next_request:
+                    url = reply.next_request.url
+                elif (
+                    reply.status_code in _ABSENT or not name
+                ):  # not every host answers for a folder
                     return False
-            self._seconds_left()
-            problem = printable(f"cannot be fetched ({getattr(error, 'reason', error)})"[:200])
-            remedy = "check the address, or download the site's archive and audit that"
-            raise InputError(Fault(printable(url), None, problem, remedy)) from None
-        return True
+                else:
+                    problem = f"answers with status {reply.status_code}"
+                    break
+            else:
+                problem = f"is redirected {_MOST_REDIRECTS} times or more"
+        except NoReplyError as error:
+            problem, remedy = error.problem, error.remedy
+        except (OSError, ValueError, httpx.InvalidURL) as error:  # of a name that the site lists
+            problem = f"cannot be fetched ({error})"[:200]
+        self._seconds_left()
+        raise InputError(Fault(printable(asked[:300]), None, printable(problem), remedy))
+
+    def _save(self, reply: httpx.Response, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            for chunk in reply.iter_raw():
+                self._spend(len(chunk))
+                file.write(chunk)
 
     def _spend(self, size: int) -> None:
         self._seconds_left()
@@ -131,6 +133,11 @@ class WebSite:
     def _too_slow(self) -> InputError:
         problem = f"was not fetched within {self._bounds.seconds:g} s"
         return InputError(Fault(printable(self.url), None, problem, "raise --max-seconds"))
+
+
+def _is_beneath(url: httpx.URL, top: httpx.URL) -> bool:
+    path = posixpath.normpath(url.path.replace("\\", "/")).rstrip("/") + "/"
+    return (url.scheme, url.netloc) == (top.scheme, top.netloc) and path.startswith(top.path)
 
 
 def too_large(place: Path | str, bounds: Bounds) -> InputError:
