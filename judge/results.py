@@ -118,6 +118,14 @@ class PuzzleInfo(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     group: str | None = None
 
 
+class KitLacks(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What takes part in trying an entry on one problem's samples, and entrants do not have."""
+
+    inputs: tuple[str, ...] = ()  # the samples, by their own ids, that give a run such a thing
+    answers: tuple[str, ...] = ()  # those whose answer is one
+    languages: tuple[str, ...] = ()  # the titles of those whose builds and runs get such files
+
+
 class ProblemInfo(msgspec.Struct, frozen=True, kw_only=True):
     id: str  # empty in a contest of one problem
     title: str
@@ -127,6 +135,7 @@ class ProblemInfo(msgspec.Struct, frozen=True, kw_only=True):
     has_checker: bool  # of the organiser's own
     answer_is_text: bool = False  # and not one word a line
     answer_labels: tuple[str, ...] = ()  # of the parts of an answer that is one line
+    kit_lacks: KitLacks = KitLacks()
 
 
 class Student(msgspec.Struct, frozen=True, kw_only=True):

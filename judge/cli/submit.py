@@ -15,19 +15,22 @@ from judge.cli.shared.judging import (
     try_on_samples,
 )
 from judge.cli.shared.options import (
+    announce,
     entries_option,
     json_option,
-    open_contest,
     problem_option,
     puzzles_option,
     warn,
     web_address,
 )
+from judge.contest.load import load_contest
 from judge.organising import reply
 from judge.organising.admission import LateError, admit
 from judge.organising.received import read_moment
 from judge.report.as_json import as_json, refusal_json, untried_json
+from judge.report.disclosure import for_entrants
 from judge.report.system_test import system_test
+from judge.results import Verdict
 
 
 def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
@@ -86,7 +89,8 @@ def command(
         return
     if is_trial:
         raise click.UsageError("--try is for --server; here, use `judge validate`")
-    contest = open_contest(puzzles, part="sample", needs_puzzles=False)
+    contest = load_contest(puzzles, part="sample", needs_puzzles=False, for_entrants=True)
+    announce(contest)
     title, now = contest.settings.title, datetime.now().astimezone()
     received = received or now.replace(microsecond=0)
     try:
@@ -118,7 +122,11 @@ def command(
         untried = "It was not tried, since the problem has no samples to judge."
         click.echo(untried_json(keys) if wants_json else untried)
         return
-    judged = try_on_samples(contest, filing.found, level=sandbox, hidden=[filing.entries.resolve()])
+    whole = try_on_samples(contest, filing.found, level=sandbox, hidden=[filing.entries.resolve()])
+    outcomes = whole.standings[0].entry.outcomes
+    for cause in dict.fromkeys(o.reason for o in outcomes if o.verdict is Verdict.JUDGE_ERROR):
+        warn(f"it was not judged: {cause}")
+    judged = for_entrants(whole)
     [row] = judged.standings
     if wants_json:
         click.echo(as_json(judged, submission=keys))

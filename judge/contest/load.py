@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
@@ -17,11 +18,13 @@ from judge.contest.folder import (
     builtin_folder,
     open_folder,
 )
+from judge.contest.home import refuse_kit
 from judge.contest.leaks import exposures, kit_leaks, repeats
 from judge.contest.loader import Loader
-from judge.contest.model import Contest
+from judge.contest.model import Contest, Problem
 from judge.contest.package.files import ZIP_SUFFIXES, is_package
 from judge.contest.package.loader import PackageLoader
+from judge.contest.package.public import kit_lacks
 from judge.contest.problem_loader import ProblemLoader
 from judge.contest.settings import CONTEST_KEYS, Settings
 from judge.entries.entrant import policy_for_all
@@ -31,7 +34,7 @@ from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.yaml import Document, inheriting
 from judge.games.base import Puzzle
-from judge.results import Part, Ruling, whole_if_possible
+from judge.results import KitLacks, Part, Ruling, whole_if_possible
 
 # A folder that was a contest of its own has these, and as a problem it can do without them.
 _HARMLESS_IN_A_PROBLEM = ("practice", "tie_break", "timing", "private_sources", "serve")
@@ -43,19 +46,25 @@ class Verified(NamedTuple):
     provisional: Contest
 
 
-def load_contest(folder: Path | None, *, part: Part, needs_puzzles: bool = True) -> Contest:
+def load_contest(
+    folder: Path | None, *, part: Part, needs_puzzles: bool = True, for_entrants: bool = False
+) -> Contest:
     """`None` means ./puzzles, else the built-in contest.
 
-    Hidden puzzles are checked together with the samples. No other part is opened, or needs to be
-    there. A package need not have samples, and unless one `needs_puzzles`, that is no fault.
+    Hidden puzzles are checked together with the samples. Samples whose results are `for_entrants`
+    are held against the hidden puzzles, in case they give one away. No other part is opened, or
+    needs to be there. A package need not have samples, and unless one `needs_puzzles`, that is no
+    fault.
     """
     loader = _Loader(folder)
     has_package = any(isinstance(each, PackageLoader) for each in loader.problems)
     loader.read(part, required=needs_puzzles or not has_package)
     if part != "sample":
         loader.read("sample", required=False)
-        # A leak has happened by the time of a run, and does not make its verdicts wrong.
-        loader.findings.warn_of_some(map(str, loader.leaks()))
+    elif for_entrants:
+        loader.glance_at_hidden()
+    # A leak has happened by the time of a run, and does not make its verdicts wrong.
+    loader.findings.warn_of_some(map(str, loader.leaks()))
     return loader.contests(part)[0]
 
 
@@ -97,6 +106,7 @@ class _Loader:
         settings = document.value or Settings()
         if document.states("problems") and findings.faults:
             findings.raise_faults()  # every problem would inherit them
+        self._lacks_secrets = False
         self.problems: Sequence[Loader]
         if settings.problems:
             self.problems = self._several(document, settings, listing)
@@ -112,6 +122,10 @@ class _Loader:
     def read(self, part: Part, *, required: bool) -> None:
         """Of several problems, some may lack samples or provisional puzzles."""
         lacking = [problem for problem in self.problems if not problem.read_part(part)]
+        if part == "secret" and len(lacking) == len(self.problems):
+            self._lacks_secrets = True
+            if required:
+                refuse_kit(self._folder)
         if required and (part == "secret" or len(lacking) == len(self.problems)):
             self.findings.faults += (problem.lack_of(part) for problem in lacking)
         elif required:
@@ -120,10 +134,17 @@ class _Loader:
                 for lack in (problem.lack_of(part) for problem in lacking)
             )
 
+    def glance_at_hidden(self) -> None:
+        """Their faults stop nothing that is done with the samples."""
+        findings = self.findings
+        faults, warnings = len(findings.faults), len(findings.warnings)
+        self.read("secret", required=False)
+        self.read("provisional", required=False)
+        del findings.faults[faults:], findings.warnings[warnings:]
+
     def leaks(self) -> list[Fault]:
         faults = [f for each in self.problems for f in repeats(each.game, each.parts, each.parts)]
-        hidden, samples = self._puzzles("secret", "provisional"), self._puzzles("sample")
-        return [*faults, *kit_leaks(hidden, samples, self._routes())]
+        return [*faults, *self._kit_leaks()]
 
     def warn_of_oddities(self) -> None:
         """With all parts read. Two problems may share a puzzle by chance, so that is no fault."""
@@ -140,9 +161,10 @@ class _Loader:
             self.findings.warn_of_some(each.game.oddities(each.folder, used, routes))
 
     def contests(self, *parts: Part) -> list[Contest]:
-        findings, worths = self.findings, self._settings.problems
+        findings = self.findings
         findings.faults += exposures(self._puzzles(*PART_FOLDERS), self._routes())
         findings.raise_faults()
+        has_leaks = bool(self._kit_leaks())
         return [
             Contest(
                 folder=self._folder,
@@ -150,15 +172,32 @@ class _Loader:
                 part=part,
                 settings=self._settings,
                 rules=self._rules(),
-                problems=tuple(
-                    each.problem(part, whole_if_possible(worths[each.id]) if each.id else None)
-                    for each in self.problems
-                ),
+                problems=tuple(self._problem_in(part, each, has_leaks) for each in self.problems),
                 rulings=self._rulings,
                 warnings=tuple(map(printable, dict.fromkeys(findings.warnings))),
+                lacks_secrets=self._lacks_secrets,
             )
             for part in parts
         ]
+
+    def _problem_in(self, part: Part, loader: Loader, has_leaks: bool) -> Problem:
+        """No kit is made with a file that gives a hidden puzzle away, so entrants lack it."""
+        worth = whole_if_possible(self._settings.problems[loader.id]) if loader.id else None
+        problem = loader.problem(part, worth)
+        if problem.package:
+            lacks = kit_lacks(problem.package, problem.rules)
+        else:
+            repeated = {each.path for each in repeats(loader.game, loader.parts, loader.parts)}
+            samples = loader.parts.get("sample", {}).items()
+            lacks = KitLacks(inputs=tuple(each.id for path, each in samples if path in repeated))
+        if has_leaks and problem.support:
+            titles = tuple(each.title for each in problem.rules.known.values())
+            lacks = msgspec.structs.replace(lacks, languages=titles)
+        return replace(problem, kit_lacks=lacks)
+
+    def _kit_leaks(self) -> list[Fault]:
+        hidden, samples = self._puzzles("secret", "provisional"), self._puzzles("sample")
+        return list(kit_leaks(hidden, samples, self._routes()))
 
     def _puzzles(self, *parts: Part) -> dict[Path, Puzzle]:
         read = (problem.parts.get(part, {}) for problem in self.problems for part in parts)

@@ -1,7 +1,7 @@
 """A contest whose files have passed every check."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from judge.contest.checker import Checker
@@ -17,6 +17,7 @@ from judge.results import (
     LEAST_ROUNDS,
     METHOD_VERSION,
     Group,
+    KitLacks,
     Method,
     Part,
     ProblemInfo,
@@ -41,6 +42,7 @@ class Problem:
     puzzles: tuple[Puzzle, ...]  # of one part
     grading: Group | None = None
     package: Package | None = None  # if it was read from one
+    kit_lacks: KitLacks = field(default_factory=KitLacks)
 
     @property
     def own_checker(self) -> Checker | None:
@@ -80,6 +82,7 @@ class Problem:
             has_checker=bool(self.checkers),
             answer_is_text=game.answer_is_text,
             answer_labels=game.answer_labels,
+            kit_lacks=self.kit_lacks,
         )
 
     def puzzle_info(self, puzzle: Puzzle) -> PuzzleInfo:
@@ -103,6 +106,7 @@ class Contest:
     problems: tuple[Problem, ...]
     rulings: Mapping[Ruling, int | None]  # each with its line in contest.yaml
     warnings: tuple[str, ...]
+    lacks_secrets: bool = False  # its secret puzzles were looked for, and there are none
 
     @property
     def is_a_package(self) -> bool:

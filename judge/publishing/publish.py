@@ -46,6 +46,7 @@ from judge.publishing.statements import published_statements
 from judge.publishing.stored import Judged
 from judge.report import wording
 from judge.report.board import Board
+from judge.report.disclosure import for_entrants
 from judge.report.site.names import (
     ARCHIVE_FILE,
     EVIDENCE_FILE,
@@ -144,7 +145,8 @@ def _evidence(
     ranks: Mapping[str, int | None],
     sources: Sources,
 ) -> Evidence:
-    results, contest = judged.results, judged.contest
+    contest = judged.contest
+    results = judged.results if request.reveal else for_entrants(judged.results)
     entries = [row.entry for row in results.standings]
     aliases = assign_aliases(request.key, ranks) if request.key else None
     disclosure = Disclosure(results.sample or request.reveal, aliases)

@@ -52,6 +52,7 @@ def open_judged(folder: Path, puzzles: Path | None, *, part: Part | None) -> Ite
         contest = load_contest(
             puzzles or recorded_folder(origin, folder),
             part=run.results.part,
+            for_entrants=True,
         )
         if not (puzzles or origin.folders):
             settings = replace(contest.settings, practice=True)  # everyone has these puzzles

@@ -79,7 +79,8 @@ def _puzzle(
         par = "" if puzzle.par is None else f" (par {wording.number(puzzle.par)})"
         score = f", {wording.number(outcome.score)} {unit}{par}" if unit else ""
         earns = "" if earned is None else f", earns {columns.points(earned)}"
-        heading.append(f"{score}{earns}, {wording.duration(outcome.cpu_seconds)}")
+        time = "" if outcome.cpu_seconds is None else f", {wording.duration(outcome.cpu_seconds)}"
+        heading.append(f"{score}{earns}{time}")
     if puzzle.group:
         heading.append(f" (group {puzzle.group})")
     yield heading

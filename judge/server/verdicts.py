@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import replace
 from rich.console import RenderableType
 
 from judge.contest.settings import Settings
@@ -12,23 +11,8 @@ from judge.report import wording
 from judge.report.as_json import FORMAT, private_document
 from judge.report.system_test import system_test
 from judge.report.terminal import plain_text
-from judge.results import Outcome, Results, Verdict
+from judge.results import Outcome, Results
 from judge.server.records.submissions import Submission, those_that_count
-
-_NOT_JUDGED = "the server failed, and not your entry; the organiser can see why"
-
-
-def for_its_author(results: Results) -> Results:
-    """Without a checker's notes for the organiser, or a fault that describes the host."""
-
-    def shown(outcome: Outcome) -> Outcome:
-        if outcome.verdict is Verdict.JUDGE_ERROR:
-            return Outcome(verdict=outcome.verdict, doubt=outcome.doubt, reason=_NOT_JUDGED)
-        return replace(outcome, note="")
-
-    [row] = results.standings
-    entry = replace(row.entry, outcomes=tuple(map(shown, row.entry.outcomes)))
-    return replace(results, standings=(replace(row, entry=entry),))
 
 
 def does_count(submission: Submission, own: Sequence[Submission], problems: Sequence[str]) -> bool:

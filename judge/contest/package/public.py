@@ -1,14 +1,19 @@
 """What entrants may have of a package: the statement, the attachments and the samples."""
 
+import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 
 from judge.contest.package.files import METADATA_FILE
 from judge.contest.package.metadata import words
 from judge.contest.package.package import Package
 from judge.contest.package.statement import public_blob, statement_files, statements
+from judge.entries.policy import EntryRules
+from judge.errors import InputError
 from judge.files.blob import Blob
+from judge.results import KitLacks
 
 NOT_JUDGED_FILE = "NOT-JUDGED-HERE.txt"
 NOT_JUDGED = "cannot be judged with this kit, since that takes files that are secret"
@@ -22,7 +27,10 @@ _SHOWN = (
 )
 _SAMPLE_SUFFIX = re.compile(r"\.(in|ans|out|interaction)(\.statement|\.download)?$")
 _NAMES_SHOWN = 10
-_REPLACED_BY = {".in": (".in.download",), ".ans": (".ans.download", ".out")}
+_REPLACED_BY = {
+    ".in": (".in.download", ".in.statement"),
+    ".ans": (".ans.download", ".ans.statement", ".out"),
+}
 
 
 def public_files(samples: Package, title: str, *, is_judged_by_them: bool) -> dict[str, Blob]:
@@ -48,6 +56,44 @@ def public_files(samples: Package, title: str, *, is_judged_by_them: bool) -> di
             "allow_file_writing": metadata.may_write_files,
         }
     )
+    return public
+
+
+def kit_lacks(package: Package, rules: EntryRules) -> KitLacks:
+    """An included file is in the kit if an attachment is the same."""
+    files, metadata = package.files, package.metadata
+    samples = [case for case in package.data.cases() if case.name.startswith("sample/")]
+    judged = (name for name in _sample_files(package) if name in package.data_files)
+    public = _in_kit(package, judged)
+    has_dialogue = metadata.is_("interactive") or metadata.is_("multi-pass")
+    inputs = (
+        case.name
+        for case in samples
+        for given in [(".in", *(f".files/{name}" for name in case.files))]
+        if has_dialogue or any(f"data/{case.name}{each}" not in public for each in given)
+    )
+    answers = (case.name for case in samples if f"data/{case.name}.ans" not in public)
+    attachments = (f"attachments/{name}" for name in files.beneath("attachments"))
+    attached = _in_kit(package, attachments if rules.includes else ())
+    known = {blob.sha256 for blob in attached.values()}
+    languages = (
+        each.title
+        for name, tree in rules.includes.items()
+        if any(hashlib.sha256(f.content).hexdigest() not in known for f in tree.files.values())
+        for each in (rules.known[name], rules.runner_of(rules.known[name], "pypy"))
+    )
+    return KitLacks(
+        inputs=tuple(inputs), answers=tuple(answers), languages=tuple(dict.fromkeys(languages))
+    )
+
+
+def _in_kit(package: Package, names: Iterable[str]) -> dict[str, Blob]:
+    """What a kit would be refused for is not in it."""
+    public = {}
+    with suppress(InputError):
+        for name in names:
+            with suppress(InputError):
+                public[name] = public_blob(package.files, name)
     return public
 
 

@@ -15,13 +15,14 @@ from judge.entries.source import read_source
 from judge.files.printable import printable
 from judge.files.tree import File
 from judge.organising.reply import cost_of_lateness
+from judge.report.disclosure import for_entrants
 from judge.report.site.pages import values_for
 from judge.results import Results
 from judge.server.intake import Upload
 from judge.server.protocol import EXECUTABLE
 from judge.server.records.submissions import Submission
 from judge.server.refusal import RefusedError
-from judge.server.verdicts import api_document, does_count, for_its_author, warning_about
+from judge.server.verdicts import api_document, does_count, warning_about
 from judge.server.web.guard import over_the_limit
 from judge.server.web.visit import Visit
 
@@ -116,7 +117,7 @@ def _for_source(visit: Visit) -> Submission:
 
 def _results(visit: Visit, submission: Submission) -> Results | None:
     results = visit.records.submissions.results(submission.id)
-    return results and (results if visit.account.is_organiser else for_its_author(results))
+    return results and (results if visit.account.is_organiser else for_entrants(results))
 
 
 def _take(visit: Visit) -> str:

@@ -1,0 +1,84 @@
+"""What entrants may be told of a run: its output, only if it could read nothing that the kit lacks.
+
+An entry controls more than what it prints. Its exit status, its times and its memory can each spell
+out what it has read, so of such a run only the verdict and the score are left.
+"""
+
+from msgspec.structs import replace
+
+from judge.results import EntryReport, KitLacks, Outcome, PuzzleInfo, Results, Standing, Verdict
+
+_NOT_JUDGED = "the judge failed, and not your entry; the organiser can see why"
+_NO_MORE = "no more is shown, since "
+_HIDDEN_PUZZLE = f"{_NO_MORE}this puzzle is hidden while entries are taken"
+_HIDDEN_INPUT = f"{_NO_MORE}this sample has input that is not in the kit"
+_HIDDEN_ANSWER = f"{_NO_MORE}this sample's answer is not in the kit"
+_HIDDEN_FILES = f"{_NO_MORE}entries are built with files that are not in the kit"
+
+
+def for_entrants(results: Results, *, hide_puzzles: bool = False) -> Results:
+    """With `hide_puzzles`, every puzzle counts as one that the kit lacks."""
+    lacks = {each.id: each.kit_lacks for each in results.problems}
+    rows = (_row(row, results.puzzles, lacks, hide_puzzles) for row in results.standings)
+    if not hide_puzzles:
+        return replace(results, standings=tuple(rows))
+    # An id or a title often says what a puzzle asks.
+    puzzles = (
+        replace(each, id=f"puzzle-{n}", title=f"Puzzle {n}", par=None)
+        for n, each in enumerate(results.puzzles, 1)
+    )
+    standings = tuple(replace(row, over_par=None) for row in rows)
+    return replace(results, puzzles=tuple(puzzles), standings=standings)
+
+
+def _row(
+    row: Standing, puzzles: tuple[PuzzleInfo, ...], lacks: dict[str, KitLacks], hide_puzzles: bool
+) -> Standing:
+    entry, outcomes, is_timed_openly = row.entry, [], True
+    hidden_builds = {id_ for id_, each in lacks.items() if _is_built_with(entry, id_, each)}
+    for puzzle, outcome in zip(puzzles, entry.outcomes, strict=True):
+        lack = lacks.get(puzzle.problem, KitLacks())
+        own_id = puzzle.id.removeprefix(f"{puzzle.problem}/")
+        why = ""
+        if puzzle.problem in hidden_builds:
+            why = _HIDDEN_FILES
+        elif outcome.verdict is not Verdict.BUILD_FAILED:  # a build sees no puzzle
+            why = _HIDDEN_PUZZLE if hide_puzzles else _HIDDEN_INPUT * (own_id in lack.inputs)
+        is_timed_openly &= not why
+        outcomes.append(_outcome(outcome, why, has_hidden_answer=own_id in lack.answers))
+    entry = replace(
+        entry,
+        outcomes=tuple(outcomes),
+        build_log="" if "" in hidden_builds else entry.build_log,
+        build_logs={k: log for k, log in entry.build_logs.items() if k not in hidden_builds},
+    )
+    row = replace(row, entry=entry)
+    return row if is_timed_openly else replace(row, cpu_seconds=None, cpu_interval=None)
+
+
+def _is_built_with(entry: EntryReport, problem: str, lacks: KitLacks) -> bool:
+    """An entrant's languages are not told apart by problem, so any of them counts."""
+    used = f", {entry.language}, "
+    return problem in entry.sources and any(f", {each}, " in used for each in lacks.languages)
+
+
+def _outcome(outcome: Outcome, why_hidden: str, *, has_hidden_answer: bool) -> Outcome:
+    verdict = outcome.verdict
+    if verdict is Verdict.NOT_ATTEMPTED:
+        return outcome
+    if verdict is Verdict.JUDGE_ERROR:  # its reason describes the host
+        return Outcome(verdict=verdict, doubt=outcome.doubt, reason=_NOT_JUDGED)
+    if why_hidden:
+        return Outcome(
+            verdict=verdict,
+            score=outcome.score,
+            share=outcome.share,
+            score_is_points=outcome.score_is_points,
+            doubt=outcome.doubt,
+            reason=why_hidden,
+        )
+    if has_hidden_answer and verdict in (Verdict.ACCEPTED, Verdict.WRONG_ANSWER):
+        # The output is the entrant's own, but where it goes wrong would lead to the answer.
+        display = () if any(line.faulty for line in outcome.display) else outcome.display
+        outcome = replace(outcome, reason=_HIDDEN_ANSWER, display=display, answer=None)
+    return replace(outcome, note="")
