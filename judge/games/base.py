@@ -27,6 +27,8 @@ class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
 
     # If so its data is too large to hold for all puzzles at once, and travels with each job.
     streamed: ClassVar[bool] = False
+    # If so its files replace an entry's namesakes in every folder, and not just at their paths.
+    replaces_namesakes: ClassVar[bool] = True
 
     id: str
     title: str

@@ -15,7 +15,7 @@ _BLOCK_BYTES = 4096
 
 class Source(NamedTuple):
     how: Literal["copy", "link"]  # a link costs nothing, but what it leads to is read-only
-    folder: str  # one of a command's: entry or puzzle
+    folder: str  # one of a command's: entry, puzzle or support
     path: str
     size: int
 

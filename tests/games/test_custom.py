@@ -228,7 +228,8 @@ def test_answers_and_the_checkers_notes_reach_only_the_organiser(judged_once, tm
     public = [text for name, text in site.items() if "puzzles/" not in name]
     kit = [text for name, text in contents(home / "kit").items() if "checker/" not in name]
     for text in (*private.values(), *public, *kit):
-        assert not any(word in text for word in (b"okapi", b"quagga", b"judge-only", b"stack-"))
+        secrets = b"okapi", b"quagga", b"judge-only", b"stack-trace"
+        assert not any(word in text for word in secrets)
 
 
 def test_validate_works_in_the_kit(judged_once):

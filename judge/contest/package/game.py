@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from msgspec.structs import replace
 
@@ -15,6 +16,8 @@ GAME_NAME = "package"
 
 
 class PackagePuzzle(CustomPuzzle, frozen=True, kw_only=True):
+    replaces_namesakes: ClassVar[bool] = False  # the format says which files a run has
+
     only: str | None  # these two as in `Referral`
     credit: Credit | None  # None if the default validator is used
 

@@ -23,11 +23,10 @@ from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.puzzle_folders import PuzzleFolders
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import doubted_if_stalled, outcome_of
-from judge.judging.workers.work_folders import program_files, work_folder
+from judge.judging.workers.work_folders import WorkFolders
 from judge.results import Outcome, Verdict
 from judge.sandbox.base import Level, Sandbox
 from judge.sandbox.command import Command, Facts, Limit, Limits
-from judge.sandbox.work_folder import Source
 from judge.sandbox.workspace import new_path, remove_tree
 from judge.store.cache import Build
 
@@ -43,7 +42,7 @@ class Worker:
         self._support_folders: dict[Digest, Path] = {}
         self._last_program: tuple[Digest, Path] | None = None
         self._launches: dict[tuple[Digest, Limits], Launch] = {}
-        self._program_files: dict[Digest, dict[str, Source]] = {}
+        self._work_folders: dict[Digest, WorkFolders] = {}
         self._commands: dict[tuple[Digest, Path, Path], Command] = {}
         self._assessments: dict[tuple[str, Digest, str], Accepted | Rejected] = {}
 
@@ -71,11 +70,13 @@ class Worker:
 
     def stage(self, job: BuildJob, old: Path | None = None) -> Path:
         """A new copy of a program that is on this host, in the folder of the `old` one if given."""
-        program = self.state.programs[job.key].program
-        assert program is not None
-        files = self.state.tree(program)
-        if program not in self._program_files:
-            self._program_files[program] = program_files(files)
+        built, recipe = self.state.programs[job.key], job.recipe
+        assert built.program is not None and built.run is not None
+        program = partial(self.state.tree, built.program)
+        files = program()
+        if job.key not in self._work_folders:
+            support = self.state.tree(recipe.support).files if recipe.support else ()
+            self._work_folders[job.key] = WorkFolders(program, built.run, recipe.languages, support)
         if old is None:
             return self._copy(files)
         files.write_anew(old)
@@ -160,7 +161,6 @@ class Worker:
             self._launches[program] = launch(built.run, recipe, tools, self.sandbox, job.limits)
         start = self._launches[program]
         game = self.state.problems[job.problem].game
-        assert built.program is not None
         command = self._commands[key] = Command(
             argv=(*start.argv, *puzzle.args),
             limits=job.limits,
@@ -170,7 +170,7 @@ class Worker:
             support=self._support(recipe),
             env={"ONLINE_JUDGE": "true", **start.env, **recipe.support_env()},
             view=start.view,
-            work=work_folder(self._program_files[built.program], puzzle, game),
+            work=self._work_folders[job.build.key].of(puzzle, game),
         )
         return command
 
