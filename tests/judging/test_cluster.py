@@ -49,8 +49,11 @@ class Cluster:
         flags = "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"
         return self._start("worker", *flags, **options)
 
+    def client(self):
+        return distributed.Client(scheduler_file=self._file, set_as_default=False)
+
     def address(self, workers):
-        with distributed.Client(scheduler_file=self._file, set_as_default=False) as client:
+        with self.client() as client:
             client.wait_for_workers(workers, timeout=60)
         return json.loads(self._file.read_text())["address"]
 
@@ -145,6 +148,7 @@ def test_when_the_scheduler_is_lost_every_call_is_still_answered(cluster):
         cluster.scheduler.kill()
         assert under_way.result(timeout=60).failure
         assert calls.call(workers, partial(time.sleep, 0)).result(timeout=60).failure
+        calls.close(int)
 
 
 def dozing(name, seconds):
@@ -182,6 +186,86 @@ def test_a_worker_that_hangs_is_left_behind_in_checking_and_in_timing(arena, clu
     for worker in stopped:
         worker.send_signal(signal.SIGCONT)
     assert wait_until(lambda: not list(cluster.folder.glob("judge-*")))
+
+
+@pytest.fixture
+def pause(cluster, monkeypatch):
+    """Gives workers a memory limit that they are over, or lifts it, and waits for Dask."""
+    monkeypatch.setattr(connection, "_ROLL_CALL_SECONDS", 0.1)
+    monkeypatch.setattr(connection, "_PAUSED_SECONDS", 0.3)
+
+    def limit(workers, limit=1):
+        def set_limit(dask_worker):
+            dask_worker.memory_manager.memory_limit = limit
+
+        def statuses():
+            return {client.scheduler_info()["workers"][each]["status"] for each in addresses}
+
+        pids = [each.pid for each in workers]
+        addresses = [address for address, pid in client.run(os.getpid).items() if pid in pids]
+        client.run(set_limit, workers=addresses)
+        assert wait_until(lambda: statuses() == {"paused" if limit == 1 else "running"})
+
+    with cluster.client() as client:
+        yield limit
+
+
+def test_a_worker_that_pauses_is_left_behind_at_any_stage(arena, cluster, pause, monkeypatch):
+    workers = [cluster.add_worker(), cluster.add_worker()]
+    arena.enter({"dozes.c": dozing("dozes-then-full", 0.1)})
+    flags = "--json", "--rounds", 4, "--timing-cores", 1, "--cluster", cluster.address(workers=2)
+
+    def run(results):
+        done = typed(arena.folder, "run", "entries", "--results", results, *flags)
+        [entry] = (results := json.loads(done.stdout))["entries"]
+        assert (entry["valid"], entry["rounds"], results["timed_on"][-1]["machine"]) == (True, 4, 0)
+        assert done.stderr.count("paused for want of memory") == 2
+        assert "may still hold" not in done.stderr
+        assert not list(cluster.folder.glob("judge-*"))  # though both are paused to the end
+        return done.stderr
+
+    def pause_one(stage, steps):
+        def pause_when_busy(worker):
+            assert wait_until(lambda: is_running_an_entry(worker, "dozes-then-full"))
+            pause([worker])
+
+        if stage == "Checking":  # the program is built on one of them by now
+            pause(workers[:1])
+        elif stage == "Timing":
+            threads.submit(pause_when_busy, workers[1])
+
+    pause(workers)
+    assert "has no usable worker" in run("before")
+    pause(workers, limit=1 << 40)
+    with ThreadPoolExecutor() as threads:
+        monkeypatch.setattr(Progress, "begin", staticmethod(pause_one))
+        run("during")
+
+
+def test_a_short_pause_is_waited_out_and_a_closing_worker_is_not(cluster, pause, monkeypatch):
+    def begin_to_close(dask_worker):
+        dask_worker.status = distributed.Status.closing_gracefully
+
+    monkeypatch.setattr(connection, "_PAUSED_SECONDS", 60)
+    workers, notes = [cluster.add_worker(), cluster.add_worker()], []
+    monkeypatch.setattr(Progress, "note", staticmethod(notes.append))
+    with connected_client(cluster.address(workers=2)) as client:
+        calls = ClusterConnection(client, Progress())
+        first, second = calls.threads
+        pause(workers)
+        waiting = calls.call([first], partial(abs, -1))
+        time.sleep(0.3)
+        pause(workers, limit=1 << 40)
+        assert (waiting.result(timeout=60).value, notes) == (1, [])
+
+        client.run(begin_to_close, workers=[first])
+        assert calls.call([first], partial(abs, -1)).result(timeout=60).failure
+        client.retire_workers([second], close_workers=True)  # with no roll call after it
+        assert wait_until(lambda: any(each.poll() is not None for each in workers))
+        monkeypatch.setattr(connection, "_CONNECT_SECONDS", 2)
+        calls.close(int)
+    assert notes[0] == f"worker {first} gets no more work: it is closing"
+    assert [each for each in notes[1:] if second not in each] == []
 
 
 def test_rounds_run_on_idle_workers_and_the_evidence_says_where(arena, cluster, host):
@@ -247,8 +331,8 @@ def test_workers_judge_several_problems_and_get_the_data_with_each_job(tmp_path,
     assert shell.run()["work"]["checks"] >= 6  # so the verdicts were the worker's
 
 
-def test_the_server_has_its_entries_judged_on_the_cluster(tmp_path, host, cluster):
-    cluster.add_worker()
+def test_the_server_judges_on_the_cluster_until_that_pauses(tmp_path, host, cluster, pause):
+    worker = cluster.add_worker()
     address = cluster.address(1)
     with Server(arena_at(tmp_path), "--cluster", address) as server:
         right, wrong = server.invite("right", "wrong")
@@ -256,4 +340,7 @@ def test_the_server_has_its_entries_judged_on_the_cluster(tmp_path, host, cluste
         assert verdicts(wrong.judged({"a.sh": LONGER})["entry"]) == ["WA"]
         with distributed.Client(address, set_as_default=False) as client:
             tasks = client.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.task_prefixes])
+        pause([worker])
+        assert verdicts(wrong.judged({"a.sh": SHORTEST})["entry"]) == ["AC"]
+        assert "paused for want of memory" in server.organiser().get("queue").text
     assert {"judge_build", "judge_run"} <= set(tasks)

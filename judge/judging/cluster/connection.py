@@ -1,7 +1,8 @@
 """Calls to a Dask cluster's workers. Each is answered, whatever becomes of them.
 
 Dask picks among the workers that a call names, and moves it when another is idle. But it waits
-minutes for a worker that hangs, and for ever for one that is gone, so we hold a roll call.
+minutes for a worker that hangs, and for ever for one that is gone or has paused, so we hold a
+roll call.
 """
 
 import asyncio
@@ -24,7 +25,10 @@ _T = TypeVar("_T")
 _CONNECT_SECONDS = 5
 _ROLL_CALL_SECONDS = 1
 _SILENT_SECONDS = 15  # a worker reports to the scheduler about once a second
+_PAUSED_SECONDS = 5  # one that only has to spill some data is back sooner
 _NO_SCHEDULER = "the scheduler was lost"
+_PAUSED = "it has paused for want of memory; start it with a higher --memory-limit"
+_CLOSING = ("closing", "closing_gracefully", "closed")  # of Dask's statuses
 
 
 @dataclass(frozen=True)
@@ -79,19 +83,12 @@ class ClusterConnection:
         return {worker for worker, keys in tasks.items() if keys}
 
     def close(self, last: Callable[[], None]) -> None:
-        """`last` is run on the workers at once, even on those whose threads are all taken.
+        """`last` is run on the workers at once, even on those that are busy or have paused.
 
         One that does not answer finds it waiting when it wakes.
         """
         self._roll_calls.cancel()
-        unreached = self._silent | self._answering
-        with contextlib.suppress(Exception):
-            if workers := sorted(self._answering):
-                self._client.run(
-                    last, workers=workers, on_error="ignore", callback_timeout=_CONNECT_SECONDS
-                )
-            unreached = self._silent
-        for worker in sorted(unreached):
+        for worker in sorted(self._silent | self._start(self._run_on_all(last)).result()):
             self._progress.note(f"worker {worker} was not reached, and may still hold the puzzles")
             with contextlib.suppress(Exception):
                 options = {"workers": [worker], "allow_other_workers": True, "pure": False}
@@ -99,6 +96,19 @@ class ClusterConnection:
 
     def _start(self, coroutine: Coroutine[Any, Any, _T]) -> Future[_T]:
         return asyncio.run_coroutine_threadsafe(coroutine, self._client.loop.asyncio_loop)
+
+    async def _run_on_all(self, work: Callable[[], None]) -> set[str]:
+        """Returns the workers that were not reached."""
+        unreached = set(self._answering)
+
+        async def run_on(worker: str) -> None:
+            with contextlib.suppress(Exception):
+                running = self._client.run(work, workers=[worker], asynchronous=True)
+                await asyncio.wait_for(running, _CONNECT_SECONDS)
+                unreached.remove(worker)
+
+        await asyncio.gather(*map(run_on, self._answering))
+        return unreached
 
     async def _call(
         self, workers: Collection[str], work: "partial[Any]", near: Reply | None
@@ -147,9 +157,11 @@ class ClusterConnection:
 
     async def _hold_roll_calls(self) -> None:
         heard: dict[str, tuple[float, float]] = {}  # by the scheduler's clock, and by ours
+        paused: dict[str, float] = {}  # since when
         while True:
             await asyncio.sleep(_ROLL_CALL_SECONDS)
             if not self._calls:
+                paused.clear()
                 continue  # entries may be being timed here
             try:
                 roll = await asyncio.wait_for(self._client.scheduler.identity(), _SILENT_SECONDS)
@@ -165,6 +177,15 @@ class ClusterConnection:
                 elif time.monotonic() - heard[worker][1] > _SILENT_SECONDS:
                     cause = f"it has been silent for {_SILENT_SECONDS} s"
                     self._lose(worker, cause, may_be_alive=True)
+            for worker in self.threads:
+                if (status := roll["workers"][worker]["status"]) == "running":
+                    paused.pop(worker, None)
+                elif status in _CLOSING:
+                    self._dismiss(worker, "it is closing")
+                elif (
+                    time.monotonic() - paused.setdefault(worker, time.monotonic()) > _PAUSED_SECONDS
+                ):
+                    self._dismiss(worker, _PAUSED)
 
     def _lose(self, worker: str, cause: str, *, may_be_alive: bool) -> None:
         self._answering.remove(worker)
