@@ -43,17 +43,19 @@ class Findings:
             raise InputError(*dict.fromkeys(self.faults))  # puzzles may share a faulty file
 
     def read_settings(self, folder: Path, path: Path | None) -> Document[Settings]:
-        """An empty one, if there is none or it cannot be read."""
-        if path is not None:
-            try:
-                document = load_versioned(path, Settings)
-            except NewerFormatError:
-                raise
-            except InputError as error:
-                self.faults += error.faults
-            else:
-                return document
-        return parse_document(b"", Settings, name=folder / SETTINGS_FILE)
+        """An empty one, if there is none.
+
+        If it cannot be read, that ends the pass: puzzles held to the defaults in its place would
+        seem to have faults of their own.
+        """
+        if path is None:
+            return parse_document(b"", Settings, name=folder / SETTINGS_FILE)
+        try:
+            return load_versioned(path, Settings)
+        except NewerFormatError:
+            raise
+        except InputError as error:
+            raise InputError(*self.faults, *error.faults) from None
 
 
 def _fault(document: Document[Settings], error: InvalidValueError) -> Fault:

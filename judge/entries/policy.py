@@ -47,6 +47,10 @@ class EntryPolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     exclude: tuple[_Text, ...] = ()
 
     def __post_init__(self) -> None:
+        # These would match nothing, and nobody would be told.
+        for pattern in (*self.exclude, self.name_pattern or ""):
+            if pattern.startswith(tuple("\u2018\u201c\u201e")):
+                raise InvalidValueError(f"{pattern[:40]} is in curly quotes", "use straight ones")
         try:
             groups = 1 if self.name_pattern is None else re.compile(self.name_pattern).groups
         except (re.error, OverflowError, RecursionError) as error:

@@ -171,6 +171,10 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str, name: Path | str) -> F
             return Fault(name, number, problem, "write 'key: value'")
     # An open quote or bracket is noticed only at the end of the file.
     unclosed = "quoted scalar" in (error.context or "") or "flow" in (error.context or "")
+    for number in (suspects[0] - 1, *suspects):
+        if number and not unclosed and re.fullmatch(r"\w[^:#]*", lines[number - 1]):
+            problem = "this line is not of the form 'key: value'"
+            return Fault(name, number, problem, "mend it, or put a '#' before a title or a comment")
     number = suspects[-1] if unclosed or "simple key" in (error.context or "") else suspects[0]
     remedy = (
         "close each quote and bracket, and put a value with a backslash in single quotes"

@@ -128,3 +128,9 @@ def test_other_arguments_do_not_hide_that_a_sample_gives_a_case_away(tmp_path):
 )
 def test_cases_that_seem_misplaced_draw_a_warning(tmp_path, files, said):
     assert any(said in warning for warning in verified(tmp_path, files).warnings)
+
+
+def test_puzzles_are_not_blamed_for_settings_that_cannot_be_read(tmp_path):
+    with pytest.raises(InputError) as caught:
+        load(tmp_path, {"contest.yaml": f"Week one\n{CUSTOM}", "1.yaml": "answer: |\n  3\n"})
+    assert [(each.path.name, each.line) for each in caught.value.faults] == [("contest.yaml", 1)]

@@ -58,6 +58,12 @@ def test_rules_that_cannot_work_are_refused_with_a_remedy(entries, languages, me
         rules_from(entries, languages)
 
 
+@pytest.mark.parametrize("entries", ["exclude: [“*.csv”]", "name_pattern: “(.+)_”"])
+def test_a_pattern_in_a_word_processors_quotes_is_refused(entries):
+    with pytest.raises(InputError, match="is in curly quotes; use straight ones"):
+        rules_from(entries)
+
+
 def test_a_limit_must_be_positive():
     with pytest.raises(InputError, match="cpu_seconds"):
         rules_from("build: {cpu_seconds: 0}")

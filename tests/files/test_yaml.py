@@ -119,6 +119,8 @@ def test_a_misspelt_key_is_not_also_called_missing():
         ("name: a\nlayers:\n  top:\n  top:", 4, "'top' was already given on line 3"),
         ("name: a\noven:\n\thours: 1", 3, "a tab is used for indenting; indent with spaces"),
         ("name: a\noven:\n  hours: 1\n\tdegrees: 60", 4, "a tab is used"),
+        ("A cake\nname: a", 1, "put a '#' before a title"),
+        ("name: a\niced = no\nnote: b", 2, "not of the form 'key: value'"),
         ("name: a\nnote:b\niced: no", 2, "no space after 'note:'"),
         ("name: a\noven: {hours:1}", 2, "put a space after 'hours:'"),
         ("name: a\nnote: round: two", 2, "quote a value that holds ': '"),
