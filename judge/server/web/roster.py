@@ -1,60 +1,111 @@
 """The names in a pasted roster: a plain list, a spreadsheet's rows, or the text of a CSV file."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from judge.errors import InvalidValueError
+from judge.files.table import TableRow, read_table
 
 # Headings, in lower case and with letters alone.
 _FIRST = ("firstname", "givenname", "forename")
 _LAST = ("lastname", "familyname", "surname")
-_WHOLE = ("name", "names", "fullname", "yourname", "studentname", "teamname")
-_WHOLE_AMONG_OTHERS = ("student", "entrant", "team")  # alone, it could be somebody's name
+_WHOLE = ("name", "names", "fullname", "displayname", "yourname", "studentname", "teamname")
+_PERSON = ("student", "entrant", "participant", "team", "username")  # or somebody's name
+_OTHER = ("id", "identifier", "idnumber", "email", "emailaddress", "mail", "section", "group")
+_SUMS = ("total", "totals", "sum", "average", "overallaverage")
 
-_ADDRESS = r"[^\s,;<>()@]+@[^\s,;<>()@]+\.\w+"
-_ADDRESS_AFTER_A_NAME = re.compile(rf"[\s,;<(]+{_ADDRESS}[>)]?[,;]?$")
+_MOST_TITLE_ROWS = 10
+_LONGEST_CELL = 1000
+_ADDRESS = re.compile(r"[^\s,;<>()@]+@[^\s,;<>()@]+\.\w+")
+_ADDRESS_AFTER_A_NAME = re.compile(rf"[\s,;<(]+{_ADDRESS.pattern}[>)]?[,;]?$")
 
 
 def names_in(roster: str) -> list[str]:
-    """From the columns that a heading calls names, else the first. Raises InvalidValueError."""
-    rows = _rows(roster.removeprefix("\ufeff"))
-    columns = _named_columns(rows[0][1]) if rows[1:] else []
+    """Raises InvalidValueError."""
+    roster = roster.removeprefix("\ufeff")
+    columns, rows = _under_headings(read_table(roster)) or _without_headings(roster)
     names = []
-    for line, cells in rows[bool(columns) :]:
-        name = " ".join(cells[n] for n in columns or [0] if n < len(cells))
-        if not (name := " ".join(name.split())):
+    for line, cells in rows:
+        name = " ".join(" ".join(_cell(cells, n) for n in columns).split())
+        if not (name := _ADDRESS_AFTER_A_NAME.sub("", name)):
             raise InvalidValueError(f"line {line} has no name", "give it one, or remove it")
-        name = _ADDRESS_AFTER_A_NAME.sub("", name[:1000])
-        if re.search(_ADDRESS, name) and not re.fullmatch(_ADDRESS, name):
+        if _ADDRESS.search(name):
             problem = f"line {line} has a mail address, which the standings would show"
-            raise InvalidValueError(problem, "leave one name on each line")
+            raise InvalidValueError(problem, "put one name on each line")
         names.append(name)
     return names
 
 
-def _rows(roster: str) -> list[tuple[int, list[str]]]:
-    """With their lines. A comma before a space is part of a name, as in `Family, Given`."""
-    unquoted = re.sub(r'"[^"]*"', "x", roster)
-    found = Counter(re.findall(r"[;,](?=\S)", unquoted))
-    separator = found.most_common()[0][0] if found and "\t" not in roster else "\t"
-    reader = csv.reader(io.StringIO(roster, newline=""), delimiter=separator, strict=True)
-    try:
-        return [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
-    except csv.Error:
-        problem = f"line {reader.line_num} cannot be read"
-        raise InvalidValueError(problem, "check the quotation marks up to there") from None
+def _under_headings(rows: list[TableRow]) -> tuple[list[int], list[TableRow]] | None:
+    """The columns of the names, and the rows that are people's."""
+    for position, (line, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
+        headings = list(map(_letters, cells))
+        if not (columns := _named_columns(headings)) or any(map(_is_datum, cells)):
+            continue
+        if position and len(cells) == 1 and rows[position - 1].line == line - 1:
+            problem = f"line {line} is a heading, so the lines above it may be no names"
+            raise InvalidValueError(problem, "remove them, or it")
+        below = [row for row in rows[position + 1 :] if row.cells != cells]
+        if headings[0] in ("student", "lastname") and {"id", "section"} <= set(headings):
+            # Canvas's gradebook has rows about its assignments, with no id.
+            below = [row for row in below if _cell(row.cells, headings.index("id"))]
+        return columns, _without_sums(below) if cells[1:] else below
+    return None
 
 
-def _named_columns(cells: Sequence[str]) -> list[int]:
-    """Empty if this is no row of headings."""
-    headings = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
-
+def _named_columns(headings: Sequence[str]) -> list[int]:
     def called(words: Sequence[str]) -> list[int]:
-        return [n for n, heading in enumerate(headings) if heading in words][:1]
+        return [headings.index(word) for word in words if word in headings][:1]
 
-    first, last = called(_FIRST), called(_LAST)
-    whole = called(_WHOLE) or (called(_WHOLE_AMONG_OTHERS) if cells[1:] else [])
-    return first + last if first and last else whole or first or last
+    first, last, whole = called(_FIRST), called(_LAST), called(_WHOLE)
+    if first and last:
+        return first + last
+    if first and whole and headings[whole[0]] == "name":  # which is then the family's
+        return first + whole
+    return whole or first or last or (called(_PERSON) if called(_OTHER) else [])
+
+
+def _without_headings(roster: str) -> tuple[list[int], list[TableRow]]:
+    """Or with some that are not known. A comma before a space is then part of a name."""
+    is_table = re.search(r"\t|[;,]\S", re.sub(r'"[^"]*"', "x", roster))
+    rows = _without_sums(read_table(roster)) if is_table else read_table(roster, "\t")
+    if not rows:
+        return [], []
+    first, below = rows[0], rows[1:] or rows
+    width = max(len(row.cells) for row in rows)
+    if width == 1:
+        return [0], rows[_letters(first.cells[0]) in _OTHER :]
+
+    def having(test: Callable[[str], bool], among: list[TableRow]) -> list[int]:
+        return sorted({n for row in among for n, cell in enumerate(row.cells) if test(cell)})
+
+    texts = having(lambda cell: bool(cell) and not _is_datum(cell), below)
+    if len(texts) > 1:
+        remedy = "put the heading Name above the names, or First name and Last name"
+        raise InvalidValueError("several columns could hold the names", remedy)
+    data = having(_is_datum, below)
+    if data and not any(map(_is_datum, first.cells)):
+        if not any(_cell(first.cells, n) for n in data):
+            problem = f"line {first.line} has fewer cells than the rest, so it may be a title"
+            raise InvalidValueError(problem, "remove it, or put the heading Name above the names")
+        rows = below  # words above numbers or addresses are headings
+    return texts or [0], rows
+
+
+def _without_sums(rows: list[TableRow]) -> list[TableRow]:
+    is_sum = bool(rows) and _letters(next(filter(None, rows[-1].cells))) in _SUMS
+    return rows[:-1] if is_sum else rows
+
+
+def _is_datum(cell: str) -> bool:
+    """A number, a date or an address."""
+    cell = cell[:_LONGEST_CELL]
+    return bool(_ADDRESS.fullmatch(cell) or re.fullmatch(r"[-+#]?\d[\d\W]*", cell))
+
+
+def _cell(cells: Sequence[str], column: int) -> str:
+    return cells[column][:_LONGEST_CELL] if column < len(cells) else ""
+
+
+def _letters(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell).lower()
