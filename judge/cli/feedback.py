@@ -13,7 +13,7 @@ from judge.cli.shared.publishing import (
     provisional_option,
     sample_option,
 )
-from judge.courses.marks import fill_sheet
+from judge.courses.marks import NoMark, fill_sheet, read_roll, withheld_marks
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.publishing.alias_use import aliases_to_tell, note_told
@@ -23,10 +23,21 @@ from judge.publishing.feedback import (
     GRADES_FILE,
     MOODLE_FILE,
     NOTES_FILE,
+    Grades,
     write_feedback,
 )
 from judge.publishing.stored import open_judged
 from judge.report.wording import counted
+
+_FOR_NO_MARK = {
+    NoMark.NOT_JUDGED: "not judged in full, through no fault of theirs; use `judge run` again",
+    NoMark.CHANGED: "changed since the run; use `judge run` again",
+    NoMark.LATE: (
+        "late, by days that the download does not tell (from Canvas one is charged, from Moodle "
+        "none); settle each with an `adjust` ruling, even by 0, or take `late` out of contest.yaml "
+        "and have the site deduct it"
+    ),
+}
 
 
 @click.command("feedback")
@@ -58,30 +69,49 @@ def command(
     """Write a text file for each entry of the last run, and a gradebook, into the folder OUT.
 
     A file is for that entry's author alone: it has the answers, the reasons, the build's log,
-    standard error, and the entry's alias if it has one.
+    standard error, and the entry's alias if it has one. What you have written in these files
+    is kept.
     """
     if column and not grades:
         raise click.UsageError("--column is for --grades; add that")
     if key and not key.exists():
         remedy = "give the one that `judge publish --anonymous` wrote"
         raise InputError(Fault(key, None, "there is no such key", remedy))
-    part = part_named(sample=sample, provisional=provisional)
+    # Marks come from the samples only if that is asked for.
+    part = part_named(sample=sample, provisional=provisional) or ("secret" if grades else None)
     with open_judged(results, puzzles, part=part) as judged:
         announce(judged.contest)
-        for fault in entry_changes(judged, entries).faults():
+        changes, part = entry_changes(judged, entries), judged.results.part
+        for fault in changes.faults():
             warn(str(fault))
-        marked = fill_sheet(grades, column, judged.results) if grades else None
+        roll = read_roll(grades, column, judged.results) if grades else None
+        withheld = withheld_marks(judged.results, changes.names.get("changed", ()), roll)
+        marked = fill_sheet(roll, judged.results, withheld) if roll else None
         aliases = aliases_to_tell(results, key)
-        written = write_feedback(judged, aliases, out, marked.content if marked else None)
+        is_open = judged.contest.settings.is_before_closing(datetime.now(UTC))
+        written = write_feedback(
+            judged,
+            out,
+            aliases=aliases,
+            withheld=withheld,
+            grades=Grades(roll.book, marked.rows) if roll and marked else None,
+            hides_puzzles=is_open and part != "sample",
+        )
         names = [row.entry.name for row in judged.results.standings]
         for warning in (*note_told(results, names, aliases), *(marked.warnings if marked else ())):
             warn(warning)
-    part, is_open = (
-        judged.results.part,
-        judged.contest.settings.is_before_closing(datetime.now(UTC)),
-    )
-    if part == "provisional" or (part == "secret" and is_open):
-        warn(f"these files show the {part} puzzles, so send none before the deadline")
+    for why, remedy in _FOR_NO_MARK.items():
+        if unmarked := [name for name in names if withheld.get(name) is why]:
+            warn(f"there is no mark for {'; '.join(unmarked)}: {remedy}")
+    for warning in written.warnings:
+        warn(warning)
+    if is_open and part != "sample":
+        warn(
+            "entries can still be sent, so these files have only verdicts and scores; for the "
+            "inputs and outputs, write them again after the deadline"
+        )
+    elif part == "provisional":
+        warn("these files show the provisional puzzles, so send none while those are in use")
     files = counted(len(judged.results.standings), "feedback file")
     click.echo(f"Wrote {files} and {GRADEBOOK_FILE} to {printable(str(out))}. They are private.")
     if not aliases:
@@ -90,7 +120,8 @@ def command(
         click.echo(f"{GRADES_FILE} there is your sheet, with {marked.summary}.")
         if part != "secret":
             warn(f"those marks are from the {part} puzzles, not the secret ones")
-    if MOODLE_FILE in written:
+    if MOODLE_FILE in written.names:
         click.echo(f"{MOODLE_FILE} there is for Moodle's upload of feedback files.")
-    if NOTES_FILE in written:
+        click.echo("If you write in a student's file, repeat this command to put that in the zip.")
+    if NOTES_FILE in written.names:
         click.echo(f"{NOTES_FILE} there has the checker's messages, and is for you alone.")

@@ -34,6 +34,8 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
     kit = write_kit(contest, samples, out)
     for warning in chain(warnings, *(omissions(p.package) for p in samples.problems if p.package)):
         warn(warning)
+    for warning in kit.warnings:
+        warn(warning)
     if kit.changes:
         changes = f"have changed since the last kit ({', '.join(kit.changes)})"
         warn(f"the puzzles or rules {changes}; give every entrant this one")

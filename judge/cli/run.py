@@ -112,8 +112,9 @@ def command(
         folder=entries,
         late=lateness(entries, found, contest),
     )
-    if contest.settings.late and any(each.student and each.student.late for each in found):
-        warn("Canvas does not say how late a submission was, so each counts as one day late")
+    students = [each.student for each in found if each.student and not each.student.received]
+    if contest.settings.late and any(each.late or each.site != "canvas" for each in students):
+        warn("the download does not tell how late work was; settle each with an `adjust` ruling")
     for fault in settings_against_seal(contest):
         warn(str(fault))
     judged = judge_entries(contest, found, skipped, level=sandbox, results=results, options=options)

@@ -8,8 +8,11 @@ from collections.abc import Iterable
 from judge.results import Student
 
 
-def feedback_zip(texts: Iterable[tuple[Student, str]]) -> bytes:
-    """Moodle splits a folder's name at underscores, and takes the second part for the id."""
+def feedback_zip(texts: Iterable[tuple[Student, bytes]]) -> bytes:
+    """Moodle splits a folder's name at underscores, and takes the second part for the id.
+
+    It gives a group's file to each member.
+    """
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for student, text in texts:

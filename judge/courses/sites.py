@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import takewhile
@@ -22,14 +23,17 @@ TITLES: dict[Site, str] = {
     "classroom": "GitHub Classroom",
 }
 
+# The number is a participant's or a group's. Those who are in no group have none.
 _MOODLE = re.compile(
-    r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_(?P<plugin>[a-z]+)(_(?P<file>.*))?", re.DOTALL
+    r"(?P<name>.*?)(_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z]+)(_(?P<file>.*))?", re.DOTALL
 )
+# A name may be in any script, or all digits. Only an anonymous submission has none.
 _CANVAS = re.compile(
-    r"((?P<name>[\w'. -]*?)_)??(?P<late>(LATE|late)_)?(?P<id>anon_[A-Za-z0-9]{5}|\d+)"
-    r"_((?P<number>\d+)_(?P<file>.+)|(text|link)(-\d+)?\.html)",
+    r"((?=(LATE_)?anon_[A-Za-z0-9]{5}_)|(?P<name>.*?)_)(?P<late>(LATE|late)_)?"
+    r"(?P<id>anon_[A-Za-z0-9]{5}|[0-9]+)_((?P<number>[0-9]+)_(?P<file>.+)|(text|link)(-\d+)?\.html)",
     re.DOTALL,
 )
+_NUMBERED_GROUP = re.compile(r"(.+?)_([0-9]{1,2})_(LATE_)?[0-9]{3,}_[0-9]{3,}_.+", re.DOTALL)
 _CLASSROOM = "-submissions"
 
 
@@ -72,18 +76,23 @@ def parts_of(
 def _moodle(tops: Sequence[str]) -> Iterator[Part]:
     for top in tops:
         if match := _MOODLE.fullmatch(top):
-            student = _student("moodle", match["id"], match["name"])
+            student = _student("moodle", match["id"] or "", match["name"])
             yield Part(top, student, (match["file"] or "") if match["plugin"] == "file" else None)
 
 
 def _canvas(tops: Sequence[str]) -> Iterator[Part]:
-    matches = list(filter(None, map(_CANVAS.fullmatch, tops)))
+    # Groups called Team_1 and Team_2 would pass for namesakes with the ids 1 and 2.
+    numbered = {top: match for top in tops if (match := _NUMBERED_GROUP.fullmatch(top))}
+    stems = Counter(stem for stem, _ in {match.group(1, 2) for match in numbered.values()})
+    starts = {top: match.start(2) for top, match in numbered.items() if stems[match[1]] > 1}
+    matches = [match for top in tops if (match := _CANVAS.fullmatch(top, starts.get(top, 0)))]
     sent = {(match["id"], match["file"]) for match in matches}
     for match in matches:
-        student = _student("canvas", match["id"], match["name"], late=bool(match["late"]))
+        called = match.string[: max(0, match.end("name"))]
+        student = _student("canvas", match["id"], called, late=bool(match["late"]))
         if (name := match["file"]) and (match["id"], first := without_copy_number(name)[0]) in sent:
             name = first  # it was sent again, and the later one counts
-        yield Part(match[0], student, name, int(match["number"] or 0))
+        yield Part(match.string, student, name, int(match["number"] or 0))
 
 
 def _classroom(tops: Sequence[str], folder_name: str) -> Iterator[Part]:

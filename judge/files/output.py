@@ -1,20 +1,28 @@
 """Filling a folder that may also hold someone else's files, which are never touched.
 
-A manifest lists what is ours. All new files are written in full beside the old ones, and only then
-renamed over them, so a failure leaves the old set, and no reader ever sees half a file.
+A manifest lists what is ours, with digests. A file that someone has changed is copied to a shelf
+before it is replaced or removed. All new files are written in full beside the old ones, and only
+then renamed over them, so a failure leaves the old set, and no reader ever sees half a file.
 """
 
 import contextlib
 import fcntl
+import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from datetime import date
 from pathlib import Path, PurePosixPath
 from typing import Literal, Protocol, TypeAlias, get_args, runtime_checkable
 
+from msgspec.structs import replace
+
 from judge.errors import Fault, InputError
+from judge.files.edits import Edit, Editable, digest
 from judge.files.interrupts import uninterrupted
 from judge.files.records import Record, encode_record, read_record
+from judge.files.text import read_bytes
 
 Purpose: TypeAlias = Literal["site", "kit", "feedback"]
 
@@ -24,13 +32,20 @@ class Writable(Protocol):
     def write(self, path: Path) -> None: ...
 
 
-Content: TypeAlias = bytes | Writable | Callable[[], bytes]  # the last two are held one at a time
+# The last two are held one at a time.
+Content: TypeAlias = bytes | Editable | Writable | Callable[[], bytes]
+
+SHELF = "replaced"
 
 _STAGING = ".judge-staging"
+_MOST_EDITED_BYTES = 64 << 20
+_NAMES_SHOWN = 5
 
 
 class _Manifest(Record, frozen=True, kw_only=True):
     files: tuple[str, ...]
+    digests: Mapping[str, str] = {}  # of our own content; without one, a file may have been changed
+    parts: Mapping[str, str] = {}  # of each `Editable`, with spaces between
 
     def __post_init__(self) -> None:
         for name in self.files:
@@ -48,9 +63,19 @@ def is_written(folder: Path) -> bool:
 
 
 def write_folder(
-    folder: Path, files: Mapping[str, Content], purpose: Purpose, *, private: bool = False
-) -> None:
-    """Replace what was written for that purpose before. Files appear in the order given."""
+    folder: Path,
+    files: Mapping[str, Content],
+    purpose: Purpose,
+    *,
+    shelf: Path = Path(".judge", SHELF),
+    private: bool = False,
+    keep: Collection[str] = (),
+) -> list[str]:
+    """Replace what was written for that purpose before, but for `keep`. Returns warnings.
+
+    Files appear in the order given. The `shelf` must be private, since what is taken out of a
+    public folder may be a secret.
+    """
     try:
         folder.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
@@ -58,28 +83,45 @@ def write_folder(
         raise InputError(Fault(folder, None, problem, "name another")) from None
     manifest, staging = folder / manifest_name(purpose), folder / _STAGING
     with locked(folder):
-        old = listed_files(manifest)
-        _refuse_to_overwrite(folder, files, old)
+        old = _read(manifest)
+        _refuse_to_overwrite(folder, files, set(old.files))
         shutil.rmtree(staging, ignore_errors=True)  # of a judge that was killed
         staging.mkdir(0o700)
         try:
+            drafts = {
+                name: _stage(staging / str(number), content, private)
+                for number, (name, content) in enumerate(files.items())
+            }
+            digests = {name: _digest_of(draft) for name, draft in drafts.items()}
+            kept = set(keep) & set(old.files) - set(files)
+            new = _next_manifest(old, kept, files, digests)
             # The first manifest claims both sets, so that after a kill the next run owns them all.
-            claims = (old | set(files), set(files))
-            listings = [encode_record(_Manifest(files=tuple(sorted(each)))) for each in claims]
-            drafts = _stage(staging, [listings[0], *files.values(), listings[1]], private)
+            both = replace(old, files=tuple(sorted({*old.files, *files})))
+            first = _stage(staging / "first", encode_record(both), private)
+            last = _stage(staging / "last", encode_record(new), private)
+            changed = [
+                name
+                for name in old.files
+                if name not in kept and (folder / name).is_file()
+                if _digest_of(folder / name) not in (old.digests.get(name), digests.get(name))
+            ]
+            warnings = _shelve(folder, changed, shelf, old, files)
             with uninterrupted():
-                os.replace(drafts[0], manifest)
-                for draft, name in zip(drafts[1:-1], files, strict=True):
+                os.replace(first, manifest)
+                for name, draft in drafts.items():
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     os.replace(draft, folder / name)
-                _remove(folder, old - set(files))
-                os.replace(drafts[-1], manifest)
+                _remove(folder, set(old.files) - set(new.files))
+                os.replace(last, manifest)
+            return warnings
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
 
 def write_content(content: Content, path: Path) -> None:
-    if isinstance(content, Writable):
+    if isinstance(content, Editable):
+        path.write_bytes(content.content)
+    elif isinstance(content, Writable):
         content.write(path)
     else:
         path.write_bytes(content() if callable(content) else content)
@@ -113,9 +155,79 @@ def locked(folder: Path) -> Iterator[None]:
 
 def listed_files(manifest: Path) -> set[str]:
     """Those that a folder's manifest says were written."""
+    return set(_read(manifest).files)
+
+
+def edits_in(folder: Path, purpose: Purpose, names: Iterable[str]) -> dict[str, Edit]:
+    """Of those files that we wrote, the ones that have been changed."""
+    manifest = folder / manifest_name(purpose)
+    old, edits = _read(manifest), {}
+    for name in set(names) & set(old.files):
+        if not (path := folder / name).is_file():
+            continue
+        if known := old.digests.get(name):
+            is_changed = _digest_of(path) != known
+        else:  # the manifest is written last
+            is_changed = path.stat().st_mtime_ns > manifest.stat().st_mtime_ns
+        if is_changed:
+            parts = old.parts[name].split() if name in old.parts else None
+            edits[name] = Edit(path, read_bytes(path, max_bytes=_MOST_EDITED_BYTES), known, parts)
+    return edits
+
+
+def _read(manifest: Path) -> _Manifest:
     if not manifest.exists():
-        return set()
-    return set(read_record(manifest, _Manifest, remedy="write to a new folder").files)
+        return _Manifest(files=())
+    return read_record(manifest, _Manifest, remedy="write to a new folder")
+
+
+def _digest_of(path: Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _next_manifest(
+    old: _Manifest, keep: set[str], files: Mapping[str, Content], digests: Mapping[str, str]
+) -> _Manifest:
+    editable = {name: each for name, each in files.items() if isinstance(each, Editable)}
+    return _Manifest(
+        files=tuple(sorted({*files, *keep})),
+        digests={name: each for name, each in old.digests.items() if name in keep}
+        | dict(digests)
+        | {name: digest(each.own) for name, each in editable.items()},
+        parts={name: each for name, each in old.parts.items() if name in keep}
+        | {name: " ".join(each.parts) for name, each in editable.items()},
+    )
+
+
+def _shelve(
+    folder: Path, names: list[str], shelf: Path, old: _Manifest, files: Mapping[str, Content]
+) -> list[str]:
+    """Returns warnings, of the changes that the new files may lack."""
+    if not names:
+        return []
+    shelf.mkdir(0o700, parents=True, exist_ok=True)
+    place = shelf / Path(tempfile.mkdtemp(prefix=f"{date.today()}-", dir=shelf)).name
+    told: dict[str, list[str]] = {}
+    for name in names:
+        (place / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(folder / name, place / name)
+        new = files.get(name)
+        if isinstance(new, Editable) and new.content != new.own:
+            if not new.is_clean:
+                told.setdefault("both you and the judge have changed {}, so read it", []).append(
+                    name
+                )
+        elif name in old.digests:
+            told.setdefault("your changes to {} are not in the new files", []).append(name)
+        else:
+            told.setdefault("any changes of yours to {} are not in the new files", []).append(name)
+    return [f"{text.format(_some_of(each))}; yours is in {place}" for text, each in told.items()]
+
+
+def _some_of(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
 
 
 def _refuse_to_overwrite(folder: Path, new: Iterable[str], old: set[str]) -> None:
@@ -132,13 +244,10 @@ def _refuse_to_overwrite(folder: Path, new: Iterable[str], old: set[str]) -> Non
         raise InputError(*(Fault(path, None, problem, remedy) for path in sorted(in_the_way)[:5]))
 
 
-def _stage(staging: Path, contents: Iterable[Content], private: bool) -> list[Path]:
-    drafts = []
-    for number, content in enumerate(contents):
-        drafts.append(draft := staging / str(number))
-        draft.touch(0o600 if private else 0o666)
-        write_content(content, draft)
-    return drafts
+def _stage(draft: Path, content: Content, private: bool) -> Path:
+    draft.touch(0o600 if private else 0o666)
+    write_content(content, draft)
+    return draft
 
 
 def _remove(folder: Path, names: set[str]) -> None:

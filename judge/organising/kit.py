@@ -25,7 +25,8 @@ from judge.contest.seal import (
     write_seal,
 )
 from judge.errors import Fault, InputError
-from judge.files.output import Content, write_folder
+from judge.files.edits import with_edits
+from judge.files.output import SHELF, Content, edits_in, write_folder
 from judge.organising.privacy import refuse_private
 from judge.organising.rules import rules_text
 
@@ -36,7 +37,8 @@ class Kit(NamedTuple):
     fingerprint: str
     changes: list[str]  # what the last kit sealed that is no longer so
     also_valid: str | None  # the last kit's fingerprint, if that sealed the same puzzles alone
-    newly_warns: bool = False  # that sources may be published, which the last kit did not
+    newly_warns: bool  # that sources may be published, which the last kit did not
+    warnings: list[str]
 
 
 def sample_counts(samples: Contest) -> dict[str, int]:
@@ -77,16 +79,21 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
     refuse_private(out, contest)
     seal = next_seal(contest, last := read_seal(contest))
     files = kit_files(contest, samples, seal.fingerprint)
+    if isinstance(rules := files[RULES_FILE], bytes):
+        edit = edits_in(out, "kit", [RULES_FILE]).get(RULES_FILE)
+        files[RULES_FILE] = with_edits(rules.decode(), edit)
+    results = (Path() if contest.builtin else contest.folder.parent) / ".judge"
 
     # No kit may exist whose salt is lost; and a new fingerprint counts only once a kit has it.
     if last is None and not contest.builtin:
         write_seal(contest, seal)
-    write_folder(out, files, "kit")
+    warnings = write_folder(out, files, "kit", shelf=results / SHELF)
     if last is None or last == seal:
-        return Kit(seal.fingerprint, [], None)
+        return Kit(seal.fingerprint, [], None, False, warnings)
     write_seal(contest, seal)
     changes = changed_since_sealed(last.settings, contest)
     changes += [] if has_sealed_puzzles(contest, last) else ["the secret puzzles"]
     is_also_valid = not changes and last.fingerprint != seal.fingerprint
     newly_warns = seal.warns_of_sources and not last.warns_of_sources
-    return Kit(seal.fingerprint, changes, last.fingerprint if is_also_valid else None, newly_warns)
+    also_valid = last.fingerprint if is_also_valid else None
+    return Kit(seal.fingerprint, changes, also_valid, newly_warns, warnings)

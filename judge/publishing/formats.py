@@ -1,6 +1,6 @@
 """The files that every publication has."""
 
-from judge.report.as_csv import as_csv, for_excel
+from judge.report.as_csv import as_csv
 from judge.report.as_json import public_json
 from judge.report.as_markdown import as_markdown
 from judge.report.as_text import as_text
@@ -17,5 +17,5 @@ def rendered(board: Board) -> dict[str, bytes]:
         "leaderboard.txt": as_text(board),
         **site_files(board),
     }
-    sheets = for_excel("leaderboard.csv", as_csv(board.results).encode())
-    return sheets | {name: text.encode() for name, text in texts.items()}
+    sheet = {"leaderboard.csv": as_csv(board.results)}
+    return sheet | {name: text.encode() for name, text in texts.items()}

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from codecs import BOM_UTF8
+from collections.abc import Mapping
 
 from judge.report import wording
 from judge.report.columns import has_relative
@@ -11,12 +11,13 @@ from judge.results import Results
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def as_csv(results: Results) -> str:
+def as_csv(results: Results, remarks: Mapping[str, str] | None = None) -> bytes:
+    """`remarks` are further ones, by the entry's name."""
     file = io.StringIO()
     writer = csv.writer(file)
     problems = list(results.method.by_problem) * results.method.has_several_problems
     bests = ["best", "sole_best"] * has_relative(results)
-    figures = ["passed", "total", "over_par", "cpu_seconds", *problems, *bests]
+    figures = ["passed", "score", "over_par", "cpu_seconds", *problems, *bests]
     puzzles = [puzzle.id for puzzle in results.puzzles]
     header = ["rank", "name", "author", "language", *figures, *puzzles, "remarks"]
     has_ids = any(row.entry.student for row in results.standings)
@@ -25,27 +26,22 @@ def as_csv(results: Results) -> str:
     scored = wording.has_scores(results)
     for row in results.standings:
         entry = row.entry
+        said = [(remarks or {}).get(entry.name), *wording.remarks(row, results)]
         cells = [
             *(row.rank, entry.name, entry.author, entry.language),
             *(wording.passed(entry), row.score, row.over_par if entry.valid else None),
             None if row.cpu_seconds is None else f"{row.cpu_seconds:.6f}",
-            *(row.problems[id_] for id_ in problems),
+            *(row.problems.get(id_) for id_ in problems),
             *(getattr(row, name) for name in bests),
             *(
                 points if scored and each.accepted else each.verdict.words
                 for each, points in zip(entry.outcomes, row.points, strict=True)
             ),
-            "; ".join(wording.remarks(row, results)),
+            "; ".join(filter(None, said)),
             *[entry.student and entry.student.id] * has_ids,
         ]
         writer.writerow(map(_inert, cells))
-    return file.getvalue()
-
-
-def for_excel(name: str, content: bytes) -> dict[str, bytes]:
-    """The file, and a copy with the byte-order mark without which Excel garbles accents."""
-    marked = BOM_UTF8 + content.removeprefix(BOM_UTF8)
-    return {name: content, name.replace(".csv", "-excel.csv"): marked}
+    return file.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
 
 
 def _inert(cell: object) -> object:

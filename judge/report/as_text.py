@@ -16,13 +16,20 @@ def as_text(board: Board) -> str:
 
 
 def feedback_text(
-    row: Standing, results: Results, alias: str | None, transcripts: Mapping[str, Transcript]
+    row: Standing,
+    results: Results,
+    alias: str | None,
+    transcripts: Mapping[str, Transcript],
+    no_mark: str | None,
 ) -> str:
+    """`no_mark` is why it has none."""
     place = "No rank" if row.rank is None else f"Rank {wording.rank(row)}"
     lines = [
         results.title,
         f"Judged {wording.moment(results.finished)}.",
-        f"{place} among {wording.field(results)}.",
+        f"This entry has no mark yet, since {no_mark}."
+        if no_mark
+        else f"{place} among {wording.field(results)}.",
         *([f"The published standings call this entry {alias}."] if alias else []),
         *([f"This entry was {wording.LATE}."] if row.entry.late else []),
         *(f"Included in its score: {wording.adjustment(each)}" for each in row.adjustments),

@@ -41,7 +41,10 @@ def system_test(
         shows_points = method.scoring == "points" or (method.scoring == "relative" and among_rivals)
         earned = [next(points) for _ in runs]
         if info.id:
-            mark = f": {columns.points(row.problems[info.id])} of {wording.number(method.worth)}"
+            score = row.problems.get(info.id)
+            mark = f": {columns.points(score)} of {wording.number(method.worth)}" * (
+                score is not None
+            )
             yield ""
             yield Text(f"Problem {info.id}{mark * shows_points}", "bold")
         if log := entry.build_logs.get(info.id, entry.build_log):
@@ -122,9 +125,9 @@ def _conclusion(row: Standing, results: Results, among_rivals: bool) -> Text:
     entry, figures = row.entry, []
     puzzles = wording.puzzles_counted(len(entry.outcomes), results)
     if results.method.has_partial_credit:
-        if among_rivals or not columns.has_relative(results):
+        if row.score is not None and (among_rivals or not columns.has_relative(results)):
             figures.append(f"score {Figures(results).score(row.score)}")
-    elif entry.valid and wording.has_scores(results):
+    elif row.score is not None and wording.has_scores(results):
         figures.append(f"{wording.number(row.score)} {results.unit}")
         if row.over_par is not None:
             figures.append(wording.against_par(row.over_par, results))

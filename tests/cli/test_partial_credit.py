@@ -57,7 +57,7 @@ def test_points_without_a_checker_from_the_kit_to_the_audit(course):
     typed(course, "feedback", "private")
     assert "15554" not in (course / "private/small-only.txt").read_text()
     grades = csv.DictReader((course / "private/gradebook.csv").read_text().splitlines())
-    assert [(row["total"], row["large-a"]) for row in grades][:2] == [("10", "4"), ("2", "0")]
+    assert [(row["score"], row["large-a"]) for row in grades][:2] == [("10", "4"), ("2", "0")]
     typed(course, "publish", "site", "--reveal")
     announced = "--fingerprint", (course / "kit/fingerprint.txt").read_text()
     assert "Audit passed" in typed(course, "audit", "site", *announced).stdout

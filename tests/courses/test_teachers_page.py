@@ -5,7 +5,10 @@ import pytest
 from tests.entries.support import zipped
 from tests.harness import ROOT, run_the_page, write
 
-SHEET = "Student,ID,Section,Homework (1)\nPoints Possible,,,50\nComplete,1,A,{}\nPartial,2,A,{}\n"
+SHEET = (
+    "Student,ID,Section,Homework (1)\n    Points Possible,,,50.00\n"
+    "Complete,1,A,{}\nPartial,2,A,{}\n"
+)
 
 
 @pytest.mark.skipif(not shutil.which("javac"), reason="there is no javac")

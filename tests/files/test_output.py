@@ -8,12 +8,25 @@ from pathlib import Path
 import pytest
 
 from judge.errors import InputError
-from judge.files.output import write_folder
+from judge.files import output
+from judge.files.edits import with_edits
 from tests.harness import write
 from tests.in_process import contents
 
 OLD = {"index.html": b"old", "deep/er/gone.txt": b"old", "shared/gone.txt": b"old"}
 NEW = {"new.txt": b"new", "index.html": b"new"}
+
+
+def write_folder(folder, files, purpose):
+    return output.write_folder(folder, files, purpose, shelf=shelf_of(folder))
+
+
+def shelf_of(folder):
+    return folder.with_name(f"{folder.name}-shelf")
+
+
+def shelved(folder):
+    return {name.partition("/")[2]: text for name, text in contents(shelf_of(folder)).items()}
 
 
 def visible(folder):
@@ -27,6 +40,49 @@ def test_what_we_wrote_before_is_replaced_and_nothing_else_is_touched(tmp_path):
     write_folder(tmp_path, NEW, "site")
     assert visible(tmp_path) == theirs | NEW
     assert not (tmp_path / "deep").exists()
+    assert not shelf_of(tmp_path).exists()
+
+
+def test_a_changed_file_is_shelved_before_it_is_replaced_or_removed(tmp_path):
+    write_folder(tmp_path, OLD, "site")
+    write(tmp_path, theirs := {"index.html": b"mine", "shared/gone.txt": b"mine too"})
+    [warning] = write_folder(tmp_path, NEW, "site")
+    assert warning.startswith("your changes to index.html, shared/gone.txt are not in the new")
+    assert (visible(tmp_path), shelved(tmp_path)) == (NEW, theirs)
+    assert write_folder(tmp_path, OLD, "site") == []
+
+
+def test_without_digests_whatever_would_be_lost_is_shelved(tmp_path):
+    files = {"index.html": b"perhaps mine", "gone.txt": b"perhaps mine", "new.txt": b"new"}
+    write(tmp_path, files | {".judge-site.json": json.dumps({"format": 1, "files": list(files)})})
+    [warning] = write_folder(tmp_path, NEW, "site")
+    assert warning.startswith("any changes of yours to index.html, gone.txt")
+    assert shelved(tmp_path) == {"index.html": b"perhaps mine", "gone.txt": b"perhaps mine"}
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "merged", "warns"),
+    [
+        ("a b c note", "a b C", "a b C note", False),
+        ("note a c", "a b c d", "note a c d", False),
+        ("a B c", "a b C", "a B C", False),
+        ("a mine c", "a B c", "a B mine c", True),
+    ],
+)
+def test_edits_are_carried_into_every_later_version(tmp_path, theirs, ours, merged, warns):
+    def rewrite(words):
+        edit = output.edits_in(tmp_path, "kit", ["text"]).get("text")
+        return write_folder(tmp_path, {"text": with_edits(words.replace(" ", "\n"), edit)}, "kit")
+
+    rewrite("a b c")
+    write(tmp_path, {"text": theirs.replace(" ", "\r\n").encode("utf-16")})
+    assert bool(rewrite(ours)) == warns
+    assert (tmp_path / "text").read_text().split() == merged.split()
+    assert rewrite(ours) == []
+    rewrite(f"{ours} last".replace("a", "A", 1))
+    assert sorted((tmp_path / "text").read_text().lower().split()) == sorted(
+        f"{merged} last".lower().split()
+    )
 
 
 def test_a_file_or_a_link_of_anothers_stops_everything(tmp_path):

@@ -71,8 +71,7 @@ def test_names_and_output_stay_text_in_every_format(contest):
     assert "[a](b)" in files["leaderboard.txt"]
     assert max(map(len, files["leaderboard.txt"].split("\n"))) <= 80
     assert {"<b>x", "=1+1", "a|b"} <= set(entries(files))
-    assert files["leaderboard-excel.csv"] == "\ufeff" + files["leaderboard.csv"]
-    assert files["leaderboard.csv"].startswith("rank")
+    assert files["leaderboard.csv"].startswith("\ufeffrank,name,author,language,passed,score,")
 
 
 def test_aliases_last_and_nothing_else_tells_who_is_who(contest):
