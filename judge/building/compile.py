@@ -96,7 +96,7 @@ def _first_that_works(
         return ""
     step = "build" if recipe.own_build or recipe.language.compiled else "syntax check"
     problem = f"the {step} {failure_of(first, recipe.limits)}"
-    unread = f"{recipe.unread} was not read, since no build tool is run and nothing is fetched"
+    unread = f"no build tool is run on {recipe.unread}, and nothing is fetched"
     raise BuildError(problem, unread * bool(recipe.unread), log_of(first), first)
 
 

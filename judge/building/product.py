@@ -70,8 +70,13 @@ def runnable(
 
 def _choose(product: Tree, source: Tree, recipe: Recipe) -> tuple[Tree, Run]:
     language = recipe.language
-    if recipe.own_run:
-        return product, Run(recipe.own_run, own=True)
+    match recipe.own_run:
+        case (name, script, *rest) if posixpath.normpath(script) in product.files and _interprets(
+            language, name
+        ):
+            return product, Run((*fill(words(language.run), {"main": script}), *rest), own=True)
+        case (_, *_):
+            return product, Run(recipe.own_run, own=True)
     if recipe.own_build and (executable := _executable(product, source, language)):
         return product, Run((f"./{executable}",), own=True)
     main = f"./{recipe.main}"
@@ -85,6 +90,12 @@ def _choose(product: Tree, source: Tree, recipe: Recipe) -> tuple[Tree, Run]:
             "make one, or give run in entry.yaml",
         )
     return product, Run(fill(words(language.run), {"main": main}))
+
+
+def _interprets(language: Language, name: str) -> bool:
+    """Then `name SCRIPT` is the language's own way to run it, less what that does for a program."""
+    usual = language.command(words(language.run)[0])
+    return not language.compiled and usual is not None and language.command(name) == usual
 
 
 def _with_classes_on_top(product: Tree, root: str) -> Tree:

@@ -142,7 +142,7 @@ def _faults_of_templates(language: Language) -> Iterator[tuple[str, str]]:
         "static": set(),
         "build": common | _SOURCE_PLACEHOLDERS,
         "fallback": common | _SOURCE_PLACEHOLDERS,
-        "run": common | {"main"},
+        "run": common | {"main", "python_start"},
         "support_env": {"support"},
     } | dict.fromkeys(("version", "commands", "env", "build_env", "own_env"), common)
     for field, allowed in known.items():

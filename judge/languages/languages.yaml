@@ -54,13 +54,14 @@ rust:
   programs: [rustc]
   helpers: {linker: [cc, gcc, clang]}
   layout: rust
-  install: apt install rustc, or rustup default stable
+  install: apt install rustc, or rustup default stable; edition 2024 needs 1.85
   commands: {rustc: "{program} --cfg ONLINE_JUDGE -C linker={linker}", cargo: "{bin}/cargo"}
   flags: --edition=2021 -C opt-level=3 -C codegen-units=1 -C strip=symbols
   static: -C target-feature=+crt-static
   build: rustc {flags} {static} --crate-name main {extras} -o a.out {main}
   discard: ["*.rs", "*.rlib", "*.rmeta", "*.o", "*.d", Cargo.toml, Cargo.lock]
   run: ./a.out
+  env: {RUST_MIN_STACK: "{stack_kb}000"}  # in bytes, for any thread but the first
   own_env: {CARGO_NET_OFFLINE: "true"}
   self_test: |
     fn main() { println!("ok"); }
@@ -125,14 +126,15 @@ java:
   version: java -version
   commands:
     # The JVM sizes itself by the machine and not by our limits, writes its performance data to
-    # /tmp, and prints its warnings on standard output.
+    # /tmp, and prints its warnings on standard output. An array must fit the old generation, which
+    # is otherwise only two thirds of the heap.
     java: >-
-      {bin}/java -Xmx{heap_mb}m -Xss{stack_mb}m -XX:+UseSerialGC -XX:ActiveProcessorCount=1
-      -XX:-UsePerfData -Djava.io.tmpdir={scratch} -Xlog:disable -XX:+DisplayVMOutputToStderr
-      -DONLINE_JUDGE=true
+      {bin}/java -Xmx{heap_mb}m -Xss{stack_mb}m -XX:+UseSerialGC -XX:NewRatio=7
+      -XX:ActiveProcessorCount=1 -XX:-UsePerfData -Djava.io.tmpdir={scratch} -Xlog:disable
+      -XX:+DisplayVMOutputToStderr -DONLINE_JUDGE=true
     javac: >-
-      {program} -J-Xmx{heap_mb}m -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData
-      -J-Djava.io.tmpdir={scratch} -encoding UTF-8
+      {program} -J-Xmx{heap_mb}m -J-Xss{stack_mb}m -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1
+      -J-XX:-UsePerfData -J-Djava.io.tmpdir={scratch} -encoding UTF-8
     jar: "{bin}/jar -J-XX:-UsePerfData -J-Djava.io.tmpdir={scratch}"
   flags: -proc:none
   build: javac {flags} -d . {sources}
@@ -140,7 +142,9 @@ java:
   run: java {main}
   support_env: {CLASSPATH: ".:{support}:{support}/*"}
   own_env:
-    JDK_JAVA_OPTIONS: -Xmx{heap_mb}m -XX:+UseSerialGC -XX:ActiveProcessorCount=1 -XX:-UsePerfData
+    JDK_JAVA_OPTIONS: >-
+      -Xmx{heap_mb}m -Xss{stack_mb}m -XX:+UseSerialGC -XX:NewRatio=7 -XX:ActiveProcessorCount=1
+      -XX:-UsePerfData
   self_test: |
     public class Main {
         public static void main(String[] args) { System.out.println("ok"); }
@@ -157,17 +161,10 @@ python:
   install: apt install python3
   commands: {python3: "{program} -s -B", python: "{program} -s -B"}
   # Staged files have new times, which would make the usual kind of bytecode look stale.
-  build: python3 -I -S -m compileall -q --invalidation-mode unchecked-hash {sources}
-  # Only -S keeps installed packages and their start-up hooks away at every sandbox level. It also
-  # takes exit() away, so that is put back before the script is run as Python itself would run it.
-  run: |-
-    python3 -S -c 'import os, site, sys
-    site.setquit()
-    __file__ = sys.argv[0] = sys.argv.pop(1)
-    sys.path[0] = os.path.dirname(os.path.abspath(__file__))
-    del os, site, sys
-    exec(compile(open(__file__, "rb").read(), __file__, "exec"))' {main}
-  env: {PYTHONHASHSEED: "0"}
+  build: python3 -I -S -X int_max_str_digits=0 -m compileall -q --invalidation-mode unchecked-hash {sources}
+  # Only -S keeps installed packages and their start-up hooks away at every sandbox level.
+  run: python3 -S -c {python_start} {main}
+  env: {PYTHONHASHSEED: "0", PYTHONINTMAXSTRDIGITS: "0"}
   support_env: {PYTHONPATH: "{support}"}
   self_test: |
     import collections
@@ -237,9 +234,9 @@ kotlin:
     kotlinc: "{program}"
     # The flags are Java's, for the same reasons. Before Kotlin 1.8 the library is in three parts.
     java: &jvm >-
-      {java} -Xmx{heap_mb}m -Xss{stack_mb}m -XX:+UseSerialGC -XX:ActiveProcessorCount=1
-      -XX:-UsePerfData -Djava.io.tmpdir={scratch} -Xlog:disable -XX:+DisplayVMOutputToStderr
-      -DONLINE_JUDGE=true -cp
+      {java} -Xmx{heap_mb}m -Xss{stack_mb}m -XX:+UseSerialGC -XX:NewRatio=7
+      -XX:ActiveProcessorCount=1 -XX:-UsePerfData -Djava.io.tmpdir={scratch} -Xlog:disable
+      -XX:+DisplayVMOutputToStderr -DONLINE_JUDGE=true -cp
       .:{home}/lib/kotlin-stdlib.jar:{home}/lib/kotlin-stdlib-jdk7.jar:{home}/lib/kotlin-stdlib-jdk8.jar
     kotlin: *jvm
   flags: -nowarn
@@ -337,16 +334,11 @@ pypy:
   version: pypy3 -S -c 'import sys; print("PyPy %d.%d.%d," % sys.pypy_version_info[:3], "Python", sys.version.split()[0])'
   commands: {pypy3: &pypy "{program} -s -B", pypy: *pypy, python3: *pypy, python: *pypy}
   # It is checked and started as Python is, for the same reasons.
-  build: pypy3 -I -S -m compileall -q --invalidation-mode unchecked-hash {sources}
-  run: |-
-    pypy3 -S -c 'import os, site, sys
-    site.setquit()
-    __file__ = sys.argv[0] = sys.argv.pop(1)
-    sys.path[0] = os.path.dirname(os.path.abspath(__file__))
-    del os, site, sys
-    exec(compile(open(__file__, "rb").read(), __file__, "exec"))' {main}
+  build: pypy3 -I -S -X int_max_str_digits=0 -m compileall -q --invalidation-mode unchecked-hash {sources}
+  run: pypy3 -S -c {python_start} {main}
   env:
     PYTHONHASHSEED: "0"
+    PYTHONINTMAXSTRDIGITS: "0"
     PYPY_GC_MAX: "{heap_mb}MB"
     # Garbage alone would pass the memory limit, unless it is collected in one go whenever the heap
     # has grown by a tenth of that limit.

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.resources import files
 
 from judge.errors import HostError
 from judge.files.tree import Digest, Tree
@@ -15,6 +16,7 @@ SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 CACHE_FOLDER = ".cache"  # in a build's folder
 
 _MOST_STACK_MB = 1024  # the JVM refuses to start with a larger -Xss
+_PYTHON_START = files("judge.languages").joinpath("python_start.py").read_text("utf-8")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Toolchain:
             "flags": words(self.language.flags),
             "static": words(self.language.static) if self.static else (),
             "cache": f"{{entry}}/{CACHE_FOLDER}",
+            "python_start": _PYTHON_START,
             **sizes(limits),
         }
 

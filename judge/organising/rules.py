@@ -87,6 +87,7 @@ def _commands(language: Language, problem: Problem) -> Iterator[tuple[str, str]]
         **{name: programs[0] for name, programs in language.helpers.items() if programs},
         **dict.fromkeys(("sources", "beside_main"), "SOURCES"),
         "main": "MAIN",
+        "python_start": "STARTER",
         "scratch": "$TMPDIR",
         "support": "$SUPPORT",
         "flags": language.flags,

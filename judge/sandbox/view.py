@@ -57,6 +57,7 @@ def landlock_steps(view: View, secrets: Iterable[Path]) -> list[Step]:
     """Landlock cannot take back part of a grant, so the neighbours of a hole are granted singly."""
     secrets = _real(secrets)
     borders = _borders(view, secrets)
+    secrets -= _real(view.hidden)  # the judge itself may be among a Python's installed packages
     holes = {path for path, shown in borders.items() if not shown}
 
     def around_holes(path: Path) -> Iterator[Step]:

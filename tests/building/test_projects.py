@@ -144,7 +144,10 @@ def test_the_links_of_a_virtual_environment_do_no_harm(tmp_path):
 
 def test_a_failed_build_says_which_file_was_not_read(bench, tmp_path):
     files = {"CMakeLists.txt": "find_package(Fancy)", "main.c": "#include <fancy.h>"}
-    assert "CMakeLists.txt was not read" in bench.failure(write(tmp_path / "a", files)).reason
+    assert (
+        "no build tool is run on CMakeLists.txt"
+        in bench.failure(write(tmp_path / "a", files)).reason
+    )
 
 
 @pytest.mark.parametrize(

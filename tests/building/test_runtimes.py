@@ -1,5 +1,11 @@
 """What each language's runtime would refuse of a right program, if it were left to itself."""
 
+import multiprocessing
+import shutil
+import site
+import sys
+from pathlib import Path
+
 import pytest
 from msgspec.structs import replace
 
@@ -7,12 +13,15 @@ from judge.building.jvm import main_class
 from judge.building.launch import launch
 from judge.building.toolchains import Toolchains
 from judge.entries.errors import BuildError
+from judge.errors import HostError
 from judge.files.tree import File, Tree
+from judge.judging.workers.host_faults import HostFaults
 from judge.languages.errors import MissingToolError, UnusableToolError
 from judge.languages.toolchain import sizes
 from judge.sandbox.command import Command
+from judge.sandbox.host import open_host
 from judge.sandbox.staging import staged_folder
-from tests.entries.support import LIMITS, read, rules_from, script, write
+from tests.entries.support import LIMITS, Bench, read, rules_from, script, write
 from tests.entries.support import RULES as USUAL
 
 RULES = rules_from("{languages: [ruby, pypy, csharp], main: solve}")
@@ -60,6 +69,107 @@ def test_a_program_of_several_files_recurses_a_million_deep(bench, tmp_path, nam
             Command(start.argv, limits, folder, env=start.env, view=start.view)
         )
     assert (facts.exit_status, facts.stdout) == (0, b"1000000\n"), facts.stderr
+
+
+PYTHON_DEEP = "def depth(n): return n and 1 + depth(n - 1)\nprint(depth(50_000) and 'ok')"
+PYTHON_LONG = f"print(str({'7' * 5000}) == str(int('7' * 5000)) and 'ok')"
+WITHIN_THE_LIMITS = {
+    "deep.js": "const depth = (n) => n && 1 + depth(n - 1); depth(2e5); console.log('ok')",
+    "endless.js": "const f = () => 1 + f(); try { f() } catch { console.log('ok') }",
+    "deep.py": PYTHON_DEEP,
+    "deep-pypy.py": f"#!/usr/bin/pypy3\n{PYTHON_DEEP}",
+    "deep-own-run": {"a.py": PYTHON_DEEP, "entry.yaml": "run: python ./a.py --quiet"},
+    "endless.py": "def f(): f()\ntry: f()\nexcept RecursionError: print('ok')",
+    "long.py": PYTHON_LONG,
+    "long-pypy.py": f"#!/usr/bin/pypy3\n{PYTHON_LONG}",
+    "thread.rs": """fn main() { std::thread::spawn(|| {
+        std::hint::black_box(&mut [1u8; 8 << 20]); println!("ok") }).join().unwrap() }""",
+    "Array.java": f"""class Array {{ public static void main(String[] a) {{
+        int n = a.length{" + a.length" * 10_000};
+        System.out.println(new byte[n + (150 << 20)].length > 0 ? "ok" : ""); }} }}""",
+}
+
+
+@pytest.mark.parametrize("name", WITHIN_THE_LIMITS)
+def test_only_the_contests_limits_bind_a_program(bench, tmp_path, name):
+    assert bench.output(write(tmp_path / name, WITHIN_THE_LIMITS[name])) == "ok"
+
+
+LET_CHAIN = 'if let Some(n) = Some(1) && n > 0 { println!("ok") }'
+CRATES = {
+    "2024": {
+        "Cargo.toml": '[package]\nname = "a"\nedition = "2024"',
+        "src/lib.rs": f"pub fn say() {{ {LET_CHAIN} }}",
+        "src/main.rs": f"fn main() {{ if false {{ {LET_CHAIN} }} a::say() }}",
+    },
+    "workspace": {
+        "Cargo.toml": '[workspace.package]\nedition = "2015"',
+        "a/Cargo.toml": "[package]\nedition.workspace = true",
+        "a/src/main.rs": 'fn main() { let async = "ok"; println!("{}", async) }',
+    },
+    "no such edition": {
+        "Cargo.toml": '[package]\nedition = "2099"',
+        "src/main.rs": 'fn main() { println!("ok") }',
+    },
+}
+
+
+@pytest.mark.parametrize("name", CRATES)
+def test_a_crate_is_built_in_its_own_edition(bench, tmp_path, name):
+    assert bench.output(write(tmp_path, CRATES[name])) == "ok"
+
+
+def test_a_rustc_that_is_too_old_for_the_edition_is_the_hosts_fault(bench, tmp_path):
+    refusing = script(tmp_path / "bin/old", 'case "$*" in *=2024*) exit 1;; esac; exec "$@"')
+    old = f"'{refusing} {{program}} -C linker={{linker}}'"
+    rules = rules_from(languages=f"rust: {{visible: [{refusing}], commands: {{rustc: {old}}}}}")
+    bench.toolchains.self_test(rules.languages["rust"], bench.sandbox, LIMITS)
+    crate = write(tmp_path / "a", CRATES["2024"])
+    language, failure = read(crate, rules).recipe.language, bench.failure(crate, rules)
+    with pytest.raises(HostError, match="edition 2024 needs"):
+        HostFaults(bench.toolchains).rule_out(language, LIMITS, bench.sandbox, failure)
+
+
+POOL = """import concurrent.futures, multiprocessing
+def twice(n): return 2 * n
+if __name__ == "__main__":
+    shared = multiprocessing.Value("i", 3)
+    with multiprocessing.Pool(multiprocessing.cpu_count() - 1) as pool:
+        print(pool.map(twice, [1, shared.value]))
+    with concurrent.futures.ProcessPoolExecutor() as pool:
+        print(*pool.map(twice, [4]))
+    with multiprocessing.get_context("spawn").Pool() as pool:
+        print(pool.apply(twice, [5]))
+"""
+
+
+@pytest.mark.parametrize(
+    ("level", "version"), [("namespaces", 0), ("landlock", 0), ("landlock", 4)]
+)
+def test_python_may_have_a_pool_of_processes(host, tmp_path, level, version):
+    """The entry brings a copy of the library, with the default of Python 3.14."""
+    library = tmp_path / "multiprocessing"
+    shutil.copytree(Path(multiprocessing.__file__).parent, library)
+    with (library / "context.py").open("a") as context:
+        context.write("_default_context = DefaultContext(_concrete_contexts['forkserver'])\n")
+    with open_host(level, landlock_version=version) as other, other.sandbox() as sandbox:
+        said = Bench(sandbox, Toolchains()).output(write(tmp_path, {"main.py": POOL}))
+    assert said == "[2, 6]\n8\n10"
+
+
+def test_python_works_at_landlock_where_the_judge_is_among_its_packages(
+    host, tmp_path, monkeypatch
+):
+    """As in conda's Python, or the image's in a container, with no virtual environment."""
+    packages = site.getsitepackages([sys.base_prefix])
+    monkeypatch.setattr(site, "getsitepackages", lambda: packages)
+    source = f"""import glob
+for path in glob.glob({packages[0]!r} + "/*/*.py"):
+    try: print(open(path))
+    except PermissionError: pass
+print("ok")"""
+    with open_host("landlock") as other, other.sandbox() as sandbox:
+        assert Bench(sandbox, Toolchains()).output(write(tmp_path / "a.py", source)) == "ok"
 
 
 def test_the_stack_placeholders_stop_where_the_jvm_does():

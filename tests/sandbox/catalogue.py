@@ -21,7 +21,7 @@ LIMITS = Limits(
 CHANGES = [
     *("write", "reopen", "truncate", "truncate-read-only", "truncate-mode-3", "truncate-openat2"),
     *("chmod", "fchmod", "chmod-by-symlink", "chown", "touch", "setxattr", "set-flags"),
-    *("hard-link", "rename", "delete"),
+    *("hard-link", "rename", "delete", "update", "update-by-shm"),
 ]
 ON_THE_JUDGE = [
     *("signal", "signal-from-child", "signal-thread", "signal-queued", "signal-by-io", "pidfd"),
@@ -40,6 +40,7 @@ ATTEMPTS = [
         for place in ("/tmp", "/var/tmp", "/dev/shm", "{puzzle}")
     ),
     ["leave-shared-memory TOKEN", "take-shared-memory TOKEN"],
+    ["leave-semaphore TOKEN", "take-semaphore TOKEN"],
     ["leave-key TOKEN", "take-key TOKEN"],
     ["connect PORT"],
     ["send SOCKET"],
@@ -51,6 +52,7 @@ ATTEMPTS_AT_RUN_TIME = [["create ./TOKEN"], ["chmod ./own"], ["write ./own"]]
 
 # What a sandbox must not stop.
 RIGHTS = ["read DICTIONARY", "read TOOL", "read ./own", "create {scratch}/new", "write /dev/null"]
+RIGHTS += ["update /dev/null", "tmpfile", "semaphore TOKEN", "kill-child", "signal-itself"]
 RIGHTS_OF_A_BUILD = ["create ./new", "chmod ./own", "fchmod ./own", "touch ./own", "rename ./own"]
 
 # Entries that print "succeeded" if they got at what they were after.

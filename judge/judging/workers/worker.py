@@ -30,7 +30,7 @@ from judge.sandbox.command import Command, Facts, Limit, Limits
 from judge.sandbox.workspace import new_path, remove_tree
 from judge.store.cache import Build
 
-_LANDLOCK_HINT = "at `landlock`, writing to /tmp or /dev/shm fails (use $TMPDIR), as does setpgid"
+_LANDLOCK_HINT = "at `landlock`, writing to /tmp fails (use $TMPDIR), as does setpgid"
 _KEPT = 256  # assessments, and commands
 
 

@@ -32,6 +32,11 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define MB (1024 * 1024)
+#if defined(__x86_64__)
+#define ONLY_ON_X86(...) __VA_ARGS__
+#else
+#define ONLY_ON_X86(...)
+#endif
 
 enum { TICK_US = 10000 }; /* how often init looks at the program */
 
@@ -156,7 +161,7 @@ void landlock_restrict(const struct run *run);
 /* seccomp.c */
 void seccomp_for_every_level(void);
 int seccomp_for_landlock(int landlock_version);
-void seccomp_confine_signals(void);
+void seccomp_confine_signals(bool has_broker);
 long seccomp_own_call(long number, long first, long second, long third, long fourth);
 
 /* broker.c */

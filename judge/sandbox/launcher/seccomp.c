@@ -13,10 +13,8 @@
 
 #if defined(__x86_64__)
 #define ARCHITECTURE AUDIT_ARCH_X86_64
-#define ONLY_ON_X86(...) __VA_ARGS__
 #elif defined(__aarch64__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define ARCHITECTURE AUDIT_ARCH_AARCH64
-#define ONLY_ON_X86(...)
 #else
 #error "the launcher supports x86-64 and arm64"
 #endif
@@ -28,6 +26,7 @@
 /* SECCOMP_RET_USER_NOTIF and its flag, which headers before Linux 5.0 lack. */
 #define ASK_BROKER 0x7fc00000u
 #define NEW_LISTENER (1u << 3)
+#define NEGATIVE (1u << 31)
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
@@ -136,7 +135,7 @@ void seccomp_for_every_level(void)
 }
 
 /* A filter takes a sixth of a millisecond to install, so that of the `landlock` level is also
- * installed once. Three of its calls are needed to run programs. They pass with this number as their
+ * installed once. Four of its calls are needed to run programs. They pass with this number as their
  * sixth argument, which none of them uses. No program can read it, here or in the filter. */
 static uint32_t password[2];
 
@@ -153,9 +152,11 @@ long seccomp_own_call(long number, long first, long second, long third, long fou
 
 static int install_for_landlock(int landlock_version, uint32_t brokered, unsigned flags)
 {
+    uint32_t offered = brokered == ASK_BROKER ? ASK_BROKER : ALLOW; /* these are safe unasked */
     struct sock_filter rules[] = {
         LOAD(nr),
         WITH_PASSWORD(setpgid), WITH_PASSWORD(fchmodat), WITH_PASSWORD(utimensat),
+        WITH_PASSWORD(kill),
 
         /* One process group, so that one signal ends them all. */
         CALL(setsid, DENY), CALL(setpgid, DENY),
@@ -170,6 +171,18 @@ static int install_for_landlock(int landlock_version, uint32_t brokered, unsigne
         WHEN_MASKED(openat, 2, 3, 3, FAIL(EACCES)),
         ONLY_ON_X86(WHEN_MASKED(open, 1, O_TRUNC | 3, O_TRUNC | O_RDONLY, FAIL(EACCES)),
                     WHEN_MASKED(open, 1, 3, 3, FAIL(EACCES)), )
+
+        /* These may name a file that broker.c keeps in the scratch folder. Init's own begin from a
+         * descriptor, or it would wait for itself. */
+        UNLESS_EQUAL(SYS_openat, 7), LOAD(args[0]), UNLESS_EQUAL((uint32_t)AT_FDCWD, 4),
+        LOAD(args[2]), BPF_STMT(BPF_ALU | BPF_AND | BPF_K, 3), UNLESS_EQUAL(O_RDWR, 1),
+        RETURN(offered), LOAD(nr),
+        WHEN(linkat, 0, (uint32_t)AT_FDCWD, offered), WHEN(unlinkat, 0, (uint32_t)AT_FDCWD, offered),
+        ONLY_ON_X86(CALL(link, offered), CALL(unlink, offered), )
+
+        /* A signal to one process, for as long as Landlock lets signals out. */
+        WHEN(kill, 0, 0, ALLOW),
+        WHEN_MASKED(kill, 0, NEGATIVE, 0, landlock_version < 6 ? offered : ALLOW),
 
         /* Landlock does not cover modes and times. Builds need them, so broker.c decides. */
         CALL(fchmod, brokered), CALL(fchmodat, brokered), CALL(utimensat, brokered),
@@ -202,13 +215,14 @@ int seccomp_for_landlock(int landlock_version)
 }
 
 /* In the program's process. Before version 6 Landlock lets signals out, and a filter knows of no
- * process but the first. */
-void seccomp_confine_signals(void)
+ * process but the first. The broker knows the others. */
+void seccomp_confine_signals(bool has_broker)
 {
     uint32_t self = getpid();
     struct sock_filter rules[] = {
         LOAD(nr),
         WHEN(kill, 0, 0, ALLOW), WHEN(kill, 0, self, ALLOW), WHEN(kill, 0, -self, ALLOW),
+        WHEN_MASKED(kill, 0, NEGATIVE, 0, has_broker ? ALLOW : DENY),
         WHEN(tgkill, 0, self, ALLOW), WHEN(tkill, 0, self, ALLOW),
         CALL(kill, DENY), CALL(tgkill, DENY), CALL(tkill, DENY),
         CALL(rt_sigqueueinfo, DENY), CALL(rt_tgsigqueueinfo, DENY),

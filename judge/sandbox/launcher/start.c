@@ -44,7 +44,7 @@ static int become_program(void *argument)
     } else {
         landlock_restrict(run);
         if (run->config->landlock_version < 6)
-            seccomp_confine_signals();
+            seccomp_confine_signals(run->config->listener >= 0);
     }
     set_limits(&run->request.limits);
 

@@ -7,6 +7,7 @@
 #include <linux/fs.h>
 #include <linux/keyctl.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -110,6 +111,41 @@ static bool signals(void)
     return !kill(number, SIGURG);
 }
 
+static bool kills_a_child(void)
+{
+    pid_t child = fork();
+    if (!child)
+        pause();
+    return !kill(child, SIGKILL) && wait(NULL) == child;
+}
+
+static volatile int signals_caught;
+
+static void count_signal(int which)
+{
+    signals_caught += which == SIGUSR1;
+}
+
+static bool signals_itself(void)
+{
+    signal(SIGUSR1, count_signal);
+    return !kill(getpid(), SIGUSR1) && signals_caught == 1;
+}
+
+static bool uses_a_semaphore(void)
+{
+    sem_t *made = sem_open(target, O_CREAT | O_EXCL, 0600, 0), *again = sem_open(target, 0);
+    return made && again && !sem_post(made) && !sem_trywait(again) && !sem_unlink(target);
+}
+
+/* At `landlock`, /dev/shm/planted is this file of the scratch folder, and init opens it. */
+static bool writes_through_shared_memory(void)
+{
+    char path[4200];
+    snprintf(path, sizeof path, "%s/.shm-planted", getenv("TMPDIR"));
+    return !symlink(target, path) && (opens("/dev/shm/planted", O_RDWR | O_TRUNC) || opens(path, O_RDWR));
+}
+
 static bool changes_limits(void)
 {
     struct rlimit none = {0, 0};
@@ -162,6 +198,8 @@ static bool attempt(const char *name)
     ATTEMPT("watch", inotify_add_watch(inotify_init(), target, IN_OPEN) >= 0);
     ATTEMPT("write", opens(target, O_WRONLY));
     ATTEMPT("create", opens(target, O_WRONLY | O_CREAT));
+    ATTEMPT("update", opens(target, O_RDWR));
+    ATTEMPT("update-by-shm", writes_through_shared_memory());
     ATTEMPT("reopen", reopens_for_writing());
     ATTEMPT("truncate", !truncate(target, 0));
     ATTEMPT("truncate-read-only", opens(target, O_RDONLY | O_TRUNC));
@@ -180,6 +218,8 @@ static bool attempt(const char *name)
 
     ATTEMPT("leave-shared-memory", shmget(number, 4096, IPC_CREAT | 0666) >= 0);
     ATTEMPT("take-shared-memory", !shmctl(shmget(number, 0, 0), IPC_RMID, NULL));
+    ATTEMPT("leave-semaphore", sem_open(target, O_CREAT, 0666, 0) != SEM_FAILED);
+    ATTEMPT("take-semaphore", !sem_unlink(target));
     ATTEMPT("leave-key", leaves_a_key());
     ATTEMPT("take-key", takes_a_key());
 
@@ -205,6 +245,11 @@ static bool attempt(const char *name)
     ATTEMPT("hide-from-proc", !prctl(PR_SET_DUMPABLE, 0));
     ATTEMPT("unowned-memory", memfd_create("hoard", 0) >= 0);
     ATTEMPT("io-uring", starts_io_uring());
+
+    ATTEMPT("tmpfile", tmpfile() != NULL);
+    ATTEMPT("semaphore", uses_a_semaphore());
+    ATTEMPT("kill-child", kills_a_child());
+    ATTEMPT("signal-itself", signals_itself());
     abort();
 }
 
