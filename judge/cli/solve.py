@@ -3,7 +3,6 @@
 Loading code takes longer than finding a ladder, so each subcommand imports its own.
 """
 
-import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -58,13 +57,13 @@ def ladder(
     start: str, end: str, classic: bool, path: str, lowercase_only: bool, as_json: bool
 ) -> None:
     """Find a shortest ladder from START to END."""
-    from judge.report.solving.words import ladder_lines
+    from judge.report.solving.words import ladder_lines, words_json
     from reference_solver.ladders import shortest_ladder
 
     words = _load(path, lowercase_only)
     start, end = words.find(start), words.find(end)
     found = shortest_ladder(words.of_length(len(start)), start, end, classic=classic)
-    _print([json.dumps({"words": found})] if as_json else ladder_lines(found, classic))
+    _print(words_json(found) if as_json else ladder_lines(found, classic))
 
 
 @command.command()
@@ -100,7 +99,7 @@ def pyramid(
     word: str | None, tallest: bool, path: str, lowercase_only: bool, as_json: bool
 ) -> None:
     """Take WORD down to one letter, a letter at a time."""
-    from judge.report.solving.words import pyramid_lines, tallest_lines
+    from judge.report.solving.words import pyramid_lines, tallest_json, tallest_lines, words_json
     from reference_solver.pyramids import find_pyramid, tallest_pyramids
 
     if tallest == (word is not None):
@@ -110,11 +109,10 @@ def pyramid(
         _warn(f"{words.name}: there is no word of one letter for a pyramid to end on")
     if word is not None:
         found = find_pyramid(words, words.find(word))
-        _print([json.dumps({"words": found})] if as_json else pyramid_lines(found))
+        _print(words_json(found) if as_json else pyramid_lines(found))
         return
     pyramids = tallest_pyramids(words)
-    answer = {"words": next(iter(pyramids), None), "starts": [each[0] for each in pyramids]}
-    _print([json.dumps(answer)] if as_json else tallest_lines(pyramids))
+    _print(tallest_json(pyramids) if as_json else tallest_lines(pyramids))
 
 
 def _as_pair(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
@@ -157,7 +155,7 @@ def center(
 
         _save(html, chart_page(chart, printable(Path(words.name).name), listed))
     if as_json:
-        _print([json.dumps(chart_json(chart, why, listed))])
+        _print([chart_json(chart, why, listed)])
     else:
         _print(why_lines(chart, why, listed) if why else chart_lines(chart))
 

@@ -17,7 +17,7 @@ from judge.entries.sift import sifted
 from judge.errors import Fault, HostError, InputError, JudgeError
 from judge.files.http import Http, NoReplyError
 from judge.files.printable import printable
-from judge.server.protocol import EXECUTABLE
+from judge.server.protocol import EXECUTABLE, Accepted, Refusal
 
 _T = TypeVar("_T")
 _TIMEOUT_SECONDS = 120
@@ -31,19 +31,16 @@ class ClosedError(JudgeError):
 
 
 class Verdict(msgspec.Struct, frozen=True):
+    """What the client needs of a submission. The server may be of another version, so the parts
+    that are only passed on keep whatever keys they have.
+    """
+
     state: str
     submission: dict[str, Any]
+    entry: dict[str, Any] | None
     results: dict[str, Any]
     passed: bool | None
     reply: str
-
-
-class _Accepted(msgspec.Struct, frozen=True):
-    id: str
-
-
-class _Refusal(msgspec.Struct, frozen=True):
-    error: str
 
 
 class Client:
@@ -62,7 +59,7 @@ class Client:
         except NoReplyError as error:
             remedy = _MAY_HAVE_ARRIVED if error.may_have_arrived else error.remedy
             raise HostError(f"{self._url} {error.problem}", remedy) from None
-        return self._decoded(reply, _Accepted).id
+        return self._decoded(reply, Accepted).id
 
     def verdict(self, id_: str, tell: Callable[[str], None]) -> Verdict:
         """`tell` gets each new state."""
@@ -93,7 +90,7 @@ class Client:
         try:
             if reply.is_success:
                 return msgspec.json.decode(reply.content, type=kind)
-            reason = printable(msgspec.json.decode(reply.content, type=_Refusal).error)
+            reason = printable(msgspec.json.decode(reply.content, type=Refusal).error)
         except ValueError:
             raise self._not_a_judge(reply) from None
         if reply.status_code == httpx.codes.FORBIDDEN:

@@ -3,8 +3,18 @@
 import re
 from urllib.parse import unquote
 
+import msgspec
+
 TOKEN_VARIABLE = "JUDGE_TOKEN"
 EXECUTABLE = "application/x-executable"  # the content type of a file that has that mode
+
+
+class Accepted(msgspec.Struct, frozen=True):
+    id: str
+
+
+class Refusal(msgspec.Struct, frozen=True):
+    error: str
 
 
 def token_in(text: str) -> str:

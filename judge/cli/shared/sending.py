@@ -32,5 +32,5 @@ def send(path: Path, url: str, problem: str | None, *, is_trial: bool, wants_jso
         click.echo(printable(verdict.reply, keep="\n"), nl=False)
     if verdict.passed is False:
         sys.exit(EXIT_NOT_ACCEPTED)
-    if verdict.passed is None and verdict.results.get("entries"):
+    if verdict.passed is None and verdict.entry:
         sys.exit(EXIT_HOST)

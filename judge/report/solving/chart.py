@@ -1,9 +1,11 @@
 """The chart of commuting letters, for a terminal and as JSON."""
 
+import json
 import textwrap
 from collections.abc import Iterator, Sequence
 
 import click
+from msgspec import UNSET, Struct, UnsetType, to_builtins
 
 from judge.report.solving.examples import WordIndex, anagrams_to_check
 from judge.report.solving.explanation import Argument, Status, explain, status_of, summary
@@ -12,6 +14,25 @@ from reference_solver.commuting.evidence import ALPHABET, Chart
 
 _MARKS: dict[Status, str] = {"commuting": ".", "not_commuting": "#", "undecided": "?"}
 _WIDTH = 79
+
+
+class _Why(Struct):
+    """The solver's own tuples give a lemma and a witness their keys."""
+
+    pair: str
+    status: Status
+    proof: list[dict[str, object]] | UnsetType = UNSET
+    witness: dict[str, object] | UnsetType = UNSET
+    anagrams: list[list[str]] | UnsetType = UNSET
+
+
+class _ChartJson(Struct):
+    center: str
+    in_doubt: str
+    commuting: list[str]
+    not_commuting: list[str]
+    undecided: list[str]
+    why: _Why | UnsetType
 
 
 def chart_lines(chart: Chart) -> Iterator[str]:
@@ -41,30 +62,26 @@ def why_lines(chart: Chart, pair: str, words: Sequence[str]) -> Iterator[str]:
         yield from _argument_lines(argument)
 
 
-def chart_json(chart: Chart, why: str | None, words: Sequence[str]) -> dict[str, object]:
-    answer: dict[str, object] = {
-        "center": chart.center,
-        "in_doubt": chart.in_doubt,
-        "commuting": chart.commuting,
-        "not_commuting": chart.not_commuting,
-        "undecided": chart.undecided,
-    }
-    if why:
-        evidence = _evidence(chart, why, words)
-        answer["why"] = {"pair": why, "status": status_of(chart, why), **evidence}
-    return answer
+def chart_json(chart: Chart, why: str | None, words: Sequence[str]) -> str:
+    answer = _ChartJson(
+        center=chart.center,
+        in_doubt=chart.in_doubt,
+        commuting=chart.commuting,
+        not_commuting=chart.not_commuting,
+        undecided=chart.undecided,
+        why=_why(chart, why, words) if why else UNSET,
+    )
+    return json.dumps(to_builtins(answer))
 
 
-def _evidence(chart: Chart, pair: str, words: Sequence[str]) -> dict[str, object]:
+def _why(chart: Chart, pair: str, words: Sequence[str]) -> _Why:
+    why = _Why(pair, status_of(chart, pair))
     if proof := chart.proofs.get(pair):
-        lemmas = [each._asdict() | {"steps": [s._asdict() for s in each.steps]} for each in proof]
-        return {"proof": lemmas}
-    if witness := chart.witnesses.get(pair):
-        return {
-            "witness": {"kind": type(witness).__name__.lower(), **witness._asdict()},
-            "anagrams": anagrams_to_check(pair, witness, WordIndex(words)),
-        }
-    return {}
+        why.proof = [e._asdict() | {"steps": [step._asdict() for step in e.steps]} for e in proof]
+    elif witness := chart.witnesses.get(pair):
+        why.witness = {"kind": type(witness).__name__.lower(), **witness._asdict()}
+        why.anagrams = anagrams_to_check(pair, witness, WordIndex(words))
+    return why
 
 
 def _paragraph_lines(paragraph: str) -> list[str]:

@@ -3,10 +3,21 @@
 import json
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import click
 
 _NONE = "none"
+
+
+# These are no msgspec structs, since that takes longer to load than a ladder takes to find.
+class _Found(NamedTuple):
+    words: list[str] | None
+
+
+class _Tallest(NamedTuple):
+    words: list[str] | None
+    starts: list[str]
 
 
 def ladder_lines(ladder: list[str] | None, classic: bool) -> list[str]:
@@ -43,6 +54,16 @@ def longest_lines(
     yield ""
     yield f"Every pair that is {steps} apart:"
     yield from map(" ".join, pairs)
+
+
+def words_json(words: list[str] | None) -> list[str]:
+    """Of a ladder or a pyramid."""
+    return [json.dumps(_Found(words)._asdict())]
+
+
+def tallest_json(pyramids: list[list[str]]) -> list[str]:
+    tallest = _Tallest(next(iter(pyramids), None), [each[0] for each in pyramids])
+    return [json.dumps(tallest._asdict())]
 
 
 def longest_json(example: list[str] | None, pairs: Iterable[tuple[str, str]]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from enum import Enum
 
 import anyio
+import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -15,6 +16,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Message
 
 from judge.errors import JudgeError
+from judge.server.protocol import Refusal
 from judge.server.refusal import RefusedError
 from judge.server.web.visit import Visit
 from judge.server.web.website import Website
@@ -176,7 +178,7 @@ def _refuse_forgery(visit: Visit) -> None:
 def _refused(error: RefusedError, door: Door, visit: Visit) -> Response:
     response: Response
     if door.access is Access.TOKEN:
-        response = JSONResponse({"error": error.reason}, error.status)
+        response = JSONResponse(msgspec.to_builtins(Refusal(error.reason)), error.status)
         if error.status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
     elif error.status == 401 and door.method == "GET":
