@@ -22,7 +22,7 @@ class Accounting(StrEnum):
     CGROUP = "cgroup"
     TRACE = "trace"
     WALL = "wall"
-    WAIT = "wait"  # at the `none` level: what wait4 reports, and what polling saw
+    WAIT = "wait"  # at the `none` level: what wait4 reports
 
 
 class Cancelled(Exception):

@@ -4,7 +4,6 @@ import os
 import resource
 import sys
 
-import psutil
 import pytest
 
 from judge.building.toolchains import Toolchains
@@ -29,8 +28,3 @@ with open_host("none") as host, host.sandbox() as sandbox:
     faults.rule_out(shell, LIMITS, sandbox, run("abort"))
     with pytest.raises(HostError, match=r"CPU time is 1 s.*ulimit -Ht"):
         faults.rule_out(shell, LIMITS, sandbox, run("burn", "2000"))
-
-    helpers = set()
-    while len(helpers) < 2:  # reading the noise takes the helper's time
-        assert run("chatter", "20").stdout == b"done"
-        helpers.update(psutil.Process().children())

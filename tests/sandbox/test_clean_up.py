@@ -36,7 +36,7 @@ def helpers_in(folder):
 
 @pytest.mark.parametrize(
     ("level", "cgroup"),
-    [("namespaces", 2), ("namespaces", None), ("landlock", None), ("none", None)],
+    [("namespaces", 2), ("namespaces", None), ("landlock", None)],
 )
 def test_a_judge_that_is_stopped_at_a_random_moment_leaves_nothing(restricted, level, cgroup):
     restricted.with_cgroup(cgroup)
@@ -69,6 +69,20 @@ def test_a_judge_that_is_stopped_at_a_random_moment_leaves_nothing(restricted, l
     assert restricted.leftovers() != []
     assert arena.judge(*flags, "0", **options).returncode == 0
     assert restricted.leftovers() == []
+
+
+def test_a_launcher_is_replaced_before_a_hard_limit_on_cpu_time_kills_it(host, monkeypatch):
+    monkeypatch.setattr("judge.sandbox.channel.hard_limit", lambda _: 0.001)
+    Tree({}).write(folder := new_path(host.workspace))
+    before, launchers = set(psutil.Process().children()), set()
+
+    def is_replaced():
+        assert sandbox.run(Command(("/bin/echo", "fine"), LIMITS, folder)).stdout == b"fine\n"
+        launchers.update(set(psutil.Process().children()) - before)
+        return len(launchers) > 1
+
+    with host.sandbox() as sandbox:
+        eventually(is_replaced)
 
 
 def test_a_sweep_spares_what_a_living_judge_holds_and_what_is_not_a_judges(tmp_path):

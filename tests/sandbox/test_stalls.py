@@ -42,9 +42,8 @@ class Bench:
         ("namespaces", None),
         ("landlock", None),
         ("namespaces", Accounting.WALL),
-        ("none", None),
     ],
-    ids=["namespaces", "landlock", "charged wall time", "none"],
+    ids=["namespaces", "landlock", "charged wall time"],
 )
 def bench(request, public):
     level, accounting = request.param

@@ -111,7 +111,7 @@ def test_the_stack_of_macos_is_not_short(arena, restricted):
     assert [verdicts(results["by_name"][name]) for name in ("deep", "null")] == [["AC"], ["RTE"]]
 
 
-def test_a_hard_limit_on_cpu_time_is_the_hosts_fault_and_kills_no_helper(public):
+def test_a_hard_limit_on_cpu_time_is_the_hosts_fault(public):
     command = sys.executable, "-m", "tests.sandbox.one_cpu_second", public / "hogs"
     subprocess.run(command, cwd=ROOT, check=True)
 
