@@ -45,6 +45,7 @@ class Gradebook:
     header: Sequence[str]
     rows: Sequence[Row]
     about: Sequence[int]  # the columns that tell who a student is, such as a login or a group
+    name: int  # the one of those that names them
     grade: int  # the column of the marks
     maximum: Decimal
 
@@ -186,6 +187,7 @@ def _moodle(sheet: _Sheet, column: str | None) -> Gradebook:
         header=[_spelled(each, _MOODLE_HEADINGS) for each in sheet.names],
         rows=students,
         about=[id_, *about],
+        name=name,
         grade=grade,
         maximum=most,
     )
@@ -240,6 +242,7 @@ def _canvas(sheet: _Sheet, column: str | None, title: str) -> Gradebook:
         header=[*kept, f"{titles[grade]} ({matches[grade][2]})"],
         rows=rows,
         about=[n for n, name in enumerate(kept) if name != "ID"],
+        name=0,
         grade=len(kept),
         maximum=maximum,
     )

@@ -152,15 +152,15 @@ def _in_moodle(standings: Sequence[Standing], book: Gradebook, path: Path) -> di
     def count(work: Mapping[str, Standing]) -> int:
         return len({each.entry.name for each in work.values()})
 
-    columns = [n for n in book.about if any(row.cells[n] != row.name for row in book.rows)]
+    columns = [n for n in book.about if n != book.name]
     by_group = max(map(found_in, reversed(columns)), key=count, default={})
     if by_group and count(by_group) >= agreeing:
         return by_group
     if 2 * agreeing <= len(by_id) > 0:
-        problem = "has other names than the download has for the same numbers"
+        problem = "does not have the download's names beside the same numbers"
         remedy = (
-            "download both again from the same assignment, keep the sheet's Group column if it "
-            "has one, and save it only as CSV UTF-8"
+            "download both again from the same assignment, keep the sheet's names and any "
+            "Group column, and save it only as CSV UTF-8"
         )
         raise InputError(Fault(path, None, problem, remedy))
     return by_id

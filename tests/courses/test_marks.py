@@ -190,9 +190,17 @@ def test_a_groups_number_is_not_taken_for_a_participants(home, pretend, students
     assert marks_in(filled(home, GROUPS)[0], "Bewertung") == marks.split(" ")
 
 
+def test_a_student_whose_name_has_changed_is_found_by_number(home):
+    sheet = (
+        MOODLE.format("", "").replace("One Third", "New\tName")
+        + "Participant 3,Not Listed,,,,100,-,"
+    )
+    assert marks_in(filled(home, sheet)[0]) == ["100.00", "33.33", "", "33.33"]
+
+
 def test_groups_are_refused_a_sheet_that_does_not_name_them(home, pretend):
     pretend(sent_as("moodle", ("2", "Red"), ("1", "Blue")))
-    assert "keep the sheet's Group column" in filled(home, MOODLE.format("", ""), status=2)
+    assert "and any Group column" in filled(home, MOODLE.format("", ""), status=2)
 
 
 def test_names_that_differ_only_in_their_vowels_are_told_apart(home, pretend):

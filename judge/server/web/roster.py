@@ -46,7 +46,7 @@ def _under_headings(rows: list[TableRow]) -> tuple[list[int], list[TableRow]] | 
             problem = f"line {line} is a heading, so the lines above it may be no names"
             raise InvalidValueError(problem, "remove them, or it")
         below = [row for row in rows[position + 1 :] if row.cells != cells]
-        if headings[0] in ("student", "lastname") and {"id", "section"} <= set(headings):
+        if {"student", "lastname"} & set(headings) and {"id", "section"} <= set(headings):
             # Canvas's gradebook has rows about its assignments, with no id.
             below = [row for row in below if _cell(row.cells, headings.index("id"))]
         return columns, _without_sums(below) if cells[1:] else below
