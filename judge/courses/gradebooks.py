@@ -110,6 +110,8 @@ class _Sheet:
         while not self.names[-1]:
             self.names.pop()
         for line, cells in rows:
+            if len(cells) == len(self.names) - 1:  # some programs leave an empty last cell out
+                cells.append("")
             if len(cells) < len(self.names) or any(cells[len(header.cells) :]):
                 problem = f"this row has {len(cells)} cells, and the header {len(self.names)}"
                 raise self.error(problem, "mend it", line)

@@ -125,6 +125,7 @@ CLEAN = MOODLE.format("", "5")
     ("sheet", "encoding"),
     [
         (CLEAN, "utf-8-sig"),
+        (CLEAN.replace("-,\n", "-\n"), "utf-8"),
         (saved_with(";", CLEAN), "cp1252"),
         (saved_with("\t", CLEAN), "utf-16"),
         (f"Homework 4\n\n{CLEAN},,,,,,,\nTotal,,,,5,,,\n", "utf-8"),
