@@ -4,6 +4,7 @@ import os
 import threading
 from pathlib import Path
 
+from judge.contest.model import Contest
 from judge.contest.seal import Seal, read_seal, write_seal
 from judge.organising.kit import kit_files, next_seal
 from judge.publishing.archive import Archive
@@ -21,11 +22,10 @@ class Kit:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = threading.Lock()
-        self._made_from: Edition | None = None
+        self._made_from: Contest | None = None
 
-    def archive(self, edition: Edition) -> Path:
+    def archive(self, contest: Contest, samples: Contest) -> Path:
         """While the contest is not as it was sealed, the last one that was."""
-        contest = edition.secret
         with self._lock:
             last = read_seal(contest)
             if (seal := next_seal(contest, last)) != (last or seal):
@@ -33,14 +33,14 @@ class Kit:
                     return self._path(last)
                 raise RefusedError(503, "The rules have changed, and the new kit is not ready.")
             path = self._path(seal)
-            if self._made_from is not edition or not path.exists():
-                files = kit_files(contest, edition.samples, seal.fingerprint)
+            if self._made_from is not contest or not path.exists():
+                files = kit_files(contest, samples, seal.fingerprint)
                 if last is None and not contest.builtin:
                     write_seal(contest, seal)
                 draft = self._folder / "draft.zip"
                 Archive({f"kit/{name}": each for name, each in files.items()}).write(draft)
                 os.replace(draft, path)
-                self._made_from = edition
+                self._made_from = contest
             return path
 
     def _path(self, seal: Seal) -> Path:

@@ -22,7 +22,7 @@ def home(visit: Visit) -> Response:
     messages = visit.records.messages.seen_by(account)
     languages = {
         language.suffixes[0]: language.title
-        for problem in visit.edition.secret.problems
+        for problem in visit.site.views.offers.of(visit.edition).contest.problems
         for language in [*problem.rules.languages.values()][::-1]  # of two with a suffix, the first
     }
     return visit.page(
@@ -43,7 +43,10 @@ def task(visit: Visit) -> Response:
 
 
 def kit(visit: Visit) -> Response:
-    return FileResponse(visit.service.kit.archive(visit.edition), filename="kit.zip")
+    offered = visit.site.views.offers.of(visit.edition).contest
+    return FileResponse(
+        visit.service.kit.archive(offered, visit.edition.samples), filename="kit.zip"
+    )
 
 
 def standings(visit: Visit) -> Response:

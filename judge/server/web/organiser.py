@@ -33,6 +33,7 @@ def queue(visit: Visit) -> Response:
         notes=list(visit.service.notes.latest),
         doubts=records.submissions.in_doubt(),
         faults=records.scores.faults(),
+        not_offered=visit.site.views.offers.of(visit.edition).faults,
         unanswered=sum(not each.answer for each in records.messages.seen_by(visit.account)),
         listed=listed[:_A_PAGE],
         older=skipping + _A_PAGE if listed[_A_PAGE:] else None,

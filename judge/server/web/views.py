@@ -5,6 +5,7 @@ from functools import partial
 from jinja2 import Environment
 from markupsafe import Markup
 
+from judge.contest.model import Contest
 from judge.files.blob import Blob
 from judge.organising.rules import terms_text
 from judge.publishing.evidence import task_of
@@ -16,6 +17,7 @@ from judge.report.site.prose import as_html
 from judge.results import Standing
 from judge.server.editions import Edition
 from judge.server.live import Kept
+from judge.server.offer import Offers
 from judge.server.score_plot import score_plot
 from judge.server.service import Service
 
@@ -25,7 +27,8 @@ class Views:
         self._service, self._templates = service, templates
         self._json, self._table = Kept[bytes](), Kept[Markup]()
         self._rows = Kept[tuple[dict[str, Standing], dict[str, object]]]()
-        self._task: tuple[Edition, Markup, dict[str, Blob]] | None = None
+        self.offers = Offers(service)
+        self._task: tuple[Contest, Markup, dict[str, Blob]] | None = None
 
     def standings_json(self, edition: Edition) -> bytes:
         board = self._service.board(edition)
@@ -46,8 +49,8 @@ class Views:
 
     def task(self, edition: Edition) -> tuple[Markup, dict[str, Blob]]:
         """With the statements that are PDFs, by their paths."""
-        if (task := self._task) is None or task[0] is not edition:
-            contest = edition.secret
+        contest = self.offers.of(edition).contest
+        if (task := self._task) is None or task[0] is not contest:
             statements, pdfs = published_statements(contest)
             drawn = self._templates.get_template("tasks.html.j2").render(
                 problems=contest.problem_infos(),
@@ -57,7 +60,7 @@ class Views:
             terms = Markup('<div class="prose terms">{}</div>').format(
                 as_html(terms_text(contest), 0)
             )
-            task = self._task = edition, Markup(drawn) + terms, pdfs
+            task = self._task = contest, Markup(drawn) + terms, pdfs
         return task[1:]
 
     def _draw_table(self, board: Board, edition: Edition) -> Markup:

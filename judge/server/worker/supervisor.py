@@ -26,6 +26,7 @@ class Supervisor:
         self._news = threading.Event()
         self._has_work = self._is_stopped = self._must_renew = False
         self.is_paused = False
+        self.renewals = 0
 
     def wake(self) -> None:
         """There is new work, or a new edition."""
@@ -35,6 +36,7 @@ class Supervisor:
     def renew(self) -> None:
         """A new worker looks for the tools again, and tries all that is in doubt."""
         self._must_renew = True
+        self.renewals += 1
         self._news.set()
 
     @contextlib.contextmanager
