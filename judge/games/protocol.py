@@ -24,7 +24,8 @@ class Protocol(msgspec.Struct, frozen=True, kw_only=True):
 
 _FREE = """
 You may print prompts, numbering, arrows, brackets and capitals around the answer, and say "no
-solution" or the like for `none`. Print one answer: if you print several, each must be right.
+solution" or the like, in English, for `none`. Print one answer: if you print several, each must be
+right.
 """
 
 

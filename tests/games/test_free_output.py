@@ -1,5 +1,7 @@
 """Answers among prompts and decoration."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from judge.contest.load import load_contest
 from judge.games.base import Accepted
 from judge.games.free.tokens import TALK
-from reference_solver import builtin_words
+from reference_solver import builtin_words, distances
 from tests.harness import write
 
 WORDS = "cold cord card ward warm word worm wold bold lord step from zzzz a as sea seat eats at tea"
@@ -107,20 +109,67 @@ def test_neither_the_dictionary_nor_the_question_is_an_answer_of_one_step(pose):
             assert not isinstance(check(output), Accepted)
 
 
-@pytest.mark.parametrize(
-    "said",
-    [
-        *("NO", "Failed to find a ladder", "Nothing found", "There isn't one"),
-        *("none", "null", "[]", "-1", "false\n2147483647", "Impossible!", "There is no path"),
-        *("No Word Ladder Exists", "No such wordladder exists", "Ladder not found."),
-        *("No ladder between cold and zzzz", "A ladder doesn\u2019t exist", "cold cord\nno way"),
-    ],
-)
-def test_there_are_many_ways_to_say_that_there_is_no_answer(pose, said):
+DENIALS = """
+none|null|[]|-1|NO|Nope.|N/A|Infinity|false; 2147483647|Impossible!|NONE POSSIBLE.|Failure|No luck!
+There is no path|No Word Ladder Exists|No such wordladder exists|NO_SOLUTION|*** no ladder ***
+The ladder is empty - no solution|The ladder is empty.|Empty ladder|Found 0 ladders|Path: null
+The queue is empty, so there is no ladder|Stack empty: no ladder|Ladder length = -1
+No ladder found, exit|No solution in words.english.txt|No path exists in this file
+No ladder was found, check if the words are right|No ladder. Press enter to quit
+Ladder not found.|Ladder not found in the dictionary|A ladder doesn\u2019t exist|There isn't one
+Failed to find a ladder|Nothing found|Sorry, that can't be done|Unable to build a word ladder
+A word ladder could not be constructed for the words|These words are not connected
+The words are in different components|A ladder between {0} and {1} does not exist
+no word ladder can be found between {0} and {1}.|There is no word ladder from {0} to {1}!
+{0} does not lead to {1}|{1} is unreachable from {0}|Cannot get from {0} to {1}
+{0} cannot be transformed into {1}|It is impossible to go from {0} to {1}|no way
+"""
+NO_DENIALS = """
+File not found|Cannot open dictionary|words.english.txt (No such file or directory)|Word not found
+Could not find the file|Could not find the dictionary|{0} was not found in the dictionary
+{0} is not a valid word in the dictionary.|The dictionary is empty|No path to the file was given
+(or -1 to quit)|The word cannot be empty|Words cannot have capitals|Type none to stop
+If there is no ladder, I say so|It prints none when no ladder exists|Checking whether no path exists
+Show the ladder (yes or no)?|Answer yes or no for another ladder|No ladder yet, searching
+No go back and use WordLadder to recover this.|Not implemented|A ladder from {0} to {1}:
+"""
+
+
+@pytest.mark.parametrize("ends", ["cold zzzz", "type exit", "open path", "quit none"])
+def test_there_are_many_ways_to_say_that_there_is_no_answer(pose, ends):
+    start, end = ends.split()
+    check = pose("ladder", f"start: {start}, end: {end}", f"{WORDS} {ends} lead")
+
+    def accepted(table):
+        outputs = re.split(r"[|\n]", table.strip().format(start, end))
+        return {each: isinstance(check(PROMPTS + each), Accepted) for each in outputs}
+
+    assert [each for each, is_read in accepted(DENIALS).items() if not is_read] == []
+    assert [each for each, is_read in accepted(NO_DENIALS).items() if is_read] == []
+    assert not isinstance(check(PROMPTS), Accepted)
+
+
+def test_a_program_may_show_how_far_it_got_but_not_guess(pose):
     check = pose("ladder", "start: cold, end: zzzz")
-    assert read(check(PROMPTS + said)) == "none"
-    for trouble in ("", "File not found", "Cannot open dictionary", "(or -1 to quit)"):
-        assert not isinstance(check(PROMPTS + trouble), Accepted)
+    assert read(check("cold cord\nno way")) == "none"
+    assert "2 answers" in check("cold cord zzzz\nno way").reason
+
+
+def test_talk_that_denies_nothing_leaves_a_ladder_right(ladder):
+    for talk in re.split(r"[|\n]", NO_DENIALS.strip().format("cold", "warm")):
+        assert read(ladder(f"{LADDER}\n{talk}")) == LADDER, talk
+
+
+def test_after_a_list_or_a_trace_only_what_the_output_ends_with_counts(pose):
+    english = [word for word in builtin_words() if len(word) == 4]
+    check = pose("ladder", "start: cold, end: warm", " ".join(english))
+    trace = "".join(f"Visiting {word}\n" for word in distances(english, "cold", classic=True))
+    for working in (trace, "\n".join(english)):
+        assert read(check(f"{working}\n{LADDER}\nFrom cold to warm in 4 steps")) == LADDER
+        assert "changes two letters" in check(f"{working}\n{LADDER}\ncold card ward warm").reason
+        assert "says 'none'" in check(f"{working}\nNo ladder").reason
+        for output in (working, f"{LADDER}\n{working}", f"{working}\n{LADDER}\nNo ladder"):
+            assert not isinstance(check(output), Accepted)
 
 
 @pytest.mark.parametrize(
@@ -158,6 +207,32 @@ def test_pyramids(pose, output, is_right):
 )
 def test_the_longest_ladder(pose, output, is_right):
     assert isinstance(pose("longest", "length: 4", LADDER, "")(output), Accepted) == is_right
+
+
+@pytest.mark.parametrize(
+    ("output", "is_right"),
+    [
+        ("longest WordLadder from used to axes in 4 steps.", True),
+        ("longest WordLadder from axes to used in 4 steps.", True),
+        ("The words far away from each other: axes, upod (4 steps)", True),
+        ("Look: axes and upod are 4 steps away", True),
+        ("axes upod away 4", False),
+        ("aped to axes to upod in 4 steps", False),
+    ],
+)
+def test_the_farthest_pair_is_found_among_other_words_of_its_length(pose, output, is_right):
+    check = pose("longest", "length: 4", "axes axed aped uped used upod from away each look", "")
+    assert isinstance(check(output), Accepted) == is_right
+
+
+def test_a_start_that_looks_like_talk_is_read_as_any_other(pose):
+    check = pose("ladder", "start: word, end: card")
+    assert read(check(PROMPTS + "0. word 1. cord 2. card")) == "word cord card"
+    assert read(check("Word 0: word\nWord 1: cord\nWord 2: card")) == "word cord card"
+    for pyramid in ("nova van an a", "mash has as a"):
+        start = pyramid[:4]
+        check = pose("pyramid", f"start: {start}", pyramid, "")
+        assert read(check(f"{start} has a pyramid: {pyramid}")) == pyramid
 
 
 def test_the_center(pose):

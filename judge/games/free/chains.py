@@ -1,15 +1,17 @@
 """Ladders and pyramids in a free output: chains of words that begin with the given one."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 from judge.games.base import Rejected
-from judge.games.free.answers import MOST_ANSWERS, NONE, says_none, too_many
+from judge.games.free.answers import MOST_ANSWERS, NONE, too_many
+from judge.games.free.denials import says_none
 from judge.games.free.tokens import TALK, Token, tokens_of
 
-_MOST_STRAYS = 30
+_FEWEST_STRAYS, _MOST_STRAYS = 3, 30
 _LOOKAHEAD = 6
 _ECHOES = {"and", "end", "ending", "target", "goal", "destination", "second", "last", "final"}
 
@@ -43,13 +45,39 @@ def chains_in(text: str, rule: ChainRule) -> list[str] | Rejected:
     tokens = tokens_of(text)
     chains = list(_from_the_start(tokens, rule))
     guesses = [chain.words for chain in chains if _is_guess(chain, rule)]
-    used = {rule.start, rule.end, *(word for guess in guesses for word in guess)}
+    asked = {rule.start, rule.end or rule.start} - {NONE}
+    used = asked.union(*guesses)
     if len(guesses) > MOST_ANSWERS or _is_a_list({t.text for t in tokens} - used - TALK, rule):
-        return too_many("many words of the dictionary besides any one answer")
-    whole = ["\n".join(each) for each in guesses if rule.ends_at(each[-1])]
-    if says_none(text.replace(NONE, "") if NONE in used else text, plainly=bool(whole)):
-        return [*whole, NONE]  # it may show how far it got
+        if not (last := _after_the_working(text, rule)):
+            return too_many("many words of the dictionary, and no answer after them")
+        return last
+    if any(NONE in guess for guess in guesses):
+        text = re.sub(rf"\b{NONE}\b", "it", text)
+    whole = [each for each in guesses if rule.ends_at(each[-1])]
+    if says_none(text, asked):
+        # Without a step it is part of the sentence: "cold does not lead to warm".
+        whole = [each for each in whole if not each[1:] or _has_a_step(each, rule)]
+        if not whole or says_none(text, asked, plainly=True):
+            return [*map("\n".join, whole), NONE]  # it may show how far it got
     return ["\n".join(each) for each in guesses or _nearest(tokens, chains, rule)]
+
+
+def _after_the_working(text: str, rule: ChainRule) -> list[str]:
+    """What an output ends with, after a list of words or a trace of its search.
+
+    That is one answer at most, so the words before it are no guesses.
+    """
+    is_asked_again = len(mentions := list(re.finditer(rf"\b{rule.start}\b", text))) > 1
+    for mention in reversed(mentions[-_LOOKAHEAD:]):
+        tokens = tokens_of(rest := text[mention.start() :])
+        chain = next(_from_the_start(tokens, rule), None)
+        if chain and rule.ends_at(chain.words[-1]) and _is_guess(chain, rule):
+            later = {t.text for t in tokens} - TALK - set(chain.words)
+            is_last = sum(map(rule.could_hold, later)) < _FEWEST_STRAYS
+            if is_last and (is_asked_again or chain.words[2:]):
+                return ["\n".join(chain.words), *[NONE] * says_none(rest, plainly=True)]
+            break
+    return [NONE] * says_none(text.rstrip().rpartition("\n")[2], plainly=True)
 
 
 def _nearest(tokens: Sequence[Token], chains: Sequence[_Chain], rule: ChainRule) -> list[list[str]]:
@@ -85,7 +113,9 @@ def _from_the_start(tokens: Sequence[Token], rule: ChainRule) -> Iterator[_Chain
             if rule.ends_at(last):
                 is_over = is_talk or not is_step or word == rule.start or word not in rule.words
             else:
-                is_over = word == rule.start and not is_step and not (is_talk and token.is_label)
+                is_over = word == rule.start and not is_step
+                if is_over and is_talk and token.is_label:  # "word 3:", in a ladder from "word"
+                    is_over = not rule.is_step(word, chain.words[1])
             if is_over:
                 yield chain
                 chain = None
@@ -117,17 +147,24 @@ def _is_guess(chain: _Chain, rule: ChainRule) -> bool:
     """And not the question, repeated in a prompt or a heading."""
     words = chain.words
     if rule.end is None:
-        return len(words[0]) == 1 or (len(words) > 1 and rule.is_step(*words[:2]))
+        if TALK.issuperset(words[1:]) and not rule.ends_at(words[-1]):
+            return False  # "mash has a pyramid"
+        return len(words) == 1 or rule.is_step(*words[:2])
     if words == [rule.start, rule.end]:
         return rule.is_step(*words) and not (chain.talk & _ECHOES or {"from", "to"} <= chain.talk)
     between = words[1:-1] if words[-1] == rule.end else []
-    has_a_step = any(rule.is_step(*pair) for pair in pairwise(words))
-    return has_a_step or 2 * sum(map(rule.could_hold, between)) >= max(1, len(between))
+    return _has_a_step(words, rule) or 2 * sum(map(rule.could_hold, between)) >= max(
+        1, len(between)
+    )
+
+
+def _has_a_step(words: list[str], rule: ChainRule) -> bool:
+    return any(rule.is_step(*pair) for pair in pairwise(words))
 
 
 def _is_a_list(others: Collection[str], rule: ChainRule) -> bool:
     """In a list of the dictionary, the answer's words may follow each other by chance."""
     strays = sum(map(rule.could_hold, others))
-    if not 3 <= strays <= _MOST_STRAYS:
+    if not _FEWEST_STRAYS <= strays <= _MOST_STRAYS:
         return strays > _MOST_STRAYS
     return len(rule.words) < 1000 and 2 * strays > sum(map(rule.could_hold, rule.words))

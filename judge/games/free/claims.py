@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from judge.games.free.chains import runs
@@ -38,11 +39,26 @@ def claims_in(text: str, is_word: Callable[[str], bool]) -> list[Claim]:
 
 
 def _pair_in(part: str, rest: str, is_word: Callable[[str], bool]) -> Iterator[Claim]:
-    words = [token.text for token in tokens_of(part) if is_word(token.text)]
+    tokens = [token.text for token in tokens_of(part)]
+    words = list(filter(is_word, tokens))
     if len(words) != 2 or not (set(words) - TALK):
         words = list(dict.fromkeys(word for word in words if word not in TALK))
-    if len(words) == 2 and (steps := _steps_in(part) or _steps_in(rest)):
-        yield Claim(words[0], words[1], steps)
+    pairs = [(words[0], words[1])] if len(words) == 2 else _joined(tokens, is_word)
+    if pairs and (steps := _steps_in(part) or _steps_in(rest)):
+        yield from (Claim(start, end, steps) for start, end in pairs)
+
+
+def _joined(tokens: list[str], is_word: Callable[[str], bool]) -> list[tuple[str, str]]:
+    """In a sentence with other words of the length, those that stand most like a pair."""
+    triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+    linked = {(a, b) for a, link, b in triples if link in ("to", "and")}
+    likeness = {
+        pair: (len(set(pair) - TALK), pair in linked)
+        for pair in (*pairwise(tokens), *sorted(linked))
+        if all(map(is_word, pair)) and set(pair) - TALK
+    }
+    best = max(likeness.values(), default=None)
+    return [pair for pair in likeness if likeness[pair] == best]
 
 
 def _steps_in(text: str) -> tuple[int, ...]:
