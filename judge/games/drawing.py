@@ -32,6 +32,7 @@ class Kind(NamedTuple):
     name: str
     title: str
     recipe: Callable[[Dice, Words], Drawn | None]
+    twins: str = ""  # kinds that have the same name here get the same dice
 
 
 def contest(seed: int, words: Words, secret: Sequence[Kind], samples: Sequence[Kind]) -> Tree:
@@ -40,7 +41,7 @@ def contest(seed: int, words: Words, secret: Sequence[Kind], samples: Sequence[K
     for folder, kinds in (("", secret), ("sample/", samples)):
         for number, kind in enumerate(kinds, 1):
             stem = f"{number:02}-{kind.name}"
-            draws = _draws(kind, Dice(seed, folder + stem), words)
+            draws = _draws(kind, Dice(seed, folder + (kind.twins or stem)), words)
             drawn = next(each for each in draws if each.answer not in answers)
             if drawn.answer is not None:
                 answers.add(drawn.answer)
@@ -63,9 +64,9 @@ def part_of(dice: Dice, words: Words, most: int) -> list[str]:
     return dice.sample(words, min(most, len(words) * _PERCENT // 100))
 
 
-def of_length(dice: Dice, words: Words, length: int) -> list[str]:
+def of_length(dice: Dice, words: Words, length: int, most: int = 4000) -> list[str]:
     """Part of the list's words of one length, or invented ones if it has too few."""
-    real = part_of(dice, [word for word in words if len(word) == length], 4000)
+    real = part_of(dice, [word for word in words if len(word) == length], most)
     return real if len(real) >= _FEWEST_WORDS else rambled(dice, length, 600, corridor=4)
 
 

@@ -29,13 +29,7 @@ def homework_files(seed: int, words: Iterable[str] | None, *, practice: bool) ->
         "support/README.txt": File(_SUPPORT_NOTE.encode()),
     }
     for game, (draw, main, more) in _PROBLEMS.items():
-        drawn = dict(draw(seed, listed).files)
-        if game != "longest":
-            # The last has no answer. Alone, it would pay a program that always says so.
-            for name in sorted(name for name in drawn if "/" not in name)[-2:]:
-                drawn[name] = File(drawn[name].content + b"group: with-and-without\n")
-            more += "groups: {with-and-without: 1}\n"
-        files |= {f"{game}/{name}": file for name, file in drawn.items()}
+        files |= {f"{game}/{name}": file for name, file in draw(seed, listed).files.items()}
         settings = f"game: {game}\nentries: {{main: {main}}}\n{more}"
         files[f"{game}/{SETTINGS_FILE}"] = File(settings.encode())
     return Tree(files)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import combinations
 from string import ascii_lowercase
 
 from judge.files.tree import Tree
 from judge.games.dice import Dice
 from judge.games.drawing import Drawn, Kind, Words, contest, part_of, random_word, shuffled
+from judge.games.free.tokens import TALK
 
 _TALLEST = 7
 
@@ -29,6 +31,10 @@ class _Slopes:
     def has_pyramid(self, word: str) -> bool:
         return word in self.grounded
 
+    def has_a_double(self, word: str) -> bool:
+        """Some step must then remove one copy of a letter, and leave the other."""
+        return word in self.grounded and len(set(word)) < len(word)
+
     def misleads(self, word: str) -> bool:
         """There is a pyramid, but not by the first word in the dictionary that fits."""
         return word in self.grounded and self.below[word][0] not in self.grounded
@@ -43,10 +49,50 @@ def _start(
     words = _from_the_list(dice, listed) if listed else _invented(dice)
     slopes = _Slopes(words)
     starts = [word for word in slopes.below if len(word) == length and fits(slopes, word)]
-    if not starts:
+    if not (starts := [word for word in starts if word not in TALK]):
         return None
     start = dice.choice(starts)
     return Drawn(words, {"start": start}, start)
+
+
+def _one_way_down(dice: Dice, listed: Words, *, twin: int) -> Drawn | None:
+    """Nearly every choice of the start's letters spells a word, but there is only one pyramid.
+
+    Each wrong turn goes on down to two letters. The twins have the same start and the same words
+    below it, of which a different one is right, so no rule for choosing among them passes both.
+    """
+    words = _from_the_list(dice, listed) if listed else _invented(dice)
+    grounds = {word for word in words if len(word) == 1}
+    starts = [w for w in words if len(set(w)) == len(w) == _TALLEST and grounds.intersection(w)]
+    if not (starts := [word for word in starts if word not in TALK]):
+        return None
+    start = dice.choice(starts)
+    ground = dice.choice(sorted(grounds.intersection(start)))
+    one, other, second, *rest = dice.sample(start.replace(ground, ""), _TALLEST)
+    spellings = _spellings(dice, start, words)
+    letters = frozenset(start)
+    if any(spellings[letters - {each}] == start.replace(each, "") for each in (one, other)):
+        return None  # the letters must have to move
+
+    removed = [one, second, other, *rest] if twin else [other, second, one, *rest]
+    way = [letters.difference(removed[:floor]) for floor in range(_TALLEST)]
+    words = [word for word in words if len(set(word)) < len(word) or not letters.issuperset(word)]
+    words += (
+        word
+        for each, word in spellings.items()
+        if each in way or (len(each) > 1 and not way[_TALLEST + 1 - len(each)] < each)
+    )
+    slopes = _Slopes([word for word in words if letters.issuperset(word)])
+    if sum(map(slopes.has_pyramid, slopes.below[start])) != 1:
+        return None
+    return Drawn(words, {"start": start}, None)
+
+
+def _spellings(dice: Dice, start: str, words: Words) -> dict[frozenset[str], str]:
+    """One word for each choice of the start's letters: a listed one, or else an invented one."""
+    known = {frozenset(word): word for word in (*words, start) if len(set(word)) == len(word)}
+    choices = (each for size in range(len(start)) for each in combinations(start, size + 1))
+    return {frozenset(each): known.get(frozenset(each)) or shuffled(dice, each) for each in choices}
 
 
 def _from_the_list(dice: Dice, listed: Words) -> list[str]:
@@ -70,28 +116,32 @@ def _kind(name: str, title: str, length: int, fits: Callable[[_Slopes, str], boo
     return Kind(name, title, partial(_start, length=length, fits=fits))
 
 
+_FIVE = _kind("five", "Five letters", 5, _Slopes.has_pyramid)
+_TRAPS = (
+    _kind("double", "A doubled letter", 6, _Slopes.has_a_double),
+    _kind("dead-end", "A dead end", 7, _Slopes.misleads),
+    Kind("one-way", "One way down", partial(_one_way_down, twin=0), "one-way"),
+    Kind("other-way", "Another way down", partial(_one_way_down, twin=1), "one-way"),
+)
 _SECRET = (
     _kind("three", "Three letters", 3, _Slopes.has_pyramid),
     _kind("four", "Four letters", 4, _Slopes.has_pyramid),
-    _kind("five", "Five letters", 5, _Slopes.has_pyramid),
-    _kind("six", "Six letters", 6, _Slopes.has_pyramid),
+    _FIVE,
     _kind("seven", "Seven letters", 7, _Slopes.has_pyramid),
-    _kind("dead-end-five", "A dead end from five letters", 5, _Slopes.misleads),
-    _kind("dead-end-six", "A dead end from six letters", 6, _Slopes.misleads),
-    _kind("dead-end-seven", "A dead end from seven letters", 7, _Slopes.misleads),
+    *_TRAPS,
     _kind("none-five", "No pyramid from five letters", 5, _Slopes.peters_out),
     _kind("none-seven", "No pyramid from seven letters", 7, _Slopes.peters_out),
 )
 _SAMPLES = (
-    _kind("five", "Five letters", 5, _Slopes.has_pyramid),
+    _FIVE,
     _kind("dead-end", "A dead end", 7, _Slopes.misleads),
     _kind("none", "No pyramid", 6, _Slopes.peters_out),
 )
 
 
 def homework(seed: int, words: Words) -> Tree:
-    names = ("five", "seven", "dead-end-six", "none-five")
-    return contest(seed, words, [kind for kind in _SECRET if kind.name in names], _SAMPLES)
+    """The assignment never asks for "no pyramid"."""
+    return contest(seed, words, [_FIVE, *_TRAPS], _SAMPLES[:2])
 
 
 def generate(seed: int, words: Words) -> Tree:
