@@ -74,6 +74,7 @@ class Rejected(msgspec.Struct, frozen=True):
     reason: str  # in an entrant's words, and safe to print
     display: tuple[Line, ...]
     note: str = ""  # for the organiser only, and safe to print
+    kept: Score | None = None  # the points that it earns all the same, as DOMjudge allows
 
 
 class Credit(msgspec.Struct, frozen=True):
@@ -82,6 +83,8 @@ class Credit(msgspec.Struct, frozen=True):
     score: Literal["forbidden", "ignored", "optional", "required"]
     least: float = 0
     most: float | None = None  # if there is one, it may give a share of that instead
+    # What comes of a score where none is due: for a rejected output, or where it is forbidden.
+    idle: Literal["error", "ignored", "counts"] = "error"
 
 
 class Referral(msgspec.Struct, frozen=True, kw_only=True):
@@ -106,6 +109,7 @@ class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
     checker: Annotated[str, msgspec.Meta(min_length=1, max_length=1000)] | None = None
     checker_args: str | tuple[str, ...] = ()
     interactive: bool = False
+    domjudge: bool | None = None  # of a package; if it is not stated, the package's files decide
     objective: Objective | None = None
     unit: Annotated[str, msgspec.Meta(min_length=1, max_length=20)] | None = None
     task: str | None = None

@@ -26,6 +26,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     markdown: str = ""
     latex: str = ""
+    text: str = ""  # plain, or the words of an HTML file
     has_pdf: bool = False
 
 

@@ -172,13 +172,17 @@ ORDERS = {
         (
             "type: scoring\nvalidation: custom score",
             "accept_score: 7",
-            {"nothing": 7, "score": 2.5, "too-much": 101},
+            {"nothing": 7, "score": 2.5, "too-much": 101, "rejects": None},
         ),
+        ("validation: custom", "", dict.fromkeys(ORDERS, 100) | {"rejects": None}),
     ],
 )
 def test_a_validator_scores_only_as_the_format_allows(tmp_path, metadata, group, scores):
     files = ONE_CASE | OBEYS | {"problem.yaml": f"{metadata}\n{QUICK}"}
     entries = {f"{name}.sh": f"echo '{order}'" for name, order in ORDERS.items()}
     found = run(tmp_path, files | {"data/secret/testdata.yaml": group}, entries)
-    assert verdicts(found) == dict.fromkeys(ORDERS, "JE") | dict.fromkeys(scores, "AC")
-    assert {name: found[name]["score"] for name in scores} == scores
+    judged = {name: "WA" if score is None else "AC" for name, score in scores.items()}
+    assert verdicts(found) == dict.fromkeys(ORDERS, "JE") | judged
+    assert {name: found[name]["score"] for name in scores} == {
+        name: score or 0 for name, score in scores.items()
+    }

@@ -10,7 +10,9 @@ import pytest
 from judge.contest.load import load_contest
 from judge.contest.package import files as package_files
 from judge.errors import InputError
+from tests.in_process import typed
 from tests.packages.examples import (
+    ADDS,
     GROUPED,
     LEGACY,
     NEW,
@@ -235,16 +237,11 @@ def test_a_hybrid_is_graded_by_the_keys_of_one_version(load):
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({"output_validator.py": ""}, "py: is not read; use a folder called output_validator"),
         ({"input_validator/a.py": ""}, "is not read; use a folder called input_validators"),
         ({"output_validators/README": ""}, "is not used; add its source"),
-        (LEGACY | {"output_validators/a.py": ""}, "is not used; say 'validation: custom'"),
         ({"problem.yaml": f"{NEW}languages: [c, pyhton3]"}, "did you mean 'python3'?"),
         ({"include/pyhton3/a.py": ""}, "no language has that name; did you mean 'python3'?"),
         ({"include/lib.py": ""}, "include/lib.py: is added to no entry"),
-        ({"data/secret/test_group.yml": ""}, "is not read; did you mean 'test_group.yaml'?"),
-        ({"data/testdata.yml": ""}, "is not read; did you mean 'testdata.yaml'?"),
-        ({"data/secret/1.yml": ""}, "1.yml: is not read; call it NAME.yaml"),
         ({"data/sample/7.yaml": ""}, "7.yaml: is not read"),
         ({"data/secret/a/test_group.yaml": ""}, "secret/a: has no test cases"),
         ({"data/top.in": ""}, "top.in: is not read; move it into data/secret"),
@@ -254,6 +251,24 @@ def test_a_hybrid_is_graded_by_the_keys_of_one_version(load):
 def test_what_nothing_reads_draws_a_warning(tmp_path, changes, said):
     [warning] = load_contest(make(tmp_path, PLAIN | changes), part="secret").warnings
     assert said in warning
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"output_validator.py": ""}, "py: is not read; use a folder called output_validator"),
+        (LEGACY | {"output_validators/a.py": ""}, "is not used; say 'validation: custom'"),
+        ({"data/secret/test_group.yml": ""}, "is not read; did you mean 'test_group.yaml'?"),
+        ({"data/testdata.yml": ""}, "is not read; did you mean 'testdata.yaml'?"),
+        ({"data/secret/1.yml": ""}, "1.yml: is not read; call it NAME.yaml"),
+        ({"data/secret/1.ans": "1" * (9 << 20)}, "1.in: its answer is over the output limit"),
+    ],
+)
+def test_nothing_is_judged_with_a_slip_that_would_change_verdicts(tmp_path, changes, said):
+    make(tmp_path, beneath("sum", PLAIN | changes) | {"entries/adds.sh": ADDS})
+    load_contest(tmp_path / "sum", part="secret")  # so that what was judged can be published
+    for command in (("run", "entries"),):
+        assert said in typed(tmp_path, *command, "--puzzles", "sum", status=2).stderr
 
 
 def test_notes_headers_and_languages_that_we_lack_draw_none(load):

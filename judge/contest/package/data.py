@@ -122,6 +122,10 @@ def fault_at(stated: Stated, key: str, problem: str, remedy: str) -> Fault:
     return document.fault(key, problem=problem, remedy=remedy)
 
 
+def is_like_a_group_file(name: str) -> bool:
+    return "".join(filter(str.isalpha, name.lower())).startswith(("testdata", "testgroup"))
+
+
 class DataReader:
     """Adds its faults to `findings`. `read` has every file that it has used, by its name."""
 
@@ -131,6 +135,7 @@ class DataReader:
         self._strays: list[Fault] = []
         self._count = 0
         self.read: dict[str, Blob] = {}
+        self.slips: list[Fault] = []  # settings that were surely meant to be read, and are not
 
     def top(self, *parts: str, with_answers: bool = True) -> Folder:
         """data/ with only these of its folders. No other is opened."""
@@ -177,7 +182,9 @@ class DataReader:
                 is_a_cases = suffix == "yaml" and f"{stem}.in" in present
                 if not (is_a_cases or own in GROUP_FILES):
                     remedy = did_you_mean(own, GROUP_FILES, "call it NAME.yaml, beside NAME.in")
-                    self._strays += files.error(f"{path}/{own}", "is not read", remedy).faults
+                    is_meant = is_like_a_group_file(own) or f"{stem}.in" in present
+                    found = self.slips if is_meant else self._strays
+                    found += files.error(f"{path}/{own}", "is not read", remedy).faults
             elif self._is_folder(f"{path}/{own}", suffix if stem else ""):
                 inner = self._folder(f"{name}/{own}", folder.stated, with_answers)
                 if inner.items:

@@ -13,9 +13,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from judge.contest.package.foreign import FOREIGN_FILES, Foreign, foreign_format
 from judge.entries.archive import refusing_damage, zip_members, zipped_chunks
 from judge.entries.errors import BuildError
 from judge.entries.members import Member, path_parts
+from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.printable import printable
@@ -23,6 +25,7 @@ from judge.files.text import check_size
 from judge.files.yaml import load_document
 
 METADATA_FILE = "problem.yaml"
+INI_FILE = "domjudge-problem.ini"  # DOMjudge lets a package have this in its place
 ZIP_SUFFIXES = (".zip", ".kpp")
 STATEMENT_FOLDERS = ("statement", "problem_statement")
 
@@ -33,18 +36,25 @@ MAX_DEPTH = 16
 
 _MOST_LINKS = 40
 _LINK_BYTES = 4096
-_NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,254}")  # the format ignores any other
+_START_BYTES = 1 << 16
+_MARKERS = (METADATA_FILE, INI_FILE, *FOREIGN_FILES)  # of a package's top
+# The format ignores any other name, although its own table of languages has `.c++`.
+_NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,254}(\.c\+\+)?")
+_BACKUP = re.compile(r".*\.(old|save|backup|bk|sw[a-o])(\.\d+)?", re.I)
 _NOTE = re.compile(r"(readme|licen[cs]e|copying|notes)(\.(md|txt|rst))?|[^.]+\.(md|txt|rst)", re.I)
+_FOR_PEOPLE = re.compile(r"(readme|licen[cs]e)(\.(md|txt|rst|html|pdf))?", re.I)
+_SPACES_AND_JOINERS = "\u00a0\u202f\u3000\u200c\u200d"  # as in the name of a screenshot
 _KEYS_OF_A_PUZZLE = ("dictionary", "cases", "input", "answer", "args", "files")
 
 
 def is_package(path: Path) -> bool:
-    """A contest's folder may have a puzzle that is called `problem`."""
+    """Of any judge's format. A contest's folder may have a puzzle that is called `problem`."""
     if not os.path.isdir(path):
         return path.suffix.lower() in ZIP_SUFFIXES and os.path.exists(path)
     folders = ("data/secret", "data/sample", "submissions", *STATEMENT_FOLDERS)
-    if not (os.path.lexists(path / METADATA_FILE) and any((path / f).is_dir() for f in folders)):
-        return False
+    is_marked = any(os.path.lexists(path / name) for name in (METADATA_FILE, INI_FILE))
+    if not (is_marked and any((path / each).is_dir() for each in folders)):
+        return _foreign_format(_Folder(path)) is not None
     with suppress(InputError):
         return not any(map(load_document(path / METADATA_FILE, Any).states, _KEYS_OF_A_PUZZLE))
     return True
@@ -55,11 +65,24 @@ def is_a_note(path: str) -> bool:
     return _NOTE.fullmatch(posixpath.basename(path)) is not None
 
 
+def is_litter(name: str) -> bool:
+    """What an editor, a desktop or an interpreter leaves behind."""
+    return (is_clutter(name) and not _FOR_PEOPLE.fullmatch(name)) or bool(_BACKUP.fullmatch(name))
+
+
 def open_package(path: Path) -> "PackageFiles":
     files = _Folder(path) if os.path.isdir(path) else _Zip(path)
-    if not files.is_file(METADATA_FILE):
-        raise files.error("", f"has no {METADATA_FILE}", "name a problem package")
-    return files
+    if files.is_file(METADATA_FILE) or files.is_file(INI_FILE):
+        return files
+    if other := _foreign_format(files):
+        raise files.error("", f"is {other.what}, which this judge does not read", other.remedy)
+    raise files.error("", f"has no {METADATA_FILE}", "name a problem package")
+
+
+def _foreign_format(files: "PackageFiles") -> Foreign | None:
+    with suppress(InputError):
+        return foreign_format(files.top_names(), lambda name: files.blob(name).start(_START_BYTES))
+    return None
 
 
 class PackageFiles(ABC):
@@ -67,7 +90,9 @@ class PackageFiles(ABC):
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._ignored: set[str] = set()  # what was passed over for its name, and is not hidden
+        # In these folders any name will do that is no litter, and in the rest only the format's.
+        self.free_folders = {"attachments", "submissions", *STATEMENT_FOLDERS}
+        self.ignored: set[str] = set()  # what was passed over for its name, and may be missed
         self._blobs: dict[str, Blob] = {}
         self._real: dict[str, str] = {"": ""}
         self._bytes_left, self._names_left = MAX_TOTAL_MB << 20, MAX_NAMES
@@ -77,8 +102,8 @@ class PackageFiles(ABC):
 
     def warnings(self) -> list[str]:
         """Of what has been listed so far."""
-        problem = "is ignored, since the format allows no such name; rename it"
-        return [f"{self.place(name)} {problem}" for name in sorted(self._ignored)]
+        problem = "is ignored for its name; rename it, if it is needed"
+        return [f"{self.place(name)} {problem}" for name in sorted(self.ignored)]
 
     def place(self, name: str) -> Path:
         """For messages."""
@@ -88,7 +113,7 @@ class PackageFiles(ABC):
         """The name that its links lead to."""
         if name not in self._real:
             real = self._follow(name)
-            if real is None or any(part.startswith(".") for part in real.split("/")):
+            if real is None or (real != name and any(p.startswith(".") for p in real.split("/"))):
                 problem = "is a link that leads out of the package, or to a hidden file"
                 raise self.error(name, problem, "put the file itself there")
             self._real[name] = real
@@ -99,7 +124,7 @@ class PackageFiles(ABC):
         return name in self._list("")
 
     def top_names(self) -> list[str]:
-        return sorted(filter(_NAME.fullmatch, self._list("")))
+        return sorted(filter(_is_a_free_name, self._list("")))
 
     def is_file(self, name: str) -> bool:
         return self._size(self.real(name)) is not None
@@ -118,8 +143,14 @@ class PackageFiles(ABC):
         self._names_left -= len(names)
         if self._names_left < 0:
             raise self.error("", f"has over {MAX_NAMES} files and folders", "remove some")
-        odd = {name for name in names if not _NAME.fullmatch(name)}
-        self._ignored |= {f"{folder}/{name}" for name in odd if not name.startswith(".")}
+        top = folder.partition("/")[0]
+        is_read = _is_a_free_name if top in self.free_folders else _NAME.fullmatch
+        odd = {name for name in names if not is_read(name)}
+        self.ignored |= {
+            f"{folder}/{name}"
+            for name in odd
+            if not (name.startswith(".") if top == "attachments" else is_litter(name))
+        }
         return [name for name in names if name not in odd]
 
     def beneath(self, folder: str) -> Iterator[str]:
@@ -159,6 +190,16 @@ class PackageFiles(ABC):
     def _read(self, real: str, size: int) -> Blob: ...
 
 
+def _is_a_free_name(name: str) -> bool:
+    """It must also be a name on the disks that a kit is unpacked to."""
+    is_fit = (
+        printable(name, keep=_SPACES_AND_JOINERS) == name
+        and "\\" not in name
+        and len(name.encode()) <= 255
+    )
+    return is_fit and not is_litter(name)
+
+
 class _Folder(PackageFiles):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
@@ -192,6 +233,15 @@ class _Folder(PackageFiles):
         return Blob.at(self.path / real, max_bytes=size)
 
 
+def _wrapper(paths: list[list[str]]) -> list[str]:
+    """The folder of an archive that the package is in, or none if it is at the top."""
+    for marker in _MARKERS:
+        tops = {p[0] for p in paths if p[1:] == [marker] and not p[0].startswith(".")}
+        if [marker] in paths or tops:
+            return [] if [marker] in paths or len(tops) > 1 else list(tops)
+    return []
+
+
 class _Zip(PackageFiles):
     """It stays open for as long as any of its blobs is in use, and nothing is unpacked."""
 
@@ -206,13 +256,12 @@ class _Zip(PackageFiles):
         if len(members) > MAX_NAMES:
             raise self.error("", f"has over {MAX_NAMES} files and folders", "remove some")
         named = [(self._parts(each.path), each) for each in members]
-        tops = {p[0] for p, _ in named if p[1:] == [METADATA_FILE] and not p[0].startswith(".")}
-        is_wrapped = len(tops) == 1 and all(parts != [METADATA_FILE] for parts, _ in named)
+        wrapper = _wrapper([parts for parts, _ in named])
         self._members: dict[str, Member] = {}
         self._folders = defaultdict[str, set[str]](set)
         for parts, member in named:
-            if not is_wrapped or tops.issuperset(parts[:1]):
-                self._add(parts[is_wrapped:], member)
+            if parts[: len(wrapper)] == wrapper:
+                self._add(parts[len(wrapper) :], member)
 
     def __reduce__(self) -> tuple[type["_Zip"], tuple[Path]]:
         return _Zip, (self.path,)

@@ -40,7 +40,7 @@ class PackageGame(CustomGame):
 
     def verdict_settings(self) -> dict[str, object]:
         own = {"legacy": self.is_legacy, "files": self.may_write_files}
-        return super().verdict_settings() | own
+        return super().verdict_settings() | own | {"domjudge": self.settings.domjudge}
 
     def oddities(self, folder: Path, used: Collection[str], but: Collection[Path]) -> Iterable[str]:
         return ()

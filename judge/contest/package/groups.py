@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from judge.contest.package.data import Case, Folder, GroupFile, fault_at, value_of
+from judge.contest.package.data import Case, Folder, GroupFile, Stated, fault_at, value_of
 from judge.contest.package.files import PackageFiles
 from judge.contest.package.metadata import HYBRID_VERSIONS, Metadata, words
 from judge.errors import Fault, did_you_mean
@@ -51,19 +51,25 @@ class Grading:
     """Positions are those of `top.cases()`. If it has `faults`, the rest may make no sense."""
 
     def __init__(
-        self, top: Folder, files: PackageFiles, metadata: Metadata, *, has_validator: bool
+        self, top: Folder, files: PackageFiles, metadata: Metadata, *, takes_scores: bool
     ) -> None:
-        self._files, self._metadata, self._has_validator = files, metadata, has_validator
+        """It `takes_scores` from its validator."""
+        self._files, self._metadata, self._takes_scores = files, metadata, takes_scores
         self._positions = {case.name: position for position, case in enumerate(top.cases())}
         self._finished: list[str] = []
         self.faults: list[Fault] = []
         self.credits: dict[str, Credit] = {}  # by test case
         self.ranges: dict[str, tuple[float, float]] = {}  # by group, where the legacy rules hold
-        is_hybrid = metadata.problem_format_version in HYBRID_VERSIONS
+        is_hybrid = metadata.problem_format_version in HYBRID_VERSIONS or metadata.domjudge
         is_legacy = metadata.is_legacy or (is_hybrid and any(self._stating(top, _LEGACY_KEYS)))
         is_scoring = metadata.is_("scoring")
+        # For a case that takes no score. Only the newer versions call it an error to give one.
+        is_harmless = (is_legacy or metadata.domjudge) and not is_scoring
+        self._none = Credit("forbidden", idle="ignored") if is_harmless else _NO_SCORE
         self._refuse_keys(top, is_legacy)
-        if is_legacy:
+        if is_legacy and is_scoring and metadata.domjudge:
+            root = self._domjudge_top(top)
+        elif is_legacy:
             root = self._legacy(top)
         else:
             root = self._scored_top(top) if is_scoring else self._pass_fail(top)
@@ -104,20 +110,9 @@ class Grading:
 
     def _legacy(self, folder: Folder) -> Group:
         """Every folder is a group, and inherits every key."""
-        stated, metadata = folder.stated, self._metadata
-        if value_of(stated, "grading") == "custom":
-            problem, remedy = "a custom grader is not supported", "use the default's grader_flags"
-            self.faults.append(fault_at(stated, "grading", problem, remedy))
-        flags = words(value_of(stated, "grader_flags"))
-        for flag in flags if value_of(stated, "grading") != "custom" else ():
-            if flag not in _GRADER_FLAGS:
-                problem = printable(f"the default grader has no flag '{flag[:40]}'")
-                remedy = did_you_mean(flag, _GRADER_FLAGS, f"use {', '.join(_GRADER_FLAGS)}")
-                self.faults.append(fault_at(stated, "grader_flags", problem, remedy))
-        is_scoring = metadata.is_("scoring")
-        may_score = metadata.is_("score") if metadata.is_legacy else is_scoring
-        may_score = may_score and self._has_validator
-        credit = Credit("optional", least=-MAX_SCORE) if may_score else _NO_SCORE
+        stated, may_score = folder.stated, self._takes_scores
+        flags, is_scoring = self._grader_flags(stated), self._metadata.is_("scoring")
+        credit = Credit("optional", least=-MAX_SCORE, idle="ignored") if may_score else self._none
         group = Group(
             name=folder.name,
             items=tuple(
@@ -133,28 +128,92 @@ class Grading:
             return group
         group = replace(
             group,
-            aggregation=next((_AGGREGATIONS[f] for f in flags[::-1] if f in _AGGREGATIONS), "sum"),
+            aggregation=_aggregation(flags),
             accept_score=whole_if_possible(value_of(stated, "accept_score", 1)),
             reject_score=whole_if_possible(value_of(stated, "reject_score", 0)),
             forfeits=True,
         )
-        self.ranges[folder.name] = _, most = self._range(folder)
+        self.ranges[folder.name] = _, most = self._range(stated)
         if may_score or (not folder.name and most < math.inf):
             return replace(group, max_score=whole_if_possible(most) if most < math.inf else None)
         return replace(group, max_score=_highest(group))
 
-    def _range(self, folder: Folder) -> tuple[float, float]:
+    def _domjudge_top(self, top: Folder) -> Group:
+        root = self._domjudge(top)
+        if root.max_score == 0 and any(each.name == "secret" for each in top.items):
+            problem = "earns nothing as DOMjudge scores it, since no group has an accept_score"
+            remedy = (
+                "give one in a testdata.yaml in each folder of test cases, or score it by the "
+                "format's rules with 'domjudge: false' in a contest.yaml that names it"
+            )
+            self.faults += self._files.error("data/secret", problem, remedy).faults
+        return root
+
+    def _domjudge(self, folder: Folder) -> Group:
+        """No key is inherited, and a group of test cases earns its accept_score once."""
+        stated = {key: each for key, each in folder.stated.items() if each[1] is folder.document}
+        flags, members = self._grader_flags(stated), list(_members(folder))
+        cases = [each for each in members if isinstance(each, Case)]
+        if folder.name == "sample" and not any(each.document for each in folder.folders()):
+            samples = tuple(self._case(case, _IGNORED) for case in cases)
+            return Group(name=folder.name, items=samples, accept_score=0, max_score=0)
+        if 0 < len(cases) < len(members):
+            self._refuse_cases_beside_groups(folder, "testdata.yaml", "accept_score")
+        credit = Credit("optional", idle="counts") if self._takes_scores else self._none
+        items = tuple(
+            self._domjudge(each) if isinstance(each, Folder) else self._case(each, credit)
+            for each in members
+        )
+        inner = [each for each in items if isinstance(each, Group)]
+        samples_are_idle = any(
+            each.name == "sample" and ("ignore_sample" in flags or each.document is None)
+            for each in members
+            if isinstance(each, Folder)
+        )
+        breaks = folder.document is not None and value_of(stated, "on_reject") != "continue"
+        accept_score = whole_if_possible(value_of(stated, "accept_score", 0))
+        group = Group(
+            name=folder.name,
+            items=items,
+            stops=breaks and not samples_are_idle,
+            last_only=samples_are_idle,
+            aggregation=_aggregation(flags),
+        )
+        self.ranges[folder.name] = _, most = self._range(stated)
+        ceiling = whole_if_possible(most) if most < math.inf else None
+        if inner:
+            is_bounded = all(each.max_score is not None for each in inner[-samples_are_idle:])
+            highest = _highest(group) if is_bounded else None
+            is_stated = ceiling is not None and (self._takes_scores or not folder.name)
+            return replace(group, max_score=ceiling if is_stated else highest)
+        if self._takes_scores:
+            return replace(group, accept_score=0, max_score=ceiling)
+        return replace(group, aggregation="pass-fail", stops=True, max_score=accept_score)
+
+    def _grader_flags(self, stated: Stated) -> tuple[str, ...]:
+        if value_of(stated, "grading") == "custom":
+            problem, remedy = "a custom grader is not supported", "use the default's grader_flags"
+            self.faults.append(fault_at(stated, "grading", problem, remedy))
+            return ()
+        flags = words(value_of(stated, "grader_flags"))
+        for flag in (each for each in flags if each not in _GRADER_FLAGS):
+            problem = printable(f"the default grader has no flag '{flag[:40]}'")
+            remedy = did_you_mean(flag, _GRADER_FLAGS, f"use {', '.join(_GRADER_FLAGS)}")
+            self.faults.append(fault_at(stated, "grader_flags", problem, remedy))
+        return flags
+
+    def _range(self, stated: Stated) -> tuple[float, float]:
         with suppress(ValueError):
-            least, most = map(float, value_of(folder.stated, "range", "-inf inf").split())
+            least, most = map(float, value_of(stated, "range", "-inf inf").split())
             if least <= most and most > -math.inf:
                 return least, most
         remedy = "give the lowest and the highest score, such as '0 100'"
-        self.faults.append(fault_at(folder.stated, "range", "range is wrong", remedy))
+        self.faults.append(fault_at(stated, "range", "range is wrong", remedy))
         return -math.inf, math.inf
 
     def _pass_fail(self, folder: Folder) -> Group:
         items = (
-            self._pass_fail(item) if isinstance(item, Folder) else self._case(item, _NO_SCORE)
+            self._pass_fail(item) if isinstance(item, Folder) else self._case(item, self._none)
             for item in _members(folder)
         )
         return Group(name=folder.name, items=tuple(items), stops=True)
@@ -197,7 +256,7 @@ class Grading:
             stops=is_pass_fail or (group.aggregation == "min" and bool(cases)),  # the rest earn 0
         )
         if 0 < len(cases) < len(items):
-            self._refuse_cases_beside_groups(folder)
+            self._refuse_cases_beside_groups(folder, "test_group.yaml", "max_score")
         else:
             for key, problem, remedy in self._scoring_faults(group, parent, len(cases)):
                 self._fault(folder, key, problem, remedy)
@@ -213,11 +272,11 @@ class Grading:
             self._fault(folder, key, problem, "keep one")
         return in_draft if stated is None else stated
 
-    def _refuse_cases_beside_groups(self, folder: Folder) -> None:
+    def _refuse_cases_beside_groups(self, folder: Folder, file: str, key: str) -> None:
         for item in folder.items:
             if isinstance(item, Folder) and item.document is None:
-                problem = "has no test_group.yaml, so it is no group like those beside it"
-                self._fault(item, "", problem, "add one, with its max_score")
+                problem = f"has no {file}, so it is no group like those beside it"
+                self._fault(item, "", problem, f"add one, with its {key}")
         if any(isinstance(item, Case) for item in folder.items):
             problem, remedy = "has both test cases and groups", "move the cases into a group"
             self.faults += self._files.error(f"data/{folder.name}", problem, remedy).faults
@@ -229,7 +288,7 @@ class Grading:
         if group.max_score is None:
             if group.aggregation == "pass-fail" or (parent and parent.max_score is not None):
                 yield "max_score", f"{group.name} has no highest score", "give it a max_score"
-            elif cases and not self._has_validator:
+            elif cases and not self._takes_scores:
                 problem = "an unbounded score must come from a validator"
                 yield "max_score", problem, "add one, or give a max_score"
         elif not (cases or group.aggregation == "pass-fail") and highest > group.max_score:
@@ -252,8 +311,12 @@ class Grading:
         return self._positions[case.name]
 
 
+def _aggregation(flags: tuple[str, ...]) -> Literal["sum", "avg", "min", "max"]:
+    return next((_AGGREGATIONS[each] for each in flags[::-1] if each in _AGGREGATIONS), "sum")
+
+
 def _members(folder: Folder) -> Iterator[Case | Folder]:
-    """In the newer version, a folder is a group only if it has a file of settings."""
+    """In the newer version and for DOMjudge, only a folder with a file of settings is a group."""
     for item in folder.items:
         is_plain = isinstance(item, Folder) and item.document is None and "/" in item.name
         yield from _members(item) if isinstance(item, Folder) and is_plain else [item]

@@ -11,13 +11,14 @@ from judge.contest.findings import Findings
 from judge.contest.loader import Loader
 from judge.contest.model import Problem
 from judge.contest.package.data import DataReader, Folder
+from judge.contest.package.domjudge import Extensions, fault_in, read_extensions
 from judge.contest.package.files import METADATA_FILE, open_package
 from judge.contest.package.game import PackageGame
 from judge.contest.package.groups import Grading, sample_grading
 from judge.contest.package.languages import package_rules
-from judge.contest.package.metadata import read_metadata
+from judge.contest.package.metadata import metadata_blob, read_metadata
 from judge.contest.package.package import Package
-from judge.contest.package.programs import Programs
+from judge.contest.package.programs import Programs, gives_scores
 from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE
 from judge.contest.package.puzzles import puzzle_of
 from judge.contest.package.settings import is_stated, package_settings
@@ -32,6 +33,7 @@ from judge.games.base import Puzzle
 from judge.results import Group, Part, Score
 
 _PARTS = {"secret": ("sample", "secret"), "sample": ("sample",), "provisional": ()}
+_SLIPS_SHOWN = 10
 _TITLE = re.compile(rb"%% ?plainproblemname:(.+)|\\problemname\{(.+)\}")
 
 
@@ -52,11 +54,17 @@ class PackageLoader(Loader):
             remedy = "give its path from this file's folder"
             raise InputError(document.fault("package", problem=problem, remedy=remedy))
         self._files = files = open_package(path)
-        self._metadata = metadata = read_metadata(files)
+        self._metadata = metadata = read_metadata(files, settings.domjudge)
+        self._extensions = Extensions(time_limit=metadata.limits.time_limit)
+        if metadata.domjudge:
+            files.free_folders.add("data")
+            self._extensions = read_extensions(files, metadata.limits.time_limit, findings)
         programs = Programs(files, metadata)
         self._checkers = programs.output_validators()
         try:
-            settings = package_settings(metadata, document, settings, findings)
+            settings = package_settings(
+                metadata, self._extensions.time_limit, document, settings, findings
+            )
             if settings.entries.languages == () and not document.states("entries", "languages"):
                 problem = "allows no language that this judge has"
                 raise files.error(METADATA_FILE, problem, "add one to its languages")
@@ -66,20 +74,26 @@ class PackageLoader(Loader):
             raise InputError from None
         self.rules = replace(rules, includes=programs.includes(rules))
         self.settings = replace(settings, title=self._title(settings))
-        takes_scores = metadata.is_("score" if metadata.is_legacy else "scoring")
+        self._takes_scores = gives_scores(metadata, self._checkers)
         self.game = PackageGame(
             self.settings,
             is_legacy=metadata.is_legacy,
             may_write_files=metadata.may_write_files,
-            takes_scores=takes_scores and bool(self._checkers),
+            takes_scores=self._takes_scores,
         )
         self._support = self._read_support()
-        self._common_files = {METADATA_FILE: files.blob(METADATA_FILE), **programs.read}
+        self._common_files = {METADATA_FILE: metadata_blob(files), **programs.read}
         self._read: dict[Part, tuple[Package, Group]] = {}
         findings.faults += self._refusals()
-        findings.warn_of_some(
-            map(str, strays(files, metadata, rules, has_validator=bool(self._checkers)))
-        )
+        if metadata.sign_of_domjudge:
+            findings.warnings.append(
+                f"{printable(str(path))} has {metadata.sign_of_domjudge}, so it is judged"
+                f"{' and scored' * metadata.is_('scoring')} as DOMjudge would"
+                f"{', where a group earns its accept_score once' * metadata.is_('scoring')}"
+            )
+        found = list(strays(files, metadata, rules, has_validator=bool(self._checkers)))
+        self._slips = [each.fault for each in found if each.is_a_slip]
+        findings.warn_of_some(str(each.fault) for each in found if not each.is_a_slip)
 
     def problem(self, part: Part, worth: Score | None) -> Problem:
         package, grading = self._read[part]
@@ -108,7 +122,7 @@ class PackageLoader(Loader):
             findings.faults += error.faults
             top = Folder("", None, {})
         cases = list(top.cases())
-        grading = Grading(top, files, self._metadata, has_validator=bool(self._checkers))
+        grading = Grading(top, files, self._metadata, takes_scores=self._takes_scores)
         root = grading.root if part == "secret" else sample_grading(len(cases))
         if part == "secret" and len(findings.faults) == faults_before:
             findings.faults += (*grading.faults, *self._scaling_faults(root))
@@ -124,8 +138,9 @@ class PackageLoader(Loader):
                 puzzles[files.place(f"data/{case.name}.in")] = puzzle
             except InputError as error:
                 findings.faults += error.faults
-        self._read[part] = self._package(top, grading, reader), root
-        self._warn_of_odd_cases(findings, puzzles)
+        slips = (*self._slips, *reader.slips, *self._unpassable(puzzles))
+        self._read[part] = self._package(top, grading, reader, slips), root
+        findings.warn_of_some(files.warnings())
         has_cases = any(case.name.startswith(f"{part}/") for case in cases)
         return has_cases or len(self._findings.faults) > faults_before
 
@@ -146,7 +161,9 @@ class PackageLoader(Loader):
     def _is_only_shown(self) -> bool:
         return self._files.is_file(NOT_JUDGED_FILE)
 
-    def _package(self, top: Folder, grading: Grading, reader: DataReader) -> Package:
+    def _package(
+        self, top: Folder, grading: Grading, reader: DataReader, slips: tuple[Fault, ...]
+    ) -> Package:
         has_limit = is_stated(self._document, "limits", "cpu_seconds")
         return Package(
             files=self._files,
@@ -155,14 +172,15 @@ class PackageLoader(Loader):
             ranges=grading.ranges,
             common_files=self._common_files,
             data_files=reader.read,
-            needs_time_limit=not (has_limit or self._metadata.limits.time_limit),
+            needs_time_limit=not (has_limit or self._extensions.time_limit),
             states_wall_limit=self._document.states("limits", "wall_seconds"),
+            slips=slips[:_SLIPS_SHOWN],
         )
 
     def _title(self, settings: Settings) -> str:
         if self._document.text("title"):
             return one_line(settings.title)
-        name = self._metadata.name
+        name = self._metadata.name or self._extensions.name
         name = name.get("en", next(iter(name.values()), None)) if isinstance(name, dict) else name
         for path in () if name else statements(self._files):
             if found := _TITLE.findall(self._files.blob(path).start(4096)):
@@ -177,12 +195,24 @@ class PackageLoader(Loader):
         needs = needs_one or [word for word in ("custom", "score") if metadata.is_(word)]
         if needs and not self._checkers:
             problem = f"says '{needs[0]}', but no output validator of the package's own is used"
-            lacks_the_word = metadata.is_legacy and not metadata.is_("custom")
-            remedy = "add one" + ", and say 'validation: custom'" * lacks_the_word
+            remedy = "add one" + ", and say 'validation: custom'" * (
+                not metadata.uses_its_validators
+            )
             yield from files.error(METADATA_FILE, problem, remedy).faults
         elif needs_one and self._checkers[1:]:
             problem = f"several validators are not supported in a problem that is {needs[0]}"
             yield from files.error("output_validators", problem, "keep one").faults
+        for key, stated in self._extensions.programs:
+            # DOMjudge's exporter packs the validator, which in an interaction is what runs.
+            if not (self._checkers and (key == "special_compare" or metadata.is_("interactive"))):
+                problem = f"{key} names '{stated.value[:60]}', which only a DOMjudge server has"
+                remedy = (
+                    "put that program in output_validator/"
+                    if key == "special_compare"
+                    else "if it is an interactor, put it in output_validator/ and say "
+                    f"'validation: custom interactive' in {METADATA_FILE}; or else remove the key"
+                )
+                yield fault_in(files, stated, problem, remedy)
         if self.rules.includes and self.settings.entries.own_builds:
             problem = "an entry's own build could leave out the package's included files"
             yield self._document.fault("entries", "own_builds", problem=problem, remedy="remove it")
@@ -193,14 +223,12 @@ class PackageLoader(Loader):
             remedy = "give it a `range` or a `max_score`, or judge it as a contest of its own"
             yield Fault(self.folder, None, problem, remedy)
 
-    def _warn_of_odd_cases(self, findings: Findings, puzzles: dict[Path, Puzzle]) -> None:
+    def _unpassable(self, puzzles: dict[Path, Puzzle]) -> Iterator[Fault]:
         limit_kb = self.settings.limits.output_kb
-        findings.warn_of_some(self._files.warnings())
-        findings.warn_of_some(
-            f"{path}: its answer is over the output limit of {limit_kb} KB; raise limits.output"
-            for path, puzzle in puzzles.items()
-            if puzzle.answer_bytes > limit_kb << 10
-        )
+        for path, puzzle in puzzles.items():
+            if puzzle.answer_bytes > limit_kb << 10:
+                problem = f"its answer is over the output limit of {limit_kb} KB"
+                yield Fault(path, None, problem, "raise limits.output")
 
 
 def _groups_shown(group: Group) -> dict[int, str]:

@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from judge.contest.package.files import METADATA_FILE, PackageFiles
+from judge.contest.package.domjudge import sign_of_domjudge
+from judge.contest.package.files import METADATA_FILE, PackageFiles, is_a_note, is_litter
 from judge.errors import InputError, InvalidValueError, did_you_mean
+from judge.files.blob import Blob
 from judge.files.printable import printable
 from judge.files.yaml import MAX_BYTES, Document, parse_document
 from judge.games.custom.tokens import comparison_of
@@ -18,7 +20,7 @@ _LEGACY = ("legacy", "legacy-icpc")
 HYBRID_VERSIONS = ("2023-07", "2023-07-draft")  # they may still grade by the legacy keys
 _VERSIONS = (*_LEGACY, "2025-09", "2025-09-draft", *HYBRID_VERSIONS, "draft")
 _TYPES = ("pass-fail", "scoring", "interactive", "multi-pass", "submit-answer")
-_VALIDATION = ("default", "custom", "score", "interactive")
+_VALIDATION = ("default", "custom", "score", "interactive", "multi-pass")
 _CONSTANT = re.compile(rb"\{\{([a-zA-Z_]\w*)(?:\.(\w+))?\}\}")
 
 _MOST_USES = 10_000
@@ -57,7 +59,7 @@ class _Grading(msgspec.Struct, frozen=True, kw_only=True):
     show_test_data_groups: bool = False
 
 
-class Metadata(msgspec.Struct, frozen=True, kw_only=True):
+class _Stated(msgspec.Struct, frozen=True, kw_only=True):
     problem_format_version: str = "legacy"
     type: str | tuple[str, ...] = "pass-fail"
     name: str | dict[str, str] | None = None
@@ -81,6 +83,11 @@ class Metadata(msgspec.Struct, frozen=True, kw_only=True):
     embargo_until: Any = None
     keywords: Any = None
 
+
+class Metadata(_Stated, frozen=True, kw_only=True):
+    domjudge: bool = False  # is it read as DOMjudge would read it?
+    sign_of_domjudge: str | None = None  # what showed that, unless contest.yaml said so
+
     @property
     def is_legacy(self) -> bool:
         return self.problem_format_version in _LEGACY
@@ -91,7 +98,16 @@ class Metadata(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def may_write_files(self) -> bool:
-        return self.is_legacy if self.allow_file_writing is None else self.allow_file_writing
+        usual = self.is_legacy and not self.domjudge
+        return usual if self.allow_file_writing is None else self.allow_file_writing
+
+    @property
+    def uses_its_validators(self) -> bool:
+        return self.domjudge or not self.is_legacy or self.is_("custom")
+
+    def validator_args(self, of_case: tuple[str, ...]) -> tuple[str, ...]:
+        """Those of a case or its group follow the problem's, or for DOMjudge replace them."""
+        return of_case if of_case and self.domjudge else (*words(self.validator_flags), *of_case)
 
     @property
     def accepted_factor(self) -> float:
@@ -132,14 +148,30 @@ def words(stated: str | tuple[str, ...] | None) -> tuple[str, ...]:
     return tuple(stated.split()) if isinstance(stated, str) else stated or ()
 
 
-def read_metadata(files: PackageFiles) -> Metadata:
-    """Raises InputError with every fault, and for all that we do not do."""
-    content = files.blob(METADATA_FILE, max_bytes=MAX_BYTES).read()
-    document = parse_document(content, Metadata, name=files.place(METADATA_FILE))
-    metadata = document.value or Metadata()
+def metadata_blob(files: PackageFiles) -> Blob:
+    """A package that was made for DOMjudge need have none, but what a reveal publishes must."""
+    if files.has(METADATA_FILE):
+        return files.blob(METADATA_FILE, max_bytes=MAX_BYTES)
+    return Blob.of(b"{}\n")
+
+
+def read_metadata(files: PackageFiles, domjudge: bool | None) -> Metadata:
+    """Raises InputError with every fault, and for all that we do not do.
+
+    `domjudge` is contest.yaml's word on whether to follow DOMjudge.
+    """
+    content = metadata_blob(files).read()
+    document = parse_document(content, _Stated, name=files.place(METADATA_FILE))
+    metadata = Metadata(**msgspec.structs.asdict(document.value or _Stated()))
+    if domjudge is None:
+        is_scored_by_tags = metadata.is_legacy and metadata.is_("scoring")
+        sign = sign_of_domjudge(files, is_scoring=is_scored_by_tags)
+        metadata = msgspec.structs.replace(metadata, domjudge=bool(sign), sign_of_domjudge=sign)
+    else:
+        metadata = msgspec.structs.replace(metadata, domjudge=domjudge)
     faults = [
         document.fault(*key.split("."), problem=printable(problem), remedy=remedy)
-        for key, problem, remedy in _refusals(metadata)
+        for key, problem, remedy in _refusals(metadata, files)
     ]
     if metadata.problem_format_version not in _VERSIONS:
         raise InputError(faults[0])  # its other faults may be keys of that version
@@ -148,7 +180,7 @@ def read_metadata(files: PackageFiles) -> Metadata:
     return msgspec.structs.replace(metadata, constants=_as_yaml_means(metadata, document))
 
 
-def _as_yaml_means(metadata: Metadata, document: Document[Metadata]) -> dict[str, Any]:
+def _as_yaml_means(metadata: Metadata, document: Document[_Stated]) -> dict[str, Any]:
     """Constants are kept as they were written, but 1_000 without quotes is the number 1000."""
 
     def meant(value: str | dict[str, str], *keys: str) -> Any:
@@ -160,28 +192,30 @@ def _as_yaml_means(metadata: Metadata, document: Document[Metadata]) -> dict[str
     return {name: meant(each, "constants", name) for name, each in metadata.constants.items()}
 
 
-def _refusals(metadata: Metadata) -> Iterator[tuple[str, str, str]]:
+def _refusals(metadata: Metadata, files: PackageFiles) -> Iterator[tuple[str, str, str]]:
     if (version := metadata.problem_format_version) not in _VERSIONS:
         problem = f"version '{version[:40]}' of the format is not supported"
         yield "problem_format_version", problem, f"use one of {', '.join(_VERSIONS)}"
     for key, known in (("type", _TYPES), ("validation", _VALIDATION)):
         for word in words(getattr(metadata, key)):
             if word not in known:
-                remedy = did_you_mean(word, known, f"use {', '.join(known[:4])}")
+                remedy = did_you_mean(
+                    word, known, f"use {', '.join(w for w in known if w != 'submit-answer')}"
+                )
                 yield key, f"{key} '{word[:40]}' is not supported", remedy
     if metadata.is_("submit-answer"):
         yield "type", "submit-answer problems are not supported", "this judge runs programs"
     for key, one, other in (("type", "pass-fail", "scoring"), ("validation", "default", "custom")):
         if metadata.is_(one) and metadata.is_(other):
             yield key, f"{key} is both {one} and {other}", "keep one"
-    if metadata.is_legacy and not metadata.is_("custom"):
-        try:
-            comparison_of(words(metadata.validator_flags), legacy=True)
-        except InvalidValueError as error:
-            yield "validator_flags", f"validator_flags is wrong: {error.problem}", error.remedy
-    elif metadata.validator_flags and not metadata.is_legacy:
+    if metadata.validator_flags and not (metadata.is_legacy or metadata.domjudge):
         problem = "validator_flags is only for the legacy version"
         yield "validator_flags", problem, "give output_validator_args in test_group.yaml"
+    elif not (metadata.is_("custom") or (metadata.domjudge and _has_a_validator(files))):
+        try:
+            comparison_of(words(metadata.validator_flags), legacy=metadata.is_legacy)
+        except InvalidValueError as error:
+            yield "validator_flags", f"validator_flags is wrong: {error.problem}", error.remedy
     limits = metadata.limits
     for old, new in (
         ("time_multiplier", "ac_to_time_limit"),
@@ -202,3 +236,8 @@ def _refusals(metadata: Metadata) -> Iterator[tuple[str, str, str]]:
     for name, stated in metadata.constants.items():
         if isinstance(stated, dict) and "value" not in stated:
             yield "constants", f"the constant {name[:40]} has no value", "add 'value:'"
+
+
+def _has_a_validator(files: PackageFiles) -> bool:
+    names = (*files.names("output_validator"), *files.names("output_validators"))
+    return not all(is_a_note(name) or is_litter(name) for name in names)

@@ -1,6 +1,8 @@
 """A package's programs: its validators, and the files that it adds to every entry."""
 
 import math
+import re
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files as resources
 
@@ -8,7 +10,7 @@ from msgspec.structs import replace
 
 from judge.building.planning import plan
 from judge.contest.checker import CHECKER_LIMITS, Checker, with_scripts
-from judge.contest.package.files import PackageFiles, is_a_note
+from judge.contest.package.files import PackageFiles, is_a_note, is_litter
 from judge.contest.package.languages import (
     codes_in,
     default_entry_point,
@@ -21,13 +23,14 @@ from judge.entries.collect import LEFTOVER_SUFFIXES, unwrapped
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest
 from judge.entries.policy import EntryPolicy, EntryRules
-from judge.entries.tidy import MAKEFILES, tidied
+from judge.entries.tidy import BINARY_MAGIC, MAKEFILES, tidied
 from judge.files.blob import Blob
 from judge.files.tree import File, Tree
 
 _MAX_PROGRAM_MB, _MAX_ALL_MB, _MAX_FILES = 32, 256, 1000
 _SCRIPTS = {"build", "run"}
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
+_GIVES_A_SCORE = re.compile(rb"score\.txt|accept_with_score")  # the second is from validate.h
 # The script is translated in the sandbox too, and only once.
 _CHECKTESTDATA = Manifest(
     language="python",
@@ -52,7 +55,7 @@ class Programs:
         self.read: dict[str, Blob] = {}
 
     def tree(self, name: str) -> Tree:
-        """Of a file or a folder, with the constants filled in."""
+        """Of a file or a folder, with the constants filled in, and with no litter."""
         files = self._files
         paths = {name.rpartition("/")[2]: name}
         if files.is_folder(name):
@@ -62,6 +65,8 @@ class Programs:
         tree = {}
         for own, path in paths.items():
             self.read[path] = files.blob(path, max_bytes=_MAX_PROGRAM_MB << 20)
+            if any(map(is_litter, own.split("/"))):
+                continue
             tree[own] = File(with_constants(files, self._metadata, path, self.read[path].read()))
             self._room -= len(tree[own].content)
             if self._room < 0:
@@ -72,9 +77,12 @@ class Programs:
     def output_validators(self) -> tuple[Checker, ...]:
         """None if the default one is used."""
         files, metadata = self._files, self._metadata
-        if metadata.is_legacy and not metadata.is_("custom"):
+        if not metadata.uses_its_validators:
             return ()
-        names = [f"output_validators/{each}" for each in files.names("output_validators")]
+        names = self.paths_in("output_validators")
+        is_flat = all(files.is_file(each) for each in names)
+        if metadata.domjudge and is_flat and [each for each in names if not is_a_note(each)][1:]:
+            names = ["output_validators"]  # such as a source and its header
         if files.is_file("output_validator"):
             raise files.error("output_validator", "is no folder", "put the program in one")
         if files.names("output_validator"):
@@ -93,10 +101,26 @@ class Programs:
             validators += [self._limited(validator)] if validator else []
         return tuple(validators)
 
+    def paths_in(self, folder: str) -> list[str]:
+        """Of a folder of validators, without backups and without what was built from a source."""
+        files, names = self._files, self._files.names(folder)
+        built = {"a.out"} | {each.rpartition(".")[0] for each in names}
+        paths = []
+        for name in names:
+            if files.is_file(path := f"{folder}/{name}") and (
+                is_litter(name)
+                or (name in built and files.blob(path).start(4).startswith(BINARY_MAGIC))
+            ):
+                continue
+            paths.append(path)
+        return paths
+
     def validator(self, name: str) -> Checker | None:
         """None if it is no program, such as a header. It is built as the built-in languages say."""
         tree, rules = self.tree(name), _free_rules()
-        tree = unwrapped(tree) if tree.files else tree
+        if not tree.files or is_litter(name.rpartition("/")[2]):
+            return None
+        tree = unwrapped(tree)
         source, manifest = tree, with_scripts(Manifest(), tree)
         if is_checktestdata(name):
             [script] = tree.files.values()
@@ -153,6 +177,24 @@ class Programs:
         )
         passes = stated.validation_passes if self._metadata.is_("multi-pass") else 1
         return replace(validator, limits=limits, passes=passes)
+
+
+def gives_scores(metadata: Metadata, validators: Sequence[Checker]) -> bool:
+    """A legacy package should say `validation: custom score`, but many leave out the last word.
+
+    It must be known before anything runs, since the problem's highest score depends on it.
+    """
+    if not (validators and metadata.is_("scoring")):
+        return False
+    sources = (
+        file.content
+        for each in validators
+        for path, file in each.files.files.items()
+        if not (path.endswith(_HEADERS) or is_a_note(path))
+    )
+    return (
+        not metadata.is_legacy or metadata.is_("score") or any(map(_GIVES_A_SCORE.search, sources))
+    )
 
 
 def is_checktestdata(name: str) -> bool:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from judge.contest.package.files import METADATA_FILE
-from judge.contest.package.metadata import words
 from judge.contest.package.package import Package
 from judge.contest.package.statement import public_blob, statement_files, statements
 from judge.entries.policy import EntryRules
@@ -43,9 +42,8 @@ def public_files(samples: Package, title: str, *, is_judged_by_them: bool) -> di
     has_samples = samples.data.items or count_samples(samples)
     if has_samples and not (is_judged_by_them and public.keys() >= set(needed)):
         public[NOT_JUDGED_FILE] = Blob.of(_NOTICE)
-    flags = words(metadata.validator_flags)
     for case in samples.data.cases():
-        checker_args = (*flags, *case.arguments("output").get(None, ()))
+        checker_args = metadata.validator_args(case.arguments("output").get(None, ()))
         keys = {"args": case.args, "output_validator_args": checker_args * is_judged_by_them}
         if any(keys.values()) and f"data/{case.name}.in" in public:
             public[f"data/{case.name}.yaml"] = _yaml({k: v for k, v in keys.items() if v})
@@ -105,7 +103,9 @@ def count_samples(package: Package) -> int:
 
 def omissions(package: Package) -> Iterator[str]:
     """Warnings of what an organiser may expect to be public."""
-    files = package.files
+    files, told = package.files, package.files.warnings()
+    list(files.beneath("attachments"))
+    yield from (each for each in files.warnings() if each not in told)
     if not statements(files):
         yield f"{files.path} has no statement, so the kit has none; add statement/problem.en.md"
     elif left_out := statement_files(package)[1]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from judge.contest.checker import Checker
 from judge.contest.package.data import Case, fault_at
 from judge.contest.package.game import PackagePuzzle
-from judge.contest.package.metadata import Metadata, words
+from judge.contest.package.metadata import Metadata
 from judge.errors import InputError, InvalidValueError
 from judge.files.blob import checksums
 from judge.files.printable import printable
@@ -54,7 +54,7 @@ def _checker_args(
     (only, own), *more = case.arguments("output").items() or [(None, ())]
     if metadata.is_legacy and only is None and len(own) == 1 and own[0] in names:
         only, own = own[0], ()
-    args = (*words(metadata.validator_flags), *own)
+    args = metadata.validator_args(own)
     try:
         if more or only not in (None, *names):
             raise InvalidValueError("they name no one validator", "give plain arguments")

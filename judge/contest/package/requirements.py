@@ -1,4 +1,4 @@
-"""What a package's own submissions are held to: by their folders, and by submissions.yaml."""
+"""What a package's own submissions are held to: by their folders, tags and submissions.yaml."""
 
 import re
 from collections.abc import Sequence
@@ -10,11 +10,14 @@ from typing import Any, Literal, TypeAlias, TypeVar
 import msgspec
 
 from judge.contest.findings import Findings
+from judge.contest.package.domjudge import Tags, verdict_named
+from judge.contest.package.files import PackageFiles
 from judge.contest.package.languages import is_a_code, suggest_code
 from judge.contest.package.package import Package
 from judge.entries.policy import EntryRules
 from judge.errors import InputError, InvalidValueError, did_you_mean
 from judge.files.printable import printable
+from judge.files.text import as_utf_8
 from judge.files.yaml import MAX_BYTES, parse_document
 
 Code: TypeAlias = Literal["AC", "WA", "TLE", "RTE"]  # the format knows no other verdict of a run
@@ -22,6 +25,7 @@ Code: TypeAlias = Literal["AC", "WA", "TLE", "RTE"]  # the format knows no other
 _T = TypeVar("_T", bound=msgspec.Struct)
 
 _FILE = "submissions/submissions.yaml"
+_DETAILS_FILE = "submissions.json"
 _ALL: tuple[Code, ...] = ("AC", "WA", "TLE", "RTE")
 _BOOLEANS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _VERDICT_LIST = f"a list of verdicts, of {', '.join(_ALL)}"
@@ -73,6 +77,7 @@ class Requirement:
     pattern: str | None  # for the groups and test cases that it is about; None is all
     positions: tuple[int, ...]  # of those test cases
     is_the_folders: bool = False  # and submissions.yaml has not changed it
+    verdicts: tuple[str, ...] = ()  # one of which is to be that of the whole, as DOMjudge has it
 
     @property
     def must_be_in_time(self) -> bool:
@@ -96,6 +101,7 @@ class Requirements:
         self._defaults = _BY_LEGACY_FOLDER if package.metadata.is_legacy else _BY_FOLDER
         self._rules = rules
         self._about: dict[str, About] = {}
+        self._details = _details(files, rules)
         self._stated: dict[str, list[Requirement]] = {}
         self._faults = list(self._document.faults)
         for pattern, keys in (self._document.value or {}).items():
@@ -109,16 +115,24 @@ class Requirements:
         if self._faults:
             raise InputError(*self._faults)
 
-    def of(self, path: str) -> list[Requirement]:
+    def of(self, path: str, tags: Tags) -> list[Requirement]:
         found = [each for p, stated in self._stated.items() if matches(p, path) for each in stated]
-        folder = path.partition("/")[0]
+        folder, everything = path.partition("/")[0], tuple(range(len(self._cases)))
         if folder in self._defaults and folder not in self._stated:
-            everything = tuple(range(len(self._cases)))
-            return [Requirement(self._defaults[folder], folder, None, everything, True), *found]
+            found.insert(0, Requirement(self._defaults[folder], folder, None, everything, True))
+        named = verdict_named(folder)
+        if named and folder in self._defaults:
+            verdicts: tuple[str, ...] = ()  # in the format's four folders a tag has no say
+        else:
+            verdicts = tags.verdicts or ((named,) if named else ())
+        if verdicts or tags.score is not None:
+            terms = Terms(score=tags.score, use_for_time_limit="false")
+            found.append(Requirement(terms, folder, None, everything, True, verdicts))
         return found
 
     def about(self, path: str) -> About:
-        found = [each for pattern, each in self._about.items() if matches(pattern, path)]
+        found = [self._details.get(path, About())]
+        found += (each for pattern, each in self._about.items() if matches(pattern, path))
         return About(
             language=next((each.language for each in found[::-1] if each.language), None),
             entrypoint=next((each.entrypoint for each in found[::-1] if each.entrypoint), None),
@@ -157,6 +171,29 @@ class Requirements:
                 raise InvalidValueError(problem, remedy, (cases,))
             terms = _terms(stated or {}, (cases,))
             self._stated[pattern].append(Requirement(terms, pattern, cases, positions))
+
+
+class _Details(msgspec.Struct, frozen=True):
+    entry_point: str | None = None
+    langid: str | None = None
+
+
+def _details(files: PackageFiles, rules: EntryRules) -> dict[str, About]:
+    """By submission, what DOMjudge's own file says. A server has its own names for languages."""
+    if not files.has(_DETAILS_FILE):
+        return {}
+    content = files.blob(_DETAILS_FILE, max_bytes=MAX_BYTES).read()
+    try:
+        stated = msgspec.json.decode(as_utf_8(content), type=dict[str, _Details])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise files.error(_DETAILS_FILE, f"cannot be read ({error})", "mend it") from None
+    return {
+        path.removeprefix("submissions/").rstrip("/"): About(
+            language=each.langid if is_a_code(each.langid or "", rules) else None,
+            entrypoint=each.entry_point,
+        )
+        for path, each in stated.items()
+    }
 
 
 def matches(pattern: str, path: str, *, exactly: bool = False) -> bool:

@@ -37,7 +37,11 @@ def is_stated(document: Document[Settings], *keys: str) -> bool:
 
 
 def package_settings(
-    metadata: Metadata, document: Document[Settings], settings: Settings, findings: Findings
+    metadata: Metadata,
+    time_limit: float | None,
+    document: Document[Settings],
+    settings: Settings,
+    findings: Findings,
 ) -> Settings:
     def chosen(path: str, of_package: Any, usual: Any = None) -> Any:
         keys = tuple(path.split("."))
@@ -57,7 +61,7 @@ def package_settings(
         problem = f"{key} is for the package to decide"
         findings.refuse(document, InvalidValueError(problem, "remove it", (key,)))
     stated = metadata.limits
-    cpu_seconds = chosen("limits.cpu_seconds", stated.time_limit)
+    cpu_seconds = chosen("limits.cpu_seconds", time_limit)
     memory_mb = chosen("limits.memory_mb", stated.memory, _USUAL_MEMORY_MB)
     limits: RunLimits = replace(
         settings.limits,
@@ -89,7 +93,9 @@ def package_settings(
         "require_exit_zero": True,
         "interactive": metadata.is_("interactive"),
     }
-    return replace(settings, limits=limits, entries=entries, **decided)
+    # A reveal has none of DOMjudge's files, so the settings say all that follows from them.
+    domjudge = metadata.domjudge or None
+    return replace(settings, limits=limits, entries=entries, domjudge=domjudge, **decided)
 
 
 def _languages(metadata: Metadata, settings: Settings) -> tuple[str, ...] | None:

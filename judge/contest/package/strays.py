@@ -1,17 +1,19 @@
-"""Warnings of what a package has under a name that nothing reads, as after a slip of the pen."""
+"""What a package has under a name that nothing reads, as after a slip of the pen."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import filterfalse
+from typing import NamedTuple
 
 from judge.contest.folder import SETTINGS_FILE
-from judge.contest.package.data import GROUP_FILES
-from judge.contest.package.files import METADATA_FILE, PackageFiles, is_a_note
+from judge.contest.package.data import GROUP_FILES, is_like_a_group_file
+from judge.contest.package.files import METADATA_FILE, PackageFiles, is_a_note, is_litter
 from judge.contest.package.languages import is_a_code, suggest_code
 from judge.contest.package.metadata import Metadata, words
+from judge.contest.package.statement import unusable_statements
 from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, did_you_mean
 
-_OF_OTHER_JUDGES = (SETTINGS_FILE, "domjudge-problem.ini", ".timelimit")
 _DATA_FOLDERS = ("sample", "secret", "invalid_input", "invalid_output", "valid_output")
 _SLIPS = {  # by how a name begins, in letters alone
     "outputval": "output_validator",
@@ -22,49 +24,62 @@ _SLIPS = {  # by how a name begins, in letters alone
 _READ = (*_SLIPS.values(), "output_validators")
 
 
+class Stray(NamedTuple):
+    fault: Fault
+    is_a_slip: bool = False  # to judge without it would give verdicts that nobody meant
+
+
 def strays(
     files: PackageFiles, metadata: Metadata, rules: EntryRules, *, has_validator: bool
-) -> Iterator[Fault]:
-    for name in filter(files.has, _OF_OTHER_JUDGES):
+) -> Iterator[Stray]:
+    if files.has(SETTINGS_FILE):
+        problem = "is no part of the format, and is not read"
         remedy = f"put your settings in a {SETTINGS_FILE} outside it, with 'package:'"
-        yield Fault(files.place(name), None, "is no part of the format, and is not read", remedy)
-    yield from _at_the_top(files, metadata)
+        yield Stray(Fault(files.place(SETTINGS_FILE), None, problem, remedy))
+    yield from _at_the_top(files, metadata, has_validator)
+    for name in unusable_statements(files):
+        problem = "is not used, since it is a link to no public file of the package"
+        yield Stray(Fault(files.place(name), None, problem, "put the file itself there"))
     yield from _in_data(files)
-    yield from _in_include(files, rules)
+    yield from map(Stray, _in_include(files, rules))
     for name in () if has_validator else ("output_validators", "output_validator"):
-        if files.names(name):
+        if names := [each for each in files.names(name) if not is_litter(each)]:
             remedy = "add its source, or remove the folder"
-            if metadata.is_legacy and not metadata.is_("custom"):
-                remedy = f"say 'validation: custom' in {METADATA_FILE}, if you mean it to be"
-            yield Fault(files.place(name), None, "is not used", remedy)
+            if not metadata.uses_its_validators:
+                remedy = f"say 'validation: custom' in {METADATA_FILE}, or else 'default'"
+            is_a_slip = not (all(map(is_a_note, names)) or metadata.is_("default"))
+            yield Stray(Fault(files.place(name), None, "is not used", remedy), is_a_slip)
     for code in words(metadata.languages):
         if not (is_a_code(code, rules) or words(metadata.languages) == ("all",)):
             problem = f"languages has '{code[:40]}', which is no language, and allows nothing"
-            yield from files.error(METADATA_FILE, problem, suggest_code(code)).faults
+            yield from map(Stray, files.error(METADATA_FILE, problem, suggest_code(code)).faults)
 
 
-def _at_the_top(files: PackageFiles, metadata: Metadata) -> Iterator[Fault]:
+def _at_the_top(files: PackageFiles, metadata: Metadata, has_validator: bool) -> Iterator[Stray]:
     for name in files.top_names():
         letters = "".join(filter(str.isalpha, name.lower()))
         meant = next((each for start, each in _SLIPS.items() if letters.startswith(start)), None)
         if meant and not (name in _READ and _is_folder(files, name)):
+            is_a_slip = meant == "output_validator" and not (has_validator or is_a_note(name))
             meant += "s" * (metadata.is_legacy and meant == "output_validator")
-            yield Fault(files.place(name), None, "is not read", f"use a folder called {meant}")
+            remedy = f"use a folder called {meant}"
+            yield Stray(Fault(files.place(name), None, "is not read", remedy), is_a_slip)
 
 
-def _in_data(files: PackageFiles) -> Iterator[Fault]:
+def _in_data(files: PackageFiles) -> Iterator[Stray]:
     """Scripts that make the data often lie there."""
     for name in files.names("data"):
-        if name in (*_DATA_FOLDERS, *GROUP_FILES):
+        if name in (*_DATA_FOLDERS, *GROUP_FILES) or is_litter(name):
             continue
         if name.endswith((".yaml", ".yml")):
-            yield _not_read(files, f"data/{name}", GROUP_FILES, "remove it")
+            fault = _not_read(files, f"data/{name}", GROUP_FILES, "remove it")
+            yield Stray(fault, is_like_a_group_file(name))
         elif name.endswith((".in", ".ans")) or _is_folder(files, f"data/{name}"):
-            yield _not_read(files, f"data/{name}", _DATA_FOLDERS, "move it into data/secret")
+            yield Stray(_not_read(files, f"data/{name}", _DATA_FOLDERS, "move it into data/secret"))
 
 
 def _in_include(files: PackageFiles, rules: EntryRules) -> Iterator[Fault]:
-    for name in files.names("include"):
+    for name in filterfalse(is_litter, files.names("include")):
         if not _is_folder(files, path := f"include/{name}"):
             remedy = "move it into include/default, or into a language's folder"
             if not is_a_note(name):

@@ -9,6 +9,7 @@ from judge.building.entry import Entry, planned_entry
 from judge.building.projects.mending import mended
 from judge.contest.findings import Findings
 from judge.contest.model import Problem
+from judge.contest.package.domjudge import Tags, tags_in
 from judge.contest.package.files import PackageFiles, is_a_note
 from judge.contest.package.languages import (
     codes_in,
@@ -25,8 +26,8 @@ from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest
 from judge.entries.members import member_of
 from judge.entries.policy import EntryRules
-from judge.entries.tidy import tidied
-from judge.errors import InputError
+from judge.entries.tidy import BINARY_MAGIC, tidied
+from judge.errors import InputError, InvalidValueError
 from judge.files.tree import Tree
 from judge.languages.language import language_of
 
@@ -62,15 +63,23 @@ def read_submissions(problem: Problem, findings: Findings) -> list[Submission]:
     allowed, not_allowed = words(package.metadata.languages), []
     for path in sorted(paths, key=lambda each: not each.startswith("accepted/")):
         place = files.place(f"submissions/{path}")
-        if not (own := requirements.of(path)):
-            passed_over.append(f"{place.parent} is not judged, since nothing is expected of it")
-            continue
         try:
             tree = programs.tree(f"submissions/{path}")
+            tags = tags_in(file.content for file in tree.files.values())
         except InputError as error:
-            findings.faults += error.faults
+            findings.faults += error.faults if requirements.of(path, Tags()) else ()
+            continue
+        except InvalidValueError as error:
+            passed_over.append(f"{place}: no tag is obeyed, since {error}")
+            tags = Tags()
+        if _is_no_program(tree):
+            continue
+        if not (own := requirements.of(path, tags)):
+            passed_over.append(f"{place} is not judged, since nothing is expected of it")
             continue
         about = requirements.about(path)
+        if package.metadata.domjudge and not about.language and codes_in(tree) == ["prolog"]:
+            about = replace(about, language="perl")  # which is what DOMjudge takes .pl for
         if not (codes := [about.language] if about.language else _codes(tree, rules)):
             passed_over.append(f"{place} is not judged, since it is no source in any language")
             continue
@@ -84,6 +93,12 @@ def read_submissions(problem: Problem, findings: Findings) -> list[Submission]:
     findings.warn_of_some(passed_over)
     findings.warn_of_some(not_allowed)
     return submissions
+
+
+def _is_no_program(tree: Tree) -> bool:
+    """It is a note, or what a compiler has left."""
+    files = as_source(tree).files.items()
+    return all(is_a_note(path) or file.content.startswith(BINARY_MAGIC) for path, file in files)
 
 
 def _loose(files: PackageFiles, names: Iterable[str]) -> Iterator[str]:

@@ -52,10 +52,9 @@ class Feedback:
             raise self._error(trouble, remedy, said, log_of(facts)[-_MESSAGE_BYTES:])
         message = one_line(self._text("teammessage.txt") or "")[:_LINE_LENGTH]
         if facts.exit_status == REJECT:
-            if case.credit and case.credit.score != "ignored":
-                self._refuse("for an output that it rejects", _SCORE, _SHARE)
             self._refuse("for an output that it rejects", _NEXT_PASS)
-            return Rejected(message or "the checker did not accept the output", case.display, note)
+            reason = message or "the checker did not accept the output"
+            return Rejected(reason, case.display, note, self._kept(case.credit))
         accepted = Accepted(0, case.display, message, note)
         if self._has(_NEXT_PASS):
             return accepted
@@ -73,6 +72,15 @@ class Feedback:
             raise self._error("locked its feedback folder", "leave that writable") from None
         return content
 
+    def _kept(self, credit: Credit | None) -> Score | None:
+        """What a rejected output earns all the same."""
+        if credit is None or credit.score == "ignored" or credit.idle == "ignored":
+            return None
+        if credit.idle == "counts":
+            return self._number(_SCORE, credit.least, MAX_SCORE)
+        self._refuse("for an output that it rejects", _SCORE, _SHARE)
+        return None
+
     def _by(self, scoring: Scoring, accepted: Accepted) -> Accepted:
         if scoring == "points":
             return self._credited(accepted, -MAX_SCORE, MAX_SCORE)
@@ -80,10 +88,11 @@ class Feedback:
         return replace(accepted, score=score, warnings=(_SHARE_IGNORED,) * self._has(_SHARE))
 
     def _within(self, credit: Credit, accepted: Accepted) -> Accepted:
-        if credit.score == "ignored":
+        if credit.score == "ignored" or (credit.score, credit.idle) == ("forbidden", "ignored"):
             return accepted
         if credit.score == "forbidden":
-            self._refuse("for a test case that takes no score", _SCORE, _SHARE)
+            remedy = "make it leave that out, or in a legacy package say 'validation: custom score'"
+            self._refuse("for a test case that takes no score", _SCORE, _SHARE, remedy=remedy)
         if credit.most is None:
             self._refuse("for a test case with no highest score", _SHARE)
         if credit.score == "required" and not self._has(_SCORE):
@@ -97,9 +106,9 @@ class Feedback:
             raise self._error(f"wrote both {_SCORE} and {_SHARE}", "make it write one of them")
         return replace(accepted, score=score or 0, share=share, score_is_points=score is not None)
 
-    def _refuse(self, when: str, *names: str) -> None:
+    def _refuse(self, when: str, *names: str, remedy: str = "make it leave that out") -> None:
         for name in filter(self._has, names):
-            raise self._error(f"wrote {name} {when}", "make it leave that out")
+            raise self._error(f"wrote {name} {when}", remedy)
 
     def _error(self, trouble: str, remedy: str, *said: str) -> CheckerError:
         note = "\n".join(filter(None, (self._note(), *said)))

@@ -75,7 +75,7 @@ def outcome_of(
     if gave_up:
         return failed(Verdict.CRASH, f"it {trouble}")
     wrong = failed(Verdict.WRONG_ANSWER, assessment.reason)
-    return replace(wrong, display=assessment.display, note=assessment.note)
+    return replace(wrong, display=assessment.display, note=assessment.note, share=assessment.kept)
 
 
 def doubted_if_stalled(outcome: Outcome, facts: Facts) -> Outcome:

@@ -70,7 +70,8 @@ def check_test_data(trials: Trials, findings: Findings, progress: Progress) -> N
 
 
 def _validator_paths(package: Package) -> list[str]:
-    return [f"{folder}/{each}" for folder in _FOLDERS for each in package.files.names(folder)]
+    programs = Programs(package.files, package.metadata)
+    return [path for folder in _FOLDERS for path in programs.paths_in(folder)]
 
 
 def _misnamed_validators(package: Package, cases: Sequence[Case]) -> list[Fault]:

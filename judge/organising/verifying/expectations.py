@@ -8,7 +8,7 @@ from judge.contest.package.requirements import Requirement, matches
 from judge.contest.package.submissions import Submission
 from judge.files.printable import printable
 from judge.report.wording import number
-from judge.results import Outcome, Verdict
+from judge.results import Group, Outcome, Verdict
 from judge.scoring.grading import (
     Grade,
     by_grading,
@@ -80,7 +80,9 @@ class Performance:
 
     def _shortfalls(self) -> Iterator[str]:
         if self.verdict is Verdict.BUILD_FAILED:
-            yield f"it does not build: {_for_a_setter(self.outcomes[0].reason)}"
+            if not any(code_of(self.verdict) in r.verdicts for r in self._submission.requirements):
+                yield f"it does not build: {_for_a_setter(self.outcomes[0].reason)}"
+            return
         for position, outcome in enumerate(self.outcomes):
             if outcome.verdict is Verdict.JUDGE_ERROR:
                 yield self._said_of(position)
@@ -108,6 +110,8 @@ class Performance:
 
     def _against(self, requirement: Requirement) -> Iterator[str]:
         terms, where = requirement.terms, requirement.pattern or "any test case"
+        if requirement.verdicts and code_of(self.verdict) not in requirement.verdicts:
+            yield f"it gets {self._said_of_all()}, and not {' or '.join(requirement.verdicts)}"
         judged = {n: self.outcomes[n] for n in requirement.positions if self._was_run(n)}
         codes = {n: code_of(each.verdict) for n, each in judged.items()}
         for position, code in codes.items():
@@ -148,6 +152,15 @@ class Performance:
             if not least - _SCORE_TOLERANCE <= score <= most + _SCORE_TOLERANCE:
                 expected = f"{least:g}" if least == most else f"from {least:g} to {most:g}"
                 yield f"it scores {_shown(score)} {where}, and not {expected}"
+
+    def _said_of_all(self) -> str:
+        """Its verdict, with the first test case that counts and has failed so."""
+        last = self._root.items[-1]
+        counted = last if self._root.last_only and isinstance(last, Group) else self._root
+        for position in () if self.verdict is Verdict.ACCEPTED else puzzles_in(counted):
+            if self.outcomes[position].verdict is self.verdict:
+                return self._said_of(position)
+        return code_of(self.verdict)
 
     def _said_of(self, position: int) -> str:
         outcome, name = self.outcomes[position], self._problem.puzzles[position].id

@@ -50,7 +50,9 @@ class Rejudging:
             withheld = has_dialogue or is_anonymous
             if run.verdict in (Verdict.ACCEPTED, Verdict.WRONG_ANSWER) and not withheld:
                 findings.append(f"{place}: there is no answer for the verdict to rest on")
-            if run.score is not None and run.verdict is not Verdict.ACCEPTED:
+            may_keep_points = withheld and run.verdict is Verdict.WRONG_ANSWER
+            has_points = run.score is not None or (run.share is not None and not may_keep_points)
+            if has_points and run.verdict is not Verdict.ACCEPTED:
                 findings.append(f"{place}: it has a score, although it failed")
             self.on_trust += 1
             return run
@@ -74,7 +76,13 @@ class Rejudging:
                 reason=remark,
             )
         else:
-            truth = replace(run, verdict=Verdict.WRONG_ANSWER, score=None, reason=assessment.reason)
+            truth = replace(
+                run,
+                verdict=Verdict.WRONG_ANSWER,
+                score=None,
+                share=assessment.kept,
+                reason=assessment.reason,
+            )
         if replace(truth, reason=run.reason) != run:
             findings.append(f"{place}: published as {_said(run)}, but it is {_said(truth)}")
         elif self._puzzles[position][0].checkers:
