@@ -5,7 +5,6 @@ from typing import Any
 import yaml
 
 from judge.contest.folder import SETTINGS_FILE
-from judge.contest.format_1 import without_later_keys
 from judge.contest.model import Contest, Problem
 from judge.contest.package.public import public_files
 from judge.contest.package.settings import DECIDED_KEYS
@@ -14,6 +13,7 @@ from judge.contest.values import plain_values
 from judge.entries.policy import NAMING_KEYS
 from judge.files.blob import Blob
 from judge.files.tree import Tree
+from judge.files.versioned import FORMAT
 
 SUPPORT_FOLDER = "support"
 CHECKER_FOLDER = "checker"
@@ -76,21 +76,11 @@ def settings_files(contest: Contest, *, with_support: bool = False) -> dict[str,
     }
     for problem in contest.problems:
         files.setdefault(problem.within(SETTINGS_FILE), {}).update(_own_keys(problem, with_support))
-    # An entrant with an older judge can use the kit, or else is told to upgrade.
-    first = contest.problems[0]
-    needs_3 = any(map(_needs_format_3, contest.problems))
-    is_new = needs_3 or first.id or (first.game.name == "custom" and not first.checkers)
-    older = None if is_new else without_later_keys(files[SETTINGS_FILE])
-    version = 1 if older else 3 if needs_3 else 2
-    files[SETTINGS_FILE] = (older or files[SETTINGS_FILE]) | {"format": version}
+    files[SETTINGS_FILE]["format"] = FORMAT
     return {
         name: Blob.of(yaml.safe_dump(keys, allow_unicode=True, sort_keys=False).encode())
         for name, keys in files.items()
     }
-
-
-def _needs_format_3(problem: Problem) -> bool:
-    return bool(problem.package) or problem.settings.interactive
 
 
 def _own_keys(problem: Problem, with_support: bool) -> dict[str, Any]:
@@ -103,8 +93,6 @@ def _own_keys(problem: Problem, with_support: bool) -> dict[str, Any]:
             # Entrants' machines need not have a tool where the organiser's does.
             names = [each.rpartition("/")[2] for each in programs]
             programs[:] = dict.fromkeys(programs + names)
-    if not problem.settings.interactive:
-        del keys["interactive"]
     if problem.package:
         keys = {k: v for k, v in keys.items() if k not in DECIDED_KEYS}
         keys["package"] = PACKAGE_FOLDER
