@@ -22,6 +22,7 @@ from judge.publishing.sources import source_files
 from judge.publishing.stored import Judged
 from judge.report.as_csv import as_csv
 from judge.report.as_text import feedback_text
+from judge.report.disclosure import for_entrants
 from judge.report.slug import slug
 from judge.report.system_test import Transcript
 from judge.results import EntryReport, Outcome, Results, Standing, Verdict
@@ -62,14 +63,16 @@ def write_feedback(
     results = judged.results
     rows = [_as_marked(row, results, withheld.get(row.entry.name)) for row in results.standings]
     results = replace(results, standings=tuple(rows))
+    is_early = hides_puzzles or results.sample
+    told = for_entrants(results, hide_puzzles=hides_puzzles) if is_early else results
     texts = {}
-    for row in rows:
+    for row in told.standings:
         name, why = row.entry.name, withheld.get(row.entry.name)
         texts[_file_of(row)] = feedback_text(
-            _without_details(row) if hides_puzzles else row,
-            results,
+            row,
+            told,
             aliases.get(name),
-            {} if hides_puzzles else _transcripts(row.entry, judged),
+            _transcripts(row.entry, judged),
             why.value if why else None,
         )
     edits = edits_in(out, "feedback", [*texts, GRADES_FILE])
@@ -123,17 +126,6 @@ def _as_marked(row: Standing, results: Results, why: NoMark | None) -> Standing:
     if why:
         return replace(row, rank=None, score=None, problems={}, adjustments=(), too_close=False)
     return row
-
-
-def _without_details(row: Standing) -> Standing:
-    """Whatever a run printed, or was told, may quote its puzzle."""
-    outcomes = tuple(
-        each
-        if each.verdict in (Verdict.BUILD_FAILED, Verdict.NOT_ATTEMPTED)
-        else replace(each, reason="", display=(), stderr="", warnings=())
-        for each in row.entry.outcomes
-    )
-    return replace(row, entry=replace(row.entry, outcomes=outcomes))
 
 
 def _with_notes(texts: Mapping[str, str], edits: Mapping[str, Edit]) -> dict[str, Editable]:

@@ -136,7 +136,7 @@ def test_a_penalty_and_an_adjustment_are_shown_everywhere_with_their_reasons(cou
     typed(course, "feedback", "private")
     assert "Was ill" in (course / "private/tardy.txt").read_text()
     assert run(course, "--provisional")["by_name"]["tardy"]["score"] == 0.8
-    assert "send none" in typed(course, "feedback", "private", "--provisional").stderr
+    assert "only verdicts" not in typed(course, "feedback", "private", "--provisional").stderr
     typed(course, "submit", "tardy.sh", "--name", "tardy", "--received", "2020-06-16T00:00:00Z")
     assert "changed: tardy" in typed(course, "publish", "site", status=2).stderr
 

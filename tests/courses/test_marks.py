@@ -265,7 +265,8 @@ def test_moodles_sheet_says_who_was_late(home):
 def test_while_entries_are_taken_feedback_shows_no_secret_puzzle(home):
     append(home / "puzzles/contest.yaml", "deadline: 2999-01-01T00:00:00Z\n")
     assert "only verdicts and scores" in typed(home, "feedback", "out").stderr
-    assert "\n2: wrong answer\n\n3: wrong answer\n\n" in zipped_text(home)
+    hidden = "wrong answer\n  no more is shown, since this puzzle is hidden while entries are taken"
+    assert f"\npuzzle-2: {hidden}\n\npuzzle-3: {hidden}\n\n" in zipped_text(home)
 
 
 def test_what_the_teacher_wrote_outlasts_new_marks_and_is_uploaded(home):

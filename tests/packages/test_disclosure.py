@@ -63,6 +63,8 @@ def everywhere(folder, entry):
     }
     whole = typed(folder, "run", "entries", "--sample", "--json", "--rounds", 0).stdout
     typed(folder, "publish", "site", "--sample")
+    typed(folder, "feedback", "marks", "--sample")
+    told["feedback"] = (folder / "marks/teller.txt").read_text()
     told["site"] = b"\n".join(contents(folder / "site").values()).decode()
     return {channel: " ".join(text.split()) for channel, text in told.items()}, whole
 
