@@ -8,7 +8,9 @@ from pathlib import Path
 import click
 
 from judge.cli import EXIT_HOST
-from judge.cli.shared.options import open_contest, puzzles_option
+from judge.cli.shared.options import announce, puzzles_option
+from judge.contest.home import find_home
+from judge.contest.load import load_contest
 from judge.files.printable import printable
 from judge.judging.machine import describe_machine
 from judge.organising.diagnosis import (
@@ -32,7 +34,9 @@ def command(puzzles: Path | None) -> None:
 
     Changes nothing. Exits with 3 if entries cannot be isolated here.
     """
-    contest = open_contest(puzzles, part="sample", needs_puzzles=False)
+    home = find_home(puzzles, needs="nothing")
+    contest = load_contest(home.puzzles, part="sample", needs_puzzles=False)
+    announce(contest)
     machine = describe_machine()
     click.echo(f"judge {machine.judge} on {machine.system}")
     click.echo(f"{machine.processor}, {machine.cores} cores, {machine.memory_mb} MB")

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from judge.cli.shared.options import (
+    announce_results,
     entries_option,
     json_option,
     puzzles_option,
@@ -13,9 +14,9 @@ from judge.cli.shared.options import (
     warn,
     web_address,
 )
+from judge.contest.home import find_home
 from judge.contest.load import load_contest
 from judge.errors import InvalidValueError
-from judge.organising.submissions import usual_entries
 from judge.server.invitations import DEFAULT_URL, invite, link_for
 from judge.server.records.database import open_database
 from judge.server.records.records import Records
@@ -40,16 +41,18 @@ def command(
     url: str | None,
     puzzles: Path | None,
     entries: Path | None,
-    results: Path,
+    results: Path | None,
     wants_json: bool,
 ) -> None:
     """Print a link for each NAME, which signs them in to `judge serve`. Send each their own.
 
     A name that has an account gets one more link. The server need not be running.
     """
-    contest = load_contest(puzzles, part="secret")
-    with open_database(results) as database:
-        records = Records(database, entries or usual_entries(contest))
+    home = find_home(puzzles, entries, results, needs="accounts")
+    contest = load_contest(home.puzzles, part="secret")
+    announce_results(home.results, results)
+    with open_database(home.results) as database:
+        records = Records(database, home.entries)
         try:
             invited = invite(records, names, contest.rules, is_organiser=organiser)
         except InvalidValueError as error:

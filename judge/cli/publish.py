@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from judge.cli.shared.options import announce, part_named, results_option, warn
+from judge.cli.shared.options import announce, announce_results, part_named, results_option, warn
 from judge.cli.shared.publishing import (
     judged_entries_option,
     judged_puzzles_option,
@@ -13,6 +13,7 @@ from judge.cli.shared.publishing import (
     provisional_option,
     sample_option,
 )
+from judge.contest.home import find_home
 from judge.files.printable import printable
 from judge.publishing.aliases import KEY_FILE
 from judge.publishing.publish import Request, publish
@@ -36,7 +37,7 @@ from judge.report import wording
 )
 def command(
     out: Path,
-    results: Path,
+    results: Path | None,
     puzzles: Path | None,
     entries: Path | None,
     sample: bool,
@@ -60,6 +61,9 @@ def command(
         raise click.UsageError("source tells who wrote it; leave --sources or --anonymous out")
     if key and not anonymous:
         raise click.UsageError("--key is for --anonymous; add that, or real names are published")
+    home = find_home(puzzles, entries, results, needs="run")
+    announce_results(home.results, results)
+    results, puzzles, entries = home.results, puzzles and home.puzzles, entries and home.entries
     key = (key or results / KEY_FILE) if anonymous else None
     request = Request(
         out=out,

@@ -11,6 +11,7 @@ from judge.cli.shared.judging import (
     with_promised_limits,
 )
 from judge.cli.shared.options import (
+    announce_results,
     json_option,
     open_contest,
     part_named,
@@ -18,6 +19,7 @@ from judge.cli.shared.options import (
     results_option,
     warn,
 )
+from judge.contest.home import find_home, note_use
 from judge.contest.seal import settings_against_seal
 from judge.courses.downloads import find_entrants
 from judge.entries.listing import named_among
@@ -31,7 +33,7 @@ from judge.report.wording import work_done
 
 
 @click.command("run")
-@click.argument("entries", type=click.Path(path_type=Path))
+@click.argument("entries", required=False, type=click.Path(path_type=Path))
 @puzzles_option
 @results_option
 @sandbox_option
@@ -69,9 +71,9 @@ from judge.report.wording import work_done
 )
 @json_option
 def command(
-    entries: Path,
+    entries: Path | None,
     puzzles: Path | None,
-    results: Path,
+    results: Path | None,
     sandbox: str,
     rounds: int | None,
     jobs: int | None,
@@ -85,12 +87,15 @@ def command(
 ) -> None:
     """Build, check and time every entry in the folder ENTRIES, and print the leaderboard.
 
-    ENTRIES may also be the zip that Moodle, Canvas, Gradescope or GitHub Classroom gives.
+    By default it is entries/, beside the puzzles. It may also be a contest's folder, or the
+    zip that Moodle, Canvas, Gradescope or GitHub Classroom gives.
 
     Entries that fail are listed with the reason, and do not make this command fail.
     """
     part = part_named(sample=sample, provisional=provisional)
-    contest = open_contest(puzzles, part=part or "secret")
+    home = find_home(puzzles, entries, results)
+    contest, entries = open_contest(home.puzzles, part=part or "secret"), home.entries
+    announce_results(home.results, results)
     mend(entries)
     found, skipped, hint = find_entrants(entries, contest.rules)
     if hint:
@@ -117,7 +122,11 @@ def command(
         warn("the download does not tell how late work was; settle each with an `adjust` ruling")
     for fault in settings_against_seal(contest):
         warn(str(fault))
-    judged = judge_entries(contest, found, skipped, level=sandbox, results=results, options=options)
+    if results is None:
+        note_use(home)
+    judged = judge_entries(
+        contest, found, skipped, level=sandbox, results=home.results, options=options
+    )
     click.echo(work_done(judged.work), err=True)
     if wants_json:
         click.echo(as_json(judged))

@@ -8,11 +8,13 @@ import click
 from judge.cli.shared.judging import sandbox_option
 from judge.cli.shared.options import (
     announce,
+    announce_results,
     entries_option,
     puzzles_option,
     results_option,
     web_address,
 )
+from judge.contest.home import find_home, note_use
 from judge.files.printable import printable
 from judge.server.invitations import link_for, start_up_token
 from judge.server.listening import is_loopback, leads_to_loopback, listen, serve, url_of
@@ -38,7 +40,7 @@ def command(
     url: str | None,
     puzzles: Path | None,
     entries: Path | None,
-    results: Path,
+    results: Path | None,
     sandbox: str,
     cluster: str | None,
 ) -> None:
@@ -53,12 +55,14 @@ def command(
             "with --sandbox none, anyone who can send an entry can take over this machine, so it "
             "is for loopback only; leave --host and --url out, or use a sandbox"
         )
-    options = Options(
-        puzzles=puzzles, entries=entries, results=results, level=sandbox, cluster=cluster
-    )
+    home = find_home(puzzles, entries, results)
+    options = Options(home=home, level=sandbox, cluster=cluster)
     with listen(host, port) as listener, open_service(options, Notes(_say)) as service:
         edition, address = service.editions.latest, url or url_of(listener)
         announce(edition.secret)
+        announce_results(home.results, results)
+        if results is None:
+            note_use(home)
         if not is_private and not address.startswith("https:"):
             _say("links and sessions can be read on their way without TLS; see docs/serve.md")
         service.records.database.set_note("url", address)

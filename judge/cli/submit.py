@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from judge.cli import EXIT_NOT_ACCEPTED
+from judge.cli import EXIT_BAD_INPUT, EXIT_NOT_ACCEPTED
 from judge.cli.shared.judging import (
     exit_unless_accepted,
     has_samples,
@@ -23,12 +23,16 @@ from judge.cli.shared.options import (
     warn,
     web_address,
 )
+from judge.contest.home import Home, find_home, refuse_kit
 from judge.contest.load import load_contest
+from judge.contest.model import Contest
+from judge.errors import Fault, InputError
 from judge.organising import reply
-from judge.organising.admission import LateError, admit
+from judge.organising.admission import LateError, NoSourceError, admit
 from judge.organising.received import read_moment
 from judge.report.as_json import as_json, refusal_json, untried_json
 from judge.report.disclosure import for_entrants
+from judge.report.site.names import EVIDENCE_FILE
 from judge.report.system_test import system_test
 from judge.results import Verdict
 
@@ -40,6 +44,22 @@ def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime
         examples = "2027-06-13T21:05:00-04:00 or a mail's 'Sun, 13 Jun 2027 21:05:00 -0400'"
         raise click.BadParameter(f"use the 24-hour clock and a zone in digits, as in {examples}")
     return time
+
+
+def _contest_to_file_in(home: Home) -> Contest:
+    """An entry that is filed on its author's own disk reaches nobody."""
+    remedy = "an entrant sends an entry with `judge submit --server URL`, or as the organiser asks"
+    if home.puzzles and (home.puzzles / ".." / EVIDENCE_FILE).exists():
+        problem = "is a published site, and not the contest itself"
+        raise InputError(Fault(home.puzzles.resolve().parent, None, problem, remedy))
+    contest = load_contest(home.puzzles, part="sample", needs_puzzles=False, for_entrants=True)
+    if contest.lacks_secrets:
+        refuse_kit(contest.folder)
+    if (contest.builtin or contest.lacks_secrets) and not home.entries.is_dir():
+        problem = "there is no such folder, and no contest here that takes entries"
+        remedy += ", and an organiser gives --puzzles or makes that folder"
+        raise InputError(Fault(home.entries, None, problem, remedy))
+    return contest
 
 
 @click.command("submit")
@@ -78,7 +98,7 @@ def command(
 
     Of an entry's submissions the last one received counts, even if it is broken, and all are kept.
     With --server it is filed there, and this waits for the verdict.
-    Exits with 1 if it is refused as late, or is not accepted.
+    Exits with 1 if it is refused as late or is not accepted, and with 2 if it has no source.
     """
     if server:
         if name or received or late or entries:
@@ -89,8 +109,8 @@ def command(
         return
     if is_trial:
         raise click.UsageError("--try is for --server; here, use `judge validate`")
-    contest = load_contest(puzzles, part="sample", needs_puzzles=False, for_entrants=True)
-    announce(contest)
+    home = find_home(puzzles, entries, entry=path)
+    announce(contest := _contest_to_file_in(home))
     title, now = contest.settings.title, datetime.now().astimezone()
     received = received or now.replace(microsecond=0)
     try:
@@ -100,14 +120,17 @@ def command(
             received=received,
             name=name,
             problem=problem,
-            entries=entries,
+            entries=home.entries,
             take_late=late,
         )
-    except LateError as error:
+    except (LateError, NoSourceError) as error:
         if wants_json:
             click.echo(refusal_json(str(error)))
         else:
             show(reply.refusal(title, error))
+        if isinstance(error, NoSourceError):
+            click.echo(f"Nothing was filed. {error}", err=True)
+            sys.exit(EXIT_BAD_INPUT)
         click.echo("Nothing was filed. If it came in time, say when with --received.", err=True)
         click.echo("To take it all the same, pass --late.", err=True)
         sys.exit(EXIT_NOT_ACCEPTED)

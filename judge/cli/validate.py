@@ -12,6 +12,7 @@ from judge.cli.shared.judging import (
     try_on_samples,
 )
 from judge.cli.shared.options import json_option, open_contest, problem_option, puzzles_option
+from judge.contest.home import find_home
 from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE
 from judge.errors import Fault, InputError
 from judge.organising.admission import entry_at
@@ -32,7 +33,7 @@ def command(
 
     Exits with 1 if it is not accepted, and with 3 if this host cannot judge it.
     """
-    contest = open_contest(puzzles, part="sample")
+    contest = open_contest(find_home(puzzles, entry=entry).puzzles, part="sample")
     found = entry_at(entry, contest, problem)
     if not has_samples(contest, found):
         package = contest.problem(found.problem).package if found.problem else None

@@ -10,6 +10,7 @@ import click
 from judge.cli.shared.judging import host_for, sandbox_option, show
 from judge.cli.shared.options import announce, json_option, puzzles_option, warn
 from judge.contest.findings import Findings
+from judge.contest.home import find_home
 from judge.contest.load import Verified, verify_contest
 from judge.contest.model import Contest, Problem
 from judge.contest.package.time_limit import outdated_limits
@@ -46,7 +47,7 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
     """
     findings, packages, told = Findings(), list[Verification](), list[str]()
     try:
-        verified = verify_contest(puzzles)
+        verified = verify_contest(find_home(puzzles).puzzles)
         announce(contest := verified.secret)
         told += contest.warnings
         _try_checkers(verified, sandbox, findings)

@@ -18,6 +18,8 @@ _ALIKE_SHOWN = 10
 class Findings:
     faults: list[Fault] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # These would give wrong verdicts. They stop any judging, but not the reading of an earlier run.
+    traps: list[Fault] = field(default_factory=list)
 
     def refuse(self, document: Document[Settings], *errors: InvalidValueError) -> None:
         self.faults += (_fault(document, error) for error in errors)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from judge.errors import Fault, HostError
-from judge.files.printable import printable
 from judge.results import Part
 
 DEFAULT_FOLDER = Path("puzzles")
@@ -36,7 +35,7 @@ class Listing:
     settings: Path | None = None
     puzzles: list[Path] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    unread: list[Fault] = field(default_factory=list)
 
 
 def open_folder(folder: Path) -> tuple[Path, Listing]:
@@ -60,8 +59,8 @@ def list_folder(folder: Path) -> Listing:
         name = path.name.lower()
         if name.startswith((".", "#", "~")):
             continue
-        if name.endswith((".yaml.txt", ".yml.txt")):
-            listing.warnings.append(f"{printable(str(path))} is not read; remove its '.txt'")
+        if name.endswith((".yaml.txt", ".yml.txt")) and not path.with_suffix("").exists():
+            listing.unread.append(Fault(path, None, "is not read", "remove its '.txt'"))
         if not name.endswith((".yaml", ".yml")):
             continue
         # Case is folded because a contest must survive being copied to macOS.

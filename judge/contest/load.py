@@ -11,14 +11,8 @@ import msgspec
 
 from judge.contest.conflicts import contest_conflicts, id_conflicts
 from judge.contest.findings import Findings
-from judge.contest.folder import (
-    DEFAULT_FOLDER,
-    PART_FOLDERS,
-    Listing,
-    builtin_folder,
-    open_folder,
-)
-from judge.contest.home import refuse_kit
+from judge.contest.folder import PART_FOLDERS, Listing, builtin_folder, open_folder
+from judge.contest.home import find_home, refuse_kit
 from judge.contest.leaks import exposures, kit_leaks, repeats
 from judge.contest.loader import Loader
 from judge.contest.model import Contest, Problem
@@ -47,9 +41,14 @@ class Verified(NamedTuple):
 
 
 def load_contest(
-    folder: Path | None, *, part: Part, needs_puzzles: bool = True, for_entrants: bool = False
+    folder: Path | None,
+    *,
+    part: Part,
+    needs_puzzles: bool = True,
+    for_entrants: bool = False,
+    to_judge: bool = False,
 ) -> Contest:
-    """`None` means ./puzzles, else the built-in contest.
+    """`None` means the built-in contest.
 
     Hidden puzzles are checked together with the samples. Samples whose results are `for_entrants`
     are held against the hidden puzzles, in case they give one away. No other part is opened, or
@@ -65,15 +64,18 @@ def load_contest(
         loader.glance_at_hidden()
     # A leak has happened by the time of a run, and does not make its verdicts wrong.
     loader.findings.warn_of_some(map(str, loader.leaks()))
+    if to_judge:
+        loader.findings.faults += loader.findings.traps
+    loader.findings.warnings += map(str, loader.findings.traps)
     return loader.contests(part)[0]
 
 
 def verify_contest(folder: Path | None) -> Verified:
     """All its parts, held to all that matters before they are handed out."""
-    loader = _Loader(folder)
+    loader = _Loader(folder or find_home(None, needs="nothing").puzzles)
     for part in PART_FOLDERS:
         loader.read(part, required=part == "secret")
-    loader.findings.faults += loader.leaks()
+    loader.findings.faults += (*loader.leaks(), *loader.findings.traps)
     loader.warn_of_oddities()
     for problem in loader.problems:
         if not problem.parts["sample"]:
@@ -94,8 +96,8 @@ def _open(path: Path) -> tuple[Path, Listing]:
 
 class _Loader:
     def __init__(self, folder: Path | None) -> None:
-        self._builtin = folder is None and not DEFAULT_FOLDER.is_dir()
-        folder = builtin_folder() if self._builtin else folder or DEFAULT_FOLDER
+        self._builtin = folder is None
+        folder = folder or builtin_folder()
         if not (folder.is_dir() or is_package(folder)):
             problem = "is not a folder" if folder.exists() else "there is no such folder"
             raise InputError(Fault(folder, None, problem, "name a contest's folder, or a package"))
@@ -184,12 +186,18 @@ class _Loader:
         """No kit is made with a file that gives a hidden puzzle away, so entrants lack it."""
         worth = whole_if_possible(self._settings.problems[loader.id]) if loader.id else None
         problem = loader.problem(part, worth)
+        lacks = KitLacks()
         if problem.package:
             lacks = kit_lacks(problem.package, problem.rules)
-        else:
+        elif part == "sample":
+            samples = loader.parts[part]
             repeated = {each.path for each in repeats(loader.game, loader.parts, loader.parts)}
-            samples = loader.parts.get("sample", {}).items()
-            lacks = KitLacks(inputs=tuple(each.id for path, each in samples if path in repeated))
+            lacks = KitLacks(inputs=tuple(samples[p].id for p in samples if p in repeated))
+            puzzles = (  # a title often says what a puzzle asks
+                msgspec.structs.replace(each, title=each.id) if path in repeated else each
+                for path, each in samples.items()
+            )
+            problem = replace(problem, puzzles=tuple(puzzles))
         if has_leaks and problem.support:
             titles = tuple(each.title for each in problem.rules.known.values())
             lacks = msgspec.structs.replace(lacks, languages=titles)
@@ -236,6 +244,7 @@ class _Loader:
             *(self._folder / name for name in PART_FOLDERS.values() if name),
         ]
         findings.faults += listing.faults
+        findings.traps += listing.unread
         findings.faults += (
             Fault(path, None, "belongs to no problem", remedy) for path in strays if path.exists()
         )

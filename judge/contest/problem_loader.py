@@ -75,7 +75,7 @@ class ProblemLoader(Loader):
             if listing.settings is not None:
                 findings.warnings.append(f"{listing.settings} is not read; the one above it counts")
         findings.faults += listing.faults
-        findings.warnings += listing.warnings
+        findings.traps += listing.unread
         puzzles = self.parts[part] = self._read_puzzles(folder, listing)
         self._check_ids(folder, puzzles)
         self._warn_of_odd_puzzles(puzzles)
@@ -160,7 +160,7 @@ class ProblemLoader(Loader):
         if limits.wall_seconds < limits.cpu_seconds and not document.stating(*wall).text(*wall):
             problem = f"runs end at the default wall limit of {limits.wall_seconds:g} s"
             remedy = "set wall_seconds above cpu_seconds"
-            self._findings.warn(document, InvalidValueError(problem, remedy, ("limits",)))
+            self._findings.traps.append(document.fault("limits", problem=problem, remedy=remedy))
         if (
             self.settings.scoring == "relative"
             and not self.game.scored
@@ -222,8 +222,14 @@ class ProblemLoader(Loader):
             for path, puzzle in puzzles.items()
             if first[puzzle.digest] != path
         )
-        warn(
-            f"{path}: its answer is over the output limit of {limit_kb} KB; raise limits.output_kb"
+        problem = f"its answer is over the output limit of {limit_kb} KB"
+        too_long = [
+            Fault(path, None, problem, "raise limits.output_kb")
             for path, puzzle in puzzles.items()
             if puzzle.answer_bytes > limit_kb << 10
-        )
+        ]
+        keys = ("limits", "output_kb")
+        if self._document.stating(*keys).states(*keys):
+            warn(map(str, too_long))
+        else:
+            self._findings.traps += too_long[:1]

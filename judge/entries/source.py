@@ -10,13 +10,16 @@ from judge.entries.archive import UNOPENED_SUFFIXES, archive_files, archive_suff
 from judge.entries.collect import collected, members_at, unwrapped
 from judge.entries.errors import BuildError
 from judge.entries.folder import checked_path
+from judge.entries.manifest import MANIFESTS, split_manifest
 from judge.entries.members import Member, member_of, roomy_bounds, tight_bounds
 from judge.entries.policy import EntryRules
 from judge.entries.sift import sifted
-from judge.entries.tidy import tidied
+from judge.entries.tidy import MAKEFILES, tidied
 from judge.errors import HostError
 from judge.files.printable import printable
-from judge.files.tree import Tree
+from judge.files.text import without_mark
+from judge.files.tree import File, Tree
+from judge.files.yaml import MAX_BYTES
 from judge.languages.language import language_of
 
 _MOST_ARCHIVES = 8
@@ -29,6 +32,27 @@ def read_source(path: Path, rules: EntryRules) -> Tree:
         members = sifted(members_at(path, roomy_bounds(rules.policy)), rules)
         files = collected(_opened(members, rules, _DEEPEST_ARCHIVE), rules.policy, rules.provided)
     return tidied(unwrapped(files), rules.known.values())
+
+
+def refuse_unless_source(path: Path, rules: EntryRules) -> None:
+    """Raises BuildError if it has no source or cannot be unpacked. A faulty program passes."""
+    members = sifted(members_at(path, roomy_bounds(rules.policy)), rules)
+    files = [each for each in _opened(members, rules, _DEEPEST_ARCHIVE) if stat.S_ISREG(each.mode)]
+    sources = [each for each in files if _is_source(each, rules)]
+    recipes = [f for f in files if posixpath.basename(f.path) in (*MAKEFILES, *MANIFESTS)]
+    room, written = rules.policy.source_kb * 1024, set()
+    for member in dict.fromkeys((*sources, *recipes, *files)):  # damage shows only on reading
+        content = member.read(room + 1)
+        if without_mark(content).decode(errors="replace").replace("\0", "").strip():
+            written.add(member)
+        if (room := room - len(content)) < 0:
+            break
+    if sources and written.isdisjoint(sources):
+        raise BuildError("its source is empty", "save your work, and send it again")
+    # With commands of the entrant's own, any file may be the source.
+    has_own = bool(recipes) and (bool(written - set(recipes)) or any(map(_has_run, recipes)))
+    if not (sources or has_own):
+        raise BuildError("there is no source in it", f"send one of {rules.usual_suffixes()}")
 
 
 def read_unsifted(path: Path, rules: EntryRules) -> Tree:
@@ -81,6 +105,11 @@ def _inside(archive: Member, suffix: str, rules: EntryRules, depth: int) -> list
     tree = collected(_opened(members, rules, depth - 1), rules.policy, rules.provided)
     files = unwrapped(tree).files.items()
     return [member_of(checked_path(f"{folder}/{path}"), file) for path, file in files]
+
+
+def _has_run(recipe: Member) -> bool:
+    name = posixpath.basename(recipe.path)
+    return split_manifest(Tree({name: File(recipe.read(MAX_BYTES + 1))}))[0].run is not None
 
 
 def _is_source(member: Member, rules: EntryRules) -> bool:

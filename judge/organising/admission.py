@@ -1,18 +1,22 @@
 """Admitting a submission: what it is an entry for, whether it is in time, and where it goes."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from judge.building.projects.picking import NoMainError, pick_main
-from judge.contest.model import Contest
+from judge.contest.model import Contest, Problem
 from judge.contest.settings import Settings
 from judge.entries.archive import archive_suffix
+from judge.entries.entrant import entrant_folder, named_after
+from judge.entries.errors import BuildError
 from judge.entries.listing import FoundEntry, found_at
+from judge.entries.source import refuse_unless_source
 from judge.errors import Fault, InputError, JudgeError
 from judge.files.tree import File, Tree
-from judge.organising.submissions import Filing, file_submission, usual_entries
+from judge.organising.submissions import Filing, entries_named, file_submission, usual_entries
 from judge.report.wording import moment
 
 
@@ -22,6 +26,10 @@ class LateError(JudgeError):
     def __init__(self, received: datetime, closes: datetime, settings: Settings) -> None:
         what = "the last moment for late entries," if settings.late else "the deadline of"
         super().__init__(f"It was received {moment(received)}, after {what} {moment(closes)}.")
+
+
+class NoSourceError(JudgeError):
+    """It is no submission, so nothing was filed."""
 
 
 def refuse_if_closed(received: datetime, settings: Settings) -> None:
@@ -64,6 +72,54 @@ def _problem_that_starts(path: Path, contest: Contest) -> str:
     return ids[0]
 
 
+def refuse_unless_submission(
+    found: FoundEntry, contest: Contest, replaced: Sequence[FoundEntry] = ()
+) -> None:
+    """Raises NoSourceError. What cannot be read is left for the filing to report."""
+    try:
+        with contextlib.suppress(OSError):
+            if found.problem:
+                refuse_unless_source(found.path, contest.problem(found.problem).rules)
+            elif contest.rules.problems:
+                _refuse_hollow_parts(found.path, contest, replaced)
+            else:
+                refuse_unless_source(found.path, contest.rules)
+    except BuildError as error:
+        raise NoSourceError(f"It is no submission, since {error.reason}.") from None
+
+
+def _refuse_hollow_parts(path: Path, contest: Contest, replaced: Sequence[FoundEntry]) -> None:
+    """A stub for a problem that is still to be done is harmless, unless it displaces an entry."""
+    faults: dict[str, BuildError] = {}
+    answered = set()
+    with entrant_folder(path, contest.rules) as folder:
+        for problem in contest.problems:
+            whole = [folder] if problem.rules.policy.main else []
+            for part in (*named_after(problem.id, folder, problem.rules), *whole):
+                try:
+                    refuse_unless_source(part, problem.rules)
+                    answered.add(problem.id)
+                    break
+                except BuildError as error:
+                    where = f"for {problem.id}, " * (part != folder)
+                    faults.setdefault(problem.id, BuildError(where + error.problem, error.remedy))
+    for id_, fault in faults.items():
+        at_stake = (_has_entry(each.path, contest.problem(id_), contest) for each in replaced)
+        if not answered or (id_ not in answered and any(at_stake)):
+            raise fault
+    if not answered:
+        remedy = f"name each entry after its problem: {', '.join(contest.rules.problems)}"
+        raise BuildError("it has source for none of the problems", remedy)
+
+
+def _has_entry(entrant: Path, problem: Problem, contest: Contest) -> bool:
+    with contextlib.suppress(BuildError), entrant_folder(entrant, contest.rules) as folder:
+        for part in named_after(problem.id, folder, problem.rules):
+            refuse_unless_source(part, problem.rules)
+            return True
+    return False
+
+
 def admit(
     path: Path,
     contest: Contest,
@@ -74,7 +130,10 @@ def admit(
     entries: Path | None = None,
     take_late: bool = False,
 ) -> Filing:
-    """Files it in `entries`, or else beside the puzzles. Raises LateError unless `take_late`."""
+    """Files it in `entries`, or else beside the puzzles.
+
+    Raises NoSourceError, or LateError unless `take_late`.
+    """
     settings = contest.settings
     if not take_late:
         refuse_if_closed(received, settings)
@@ -83,9 +142,10 @@ def admit(
     if name is None and found.problem and is_named_after_it:
         remedy = "say whose it is with --name"
         raise InputError(Fault(path, None, "is named after its problem, not its entrant", remedy))
-    if entries is None:
-        entries = usual_entries(contest)
-        if not contest.builtin:
-            entries.mkdir(exist_ok=True)
+    entries = entries or usual_entries(contest)
+    present = entries_named(entries, name, contest.rules) if name and entries.is_dir() else []
+    refuse_unless_submission(found, contest, present)
+    if entries == usual_entries(contest) and not contest.builtin:
+        entries.mkdir(exist_ok=True)
     late = settings.days_late(received) > 0
     return file_submission(found, entries, contest, name=name, received=received, late=late)

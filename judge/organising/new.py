@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 
 from judge.contest.folder import DEFAULT_FOLDER, SETTINGS_FILE
+from judge.contest.home import ENTRIES
 from judge.contest.settings import Settings
 from judge.errors import Fault, InputError
 from judge.files.tree import File, Tree
 from judge.games.registry import GAMES
 from judge.organising.homework import homework_files
-from judge.organising.submissions import DEFAULT_ENTRIES
 from judge.organising.templates import filled
 from judge.report.wording import number
 
@@ -37,7 +37,7 @@ def create_contest(
     make = TEMPLATES[template] if template else partial(_starter_files, game)
     files = make(secrets.randbits(128) if seed is None else seed, words, practice=seed is not None)
     try:
-        (folder / DEFAULT_ENTRIES).mkdir(parents=True, exist_ok=True)
+        (folder / ENTRIES).mkdir(parents=True, exist_ok=True)
         staging = Path(tempfile.mkdtemp(dir=folder, prefix=".judge-"))
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         problem = f"cannot hold a contest ({error.strerror})"

@@ -6,13 +6,15 @@ from datetime import UTC, datetime
 from rich.console import RenderableType
 
 from judge.contest.settings import Settings
-from judge.organising.admission import LateError
+from judge.errors import JudgeError
 from judge.organising.receipts import Receipt
 from judge.organising.submissions import Filing
 from judge.report.terminal import Indented
 from judge.report.wording import counted, moment, passed, percent
 from judge.results import Results
 from judge.scoring.scores import late_share
+
+EARLIER_COUNTS = "Any earlier submission still counts."
 
 
 def receipt_lines(
@@ -66,9 +68,9 @@ def conclusion(
     return Indented(warning, 0, "bold red")
 
 
-def refusal(title: str, late: LateError) -> Iterator[RenderableType]:
+def refusal(title: str, why: JudgeError) -> Iterator[RenderableType]:
     yield Indented(f"{title}: submission refused", 0, "bold red")
-    yield Indented(f"{late} Any earlier submission still counts.", 0)
+    yield Indented(f"{why} {EARLIER_COUNTS}", 0)
 
 
 def receipt_keys(name: str, receipt: Receipt, *, counts: bool) -> dict[str, object]:

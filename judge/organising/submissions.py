@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import UNSET, structs
 
+from judge.contest.home import ENTRIES, entries_beside
 from judge.contest.model import Contest, Problem
 from judge.entries.listing import FoundEntry, find_entries, found_at, shown_name
 from judge.entries.policy import EntryPolicy, EntryRules
@@ -27,8 +28,6 @@ from judge.organising.receipts import (
     counting,
     read_receipts,
 )
-
-DEFAULT_ENTRIES = Path("entries")
 
 _MAX_NAME_BYTES = 100
 
@@ -49,9 +48,7 @@ class Filing:
 
 def usual_entries(contest: Contest) -> Path:
     """The folder that submissions go to unless another is named."""
-    if contest.builtin:
-        return DEFAULT_ENTRIES
-    return Path(os.path.normpath(contest.folder / ".." / DEFAULT_ENTRIES))
+    return ENTRIES if contest.builtin else entries_beside(contest.folder)
 
 
 def file_submission(

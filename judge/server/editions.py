@@ -86,8 +86,6 @@ def load_edition(
     puzzles: Path | None, level: str, progress: Progress, last: Edition | None
 ) -> Edition:
     """Raises JudgeError."""
-    if last and not last.secret.builtin:
-        puzzles = last.secret.folder  # or the built-in contest would stand in while it is away
     secret, samples, provisional = verify_contest(puzzles)
     if secret.rules.policy.site:
         problem = "entries.from says that the entries are a course site's download"

@@ -18,8 +18,16 @@ from judge.entries.tidy import refuse_clashes
 from judge.errors import HostError, InputError
 from judge.files.durable import sync_beneath
 from judge.files.tree import File, Tree
-from judge.organising.admission import LateError, admit, entry_at, refuse_if_closed
+from judge.organising.admission import (
+    LateError,
+    NoSourceError,
+    admit,
+    entry_at,
+    refuse_if_closed,
+    refuse_unless_submission,
+)
 from judge.organising.receipts import Receipt
+from judge.organising.reply import EARLIER_COUNTS
 from judge.server.records.accounts import Account
 from judge.server.records.records import Records
 from judge.server.records.submissions import Submission
@@ -59,16 +67,20 @@ class Intake:
                     _refuse_organiser(account)
                     refuse_if_closed(upload.received, contest.settings)
                 with self._on_disk(upload, contest) as path:
-                    problem = entry_at(path, contest, upload.problem).problem
+                    found = entry_at(path, contest, upload.problem)
                     own = self._records.submissions.of(account.name)
-                    self._refuse_haste(upload, account.name, problem, own, contest)
+                    self._refuse_haste(upload, account.name, found.problem, own, contest)
                     if upload.is_trial:
-                        return self._try(path, upload, account.name, problem, own, contest)
+                        refuse_unless_submission(found, contest)
+                        return self._try(path, upload, account.name, found.problem, own, contest)
                     return self._file(path, upload, account.name, contest)
             except LateError as error:
-                raise RefusedError(403, f"{error} Any earlier submission still counts.") from None
+                raise RefusedError(403, f"{error} {EARLIER_COUNTS}") from None
+            except NoSourceError as error:
+                raise RefusedError(422, f"{error} {EARLIER_COUNTS}") from None
             except BuildError as error:
-                raise RefusedError(422, f"Nothing was filed: {error.reason}.") from None
+                reason = f"Nothing was filed: {error.reason}. {EARLIER_COUNTS}"
+                raise RefusedError(422, reason) from None
             except InputError as error:
                 raise self._explained(error, contest) from None
 
@@ -164,7 +176,8 @@ class Intake:
             return error
         remedy = fault.remedy.replace("give --problem with", "say which it is for:")
         remedy = "mend that, and send it again" if remedy == "ask for it again" else remedy
-        return RefusedError(422, f"Nothing was filed. {path.name}: {fault.problem}; {remedy}.")
+        reason = f"Nothing was filed. {path.name}: {fault.problem}; {remedy}. {EARLIER_COUNTS}"
+        return RefusedError(422, reason)
 
 
 def _refuse_organiser(account: Account) -> None:

@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from judge.contest.home import Home
 from judge.errors import Fault, InputError
 from judge.judging.progress import Progress
 from judge.organising.committing import mend
 from judge.organising.receipts import ARCHIVE_FOLDER
-from judge.organising.submissions import usual_entries
 from judge.report.board import Board
 from judge.sandbox.host import open_host
 from judge.server.editions import Edition, Editions, load_edition
@@ -46,9 +46,7 @@ class Notes(Progress):
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    puzzles: Path | None
-    entries: Path | None
-    results: Path
+    home: Home
     level: str
     cluster: str | None
 
@@ -74,15 +72,14 @@ class Service:
 @contextlib.contextmanager
 def open_service(options: Options, notes: Notes) -> Iterator[Service]:
     """Raises JudgeError if the contest has a fault, or this host cannot judge."""
-    editions = Editions(partial(load_edition, options.puzzles, options.level, notes), notes.log)
+    home = options.home
+    editions = Editions(partial(load_edition, home.puzzles, options.level, notes), notes.log)
     with open_host(options.level) as host:
         for cause in host.passed_over:
             notes.note(f"{cause}, so the sandbox is `{host.level}`")
-    entries = options.entries or usual_entries(editions.latest.secret)
-    setup = Setup(
-        entries=entries, results=options.results, level=host.level, cluster=options.cluster
-    )
-    with open_database(options.results) as database, _alone(database.folder):
+    entries = home.entries
+    setup = Setup(entries=entries, results=home.results, level=host.level, cluster=options.cluster)
+    with open_database(home.results) as database, _alone(database.folder):
         _prepare(entries)
         service = Service(setup, host.accounting, Records(database, entries), editions, notes)
         with editions.watched(service.supervisor.wake), service.supervisor.running():

@@ -1,12 +1,14 @@
 import os
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from judge.cli import judge
 from judge.cli.shared.options import open_contest
-from judge.contest.load import load_contest
+from judge.contest.load import load_contest, verify_contest
 from judge.errors import InputError
+from tests.harness import write
 
 
 def verify(folder):
@@ -18,16 +20,13 @@ def add_sample(folder):
     folder.puzzle("sample/a.yaml", "hen", "ten", "public.txt")
 
 
-def test_the_default_is_the_puzzles_folder_here_else_the_builtin_contest(
-    folder, monkeypatch, capsys
-):
+def test_the_contest_in_use_is_announced(folder, monkeypatch, capsys):
     monkeypatch.chdir(folder.path.parent)
-    assert not open_contest(None, part="secret").builtin
+    assert not open_contest(Path("puzzles"), part="secret").builtin
     assert capsys.readouterr() == (
         "",
         "Contest: CAT-DOG (from puzzles)\nwarning: puzzles has 1 puzzle; the usual is ten\n",
     )
-    monkeypatch.chdir(folder.path)
     assert open_contest(None, part="sample").builtin
     assert capsys.readouterr() == ("", "Contest: CAT-DOG (built in)\n")
 
@@ -62,7 +61,25 @@ def test_puzzles_come_in_natural_order_and_other_files_are_passed_over(folder):
         folder.write(name, b"\0")
     contest = folder.load()
     assert [puzzle.id for puzzle in contest.puzzles] == ["01", "2", "10"]
-    assert any("3.yaml.txt is not read" in warning for warning in contest.warnings)
+    assert any("3.yaml.txt: is not read" in warning for warning in contest.warnings)
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"2.yaml.txt": ""}, "2.yaml.txt: is not read"),
+        ({"contest.yaml": "game: custom\nlimits: {cpu_seconds: 20}"}, "default wall limit"),
+        ({"1.ans": "1 " * 600_000}, "over the output limit"),
+    ],
+    ids=["unread", "wall", "output"],
+)
+def test_what_would_give_wrong_verdicts_stops_judging_but_not_reading(tmp_path, files, said):
+    write(tmp_path, {"contest.yaml": "game: custom", "1.in": "", "1.ans": "1"} | files)
+    with pytest.raises(InputError, match=said):
+        load_contest(tmp_path, part="secret", to_judge=True)
+    with pytest.raises(InputError, match=said):
+        verify_contest(tmp_path)
+    assert any(said in each for each in load_contest(tmp_path, part="secret").warnings)
 
 
 def test_two_files_may_not_have_one_id(folder):

@@ -75,8 +75,3 @@ def test_a_newer_format_is_one_clear_error(folder, name):
     assert folder.faults() == [
         f"{name}:2: format 4 is newer than this judge, which reads format 3; upgrade judge"
     ]
-
-
-def test_a_cpu_limit_that_the_default_wall_limit_cuts_short_is_a_warning(folder):
-    folder.settings("limits: {cpu_seconds: 60}")
-    assert "set wall_seconds above cpu_seconds" in folder.load().warnings[0]

@@ -149,6 +149,7 @@ def test_entries_that_have_moved_are_found_with_an_option(arena):
 
 def test_what_appears_by_itself_or_is_the_judges_own_is_no_change(arena):
     write(arena.folder, {"faulty/main.c": ""})
+    (arena.folder / "entries").rmdir()
     typed(arena.folder, "run", ".")
     write(arena.folder, {"faulty/Desktop.ini": "[.ShellClassInfo]"})
     typed(arena.folder, "feedback", "private")

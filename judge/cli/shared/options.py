@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import click
 
+from judge.contest.home import RESULTS, find_home
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.files.printable import printable
@@ -15,15 +16,16 @@ puzzles_option = click.option(
     "--puzzles",
     type=click.Path(path_type=Path),
     metavar="PATH",
-    help="The contest's folder, or a package.  [default: ./puzzles, else the built-in contest]",
+    help="The contest's folder, or a package.  [default: the nearest, else the built-in one]",
 )
 results_option = click.option(
     "--results",
+    callback=lambda context, _, path: (
+        path or find_home(None, needs="run").results if context.info_name == "feedback" else path
+    ),
     type=click.Path(path_type=Path),
-    default=".judge",
-    show_default=True,
     metavar="DIR",
-    help="Where builds, verdicts and times are kept.",
+    help="Where builds, verdicts and times are kept.  [default: .judge, beside the puzzles]",
 )
 json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON for programs.")
 entries_option = click.option(
@@ -55,8 +57,8 @@ def _is_web_address(text: str) -> bool:
         return False
 
 
-def open_contest(puzzles: Path | None, *, part: Part, needs_puzzles: bool = True) -> Contest:
-    contest = load_contest(puzzles, part=part, needs_puzzles=needs_puzzles)
+def open_contest(puzzles: Path | None, *, part: Part) -> Contest:
+    contest = load_contest(puzzles, part=part, to_judge=True)
     announce(contest)
     return contest
 
@@ -67,6 +69,11 @@ def announce(contest: Contest) -> None:
     click.echo(f"Contest: {contest.settings.title} ({source})", err=True)
     for warning in contest.warnings:
         warn(warning)
+
+
+def announce_results(results: Path, stated: Path | None) -> None:
+    if stated is None and results != RESULTS:
+        click.echo(f"Results: {printable(str(results))}", err=True)
 
 
 def warn(warning: str) -> None:
