@@ -2,21 +2,22 @@
 
 import os
 import stat
-import zipfile
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from judge.entries.archive import refusing_damage, zip_members
+from judge.entries.archive import zip_member
 from judge.entries.collect import files_on_disk
-from judge.entries.errors import BuildError
-from judge.entries.members import Bounds, Member, files_among, path_parts
+from judge.entries.members import Bounds, Member, files_among
 from judge.entries.sent import sent_digest
 from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError
 from judge.files.tree import Digest, digest_of
+from judge.files.zipped import ArchiveError, TooLargeError, open_zip, path_parts
+
+_MOST_ITEMS = 1_000_000
 
 
 class Container(ABC):
@@ -83,12 +84,13 @@ class Zipped(Container):
         return digest_of(sorted(files))
 
 
-def open_zip(path: Path) -> Zipped:
+def open_download(path: Path) -> Zipped:
+    """It may be of any size, since each student's files are held to their own limits."""
     try:
-        with refusing_damage():
-            archive = zipfile.ZipFile(path)
-            checksums = (info.CRC for info in archive.infolist())
-            return Zipped(path, path.stem, zip(zip_members(archive), checksums, strict=True))
-    except BuildError:
+        members = open_zip(path, max_items=_MOST_ITEMS, max_mb=None)
+    except TooLargeError as error:
+        raise InputError(Fault(path, None, error.problem, "unpack it first")) from None
+    except ArchiveError:
         problem = "is damaged, or is no zip"
         raise InputError(Fault(path, None, problem, "download it again")) from None
+    return Zipped(path, path.stem, ((zip_member(each), each.checksum) for each in members))

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.courses.containers import Container, Unpacked, open_zip
+from judge.courses.containers import Container, Unpacked, open_download
 from judge.courses.sites import METADATA, TITLES, Part, parts_of, recognised
 from judge.entries.errors import BuildError
 from judge.entries.excerpt import Excerpt
@@ -34,7 +34,7 @@ def find_entrants(path: Path, rules: EntryRules) -> Entrants:
     """A zip is recognised by itself. A folder is taken for a download only by `entries.from`."""
     stated = rules.policy.site
     if path.is_file():
-        container, site = _opened(open_zip(path)) if _is_zip(path.name) else (None, None)
+        container, site = _opened(open_download(path)) if _is_zip(path.name) else (None, None)
         if container is None or (site := site or stated) is None:
             remedy = (
                 "give the folder of entries or a course site's zip, or try this one alone with "

@@ -7,28 +7,20 @@ import io
 import lzma
 import re
 import stat
-import struct
 import tarfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from judge.entries.errors import BuildError
 from judge.entries.members import Bounds, Member, files_among
+from judge.files.zipped import DAMAGE, ArchiveError, ZipMember, open_zip
 
 UNOPENED_SUFFIXES = (".7z", ".rar")
 
 # A course site or a browser numbers a second copy before its last suffix.
 _SUFFIX = re.compile(r"\.(zip|tar|tgz|tbz2|txz|tar(-\d+| ?\(\d+\))?\.(gz|bz2|xz))\Z", re.IGNORECASE)
 
-_CHUNK_BYTES = 1024 * 1024
 _XZ_MEMORY_BYTES = 128 * 1024 * 1024
-_DAMAGE = (
-    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error),
-    # The standard library lets these through from archives that are made to be odd.
-    *(EOFError, OSError, ValueError, IndexError, OverflowError, RuntimeError),
-)
 
 
 def archive_suffix(name: str) -> str | None:
@@ -42,26 +34,27 @@ def archive_files(name: str, read: Callable[[int], bytes], bounds: Bounds) -> li
         raise _too_large(name, bounds)
     with refusing_damage():
         if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            return list(files_among(zip_members(zipfile.ZipFile(io.BytesIO(data))), bounds))
+            # Build output may be of any size, since it is left out unread.
+            members = open_zip(data, max_items=bounds.items, max_mb=None)
+            return list(files_among(map(zip_member, members), bounds))
         return list(files_among(_tar_members(_decompressed(name, data, bounds)), bounds))
 
 
-def zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
-    """Under the names that it gives them, which may be anything."""
-    for info in archive.infolist():
-        mode = info.external_attr >> 16
-        if info.filename.endswith(("/", "\\")):
-            mode = stat.S_IFDIR
-        elif not stat.S_IFMT(mode):
-            mode |= stat.S_IFREG
-        yield Member(_zip_name(info), mode, info.file_size, partial(_read_zipped, archive, info))
+def zip_member(member: ZipMember) -> Member:
+    def read(max_bytes: int) -> bytes:
+        with refusing_damage():
+            return b"".join(member.chunks(max_bytes))
+
+    return Member(member.name, member.mode, member.size, read)
 
 
 @contextlib.contextmanager
 def refusing_damage() -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except ArchiveError as error:
+        raise BuildError(error.problem, error.remedy, error.detail) from None
+    except (tarfile.TarError, lzma.LZMAError, *DAMAGE) as error:
         problem = "the archive is damaged, or is not zip or tar"
         raise BuildError(problem, "pack it again", str(error)[:200]) from None
 
@@ -69,32 +62,6 @@ def refusing_damage() -> Iterator[None]:
 def _too_large(name: str, bounds: Bounds) -> BuildError:
     problem = f"{name[:60]} is far over the limit: it holds over {bounds.archive_bytes >> 10} KB"
     return BuildError(problem, "pack the source alone")
-
-
-def _zip_name(info: zipfile.ZipInfo) -> str:
-    """macOS and Info-ZIP write UTF-8 without saying so, which zipfile takes for code page 437."""
-    try:
-        return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
-    except UnicodeError:
-        return info.filename
-
-
-def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, max_bytes: int) -> bytes:
-    return b"".join(zipped_chunks(archive, info, max_bytes))
-
-
-def zipped_chunks(
-    archive: zipfile.ZipFile, info: zipfile.ZipInfo, max_bytes: int
-) -> Iterator[bytes]:
-    if info.flag_bits & 1:
-        raise BuildError("the archive needs a password", "pack it without one")
-    # With other methods zipfile expands all that it has read, however little is asked for.
-    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise BuildError("the archive is compressed by an unusual method", "pack it with deflate")
-    with refusing_damage(), archive.open(info) as stream:
-        while chunk := stream.read(min(_CHUNK_BYTES, max_bytes)):
-            max_bytes -= len(chunk)
-            yield chunk
 
 
 def _decompressed(name: str, data: bytes, bounds: Bounds) -> bytes:

@@ -1,6 +1,5 @@
 """The files of a folder or an archive, listed but not yet read."""
 
-import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -11,6 +10,8 @@ from judge.entries.folder import checked_path
 from judge.entries.policy import EntryPolicy
 from judge.entries.tidy import is_clutter
 from judge.files.tree import File
+from judge.files.zipped import leads_out
+from judge.files.zipped import path_parts as path_parts
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,7 @@ def files_among(members: Iterable[Member], bounds: Bounds) -> Iterator[Member]:
             raise BuildError(f"the archive has more than {bounds.items} files and folders")
         name = member.path
         parts = path_parts(name)
-        if ".." in parts or name.startswith(("/", "\\")) or "\0" in name:
+        if leads_out(name):
             raise BuildError(f"{name[:60]} leads out of the archive", "pack it with relative paths")
         if parts and not stat.S_ISDIR(member.mode) and not any(map(is_clutter, parts)):
             yield replace(member, path=checked_path("/".join(parts)))
-
-
-def path_parts(name: str) -> list[str]:
-    """Some Windows tools write backslashes."""
-    return [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]

@@ -8,8 +8,10 @@ import zipfile
 import pytest
 
 from judge.contest.load import load_contest
+from judge.contest.package import data as package_data
 from judge.contest.package import files as package_files
 from judge.errors import InputError
+from judge.files.blob import Blob
 from tests.in_process import typed
 from tests.packages.examples import (
     ADDS,
@@ -314,10 +316,33 @@ def test_a_file_that_claims_to_be_huge_is_refused_before_it_is_unpacked(tmp_path
         load_contest(tmp_path / "sum.zip", part="secret")
 
 
-def test_all_its_files_together_are_bounded(load, monkeypatch):
-    monkeypatch.setattr(package_files, "MAX_TOTAL_MB", 1)
-    large = {f"data/secret/{n}.in": str(n) * 600_000 for n in (1, 2)}
-    assert "holds over 1 MB" in refusal(load, PLAIN | large)
+@pytest.mark.parametrize(
+    ("module", "limit", "said"),
+    [
+        (package_files, "MAX_TOTAL_MB", "holds over 1 MB"),
+        (package_data, "MAX_PUZZLES", "has over 1 test cases"),
+    ],
+)
+def test_too_much_data_is_refused_before_any_is_read(load, monkeypatch, module, limit, said):
+    def read_by(chunks, size, real=Blob.read_by):
+        sizes.append(size)
+        return real(chunks, size)
+
+    def at(path, max_bytes, real=Blob.at):
+        sizes.append(max_bytes)
+        return real(path, max_bytes=max_bytes)
+
+    sizes = []
+    monkeypatch.setattr(Blob, "read_by", read_by)
+    monkeypatch.setattr(Blob, "at", at)
+    samples = [name for name in PLAIN if name.startswith("data/sample/")]
+    large = PLAIN | dict.fromkeys(samples) | {f"data/secret/{n}.in": str(n) * 600_000 for n in "12"}
+    load(large)
+    assert 600_000 in sizes
+    sizes.clear()
+    monkeypatch.setattr(module, limit, 1)
+    assert said in refusal(load, large)
+    assert 600_000 not in sizes
 
 
 def test_a_pipe_among_the_cases_is_not_waited_for(tmp_path):

@@ -1,6 +1,7 @@
 """The folders of data/: their test cases, each with the settings that it inherits."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
@@ -133,12 +134,12 @@ class DataReader:
         self._files, self._metadata, self._findings = files, metadata, findings
         self._faults: list[Fault] = []
         self._strays: list[Fault] = []
-        self._count = 0
         self.read: dict[str, Blob] = {}
         self.slips: list[Fault] = []  # settings that were surely meant to be read, and are not
 
     def top(self, *parts: str, with_answers: bool = True) -> Folder:
         """data/ with only these of its folders. No other is opened."""
+        self._refuse_excess(parts)
         top = self._empty("", {})
         folders = (self._folder(part, top.stated, with_answers) for part in parts)
         top.items.extend(each for each in folders if each.items)
@@ -150,6 +151,36 @@ class DataReader:
         self._faults.clear()
         self._strays.clear()
         return top
+
+    def _refuse_excess(self, parts: Iterable[str]) -> None:
+        """From the listing, before any case is read. A file's own fault is told when it is."""
+        files = self._files
+        listed = [each for part in parts for each in self._listing(f"data/{part}")]
+        if sum(is_input for _, is_input in listed) > MAX_PUZZLES:
+            raise files.error("", f"has over {MAX_PUZZLES} test cases", "remove some")
+        for name, _ in listed:
+            try:
+                files.weigh(name)
+            except InputError as error:
+                if self._is_over_a_bound(error):
+                    raise
+
+    def _listing(self, path: str) -> Iterator[tuple[str, bool]]:
+        """The files of the cases beneath it, each with whether it is an input."""
+        for own in self._files.names(path):
+            name, (stem, _, suffix) = f"{path}/{own}", own.rpartition(".")
+            suffix = suffix if stem else ""
+            if suffix in ("in", "ans"):
+                yield name, suffix == "in"
+            elif suffix == "files":
+                with suppress(InputError):
+                    yield from ((f"{name}/{each}", False) for each in self._files.beneath(name))
+            elif suffix not in ("yaml", "yml") and self._is_folder(name, suffix):
+                yield from self._listing(name)
+
+    def _is_over_a_bound(self, error: InputError) -> bool:
+        """Of the whole package."""
+        return any(each.path == self._files.path for each in error.faults)
 
     def _empty(self, name: str, inherited: Stated) -> Folder:
         files, path = self._files, f"data/{name}".rstrip("/")
@@ -170,8 +201,8 @@ class DataReader:
                     case = self._case(f"{name}/{stem}", folder.stated, present, with_answers)
                 except InputError as error:
                     self._faults += error.faults
-                    if any(each.path == files.path for each in error.faults):
-                        raise  # the whole package is over a bound
+                    if self._is_over_a_bound(error):
+                        raise
                 else:
                     folder.items.append(case)
             elif suffix in ("ans", "files") and stem:
@@ -201,9 +232,6 @@ class DataReader:
 
     def _case(self, name: str, stated: Stated, beside: set[str], with_answer: bool) -> Case:
         files, path, stem = self._files, f"data/{name}", name.rpartition("/")[2]
-        self._count += 1
-        if self._count > MAX_PUZZLES:
-            raise files.error("", f"has over {MAX_PUZZLES} test cases", "remove some")
         if with_answer and f"{stem}.ans" not in beside:
             raise files.error(f"{path}.in", f"has no {stem}.ans beside it", "add that")
         if f"{stem}.yaml" in beside and f"{stem}.yaml" not in GROUP_FILES:

@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 import stat
-import zipfile
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,15 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from judge.contest.package.foreign import FOREIGN_FILES, Foreign, foreign_format
-from judge.entries.archive import refusing_damage, zip_members, zipped_chunks
-from judge.entries.errors import BuildError
-from judge.entries.members import Member, path_parts
 from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.printable import printable
 from judge.files.text import check_size
 from judge.files.yaml import load_document
+from judge.files.zipped import ArchiveError, ZipMember, leads_out, open_zip, path_parts
 
 METADATA_FILE = "problem.yaml"
 INI_FILE = "domjudge-problem.ini"  # DOMjudge lets a package have this in its place
@@ -94,6 +91,8 @@ class PackageFiles(ABC):
         self.free_folders = {"attachments", "submissions", *STATEMENT_FOLDERS}
         self.ignored: set[str] = set()  # what was passed over for its name, and may be missed
         self._blobs: dict[str, Blob] = {}
+        self._listed: set[str] = set()
+        self._weighed: set[str] = set()
         self._real: dict[str, str] = {"": ""}
         self._bytes_left, self._names_left = MAX_TOTAL_MB << 20, MAX_NAMES
 
@@ -140,7 +139,8 @@ class PackageFiles(ABC):
             problem = f"is over {MAX_DEPTH} folders deep"
             raise self.error(folder, problem, "look for a link that leads in a circle")
         names = sorted(self._list(self.real(folder)))
-        self._names_left -= len(names)
+        self._names_left -= len(names) * (folder not in self._listed)
+        self._listed.add(folder)
         if self._names_left < 0:
             raise self.error("", f"has over {MAX_NAMES} files and folders", "remove some")
         top = folder.partition("/")[0]
@@ -161,14 +161,21 @@ class PackageFiles(ABC):
             else:
                 yield name
 
-    def blob(self, name: str, *, max_bytes: int = MAX_FILE_MB << 20) -> Blob:
+    def weigh(self, name: str, *, max_bytes: int = MAX_FILE_MB << 20) -> int:
+        """Its size, which counts towards the package's from now on. It is not read."""
         if (size := self._size(real := self.real(name))) is None:
             raise self.error(name, "is no file, or a link to none", "put a file there")
-        check_size(size, max_bytes=max_bytes, name=self.place(name))
+        if size > max_bytes:
+            check_size(size, max_bytes=max_bytes, name=self.place(name))
+        self._bytes_left -= size * (real not in self._weighed)
+        self._weighed.add(real)
+        if self._bytes_left < 0:
+            raise self.error("", f"holds over {MAX_TOTAL_MB} MB", "make it smaller")
+        return size
+
+    def blob(self, name: str, *, max_bytes: int = MAX_FILE_MB << 20) -> Blob:
+        size, real = self.weigh(name, max_bytes=max_bytes), self.real(name)
         if real not in self._blobs:
-            self._bytes_left -= size
-            if self._bytes_left < 0:
-                raise self.error("", f"holds over {MAX_TOTAL_MB} MB", "make it smaller")
             self._blobs[real] = self._read(real, size)
         return self._blobs[real]
 
@@ -249,15 +256,11 @@ class _Zip(PackageFiles):
         super().__init__(path)
         if not os.path.isfile(path):
             raise self.error("", "is no folder or zip file", "name a problem package")
-        with self._refusing(""), refusing_damage():
-            self._archive = zipfile.ZipFile(path)
-            members = list(zip_members(self._archive))
-        self._infos = dict(zip(members, self._archive.infolist(), strict=True))
-        if len(members) > MAX_NAMES:
-            raise self.error("", f"has over {MAX_NAMES} files and folders", "remove some")
-        named = [(self._parts(each.path), each) for each in members]
+        with self._refusing(""):
+            members = open_zip(path, max_items=MAX_NAMES, max_mb=MAX_TOTAL_MB)
+        named = [(self._parts(each.name), each) for each in members]
         wrapper = _wrapper([parts for parts, _ in named])
-        self._members: dict[str, Member] = {}
+        self._members: dict[str, ZipMember] = {}
         self._folders = defaultdict[str, set[str]](set)
         for parts, member in named:
             if parts[: len(wrapper)] == wrapper:
@@ -268,12 +271,12 @@ class _Zip(PackageFiles):
 
     def _parts(self, name: str) -> list[str]:
         parts = path_parts(name)
-        if ".." in parts or name.startswith(("/", "\\")) or len(parts) > 4 * MAX_DEPTH:
+        if leads_out(name) or len(parts) > 4 * MAX_DEPTH:
             problem = f"{name[:60]} leads out of the archive, or is nested too deeply"
             raise self.error("", problem, "pack it with relative paths")
         return parts
 
-    def _add(self, parts: list[str], member: Member) -> None:
+    def _add(self, parts: list[str], member: ZipMember) -> None:
         if parts and not stat.S_ISDIR(member.mode):
             if self._members.setdefault("/".join(parts), member) is not member:
                 raise self.error("/".join(parts), "is there twice", "pack it once")
@@ -314,11 +317,11 @@ class _Zip(PackageFiles):
 
     def _chunks(self, real: str, size: int) -> Iterator[bytes]:
         with self._refusing(real):
-            yield from zipped_chunks(self._archive, self._infos[self._members[real]], size)
+            yield from self._members[real].chunks(size)
 
     @contextmanager
     def _refusing(self, name: str) -> Iterator[None]:
         try:
             yield
-        except BuildError as error:
+        except ArchiveError as error:
             raise self.error(name, error.problem, error.remedy) from None
