@@ -95,10 +95,8 @@ class WebSite:
                         return True
                 if reply.next_request:
                     url = reply.next_request.url
-                elif (
-                    reply.status_code in _ABSENT or not name
-                ):  # not every host answers for a folder
-                    return False
+                elif reply.status_code in _ABSENT or not name:
+                    return False  # not every host answers for a folder
                 else:
                     problem = f"answers with status {reply.status_code}"
                     break
