@@ -1,9 +1,9 @@
 """`judge invite`: accounts for `judge serve`, each with its link."""
 
-import json
 from pathlib import Path
 
 import click
+import msgspec
 
 from judge.cli.shared.options import (
     announce_results,
@@ -17,9 +17,20 @@ from judge.cli.shared.options import (
 from judge.contest.home import find_home
 from judge.contest.load import load_contest
 from judge.errors import InvalidValueError
+from judge.report.as_json import Document, json_text
 from judge.server.invitations import DEFAULT_URL, invite, link_for
 from judge.server.records.database import open_database
 from judge.server.records.records import Records
+
+
+class _Invited(msgspec.Struct, frozen=True):
+    name: str
+    token: str
+    link: str
+
+
+class _Invitations(Document, kw_only=True):
+    invited: list[_Invited]
 
 
 @click.command("invite")
@@ -60,8 +71,8 @@ def command(
         url = url or database.note("url") or DEFAULT_URL
     for each in (each for each in invited if each.was_known):
         warn(f"'{each.name}' had an account, whose earlier links still hold until you revoke it")
-    rows = [{"name": e.name, "token": e.token, "link": link_for(url, e.token)} for e in invited]
+    rows = [_Invited(each.name, each.token, link_for(url, each.token)) for each in invited]
     if wants_json:
-        click.echo(json.dumps({"format": 1, "invited": rows}, indent=2))
+        click.echo(json_text(_Invitations(invited=rows)))
     else:
-        click.echo("\n".join(f"{row['name']}\t{row['link']}" for row in rows))
+        click.echo("\n".join(f"{row.name}\t{row.link}" for row in rows))

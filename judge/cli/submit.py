@@ -140,10 +140,10 @@ def command(
         warn(f"the entry that it replaces was not one that had been submitted; it is now {each}")
     if not wants_json:
         show(reply.acknowledgement(filing, contest.settings))
-    keys = reply.receipt_keys(filing.found.name, filing.receipt, counts=filing.counts)
+    receipt = reply.receipt_json(filing.found.name, filing.receipt, counts=filing.counts)
     if not has_samples(contest, filing.found):
         untried = "It was not tried, since the problem has no samples to judge."
-        click.echo(untried_json(keys) if wants_json else untried)
+        click.echo(untried_json(receipt) if wants_json else untried)
         return
     whole = try_on_samples(contest, filing.found, level=sandbox, hidden=[filing.entries.resolve()])
     outcomes = whole.standings[0].entry.outcomes
@@ -152,7 +152,7 @@ def command(
     judged = for_entrants(whole)
     [row] = judged.standings
     if wants_json:
-        click.echo(as_json(judged, submission=keys))
+        click.echo(as_json(judged, receipt))
     else:
         last = reply.conclusion(
             judged, contest.settings, counts=filing.counts, has_rival=bool(filing.rival)

@@ -9,6 +9,7 @@ from judge.contest.settings import Settings
 from judge.errors import JudgeError
 from judge.organising.receipts import Receipt
 from judge.organising.submissions import Filing
+from judge.report.as_json import ReceiptJson
 from judge.report.terminal import Indented
 from judge.report.wording import counted, moment, passed, percent
 from judge.results import Results
@@ -73,14 +74,13 @@ def refusal(title: str, why: JudgeError) -> Iterator[RenderableType]:
     yield Indented(f"{why} {EARLIER_COUNTS}", 0)
 
 
-def receipt_keys(name: str, receipt: Receipt, *, counts: bool) -> dict[str, object]:
-    """For `judge submit --json`. Programs rely on every key."""
-    return {
-        "name": name,
-        "problem": receipt.problem or None,
-        "number": receipt.number,
-        "received": receipt.received.isoformat(),
-        "late": receipt.late,
-        "sha256": receipt.sha256,
-        "counts": counts,
-    }
+def receipt_json(name: str, receipt: Receipt, *, counts: bool) -> ReceiptJson:
+    return ReceiptJson(
+        name=name,
+        problem=receipt.problem or None,
+        number=receipt.number,
+        received=receipt.received.isoformat(),
+        late=receipt.late,
+        sha256=receipt.sha256,
+        counts=counts,
+    )

@@ -1,7 +1,6 @@
 """What `judge verify` has found of a package: a table of submissions by groups, and JSON."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import msgspec
 from rich.console import RenderableType
@@ -44,11 +43,6 @@ class Verification(msgspec.Struct, frozen=True, kw_only=True):
     cases: int
     groups: Sequence[str]
     submissions: Sequence[SubmissionResult]
-
-
-def package_keys(found: Verification) -> dict[str, Any]:
-    keys: dict[str, Any] = msgspec.to_builtins(found)
-    return keys | {"time_limit": whole_if_possible(found.time_limit)}
 
 
 def package_table(found: Verification) -> Iterator[RenderableType]:

@@ -1,18 +1,37 @@
 """A submission's results on the samples, as its author may have them."""
 
 from collections.abc import Sequence
-from typing import Any
 
+import msgspec
 from rich.console import RenderableType
 
 from judge.contest.settings import Settings
 from judge.organising import reply
 from judge.report import wording
-from judge.report.as_json import FORMAT, private_document
+from judge.report.as_json import (
+    NoResults,
+    PrivateEntry,
+    PrivateResults,
+    ReceiptJson,
+    private_results,
+)
 from judge.report.system_test import system_test
 from judge.report.terminal import plain_text
 from judge.results import Outcome, Results
 from judge.server.records.submissions import Submission, those_that_count
+
+
+class SubmissionJson(msgspec.Struct, frozen=True, kw_only=True):
+    """Programs rely on every key."""
+
+    id: str
+    state: str
+    trial: bool
+    submission: ReceiptJson
+    entry: PrivateEntry | None
+    results: PrivateResults | NoResults
+    passed: bool | None
+    reply: str
 
 
 def does_count(submission: Submission, own: Sequence[Submission], problems: Sequence[str]) -> bool:
@@ -54,23 +73,18 @@ def _has_failed(runs: wording.Runs) -> bool:
 
 def api_document(
     submission: Submission, results: Results | None, counts: bool, settings: Settings
-) -> dict[str, Any]:
-    """Programs rely on every key."""
-    document: dict[str, Any] = (
-        private_document(results) if results else {"format": FORMAT, "entries": []}
+) -> SubmissionJson:
+    document = private_results(results) if results else NoResults()
+    return SubmissionJson(
+        id=submission.id,
+        state=submission.state,
+        trial=submission.is_trial,
+        submission=reply.receipt_json(submission.name, submission.receipt, counts=counts),
+        entry=next(iter(document.entries), None),
+        results=document,
+        passed={"passed": True, "failed": False}.get(submission.grade),
+        reply=_reply(submission, results, counts, settings) if submission.state == "done" else "",
     )
-    return {
-        "id": submission.id,
-        "state": submission.state,
-        "trial": submission.is_trial,
-        "submission": reply.receipt_keys(submission.name, submission.receipt, counts=counts),
-        "entry": document["entries"][0] if results else None,
-        "results": document,
-        "passed": {"passed": True, "failed": False}.get(submission.grade),
-        "reply": _reply(submission, results, counts, settings)
-        if submission.state == "done"
-        else "",
-    }
 
 
 def _reply(

@@ -5,6 +5,7 @@ import stat
 import zipfile
 from collections.abc import Iterator
 
+from msgspec import to_builtins
 from starlette.datastructures import UploadFile
 from starlette.responses import FileResponse, JSONResponse, Response
 
@@ -19,7 +20,7 @@ from judge.report.disclosure import for_entrants
 from judge.report.site.pages import values_for
 from judge.results import Results
 from judge.server.intake import Upload
-from judge.server.protocol import EXECUTABLE
+from judge.server.protocol import EXECUTABLE, Accepted
 from judge.server.records.submissions import Submission
 from judge.server.refusal import RefusedError
 from judge.server.verdicts import api_document, does_count, warning_about
@@ -36,7 +37,7 @@ def send(visit: Visit) -> Response:
 
 def post(visit: Visit) -> Response:
     id_ = _take(visit)
-    return JSONResponse({"id": id_}, 202, headers={"Location": f"submissions/{id_}"})
+    return JSONResponse(to_builtins(Accepted(id_)), 202, headers={"Location": f"submissions/{id_}"})
 
 
 def page(visit: Visit) -> Response:
@@ -65,7 +66,8 @@ def as_json(visit: Visit) -> Response:
     own = visit.records.submissions.of(submission.name)
     counts = does_count(submission, own, visit.edition.secret.rules.problems)
     results = _results(visit, submission)
-    return JSONResponse(api_document(submission, results, counts, visit.edition.settings))
+    document = api_document(submission, results, counts, visit.edition.settings)
+    return JSONResponse(to_builtins(document))
 
 
 def source(visit: Visit) -> Response:
