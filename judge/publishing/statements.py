@@ -47,7 +47,8 @@ def published_statements(contest: Contest) -> tuple[dict[str, Task], dict[str, B
 def _words_of(html: str) -> str:
     """A package is untrusted, so none of its markup reaches a page."""
     reader = _Reader()
-    reader.feed(html)
+    # The parser fails on some marked sections, and holds back text that may not have ended.
+    reader.feed(html.replace("<![", "<!") + "\n")
     text = re.sub(r"(?<! ) ++\n", "\n", "".join(reader.parts).replace("\u00a0", " "))
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 

@@ -79,7 +79,7 @@ def test_each_submission_is_held_to_its_folders_verdict(tmp_path):
         "rejected/mixed.sh": ("WA", True),
     }
     assert found["by_path"]["accepted/misfiled.sh"]["reason"].startswith("WA on secret/2 (line 1")
-    assert [each.rpartition("/")[2].split()[0] for each in found["warnings"]] == ["a.out", "drafts"]
+    assert [each.rpartition("/")[2].split()[0] for each in found["warnings"]] == ["any.sh"]
     assert len(found["faults"]) == 4
 
 
