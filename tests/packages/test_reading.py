@@ -263,6 +263,7 @@ def test_what_nothing_reads_draws_a_warning(tmp_path, changes, said):
         ({"data/secret/test_group.yml": ""}, "is not read; did you mean 'test_group.yaml'?"),
         ({"data/testdata.yml": ""}, "is not read; did you mean 'testdata.yaml'?"),
         ({"data/secret/1.yml": ""}, "1.yml: is not read; call it NAME.yaml"),
+        (LEGACY | case("secret/a b", 1, 1), "a b.in: would not be judged"),
         ({"data/secret/1.ans": "1" * (9 << 20)}, "1.in: its answer is over the output limit"),
     ],
 )

@@ -138,7 +138,7 @@ class PackageLoader(Loader):
                 puzzles[files.place(f"data/{case.name}.in")] = puzzle
             except InputError as error:
                 findings.faults += error.faults
-        slips = (*self._slips, *reader.slips, *self._unpassable(puzzles))
+        slips = (*self._slips, *reader.slips, *self._misnamed(), *self._unpassable(puzzles))
         self._read[part] = self._package(top, grading, reader, slips), root
         findings.warn_of_some(files.warnings())
         has_cases = any(case.name.startswith(f"{part}/") for case in cases)
@@ -222,6 +222,13 @@ class PackageLoader(Loader):
             problem = "has no highest score, so it cannot be scaled to what the problem is worth"
             remedy = "give it a `range` or a `max_score`, or judge it as a contest of its own"
             yield Fault(self.folder, None, problem, remedy)
+
+    def _misnamed(self) -> Iterator[Fault]:
+        """Only the newer versions say that such a test case is to be ignored."""
+        for name in sorted(self._files.ignored) if self._metadata.is_legacy else ():
+            if name.startswith("data/secret/") and name.endswith(".in"):
+                problem = "would not be judged, since the format allows no such name"
+                yield Fault(self._files.place(name), None, problem, "rename it, or remove it")
 
     def _unpassable(self, puzzles: dict[Path, Puzzle]) -> Iterator[Fault]:
         limit_kb = self.settings.limits.output_kb
