@@ -69,7 +69,7 @@ def _first(names: Sequence[str], attempt: Callable[[Path], _T]) -> _T:
         wanted = " or ".join(name for name in names if name != JUDGE_PYTHON)
         raise MissingToolError(f"there is no {wanted} on PATH", install)
     problem = "; and ".join(dict.fromkeys(error.problem for error in errors))
-    missing = all(error.remedy == install for error in errors)
+    missing = all(isinstance(error, MissingToolError) for error in errors)
     raise UnusableToolError(problem, install if missing else f"put that right, or {install}")
 
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Self
 
+from judge.errors import HostError
 from judge.files.interrupts import uninterrupted
 from judge.files.tree import Digest
 from judge.sandbox.command import Command, Facts, Pipes
@@ -23,6 +24,15 @@ class Accounting(StrEnum):
     TRACE = "trace"
     WALL = "wall"
     WAIT = "wait"  # at the `none` level: what wait4 reports
+
+
+class SandboxError(HostError):
+    """The sandbox itself broke down, whatever it was running."""
+
+    def __init__(self, cause: str, remedy: str = "run `judge doctor`") -> None:
+        super().__init__(f"the sandbox failed: {cause}", remedy)
+        self.args = (cause, remedy)  # from which it is made again in another process
+        self.cause = cause
 
 
 class Cancelled(Exception):

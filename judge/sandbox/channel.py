@@ -10,6 +10,7 @@ import psutil
 
 from judge.errors import HostError
 from judge.files.printable import printable
+from judge.sandbox.base import SandboxError
 from judge.sandbox.rlimits import Resource, hard_limit, remedy_for
 
 _PATIENCE_SECONDS = 10
@@ -95,5 +96,5 @@ class Channel:
 def _failure(cause: str) -> HostError:
     if not cause and (seconds := hard_limit(Resource.CPU)) < math.inf:
         problem = f"it was killed, perhaps by this host's hard limit of {seconds} s of CPU time"
-        return HostError(f"the sandbox failed: {problem}", remedy_for(Resource.CPU))
-    return HostError(f"the sandbox failed: {cause or 'it was killed'}", "run `judge doctor`")
+        return SandboxError(problem, remedy_for(Resource.CPU))
+    return SandboxError(cause or "it was killed")

@@ -11,7 +11,7 @@ from pathlib import Path
 from judge.errors import HostError
 from judge.files.tree import Tree
 from judge.sandbox import identity
-from judge.sandbox.base import Accounting, Level, Sandbox
+from judge.sandbox.base import Accounting, Level, Sandbox, SandboxError
 from judge.sandbox.cgroup import own_cgroups
 from judge.sandbox.command import Command, Limits
 from judge.sandbox.compile import launcher_program
@@ -129,7 +129,7 @@ def _trial(host: Host) -> str:
         with host.sandbox() as sandbox:
             facts = sandbox.run(Command(("/bin/sh", "-c", script), _TRIAL_LIMITS, folder))
     except HostError as error:
-        return error.problem.removeprefix("the sandbox failed: ")
+        return error.cause if isinstance(error, SandboxError) else error.problem
     finally:
         remove_tree(folder)
     if facts.stdout != b"works\n" or facts.exceeded:

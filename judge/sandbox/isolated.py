@@ -11,7 +11,7 @@ from judge.errors import HostError
 from judge.files.interrupts import uninterrupted
 from judge.files.tree import digest_of
 from judge.sandbox import identity, protocol
-from judge.sandbox.base import Accounting, Cancelled, Level, Sandbox
+from judge.sandbox.base import Accounting, Cancelled, Level, Sandbox, SandboxError
 from judge.sandbox.cgroup import Cgroup
 from judge.sandbox.channel import Channel
 from judge.sandbox.command import Command, Facts, Pipes, View
@@ -61,7 +61,7 @@ class IsolatedSandbox(Sandbox):
                 raise Cancelled from error
             if isinstance(error, HostError):
                 raise
-            raise HostError(f"the sandbox failed: {error}", "run `judge doctor`") from error
+            raise SandboxError(str(error)) from error
 
     def _another(self) -> Sandbox:
         return IsolatedSandbox(self._isolation, self._core)

@@ -16,10 +16,9 @@ from typing import IO
 
 import psutil
 
-from judge.errors import HostError
 from judge.files.interrupts import uninterrupted
 from judge.files.tree import digest_of
-from judge.sandbox.base import Cancelled, Level, Sandbox
+from judge.sandbox.base import Cancelled, Level, Sandbox, SandboxError
 from judge.sandbox.command import STDERR_KEPT_BYTES, Command, Facts, Limit, Limits, Pipes, expand
 from judge.sandbox.rlimits import Resource, hard_limit, stack_bytes
 from judge.sandbox.view import system_stamp
@@ -58,7 +57,7 @@ class UnisolatedSandbox(Sandbox):
                 given_bytes = command.work.weight if command.work else 0
                 facts = run.facts(written_bytes=_weight_of(scratch) - given_bytes)
         except OSError as error:
-            raise HostError(f"the sandbox failed: {error}", "run `judge doctor`") from error
+            raise SandboxError(str(error)) from error
         if self._cancelled:
             raise Cancelled
         return facts
