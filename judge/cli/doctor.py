@@ -1,11 +1,12 @@
 """`judge doctor`: what works on this machine, and how to mend the rest."""
 
 import sys
-import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
+from rich.table import Column, Table
+from rich.text import Text
 
 from judge.cli import EXIT_HOST
 from judge.cli.shared.options import announce, puzzles_option
@@ -20,6 +21,7 @@ from judge.organising.diagnosis import (
     try_languages,
     try_level,
 )
+from judge.report.terminal import WIDTH, console, lines_of
 from judge.sandbox.base import Level
 from judge.sandbox.host import open_host
 
@@ -58,14 +60,19 @@ def command(puzzles: Path | None) -> None:
 
 
 def _section(heading: str, findings: Iterable[Finding]) -> None:
-    click.secho(f"\n{heading}", bold=True)
+    page = console()
+    page.print(Text(f"\n{heading}", "bold"))
     for finding in findings:
-        if finding.state not in _COLOURS:
-            line = f"  {finding.state:6} {finding.subject:13} {printable(finding.detail)}"
-            click.secho(line, dim=True)
-            continue
-        state = click.style(f"{finding.state:5}", fg=_COLOURS[finding.state])
-        lines = textwrap.wrap(printable(finding.detail), 80 - _MARGIN)
+        table = Table.grid(
+            Column(width=8), Column(width=13), Column(overflow="fold"), padding=(0, 1)
+        )
+        state = Text(f"  {finding.state}", _COLOURS.get(finding.state, ""))
+        is_absent = finding.state not in _COLOURS
+        table.add_row(
+            state, Text(finding.subject), Text(printable(finding.detail)), style="dim" * is_absent
+        )
+        # A command that installs or mends something stays on one line, so that it can be pasted.
+        for line in lines_of(table) if is_absent else lines_of(table, WIDTH):
+            page.print(line, soft_wrap=True)
         if finding.remedy:
-            lines.append(f"to mend: {printable(finding.remedy)}")  # whole, so that it can be pasted
-        click.echo(f"  {state}  {finding.subject:13} " + f"\n{' ' * _MARGIN}".join(lines))
+            page.print(f"{' ' * _MARGIN}to mend: {printable(finding.remedy)}", soft_wrap=True)

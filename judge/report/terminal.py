@@ -1,11 +1,14 @@
-"""The leaderboard in 80 columns. Entrants' text goes in as Text, so it is never read as markup."""
+"""Tables and the leaderboard in 80 columns. Users' text goes in as Text, never as markup."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
+from rich.align import Align
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.table import Table
 from rich.text import Text
 
 from judge.report import wording
@@ -15,7 +18,8 @@ from judge.results import Results, Standing
 from judge.scoring.doubts import some_of
 
 WIDTH = 80
-_GAP = "  "
+MARGIN = 8  # of what is said beneath a row
+_ANY_WIDTH = 10_000
 _ROWS_ON_A_SCREEN = 20
 _NAME_COLUMNS = 16  # that a name gets, at least, before other columns do
 _TIME_HEADINGS = ("Mean CPU", "95%", "Rounds")
@@ -52,47 +56,97 @@ class Indented:
             yield shifted
 
 
+def lines_of(table: Table, width: int = _ANY_WIDTH) -> list[Text]:
+    """Laid out, without the spaces that Rich fills each line with."""
+    page = Console(width=width, height=1, legacy_windows=False)
+    lines = [
+        Text.assemble(*((part.text, part.style or "") for part in line))
+        for line in page.render_lines(table, pad=False)
+    ]
+    for line in lines:
+        line.rstrip()
+    return lines
+
+
+class Row(NamedTuple):
+    cells: Sequence[str]
+    style: str = ""
+    notes: Sequence[RenderableType] = ()  # beneath it, across all the columns
+
+
+@dataclass(frozen=True)
+class NamedRows:
+    """A table in which one column has names. Only they are ever cut to make it fit."""
+
+    rows: Sequence[Row]
+    name_column: int
+    justify: Literal["left", "right"] = "left"  # the columns after it
+
+    def least_width(self) -> int:
+        columns = zip(*(row.cells for row in self.rows), strict=True)
+        widest = Row([max(column, key=cell_len) for column in columns])
+        return Console(width=_ANY_WIDTH).measure(self._table([widest], _NAME_COLUMNS)).maximum
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        lines = lines_of(self._table(self.rows), max(WIDTH, self.least_width()))
+        for row, line in zip(self.rows, lines, strict=True):
+            yield line
+            if (name := row.cells[self.name_column].strip()) not in line.plain:
+                yield Indented(f"in full: {name}", MARGIN, "dim")
+            yield from row.notes
+
+    def _table(self, rows: Sequence[Row], longest_name: int | None = None) -> Table:
+        table = Table.grid(padding=(0, 2))
+        for column in range(len(rows[0].cells)):
+            if column == self.name_column:
+                table.add_column(max_width=longest_name)
+            else:
+                table.add_column(no_wrap=True, justify=self.justify if column else "left")
+        for row in rows:
+            cells = [Text(cell, no_wrap=True, overflow="ellipsis") for cell in row.cells]
+            # `justify` would drop the space that stands in for a rank's "=".
+            ranks = map(Align.right, cells[: self.name_column])
+            table.add_row(*ranks, *cells[self.name_column :], style=row.style)
+        return table
+
+
 def leaderboard(results: Results) -> Iterator[RenderableType]:
     yield Text(f"{results.title}: {wording.field(results)}", "bold")
     yield ""
     figures = Figures(results)
-    header, *rows = table = _fitting_table(results, figures)
-    widths = _widths(table)
-    widths[1] = max(1, widths[1] - max(0, _width(widths) - WIDTH))
-    is_cut = any(column.heading not in header[2:] for column in figures.columns)
-    yield _line(header, widths, "bold")
-    for row, cells in zip(results.standings, rows, strict=True):
-        yield _line(cells, widths, "green" if row.rank == 1 else "" if row.rank else "dim")
-        margin = widths[0] + 2 * len(_GAP)
-        if cell_len(row.entry.name) > widths[1]:
-            yield Indented(f"in full: {row.entry.name}", margin, "dim")
-        if is_cut:
-            yield Indented(figures.breakdown(row), margin)
-        failures = wording.failures(row.entry, results)
-        for remark in wording.remarks(row, results):
-            yield Indented(remark, margin, "red" if remark in failures else "yellow")
-        for error in first_errors(row.entry, results):
-            yield Indented(error, margin + 2, "dim")
-        for warning in wording.entry_warnings(row.entry):
-            yield Indented(f"warning: {warning}", margin, "yellow")
+    every = len(figures.columns)
+    # To leave the names room, the details of the times go first, and then all but the score.
+    for scores, times in ((every, 3), (every, 1), (1, 3)):
+        table = NamedRows(list(_rows(results, figures, scores, times)), 1, "right")
+        if not results.method.has_partial_credit or table.least_width() <= WIDTH:
+            break
+    yield table
     yield ""
     yield from (Indented(note, 0, "dim") for note in _notes(results))
 
 
-def _fitting_table(results: Results, figures: Figures) -> list[list[str]]:
-    """To leave the names room, the details of the times go first, and then all but the score."""
-    every = len(figures.columns)
-    for scores, times in ((every, 3), (every, 1), (1, 3)):
-        header = _TIME_HEADINGS if any(row.rounds for row in results.standings) else ("", "", "")
-        table = [["Rank", "Entry", *(c.heading for c in figures.columns[:scores]), *header[:times]]]
-        for row in results.standings:
-            start = [wording.rank(row) + " " * (not row.too_close), row.entry.name]
-            table.append([*start, *figures.cells(row)[:scores], *_times(row, results)[:times]])
-        widths = _widths(table)
-        needed = _width(widths) - max(0, widths[1] - _NAME_COLUMNS)
-        if needed <= WIDTH or not results.method.has_partial_credit:
-            break
-    return table
+def _rows(results: Results, figures: Figures, scores: int, times: int) -> Iterator[Row]:
+    """With so many columns of each kind."""
+    is_timed = any(row.rounds for row in results.standings)
+    timed = _TIME_HEADINGS[:times] if is_timed else ("",)
+    headings = [column.heading for column in figures.columns]
+    yield Row(["Rank", "Entry", *headings[:scores], *timed], "bold")
+    for row in results.standings:
+        rank = wording.rank(row) + " " * (not row.too_close)
+        cells = [
+            rank,
+            row.entry.name,
+            *figures.cells(row)[:scores],
+            *_times(row, results)[: len(timed)],
+        ]
+        notes = [Indented(figures.breakdown(row), MARGIN)] if headings[scores:] else []
+        failures = wording.failures(row.entry, results)
+        for remark in wording.remarks(row, results):
+            notes.append(Indented(remark, MARGIN, "red" if remark in failures else "yellow"))
+        notes += (Indented(error, MARGIN + 2, "dim") for error in first_errors(row.entry, results))
+        for warning in wording.entry_warnings(row.entry):
+            notes.append(Indented(f"warning: {warning}", MARGIN, "yellow"))
+        yield Row(cells, "green" if row.rank == 1 else "" if row.rank else "dim", notes)
 
 
 def _times(row: Standing, results: Results) -> list[str]:
@@ -100,23 +154,6 @@ def _times(row: Standing, results: Results) -> list[str]:
         return [f"passed {wording.passed(row.entry)}/{len(results.puzzles)}", "", ""]
     times = [wording.duration(row.cpu_seconds), wording.uncertainty(row), str(row.rounds)]
     return times if row.rounds else ["", "", ""]
-
-
-def _widths(table: list[list[str]]) -> list[int]:
-    return [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-
-
-def _width(widths: list[int]) -> int:
-    return sum(widths) + len(_GAP) * (len(widths) - 1)
-
-
-def _line(cells: list[str], widths: list[int], style: str) -> Text:
-    parts = [Text(cell, overflow="ellipsis") for cell in cells]
-    for column, (part, width) in enumerate(zip(parts, widths, strict=True)):
-        part.align("left" if column == 1 else "right", width)
-    line = Text(_GAP, style).join(parts)
-    line.rstrip()
-    return line
 
 
 def _notes(results: Results) -> Iterator[str]:
