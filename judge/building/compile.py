@@ -40,7 +40,9 @@ def compile_with(
         try:
             files, run = runnable(read_product(folder, recipe), source, recipe, toolchains)
         except BuildError as error:
-            raise BuildError(error.problem, error.remedy, log) from None
+            raise BuildError(
+                error.problem, error.remedy, log, settled_by=error.settled_by
+            ) from None
     return Program(files, run, log)
 
 

@@ -82,6 +82,7 @@ def main_class(product: Tree, wanted: str | None) -> tuple[str, str]:
         raise BuildError(
             f"several classes have a main method ({_listed(names)})",
             "keep one, or name it as main in entry.yaml",
+            settled_by="main",
         )
     return names[0], roots[names[0]]
 

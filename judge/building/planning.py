@@ -183,7 +183,9 @@ def _language(
         candidates = [each for each in candidates if each in preferred] or candidates
     if len(candidates) > 1 and not guess:
         titles = " and ".join(each.title for each in candidates)
-        raise BuildError(f"there is source in {titles}", "give the language in entry.yaml")
+        raise BuildError(
+            f"there is source in {titles}", "give the language in entry.yaml", settled_by="language"
+        )
     return candidates[0]
 
 
@@ -205,7 +207,10 @@ def _main_file(
 ) -> str:
     if wanted is not None:
         if (path := wanted.removeprefix("./")) not in source.files:
-            raise BuildError(f"entry.yaml gives main as {wanted}", f"use one of {_listed(sources)}")
+            raise BuildError(
+                f"{wanted} is named as the main file, but is not there",
+                f"use one of {_listed(sources)}",
+            )
         return path
     candidates = sources
     pattern = language.main_pattern.encode()
@@ -222,6 +227,7 @@ def _main_file(
         raise BuildError(
             f"any of {_listed(candidates)} could be the main file",
             f"call it main{language.suffixes[0]}, or name it as main in entry.yaml",
+            settled_by="main",
         )
     return candidates[0]
 

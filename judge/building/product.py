@@ -88,6 +88,7 @@ def _choose(product: Tree, source: Tree, recipe: Recipe) -> tuple[Tree, Run]:
         raise BuildError(
             f"the build made no {DEFAULT_PRODUCT} and no other executable",
             "make one, or give run in entry.yaml",
+            settled_by="run",
         )
     return product, Run(fill(words(language.run), {"main": main}))
 
@@ -121,6 +122,7 @@ def _executable(product: Tree, source: Tree, language: Language) -> str | None:
         raise BuildError(
             f"the build made several executables ({', '.join(path[:40] for path in made[:6])})",
             f"call the entry {DEFAULT_PRODUCT}, or give run in entry.yaml",
+            settled_by="run",
         )
     return made[0] if made else None
 

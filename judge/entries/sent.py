@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from judge.entries.archive import archive_suffix
-from judge.entries.errors import BuildError
+from judge.entries.errors import BuildError, SentFault
 from judge.entries.folder import checked_path, kind_of, walk_folder
 from judge.entries.members import roomy_bounds
 from judge.entries.policy import EntryPolicy, EntryRules
@@ -45,7 +45,9 @@ def read_sent(path: Path, policy: EntryPolicy, *, may_be_empty: bool = False) ->
             raise BuildError("it holds no files")
     except BuildError as error:
         problem = f"cannot be filed, since {error.reason}"
-        raise InputError(Fault(path, None, problem, "ask for it again")) from None
+        raise InputError(
+            SentFault(path, None, problem, "ask for it again", "mend that, and send it again")
+        ) from None
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"
         raise InputError(Fault(path, None, problem, "check its permissions")) from None

@@ -75,6 +75,7 @@ class Rejected(msgspec.Struct, frozen=True):
     display: tuple[Line, ...]
     note: str = ""  # for the organiser only, and safe to print
     kept: Score | None = None  # the points that it earns all the same, as DOMjudge allows
+    cause: str = ""  # the reason without its line's number, if it begins with one
 
 
 class Credit(msgspec.Struct, frozen=True):

@@ -11,7 +11,7 @@ from judge.contest.model import Contest, Problem
 from judge.contest.settings import Settings
 from judge.entries.archive import archive_suffix
 from judge.entries.entrant import entrant_folder, named_after
-from judge.entries.errors import BuildError
+from judge.entries.errors import BuildError, SentFault
 from judge.entries.listing import FoundEntry, found_at
 from judge.entries.source import refuse_unless_source
 from judge.errors import Fault, InputError, JudgeError
@@ -67,8 +67,9 @@ def _problem_that_starts(path: Path, contest: Contest) -> str:
                 pick_main(named, main, each.rules)
                 ids.append(each.id)
     if len(ids) != 1:
-        remedy = f"give --problem with one of {', '.join(ids or contest.rules.problems)}"
-        raise InputError(Fault(path, None, "is not named after one problem", remedy))
+        choice = f"one of {', '.join(ids or contest.rules.problems)}"
+        remedies = f"give --problem with {choice}", f"say which it is for: {choice}"
+        raise InputError(SentFault(path, None, "is not named after one problem", *remedies))
     return ids[0]
 
 

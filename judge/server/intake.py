@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec import UNSET
 
 from judge.contest.model import Contest
-from judge.entries.errors import BuildError
+from judge.entries.errors import BuildError, SentFault
 from judge.entries.members import Member, files_among, roomy_bounds
 from judge.entries.sent import read_sent, sha256_of
 from judge.entries.tidy import refuse_clashes
@@ -174,8 +174,7 @@ class Intake:
             return RefusedError(422, f"The contest {fault.problem}; {fault.remedy}.")
         if not path.is_relative_to(self._incoming):
             return error
-        remedy = fault.remedy.replace("give --problem with", "say which it is for:")
-        remedy = "mend that, and send it again" if remedy == "ask for it again" else remedy
+        remedy = fault.senders_remedy if isinstance(fault, SentFault) else fault.remedy
         reason = f"Nothing was filed. {path.name}: {fault.problem}; {remedy}. {EARLIER_COUNTS}"
         return RefusedError(422, reason)
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from judge.building.program import Run
+from judge.entries.errors import ManifestKey
 from judge.files.tree import Digest, Tree
 from judge.results import Outcome
 from judge.store.connection import Connection
@@ -24,6 +25,7 @@ class Build(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     failure: Outcome | None = None  # for every puzzle
     log: str = ""
     timed_out: bool = False
+    unsettled: tuple[str, ManifestKey] | None = None  # a failure's problem, and its `settled_by`
 
     @property
     def is_final(self) -> bool:

@@ -231,7 +231,7 @@ def test_a_python_submission_starts_at_the_formats_entry_point(tmp_path):
     found = verify(tmp_path, PLAIN | beneath("submissions/accepted", scripts), status=2)["by_path"]
     assert found["accepted/two"]["ok"]
     assert found["accepted/open"]["reason"].endswith(
-        "call it __main__.py, or name it as entrypoint in submissions.yaml"
+        "could be the main file; keep one, or name it as entrypoint in submissions.yaml"
     )
 
 

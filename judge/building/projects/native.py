@@ -75,7 +75,7 @@ def _main_file(source: Tree, recipe: Recipe) -> str | None:
     )
     if len(mains) > 1:
         problem = f"{' and '.join(mains[:2])} both have a main function"
-        raise BuildError(problem, "keep one, or name it as main in entry.yaml")
+        raise BuildError(problem, "keep one, or name it as main in entry.yaml", settled_by="main")
     return mains[0] if mains else None
 
 

@@ -140,7 +140,7 @@ class Programs:
         try:
             source, recipe = plan(tidied(source, rules.known.values()), manifest, rules)
         except BuildError as error:
-            remedy = "add a script called run" if "entry.yaml" in error.remedy else error.remedy
+            remedy = "add a script called run" if error.settled_by else error.remedy
             raise self._files.error(name, error.problem, remedy or "mend it") from None
         own = name.rpartition("/")[2]
         return Checker(

@@ -37,7 +37,7 @@ def judge_all(
     for answer in answers:
         if isinstance(result := judge(answer.encode()), Rejected):
             several = f"it gives {len(answers)} answers, and one is wrong: " * (len(answers) > 1)
-            return replace(result, reason=several + re.sub(r"^line \d+: ", "", result.reason))
+            return replace(result, reason=several + (result.cause or result.reason))
         accepted.append(result)
     return max(accepted, key=lambda each: each.score)
 

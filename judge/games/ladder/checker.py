@@ -50,7 +50,8 @@ def check_ladder(ladder: Ladder, output: bytes) -> Accepted | Rejected:
             reason = f"the ladder has {steps} steps, but the shortest has {ladder.most_steps}"
             return Rejected(reason, display(answer, marks))
         return Accepted(steps, display(answer, marks))
-    return Rejected(f"line {answer.line_number(faulty)}: {cause}", display(answer, marks, faulty))
+    reason = f"line {answer.line_number(faulty)}: {cause}"
+    return Rejected(reason, display(answer, marks, faulty), cause=cause)
 
 
 def _first_fault(ladder: Ladder, words: list[str]) -> tuple[int, str] | None:

@@ -36,7 +36,8 @@ def check_pyramid(pyramid: Pyramid, output: bytes) -> Accepted | Rejected:
 
     if faulty is None:
         return Accepted(0, display(answer, marks))
-    return Rejected(f"line {answer.line_number(faulty)}: {cause}", display(answer, marks, faulty))
+    reason = f"line {answer.line_number(faulty)}: {cause}"
+    return Rejected(reason, display(answer, marks, faulty), cause=cause)
 
 
 def _first_fault(pyramid: Pyramid, words: list[str]) -> tuple[int, str] | None:

@@ -198,7 +198,8 @@ class Worker:
 def refusal(error: BuildError) -> Build:
     outcome = Outcome(verdict=Verdict.BUILD_FAILED, reason=error.reason)
     if error.facts is None:
-        return Build(failure=outcome, log=error.log)
+        unsettled = (error.problem, error.settled_by) if error.settled_by else None
+        return Build(failure=outcome, log=error.log, unsettled=unsettled)
     timed_out = error.facts.exceeded in (Limit.CPU, Limit.WALL)
     return Build(
         failure=doubted_if_stalled(outcome, error.facts), log=error.log, timed_out=timed_out

@@ -23,12 +23,6 @@ from judge.scoring.numbers import plain
 # The format has fewer verdicts than we have.
 _CODES = {Verdict.WALL_LIMIT: "TLE", Verdict.MEMORY_LIMIT: "RTE", Verdict.OUTPUT_LIMIT: "WA"}
 _FAILURES = frozenset(("WA", "TLE", "RTE"))
-_FOR_A_SETTER = {  # an entrant has entry.yaml for what a package says in submissions.yaml
-    "call it main.py": "call it __main__.py",
-    "as main in entry.yaml": "as entrypoint in submissions.yaml",
-    "entry.yaml gives main": "submissions.yaml gives entrypoint",
-    "language in entry.yaml": "language in submissions.yaml",
-}
 _SCORE_TOLERANCE = 1e-6  # a package cannot write a third exactly
 
 
@@ -81,7 +75,7 @@ class Performance:
     def _shortfalls(self) -> Iterator[str]:
         if self.verdict is Verdict.BUILD_FAILED:
             if not any(code_of(self.verdict) in r.verdicts for r in self._submission.requirements):
-                yield f"it does not build: {_for_a_setter(self.outcomes[0].reason)}"
+                yield f"it does not build: {self.outcomes[0].reason}"
             return
         for position, outcome in enumerate(self.outcomes):
             if outcome.verdict is Verdict.JUDGE_ERROR:
@@ -167,12 +161,6 @@ class Performance:
         said = [outcome.reason, *outcome.note.splitlines()[:1]]
         details = "; ".join(filter(None, said))[:300]
         return f"{code_of(outcome.verdict)} on {name}" + f" ({details})" * bool(details)
-
-
-def _for_a_setter(reason: str) -> str:
-    for ours, theirs in _FOR_A_SETTER.items():
-        reason = reason.replace(ours, theirs)
-    return reason
 
 
 def _shown(score: Fraction) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, zip_longest
 
+from msgspec.structs import replace
+
 from judge.contest.model import Problem
 from judge.contest.package.languages import IN_PYTHON_2, shows_python_2
 from judge.contest.package.submissions import Submission
@@ -30,6 +32,13 @@ from judge.store.database import open_store
 
 GENEROUS_SECONDS = 60.0  # for a run from which the time limit is derived
 
+# What a package has in place of each key of entry.yaml
+_REMEDIES = {
+    "main": "keep one, or name it as entrypoint in submissions.yaml",
+    "language": "give the language in submissions.yaml",
+    "run": "add a script called run",
+}
+
 
 class Trials:
     """Submissions are known by their paths."""
@@ -49,7 +58,7 @@ class Trials:
             if each.entry is None:
                 self.not_tried[each.path] = f"this judge has no {each.language}"
             elif isinstance(each.entry, BuildError):
-                self.builds[each.path] = refusal(each.entry)
+                self.builds[each.path] = _for_a_setter(refusal(each.entry))
             else:
                 try:
                     self._jobs[each.path] = build_job(each.entry, self.problem, self.worker)
@@ -62,7 +71,7 @@ class Trials:
             if path in open_ones and built.failure and shows_python_2(built.log):
                 self.not_tried[path] = IN_PYTHON_2
             else:
-                self.builds[path] = built
+                self.builds[path] = _for_a_setter(built)
 
     def slowest_run(self, positions: Mapping[str, Collection[int]]) -> float | None:
         """The CPU seconds, of all these. A submission that never ends does not count."""
@@ -148,3 +157,10 @@ def open_trials(problem: Problem, host: Host, progress: Progress) -> Iterator[Tr
 def _after_a_timeout(count: int, failures: Failures) -> range:
     first = min((n for n, verdict in failures.items() if verdict in TIMEOUTS), default=count)
     return range(first + 1, count)
+
+
+def _for_a_setter(built: Build) -> Build:
+    if not (built.failure and built.unsettled):
+        return built
+    problem, key = built.unsettled
+    return replace(built, failure=replace(built.failure, reason=f"{problem}; {_REMEDIES[key]}"))
