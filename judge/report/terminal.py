@@ -82,10 +82,10 @@ class NamedRows:
     name_column: int
     justify: Literal["left", "right"] = "left"  # the columns after it
 
-    def least_width(self) -> int:
+    def least_width(self, longest_name: int = _NAME_COLUMNS) -> int:
         columns = zip(*(row.cells for row in self.rows), strict=True)
         widest = Row([max(column, key=cell_len) for column in columns])
-        return Console(width=_ANY_WIDTH).measure(self._table([widest], _NAME_COLUMNS)).maximum
+        return Console(width=_ANY_WIDTH).measure(self._table([widest], longest_name)).maximum
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         lines = lines_of(self._table(self.rows), max(WIDTH, self.least_width()))

@@ -7,12 +7,10 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from judge.report import columns, wording
-from judge.report.terminal import WIDTH, Indented
+from judge.report.terminal import WIDTH, Indented, NamedRows, Row
 from judge.results import Score, whole_if_possible
 
-_GAP = "  "
-_PATH_COLUMNS = 24  # in a table that must be split
-_WIDEST_HEADING = 10
+_PATH_COLUMNS = 40  # that a path gets before the groups get columns
 _LOG_LINES = 8
 
 
@@ -52,69 +50,40 @@ def package_table(found: Verification) -> Iterator[RenderableType]:
     yield Text(heading + " (derived)" * found.time_limit_derived, "bold")
     if not found.submissions:
         return
-    is_scored = any(each.score is not None for each in found.submissions)
-    totals = ["Score"] * is_scored + ["Verdict", "Slowest", ""]
-    table = [["Submission", *map(_heading, found.groups), *totals]]
-    table += [_row(each, found.groups, is_scored) for each in found.submissions]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    room = WIDTH - sum(each + len(_GAP) for each in widths[1:])
-    widths[0] = min(widths[0], room if room > 0 else _PATH_COLUMNS)
-    for block in _blocks(widths):
-        yield ""
-        yield from _lines(table[0], widths, block, "bold")
-        for each, cells in zip(found.submissions, table[1:], strict=True):
-            style = {True: "", False: "red", None: "dim"}[each.ok]
-            yield from _lines(cells, widths, block, style)
-            if block[-1] == len(widths) - 1:
-                if each.reason:
-                    yield Indented(each.reason, 4, style or "yellow")
-                for line in each.build_log.splitlines()[:_LOG_LINES]:
-                    yield Indented(line, 6, "dim")
+    table = NamedRows(list(_rows(found, found.groups)), 0)
+    yield ""
+    fits = table.least_width(_PATH_COLUMNS) <= WIDTH
+    yield table if fits else NamedRows(list(_rows(found, ())), 0)
     yield ""
 
 
+def _rows(found: Verification, shown: Sequence[str]) -> Iterator[Row]:
+    """If no groups are `shown` as columns, each row has them beneath it."""
+    is_scored = any(each.score is not None for each in found.submissions)
+    totals = ["Score"] * is_scored + ["Verdict", "Slowest", ""]
+    yield Row(["Submission", *map(_heading, shown), *totals], "bold")
+    for each in found.submissions:
+        cells = [
+            each.path,
+            *(_cell(each.groups.get(group)) for group in shown),
+            *[columns.points(each.score)] * is_scored,
+            each.verdict or "-",
+            "-" if each.cpu_seconds is None else f"{each.cpu_seconds:.2f} s",
+            {True: "ok", False: "WRONG", None: "not tried"}[each.ok],
+        ]
+        style = {True: "", False: "red", None: "dim"}[each.ok]
+        run = [f"{_heading(g)}: {_cell(each.groups[g])}" for g in found.groups if g in each.groups]
+        notes = [Indented(", ".join(run), 4, style)] if run and not shown else []
+        notes += [Indented(each.reason, 4, style or "yellow")] * bool(each.reason)
+        notes += (Indented(line, 6, "dim") for line in each.build_log.splitlines()[:_LOG_LINES])
+        yield Row(cells, style, notes)
+
+
 def _heading(group: str) -> str:
-    name = group.removeprefix("secret/")
-    return name if len(name) <= _WIDEST_HEADING else f"{name[:4]}..{name[6 - _WIDEST_HEADING :]}"
+    return group.removeprefix("secret/")
 
 
-def _row(found: SubmissionResult, groups: Sequence[str], is_scored: bool) -> list[str]:
-    def cell(result: GroupResult | None) -> str:
-        if result is None or result.verdict == "NA":
-            return "-"
-        if not result.score:
-            return result.verdict
-        return f"{result.verdict} {columns.points(result.score)}"
-
-    return [
-        found.path,
-        *(cell(found.groups.get(name)) for name in groups),
-        *[columns.points(found.score)] * is_scored,
-        found.verdict or "-",
-        "-" if found.cpu_seconds is None else f"{found.cpu_seconds:.2f} s",
-        {True: "ok", False: "WRONG", None: "not tried"}[found.ok],
-    ]
-
-
-def _blocks(widths: Sequence[int]) -> list[list[int]]:
-    """The columns after the first, in as many tables as it takes for each to fit."""
-    blocks: list[list[int]] = []
-    room = 0
-    for column in reversed(range(1, len(widths))):
-        if (room := room - widths[column] - len(_GAP)) < 0:
-            blocks.insert(0, [])
-            room = WIDTH - widths[0] - widths[column] - len(_GAP)
-        blocks[0].insert(0, column)
-    return blocks
-
-
-def _lines(
-    cells: Sequence[str], widths: Sequence[int], block: Sequence[int], style: str
-) -> Iterator[Text]:
-    """A path that is too long for its column gets a line of its own."""
-    path = cells[0]
-    if len(path) > widths[0]:
-        yield Text(path, style, overflow="fold")
-        path = ""
-    line = [path.ljust(widths[0]), *(cells[column].ljust(widths[column]) for column in block)]
-    yield Text(_GAP.join(line).rstrip(), style)
+def _cell(result: GroupResult | None) -> str:
+    if result is None or result.verdict == "NA":
+        return "-"
+    return f"{result.verdict} {columns.points(result.score)}" if result.score else result.verdict

@@ -3,6 +3,7 @@
 from rich.cells import cell_len
 
 from judge.report.terminal import WIDTH, Indented, NamedRows, Row, plain_text
+from judge.report.verification import GroupResult, SubmissionResult, Verification, package_table
 
 
 def shown(*rows):
@@ -30,3 +31,21 @@ def test_only_a_name_is_cut_and_it_is_then_given_in_full():
         assert row.endswith("\u2026  1234567890")
         assert "".join("".join(rest).split()) == "infull:" + "".join(name.split())
     assert "9" * 70 in "".join(shown(Row(["1 ", "a name", "9" * 70])))
+
+
+def test_groups_that_do_not_fit_as_columns_are_listed_beneath_each_submission():
+    groups = {f"secret/group-{n}": GroupResult("AC", 5) for n in range(20)}
+    row = SubmissionResult(path="accepted/a.c", verdict="AC", ok=True, language="C", groups=groups)
+    found = Verification(
+        id="",
+        title="Sum",
+        time_limit=1,
+        time_limit_derived=False,
+        cases=20,
+        groups=list(groups),
+        submissions=[row],
+    )
+    lines = plain_text(package_table(found)).splitlines()
+    assert lines[2:4] == ["Submission    Verdict  Slowest", "accepted/a.c  AC       -        ok"]
+    assert " ".join(lines[4:]).split() == ", ".join(f"group-{n}: AC 5" for n in range(20)).split()
+    assert max(map(len, lines)) <= WIDTH
