@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from judge.errors import Fault, HostError
+from judge.games.base import MAX_PUZZLES
 from judge.results import Part
 
 DEFAULT_FOLDER = Path("puzzles")
@@ -15,7 +16,6 @@ PART_FOLDERS: dict[Part, str] = {
     "sample": SAMPLE_FOLDER,
     "provisional": "provisional",
 }
-MAX_PUZZLES = 20_000
 
 PACKAGED_FOLDER = Path(__file__).resolve().parent / "builtin"
 CHECKOUT_FOLDER = Path(__file__).resolve().parents[2] / "puzzles"

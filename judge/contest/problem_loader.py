@@ -9,7 +9,6 @@ from judge.contest.checker import Checker, read_checker
 from judge.contest.conflicts import scoring_conflicts, weight_conflicts
 from judge.contest.findings import Findings
 from judge.contest.folder import (
-    MAX_PUZZLES,
     PART_FOLDERS,
     SAMPLE_FOLDER,
     SETTINGS_FILE,
@@ -24,7 +23,7 @@ from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
 from judge.files.text import one_line
 from judge.files.yaml import Document
-from judge.games.base import Game, Puzzle
+from judge.games.base import MAX_PUZZLES, Game, Puzzle
 from judge.games.registry import GAMES
 from judge.results import Part, Score
 
@@ -62,7 +61,7 @@ class ProblemLoader(Loader):
             settings=self.settings,
             game=self.game,
             checkers=(self._checker,) if self._checker else (),
-            rules=self.rules,
+            rules=msgspec.structs.replace(self.rules, provided=self._provided(part)),
             support=self._support,
             puzzles=tuple(self.parts[part].values()),
         )
@@ -106,6 +105,12 @@ class ProblemLoader(Loader):
             remedy += ", or use the samples: `judge validate`, or `judge run --sample`"
         return Fault(folder, None, "has no puzzles", remedy)
 
+    def _provided(self, part: Part) -> tuple[str, ...]:
+        """Entrants have copies of the samples' files, or of files named like the part's."""
+        puzzles = (*self.parts[part].values(), *self.parts.get("sample", {}).values())
+        paths = {path for puzzle in puzzles for path in puzzle.copies or puzzle.files}
+        return tuple(sorted({path.rpartition("/")[2].casefold() for path in paths}))
+
     def _settings_and_game(self, settings: Settings) -> tuple[Settings, Game]:
         document, name = self._document, settings.game.lower()
         if name not in GAMES:
@@ -140,7 +145,8 @@ class ProblemLoader(Loader):
     def _entry_rules(self) -> EntryRules:
         try:
             rules = rules_for(self.settings.entries, self.settings.languages)
-            return msgspec.structs.replace(rules, provided=self.game.provided)
+            provided = tuple(name.casefold() for name in self.game.provided)
+            return msgspec.structs.replace(rules, provided=provided)
         except InvalidValueError as error:
             self._findings.refuse(self._document, error)
             return rules_for(EntryPolicy(), {})

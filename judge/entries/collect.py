@@ -17,6 +17,8 @@ from judge.files.untrusted import read_start
 
 LEFTOVER_SUFFIXES = (".o", ".obj", ".class", ".pyc", ".exe")
 
+_SMALL_BYTES = 64 * 1024
+
 
 def members_at(path: Path, bounds: Bounds) -> list[Member]:
     """Of a folder or an archive. Any other file is its own one member."""
@@ -36,7 +38,7 @@ def files_on_disk(path: Path, bounds: Bounds) -> list[Member]:
 def collected(
     members: Sequence[Member], policy: EntryPolicy, provided: Collection[str] = ()
 ) -> Tree:
-    """A file with a `provided` name is kept empty, to mark where each run gets the puzzle's."""
+    """A large copy of a `provided` file is kept empty, to mark where a run gets the puzzle's."""
     files: dict[str, File] = {}
     room = policy.source_kb * 1024
     for member in members:
@@ -46,7 +48,7 @@ def collected(
         # Entries arrive as source, and make would take a stale binary for up to date.
         if path.endswith(LEFTOVER_SUFFIXES) or member.read(4) in BINARY_MAGIC:
             continue
-        content = b"" if path.rpartition("/")[2] in provided else member.read(room + 1)
+        content = b"" if is_a_large_copy(member, provided) else member.read(room + 1)
         if (room := room - len(content)) < 0:
             counted = (m for m in members if not m.path.endswith(LEFTOVER_SUFFIXES))
             largest = max(counted, key=lambda each: each.size)
@@ -63,6 +65,11 @@ def collected(
         files[path] = File(content, bool(member.mode & stat.S_IXUSR))
     refuse_clashes(files)
     return Tree(dict(sorted(files.items())))
+
+
+def is_a_large_copy(member: Member, provided: Collection[str]) -> bool:
+    """A small one costs little to keep, and may be a file that the build needs."""
+    return member.size > _SMALL_BYTES and member.path.rpartition("/")[2].casefold() in provided
 
 
 def unwrapped(tree: Tree) -> Tree:

@@ -74,7 +74,7 @@ class EntryRules(msgspec.Struct, frozen=True, kw_only=True):
     named: frozenset[str]  # the languages that the contest lists or changes
     problems: tuple[str, ...] = ()  # if there are several; an entrant then has an entry for each
     takes_whole: bool = False  # one of them picks its `main` out of all that an entrant sent
-    provided: tuple[str, ...] = ()  # the names of files that each run gets from its puzzle
+    provided: tuple[str, ...] = ()  # the names of the puzzles' files, in folded case
     includes: Mapping[str, Tree] = {}  # by language: files that go over an entry's own
 
     def runner_of(self, language: Language, stated: str | None = None) -> Language:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from judge.entries.collect import LEFTOVER_SUFFIXES
+from judge.entries.collect import LEFTOVER_SUFFIXES, is_a_large_copy
 from judge.entries.manifest import MANIFESTS
 from judge.entries.members import Member
 from judge.entries.policy import EntryRules
@@ -70,7 +70,7 @@ def sifted(members: Sequence[Member], rules: EntryRules) -> list[Member]:
         member
         for member in kept
         if not member.path.endswith(LEFTOVER_SUFFIXES)
-        and posixpath.basename(member.path) not in rules.provided
+        and not is_a_large_copy(member, rules.provided)
     ]
     policy = rules.policy
     if sum(m.size for m in counted) > policy.source_kb * 1024 or len(counted) > policy.source_files:

@@ -30,11 +30,13 @@ def read_bytes(path: Path, *, max_bytes: int, pipes: bool = False) -> bytes:
 def read_chunks(path: Path, *, max_bytes: int, pipes: bool = False) -> Iterator[bytes]:
     size = 0
     try:
-        mode = os.stat(path).st_mode
+        facts = os.stat(path)
+        mode = facts.st_mode
         if stat.S_ISDIR(mode):
             raise InputError(Fault(path, None, "this is a folder", "name a file"))
         if not (pipes or stat.S_ISREG(mode)):
             raise InputError(Fault(path, None, "this is not a regular file", "name a file"))
+        check_size(facts.st_size, max_bytes=max_bytes, name=path)
         with open(path, "rb") as stream:
             while chunk := stream.read(min(_CHUNK_BYTES, max_bytes + 1 - size)):
                 check_size(size := size + len(chunk), max_bytes=max_bytes, name=path)

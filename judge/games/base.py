@@ -16,6 +16,7 @@ from judge.games.protocol import Protocol
 from judge.results import Line, Objective, Score, Scoring
 
 STDIN = ".input"  # among a puzzle's `files`, where no other name begins with a dot
+MAX_PUZZLES = 20_000  # in one part of a problem
 MAX_SCORE = 10**15  # whole numbers up to here are exact in every reader of JSON
 
 Points = Annotated[float, msgspec.Meta(ge=0, le=10**9)]

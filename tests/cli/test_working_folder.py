@@ -69,6 +69,7 @@ public class Total { public static void main(String[] a) {
 } }"""
 WITH_OWN_DATA = {
     "same": {"main.py": TOTAL.format("'numbers.txt'"), "numbers.txt": STALE},
+    "large": {"main.py": TOTAL.format("'NUMBERS.txt'"), "NUMBERS.txt": STALE * 2_000_000},
     "case": {"main.py": TOTAL.format("'Numbers.TXT'"), "Numbers.TXT": STALE},
     "beside": {
         "src/main.py": TOTAL.format("__file__[:-7] + 'numbers.txt'"),

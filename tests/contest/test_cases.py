@@ -9,6 +9,7 @@ import pytest
 from judge.contest.load import load_contest, verify_contest
 from judge.errors import InputError
 from judge.games.base import Accepted, Rejected
+from judge.games.custom.material import Material
 from tests.harness import write
 
 CUSTOM = "game: custom\nscoring: points\n"
@@ -74,6 +75,14 @@ def test_programs_get_data_with_a_byte_order_mark_as_plain_utf_8(tmp_path, encod
     assert case.answer.read() == "ü\n".encode()
     exported = contest.problems[0].game.export(puzzle).values()
     assert {given, answer} < {blob.read() for blob in exported}
+
+
+def test_too_many_cases_are_refused_before_any_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("judge.games.custom.cases.MAX_PUZZLES", 2)
+    assert len(load(tmp_path / "few", cases("1", "more/2", "sample/3")).puzzles) == 2
+    monkeypatch.setattr(Material, "text_at", lambda _, path, visible: pytest.fail(f"read {path}"))
+    with pytest.raises(InputError, match="has over 2 puzzles"):
+        load(tmp_path / "many", cases("1", "2", "more/3"))
 
 
 def test_an_input_that_is_not_text_is_passed_on_as_it_is(tmp_path):

@@ -9,13 +9,12 @@ import msgspec
 from msgspec import Meta
 
 from judge.contest.findings import Findings
-from judge.contest.folder import MAX_PUZZLES
 from judge.contest.package.files import PackageFiles
 from judge.contest.package.metadata import Metadata, with_constants, words
 from judge.errors import Fault, InputError, did_you_mean
 from judge.files.blob import Blob
 from judge.files.yaml import MAX_BYTES, Document, parse_document
-from judge.games.base import MAX_SCORE
+from judge.games.base import MAX_PUZZLES, MAX_SCORE
 from judge.games.custom.material import MAX_FILES
 
 GROUP_FILES = ("testdata.yaml", "test_group.yaml")
