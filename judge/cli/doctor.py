@@ -63,9 +63,7 @@ def _section(heading: str, findings: Iterable[Finding]) -> None:
     page = console()
     page.print(Text(f"\n{heading}", "bold"))
     for finding in findings:
-        table = Table.grid(
-            Column(width=8), Column(width=13), Column(overflow="fold"), padding=(0, 1)
-        )
+        table = Table.grid(Column(width=9), Column(width=_MARGIN - 9), Column(overflow="fold"))
         state = Text(f"  {finding.state}", _COLOURS.get(finding.state, ""))
         is_absent = finding.state not in _COLOURS
         table.add_row(
