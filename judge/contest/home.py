@@ -54,6 +54,8 @@ def find_home(
     puzzles = _inside(puzzles) if puzzles else _meant(here, entries, entry)
     if puzzles is None and needs == "puzzles":
         _refuse_to_pass_over(entries, entry)
+    elif puzzles is None and needs == "accounts" and not (results or _has_accounts(RESULTS)):
+        _refuse_to_pass_over(entries, entry, only_homes=True)  # a package's accounts would be here
     if entries is None:
         entries = entries_beside(puzzles) if puzzles else ENTRIES
     elif puzzles and _is_same(entries / DEFAULT_FOLDER, puzzles) and (entries / ENTRIES).is_dir():
@@ -99,8 +101,9 @@ def _last_used(needs: str) -> Home | None:
         return None
     last = read_record(_LAST_USED, _LastUsed, remedy="remove it")
     puzzles, results = Path(os.fsdecode(last.puzzles)), Path(os.fsdecode(last.results))
-    wanted = results / _ACCOUNTS if needs == "accounts" else results
-    return Home(puzzles, entries_beside(puzzles), results) if wanted.exists() else None
+    if needs == "accounts" and _has_accounts(RESULTS) and not _has_accounts(results):
+        return None
+    return Home(puzzles, entries_beside(puzzles), results) if results.exists() else None
 
 
 def _inside(stated: Path) -> Path:
@@ -151,16 +154,20 @@ def _contest_around(place: Path, *, is_working_folder: bool = False) -> Path | N
     return found and _short(found)
 
 
-def _refuse_to_pass_over(entries: Path | None, entry: Path | None) -> None:
+def _refuse_to_pass_over(
+    entries: Path | None, entry: Path | None, *, only_homes: bool = False
+) -> None:
     """The built-in contest does not stand in for one that is at hand."""
     folder = entries.parent if entries and entries.name == ENTRIES.name else Path()
     has_entries = (folder / ENTRIES).is_dir()
 
     def is_at_hand(path: Path) -> bool:
         if os.path.isfile(path):
-            return _is_zipped_package(path)
+            return not only_homes and _is_zipped_package(path)
+        if _is_contest(path):
+            return not only_homes
         is_for_this = os.path.isdir(path / ENTRIES) or (entry is not None and _is_kit(path))
-        return _is_contest(path) or (not has_entries and is_for_this and _is_home(path))
+        return not has_entries and is_for_this and _is_home(path)
 
     others = (path for path in sorted(folder.glob("*")) if path not in (entries, entry))
     if other := next(filter(is_at_hand, others), None):
@@ -190,7 +197,11 @@ def _has_home(puzzles: Path) -> bool:
 
 
 def _is_in_use(results: Path) -> bool:
-    return any(os.path.exists(results / name) for name in (_ACCOUNTS, _ALIASES))
+    return _has_accounts(results) or os.path.exists(results / _ALIASES)
+
+
+def _has_accounts(results: Path) -> bool:
+    return os.path.exists(results / _ACCOUNTS)
 
 
 def _is_own(puzzles: Path | None) -> bool:

@@ -139,7 +139,13 @@ def test_a_run_from_outside_is_published_from_either_place(winter, words):
         typed(folder, "publish", "site")
         typed(folder, "feedback", "marks")
         assert "shortest" in (folder / "site/leaderboard.txt").read_text()
-    assert not (winter.parent / ".judge").exists()
+    typed(winter.parent, "invite", "first-entrant")
+    assert (winter / ".judge/server").is_dir() and not (winter.parent / ".judge").exists()
+
+
+def test_nobody_is_invited_to_the_built_in_contest_from_beside_another(top):
+    assert "--puzzles" in typed(top, "invite", "first-entrant", status=2).stderr
+    assert found(top, "setter", "accounts") == [None, "setter/entries", "setter/.judge"]
 
 
 @pytest.mark.parametrize("lost", ["", ".judge-kit.json", "fingerprint.txt"])
