@@ -2,18 +2,18 @@
 
 import os
 import stat
-import zipfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from judge.contest.folder import DEFAULT_FOLDER, SETTINGS_FILE, builtin_folder
-from judge.contest.package.files import METADATA_FILE, is_package
+from judge.contest.package.files import MAX_NAMES, METADATA_FILE, is_package
 from judge.errors import Fault, InputError
 from judge.files.output import manifest_name
 from judge.files.printable import printable
 from judge.files.records import Record, read_record, write_record
+from judge.files.zipped import ArchiveError, open_zip, path_parts
 
 ENTRIES = Path("entries")
 RESULTS = Path(".judge")
@@ -224,10 +224,10 @@ def _is_kit(folder: Path) -> bool:
 
 
 def _is_zipped_package(path: Path) -> bool:
-    with suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+    with suppress(ArchiveError):
         if is_package(path):
-            with zipfile.ZipFile(path) as archive:
-                return any(METADATA_FILE in name.split("/")[:2] for name in archive.namelist())
+            members = open_zip(path, max_items=MAX_NAMES, max_mb=None)
+            return any(METADATA_FILE in path_parts(each.name)[:2] for each in members)
     return False
 
 

@@ -201,7 +201,7 @@ def _transcripts(entry: EntryReport, judged: Judged) -> dict[str, Transcript]:
 
 
 def _input_of(puzzle: Puzzle) -> bytes:
-    return puzzle.files[puzzle.stdin].start(_SHOWN_BYTES + 1) if puzzle.stdin else b""
+    return puzzle.staged[puzzle.stdin].start(_SHOWN_BYTES + 1) if puzzle.stdin else b""
 
 
 def _start_of(data: bytes) -> str:
