@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from judge.contest.model import Contest
 from judge.contest.origin import origin_of
 from judge.entries.listing import FoundEntry, SkippedFile
-from judge.errors import InputError
 from judge.files.tree import Digest, digest_of
 from judge.judging.checking.checked_entries import CheckedEntries, Lateness, check_entries
 from judge.judging.checking.checking_pass import CheckingPass
@@ -58,10 +57,6 @@ def judge_contest(
     options: Options,
     progress: Progress,
 ) -> Results:
-    if slips := [
-        fault for each in contest.problems if each.package for fault in each.package.slips
-    ]:
-        raise InputError(*slips)
     machine, puzzles = describe_machine(), contest.puzzle_infos()
     schedule = _schedule(contest, options.rounds)
     with contextlib.ExitStack() as stack:

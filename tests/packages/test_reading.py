@@ -270,7 +270,7 @@ def test_what_nothing_reads_draws_a_warning(tmp_path, changes, said):
 def test_nothing_is_judged_with_a_slip_that_would_change_verdicts(tmp_path, changes, said):
     make(tmp_path, beneath("sum", PLAIN | changes) | {"entries/adds.sh": ADDS})
     load_contest(tmp_path / "sum", part="secret")  # so that what was judged can be published
-    for command in (("run", "entries"),):
+    for command in (("run", "entries"), ("kit", "kit"), ("verify",)):
         assert said in typed(tmp_path, *command, "--puzzles", "sum", status=2).stderr
 
 

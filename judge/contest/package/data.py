@@ -134,7 +134,6 @@ class DataReader:
         self._faults: list[Fault] = []
         self._strays: list[Fault] = []
         self.read: dict[str, Blob] = {}
-        self.slips: list[Fault] = []  # settings that were surely meant to be read, and are not
 
     def top(self, *parts: str, with_answers: bool = True) -> Folder:
         """data/ with only these of its folders. No other is opened."""
@@ -213,7 +212,7 @@ class DataReader:
                 if not (is_a_cases or own in GROUP_FILES):
                     remedy = did_you_mean(own, GROUP_FILES, "call it NAME.yaml, beside NAME.in")
                     is_meant = is_like_a_group_file(own) or f"{stem}.in" in present
-                    found = self.slips if is_meant else self._strays
+                    found = self._findings.traps if is_meant else self._strays
                     found += files.error(f"{path}/{own}", "is not read", remedy).faults
             elif self._is_folder(f"{path}/{own}", suffix if stem else ""):
                 inner = self._folder(f"{name}/{own}", folder.stated, with_answers)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -33,7 +34,7 @@ from judge.games.base import Puzzle
 from judge.results import Group, Part, Score
 
 _PARTS = {"secret": ("sample", "secret"), "sample": ("sample",), "provisional": ()}
-_SLIPS_SHOWN = 10
+_TRAPS_SHOWN = 10
 _TITLE = re.compile(rb"%% ?plainproblemname:(.+)|\\problemname\{(.+)\}")
 
 
@@ -92,7 +93,7 @@ class PackageLoader(Loader):
                 f"{', where a group earns its accept_score once' * metadata.is_('scoring')}"
             )
         found = list(strays(files, metadata, rules, has_validator=bool(self._checkers)))
-        self._slips = [each.fault for each in found if each.is_a_slip]
+        findings.traps += (each.fault for each in found if each.is_a_slip)
         findings.warn_of_some(str(each.fault) for each in found if not each.is_a_slip)
 
     def problem(self, part: Part, worth: Score | None) -> Problem:
@@ -138,8 +139,8 @@ class PackageLoader(Loader):
                 puzzles[files.place(f"data/{case.name}.in")] = puzzle
             except InputError as error:
                 findings.faults += error.faults
-        slips = (*self._slips, *reader.slips, *self._misnamed(), *self._unpassable(puzzles))
-        self._read[part] = self._package(top, grading, reader, slips), root
+        findings.traps += islice(chain(self._misnamed(), self._unpassable(puzzles)), _TRAPS_SHOWN)
+        self._read[part] = self._package(top, grading, reader), root
         findings.warn_of_some(files.warnings())
         has_cases = any(case.name.startswith(f"{part}/") for case in cases)
         return has_cases or len(self._findings.faults) > faults_before
@@ -161,9 +162,7 @@ class PackageLoader(Loader):
     def _is_only_shown(self) -> bool:
         return self._files.is_file(NOT_JUDGED_FILE)
 
-    def _package(
-        self, top: Folder, grading: Grading, reader: DataReader, slips: tuple[Fault, ...]
-    ) -> Package:
+    def _package(self, top: Folder, grading: Grading, reader: DataReader) -> Package:
         has_limit = is_stated(self._document, "limits", "cpu_seconds")
         return Package(
             files=self._files,
@@ -174,7 +173,6 @@ class PackageLoader(Loader):
             data_files=reader.read,
             needs_time_limit=not (has_limit or self._extensions.time_limit),
             states_wall_limit=self._document.states("limits", "wall_seconds"),
-            slips=slips[:_SLIPS_SHOWN],
         )
 
     def _title(self, settings: Settings) -> str:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from judge.contest.package.data import Folder
 from judge.contest.package.files import PackageFiles
 from judge.contest.package.metadata import Metadata
-from judge.errors import Fault
 from judge.files.blob import Blob
 
 
@@ -22,4 +21,3 @@ class Package:
     data_files: Mapping[str, Blob]
     needs_time_limit: bool  # nobody has stated one, so that in the settings is only a default
     states_wall_limit: bool
-    slips: tuple[Fault, ...]  # with which it can be read, but nothing may be judged on it

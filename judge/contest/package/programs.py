@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files as resources
+from posixpath import basename
 
 from msgspec.structs import replace
 
@@ -80,8 +81,8 @@ class Programs:
         if not metadata.uses_its_validators:
             return ()
         names = self.paths_in("output_validators")
-        is_flat = all(files.is_file(each) for each in names)
-        if metadata.domjudge and is_flat and [each for each in names if not is_a_note(each)][1:]:
+        parts = [each for each in names if not (is_a_note(each) or is_litter(basename(each)))]
+        if metadata.domjudge and parts[1:] and all(map(files.is_file, parts)):
             names = ["output_validators"]  # such as a source and its header
         if files.is_file("output_validator"):
             raise files.error("output_validator", "is no folder", "put the program in one")
@@ -118,7 +119,7 @@ class Programs:
     def validator(self, name: str) -> Checker | None:
         """None if it is no program, such as a header. It is built as the built-in languages say."""
         tree, rules = self.tree(name), _free_rules()
-        if not tree.files or is_litter(name.rpartition("/")[2]):
+        if not tree.files or is_litter(basename(name)):
             return None
         tree = unwrapped(tree)
         source, manifest = tree, with_scripts(Manifest(), tree)
