@@ -15,6 +15,7 @@ import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 TUNED = ROOT / "entries" / "tuned.c"
+SHORT_TIMING = "timing: {margin: 0.01, max_rounds: 200, budget_seconds: 30}"
 
 
 def judge_run(folder: Path, *flags: str) -> tuple[dict[str, Any], float]:
@@ -59,7 +60,7 @@ def watched_run(folder: Path, *flags: str) -> Watched:
     return Watched(results, seconds, peak_kb / 1024, own_seconds)
 
 
-def new_contest(folder: Path, entries: Mapping[str, str], settings: str = "") -> Path:
+def new_contest(folder: Path, entries: Mapping[str, str], settings: str = SHORT_TIMING) -> Path:
     """On the ten puzzles. `entries` has the text of each file."""
     shutil.copytree(ROOT / "puzzles", folder / "puzzles")
     (folder / "puzzles" / "contest.yaml").write_text(settings)

@@ -20,7 +20,7 @@ from pathlib import Path
 from statistics import fmean, median, pstdev
 from typing import Any
 
-from benchmarks.common import TUNED, judge_run, new_contest
+from benchmarks.common import SHORT_TIMING, TUNED, judge_run, new_contest
 
 QUICK = (100_000,)  # loops, which bring a run to about half a millisecond
 RANGE = (100_000, 450_000, 800_000, 1_150_000)  # and to about 2 ms
@@ -80,7 +80,7 @@ def play(scene: Scene, contests: int) -> None:
             _contest(
                 LOOP % loops,
                 LOOP % (loops + more[loops]) + scene.rivals_code,
-                timing if scene.margin else "",
+                timing if scene.margin else SHORT_TIMING,
                 *scene.flags,
             )
             for loops in sizes

@@ -148,6 +148,13 @@ class Student(msgspec.Struct, frozen=True, kw_only=True):
     received: datetime | None = None
 
 
+class RecordedRank(msgspec.Struct, frozen=True, kw_only=True):
+    """As an earlier version of the method gave it."""
+
+    score: Score
+    rank: int
+
+
 class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     """What is known of one entry, apart from its rivals."""
 
@@ -166,6 +173,7 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     outcomes: tuple[Outcome, ...]  # one a puzzle, through all the problems
     worse_when_timed: bool = False  # a timed answer scored worse than the one that counts
     sleeps: bool = False  # its timed runs mostly waited, which may have cost it rounds
+    recorded: RecordedRank | None = None  # it settles the ties that it has met
 
     @property
     def valid(self) -> bool:
@@ -183,7 +191,7 @@ class Ruling(msgspec.Struct, frozen=True, kw_only=True):
 
     kind: RulingKind
     entries: tuple[str, ...]  # one, or for `order` those of a shared rank, best first
-    reason: str  # safe to print
+    reason: str  # safe to print, and private
     by: Score = 0  # what `adjust` adds to the score
     public_reason: str | None = None  # what is published in place of `reason`
 
@@ -222,13 +230,8 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
     ruling: Ruling | None = None  # one that bears on its rank
 
 
-# A stored run or a site is always ranked by its own version, so any change to what `judge.scoring`
-# works out needs a new one, and the code keeps the old.
-#   1  Score, then CPU time.
-#   2  Problems with their own scoring, and adjustments. An entry that was worse when timed loses
-#      a tie.
-#   3  Times are tested in batches, from `least_rounds` on, and a wide gap needs no test.
-#      A problem may have a `grading`.
+# Any change to how times part equal scores needs a new one. A kit seals it, and the ranks that an
+# earlier one gave stand as they were recorded.
 METHOD_VERSION = 3
 LEAST_ROUNDS = 100  # by when an entry's rare slow rounds have shown, unless a contest allows fewer
 
@@ -271,9 +274,9 @@ class LatePenalty(msgspec.Struct, frozen=True, kw_only=True):
 class Method(msgspec.Struct, frozen=True, kw_only=True):
     """All that the ranking depends on, apart from outcomes and times."""
 
-    version: int = 1
+    version: int = METHOD_VERSION
     objective: Objective  # of an entry's score
-    problems: tuple[ProblemMethod, ...] = ()  # version 1 has none
+    problems: tuple[ProblemMethod, ...]
     late: LatePenalty | None = None
     tie_break: TieBreak
     margin: float
@@ -282,8 +285,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def by_problem(self) -> dict[str, ProblemMethod]:
-        problems = self.problems or (ProblemMethod(objective=self.objective),)
-        return {problem.id: problem for problem in problems}
+        return {problem.id: problem for problem in self.problems}
 
     @property
     def has_several_problems(self) -> bool:
@@ -324,11 +326,11 @@ class Work(msgspec.Struct, frozen=True, kw_only=True):
 class Origin(msgspec.Struct, frozen=True, kw_only=True):
     """The contest as a run found it, so that publishing can tell whether it has changed since."""
 
-    version: int = 1
     folders: tuple[bytes, ...]  # where to look, from the store's folder; none if it is built in
-    entry_folders: tuple[bytes, ...] = ()  # likewise; version 1 has none
+    entry_folders: tuple[bytes, ...] = ()  # likewise, if that is known
     puzzles: Mapping[str, str]  # digests, by id
-    settings: SettingValues  # version 1 has digests in their place
+    settings: SettingValues
+    digests: SettingValues = {}  # of the settings, if it has no values; only `upgrade` reads them
 
 
 class Results(msgspec.Struct, frozen=True, kw_only=True):
@@ -351,7 +353,7 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     work: Work
     origin: Origin | None = None
     identical: tuple[tuple[str, ...], ...] = ()  # groups of entries with the same source
-    places: tuple[Place, ...] = ()  # one a round, from version 3 of the method on
+    places: tuple[Place, ...] = ()  # one a round, if they were noted
     cluster_machines: tuple[Machine, ...] = ()  # those that were given rounds
 
     @property

@@ -1,5 +1,4 @@
 # Every key is optional, and these are the defaults. docs/formats.md lists them all.
-format: 1
 title: CAT-DOG
 game: catdog
 limits:
@@ -10,6 +9,6 @@ limits:
 tie_break: adaptive
 timing:
   rounds: 5
-  max_rounds: 200
-  budget_seconds: 30
-  margin: 0.01
+  max_rounds: 10000
+  budget_seconds: 60
+  margin: 0.001

@@ -6,32 +6,15 @@ from importlib.metadata import packages_distributions
 
 from tests.harness import ROOT
 
-LAYERS = [
-    *(
-        "__main__",
-        "cli",
-        "server",
-        "publishing",
-        "organising",
-        "courses",
-        "report",
-        "judging",
-        "scoring",
-        "store",
-    ),
-    *(
-        "contest",
-        "building",
-        "entries",
-        "languages",
-        "games",
-        "sandbox",
-        "results",
-        "files",
-        "errors",
-        "__init__",
-    ),
-]
+LAYERS = """
+    __main__ cli server publishing organising courses report judging scoring store
+    upgrade.first_runs contest upgrade building entries languages games sandbox results files errors
+    __init__
+""".split()  # noqa: SIM905
+
+
+def layer_of(parts):
+    return LAYERS.index(module if (module := ".".join(parts[:2])) in LAYERS else parts[0])
 
 
 def imports(path):
@@ -46,9 +29,9 @@ def test_imports_point_down():
     upward = [
         f"{path.relative_to(ROOT)} imports {'.'.join(name)}"
         for path in (ROOT / "judge").rglob("*.py")
-        for layer in [path.relative_to(ROOT).parts[1].removesuffix(".py")]
+        for layer in [layer_of(path.relative_to(ROOT).with_suffix("").parts[1:])]
         for name in imports(path)
-        if name[0] == "judge" and LAYERS.index(name[1]) < LAYERS.index(layer)
+        if name[0] == "judge" and layer_of(name[1:]) < layer
     ]
     assert upward == []
 

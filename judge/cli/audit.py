@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from textwrap import shorten
 
 import click
 
@@ -80,9 +81,7 @@ def command(
         click.echo("Audit passed.")
         return
     _say([*gaps, "Audit incomplete. Nothing wrong was found in what could be checked."])
-    # No judge but its own can draw an older site's pages, so nothing more is to be had of it.
-    if not (report.is_older and report.other_version and len(gaps) == 1):
-        sys.exit(EXIT_BAD_INPUT)
+    sys.exit(EXIT_BAD_INPUT)
 
 
 def _say(lines: Iterable[str]) -> None:
@@ -109,8 +108,17 @@ def _checks(report: Audit, given: str | None) -> Iterator[str]:
     yield from (f"  but take note: {notice}" for notice in report.admitted)
     if report.sources:
         yield f"Sources: {report.sources} have their SHA-256; compare yours with your receipt"
-    if not (report.other_version or report.missing):
+    if report.files:
         yield f"Files: all {report.files} say the same"
+    if restyled := [name for name, each in report.rewritten.items() if each.restyled]:
+        yield (
+            f"  The host has changed the styles or scripts of {some_of(restyled)}, which can "
+            "change how a page looks. evidence.zip has the pages as they were published."
+        )
+    if added := next((each.added for each in report.rewritten.values() if each.added), ""):
+        yield f"  The host adds text of its own: {shorten(added, 200)}"
+    if report.as_recorded:
+        yield f"Taken as recorded: {'; and '.join(report.as_recorded)}."
     if report.supplied:
         yield f"This copy is incomplete, but its archive supplied {some_of(report.supplied)}."
 
@@ -136,12 +144,7 @@ def _gaps(report: Audit, wants_rerun: bool) -> Iterator[str]:
         yield f"This copy lacks {some_of(report.missing)}. Audit the site's archive, or its URL."
     if report.has_other_front_page:
         yield "The page at this URL is NOT the audited one. Read the index.html beneath it."
-    if report.other_version is not None:
-        yield (
-            f"Files: NOT CHECKED; they claim to be from judge {report.other_version[:40]}, which "
-            "draws them otherwise. Only the ranks, scores and times in leaderboard.json passed the "
-            "audit. To check the pages too, use the very judge that published them."
-        )
+    yield from report.unchecked
     if report.rerun and report.rerun.not_run:
         yield f"Not run again: {some_of(report.rerun.not_run)}."
     elif wants_rerun and not (report.rerun or report.missing):

@@ -79,7 +79,7 @@ def command(
         raise InputError(Fault(key, None, "there is no such key", remedy))
     # Marks come from the samples only if that is asked for.
     part = part_named(sample=sample, provisional=provisional) or ("secret" if grades else None)
-    with open_judged(results, puzzles, part=part) as judged:
+    with open_judged(results, puzzles, entries, part=part) as judged:
         announce(judged.contest)
         changes, part = entry_changes(judged, entries), judged.results.part
         for fault in changes.faults():

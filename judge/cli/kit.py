@@ -11,7 +11,7 @@ from judge.contest.load import verify_contest
 from judge.contest.package.public import omissions
 from judge.contest.package.time_limit import lacking_time_limits
 from judge.files.printable import printable
-from judge.organising.kit import RULES_FILE, sample_counts, write_kit
+from judge.organising.kit import RULES_FILE, needs_new_promise, sample_counts, write_kit
 from judge.organising.verifying.time_limits import limits_for_a_kit
 from judge.report.wording import counted
 
@@ -27,6 +27,8 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
     `judge validate` works in OUT. Nothing in it gives a secret puzzle away.
     """
     contest, samples, _ = verify_contest(puzzles)
+    if needs_new_promise(contest):
+        contest, samples, _ = verify_contest(puzzles, recorded={})
     announce(contest)
     warnings: list[str] = []
     if lacking_time_limits(contest):

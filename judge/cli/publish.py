@@ -74,7 +74,7 @@ def command(
         sources=sources,
         force=force,
     )
-    with open_judged(results, puzzles, part="secret" if reveal else part) as judged:
+    with open_judged(results, puzzles, entries, part="secret" if reveal else part) as judged:
         announce(judged.contest)
         board, warnings = publish(judged, request)
     for warning in warnings:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from judge.contest.conflicts import contest_conflicts, id_conflicts
+from judge.contest.defaults import Defaults
 from judge.contest.findings import Findings
 from judge.contest.folder import PART_FOLDERS, Listing, builtin_folder, open_folder
 from judge.contest.home import find_home, refuse_kit
@@ -20,6 +21,7 @@ from judge.contest.package.files import ZIP_SUFFIXES, is_package
 from judge.contest.package.loader import PackageLoader
 from judge.contest.package.public import kit_lacks
 from judge.contest.problem_loader import ProblemLoader
+from judge.contest.seal import Seal, seal_at
 from judge.contest.settings import CONTEST_KEYS, Settings
 from judge.entries.entrant import policy_for_all
 from judge.entries.policy import EntryRules
@@ -28,7 +30,7 @@ from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.yaml import Document, inheriting
 from judge.games.base import Puzzle
-from judge.results import KitLacks, Part, Ruling, whole_if_possible
+from judge.results import KitLacks, Part, Ruling, SettingValues, whole_if_possible
 
 # A folder that was a contest of its own has these, and as a problem it can do without them.
 _HARMLESS_IN_A_PROBLEM = ("practice", "tie_break", "timing", "private_sources", "serve")
@@ -47,15 +49,16 @@ def load_contest(
     needs_puzzles: bool = True,
     for_entrants: bool = False,
     to_judge: bool = False,
+    recorded: SettingValues | None = None,
 ) -> Contest:
     """`None` means the built-in contest.
 
     Hidden puzzles are checked together with the samples. Samples whose results are `for_entrants`
     are held against the hidden puzzles, in case they give one away. No other part is opened, or
     needs to be there. A package need not have samples, and unless one `needs_puzzles`, that is no
-    fault.
+    fault. Where contest.yaml is silent the `recorded` values hold, or else those of the last kit.
     """
-    loader = _Loader(folder)
+    loader = _Loader(folder, recorded)
     has_package = any(isinstance(each, PackageLoader) for each in loader.problems)
     loader.read(part, required=needs_puzzles or not has_package)
     if part != "sample":
@@ -70,9 +73,9 @@ def load_contest(
     return loader.contests(part)[0]
 
 
-def verify_contest(folder: Path | None) -> Verified:
+def verify_contest(folder: Path | None, *, recorded: SettingValues | None = None) -> Verified:
     """All its parts, held to all that matters before they are handed out."""
-    loader = _Loader(folder or find_home(None, needs="nothing").puzzles)
+    loader = _Loader(folder or find_home(None, needs="nothing").puzzles, recorded)
     for part in PART_FOLDERS:
         loader.read(part, required=part == "secret")
     loader.findings.faults += (*loader.leaks(), *loader.findings.traps)
@@ -94,8 +97,15 @@ def _open(path: Path) -> tuple[Path, Listing]:
     return (path, Listing()) if is_package(path) else open_folder(path)
 
 
+def _last_seal(folder: Path) -> Seal | None:
+    """Damage to it is reported by the commands that hold the contest to it."""
+    with suppress(InputError):
+        return seal_at(folder)
+    return None
+
+
 class _Loader:
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, recorded: SettingValues | None) -> None:
         self._builtin = folder is None
         folder = folder or builtin_folder()
         if not (folder.is_dir() or is_package(folder)):
@@ -105,7 +115,13 @@ class _Loader:
         self._folder, listing = _open(folder)
         document = findings.read_settings(self._folder, listing.settings)
         findings.faults += document.faults
+        seal = _last_seal(self._folder) if recorded is None and not self._builtin else None
+        self._defaults = Defaults(seal.promise.values if seal else recorded or {})
         settings = document.value or Settings()
+        is_total = not (settings.problems or settings.package or is_package(self._folder))
+        if not ((is_total and settings.scoring == "total") or document.states("tie_break")):
+            settings = msgspec.structs.replace(settings, tie_break="none")
+        settings = self._defaults.filled(document, settings)
         if document.states("problems") and findings.faults:
             findings.raise_faults()  # every problem would inherit them
         self._lacks_secrets = False
@@ -117,6 +133,11 @@ class _Loader:
         else:
             self.problems = [self._loader(self._folder, listing, document, settings)]
             self._settings = self.problems[0].settings
+        if seal and (removed := sorted(self._defaults.held.intersection(seal.stated))):
+            findings.warnings.append(
+                f"{document.name} no longer states {', '.join(removed)}, so what the kit promised "
+                "holds; to change that, hand out a new kit"
+            )
         self._rulings = self._read_rulings(document)
         games = [problem.game for problem in self.problems]
         findings.refuse(document, *contest_conflicts(self._settings, games))
@@ -177,6 +198,8 @@ class _Loader:
                 problems=tuple(self._problem_in(part, each, has_leaks) for each in self.problems),
                 rulings=self._rulings,
                 warnings=tuple(map(printable, dict.fromkeys(findings.warnings))),
+                stated=frozenset(self._defaults.stated),
+                held=frozenset(self._defaults.held),
                 lacks_secrets=self._lacks_secrets,
             )
             for part in parts
@@ -272,7 +295,7 @@ class _Loader:
         own = findings.read_settings(folder, listing.settings)
         document = inheriting(own, parent, Settings, but=("title", *CONTEST_KEYS))
         findings.faults += document.faults
-        settings = document.value or Settings()
+        settings = self._defaults.filled(document, document.value or Settings(), id_)
         for key in filter(document.states, CONTEST_KEYS):
             if getattr(settings, key) != getattr(contest, key):
                 remedy = f"remove it, or move it to {parent.name}"

@@ -15,7 +15,6 @@ from judge.files.tree import Tree
 from judge.games.base import Game, Puzzle
 from judge.results import (
     LEAST_ROUNDS,
-    METHOD_VERSION,
     Group,
     KitLacks,
     Method,
@@ -106,6 +105,8 @@ class Contest:
     problems: tuple[Problem, ...]
     rulings: Mapping[Ruling, int | None]  # each with its line in contest.yaml
     warnings: tuple[str, ...]
+    stated: frozenset[str] = frozenset()  # these two as in `Defaults`
+    held: frozenset[str] = frozenset()
     lacks_secrets: bool = False  # its secret puzzles were looked for, and there are none
 
     @property
@@ -152,7 +153,6 @@ class Contest:
         settings, first = self.settings, self.problems[0]
         sequential = sequential and settings.tie_break == "adaptive"
         return Method(
-            version=METHOD_VERSION,
             objective=first.game.objective if first.settings.scoring == "total" else "max",
             problems=tuple(problem.method() for problem in self.in_play),
             late=settings.late.penalty() if settings.late else None,

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from judge.contest import format_1
 from judge.contest.folder import builtin_folder
 from judge.contest.model import Contest
 from judge.contest.package.data import GROUP_FILES
@@ -14,12 +13,9 @@ from judge.files.tree import Digest, digest_of
 from judge.games.base import Puzzle
 from judge.results import Origin
 
-_VERSION = 2
-
 
 def origin_of(contest: Contest, entries: Path | None, store: Path | None) -> Origin:
     return Origin(
-        version=_VERSION,
         folders=() if contest.builtin else _places(contest.folder, store),
         entry_folders=_places(entries, store) if entries else (),
         puzzles={
@@ -32,12 +28,8 @@ def origin_of(contest: Contest, entries: Path | None, store: Path | None) -> Ori
 
 
 def changes_since(origin: Origin, contest: Contest) -> list[str]:
-    if origin.version == 1:
-        keys = format_1.changed_settings(origin.settings, contest)
-        puzzles = format_1.puzzle_digests(contest)
-    else:
-        now = origin_of(contest, None, None)
-        keys, puzzles = changed_keys(origin.settings, now.settings), now.puzzles
+    now = origin_of(contest, None, None)
+    keys, puzzles = changed_keys(origin.settings, now.settings), now.puzzles
     ids = [
         id_ for id_ in {**origin.puzzles, **puzzles} if origin.puzzles.get(id_) != puzzles.get(id_)
     ]

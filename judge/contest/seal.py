@@ -1,6 +1,7 @@
 """The fingerprint that binds an organiser to the secret puzzles and to the rules."""
 
 import hashlib
+import importlib.metadata
 import json
 import os
 import secrets
@@ -12,12 +13,14 @@ import msgspec
 
 from judge.contest.export import checker_files, package_files, puzzle_files
 from judge.contest.model import Contest
+from judge.contest.package.files import is_package
 from judge.contest.values import changed_keys, deciding_values, own_name
 from judge.entries.policy import NAMING_KEYS
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.records import Record, read_record, write_record
-from judge.results import SettingValues
+from judge.results import METHOD_VERSION, SettingValues
+from judge.upgrade.settings import Promise, promise_of
 
 SEAL_FILE = "seal.json"
 SEALED_SETTINGS_FILE = "sealed-settings.json"  # among the puzzles of a reveal
@@ -30,8 +33,13 @@ class Seal(Record, frozen=True, kw_only=True):
     format: int = 2
     salt: Hex256  # as secret as the puzzles
     fingerprint: Hex256  # the one in the last kit
-    settings: dict[str, Any] | None = None  # format 1 sealed none
+    settings: dict[str, Any] | None = None  # as the fingerprint covers them, if it does
     warns_of_sources: bool = False  # the last kit said that entries' source may be published
+    stated: tuple[str, ...] = ()  # the keys for which contest.yaml did not use the default
+
+    @property
+    def promise(self) -> Promise:
+        return promise_of(self.settings)
 
 
 class SealedSettings(Record, frozen=True, kw_only=True):
@@ -57,14 +65,21 @@ def sealed_files(contest: Contest, settings: SettingValues | None) -> dict[str, 
 def sealed(contest: Contest, salt: str, settings: dict[str, Any] | None) -> Seal:
     fingerprint = fingerprint_of(salt, sealed_files(contest, settings))
     warns = not contest.settings.private_sources
-    return Seal(salt=salt, fingerprint=fingerprint, settings=settings, warns_of_sources=warns)
+    return Seal(
+        salt=salt,
+        fingerprint=fingerprint,
+        settings=settings,
+        warns_of_sources=warns,
+        stated=tuple(sorted(contest.stated)),
+    )
 
 
 def settings_to_seal(contest: Contest, last: Seal | None) -> dict[str, Any]:
     """The last seal's while they hold, so that a later judge's new keys change no fingerprint."""
     if last and last.settings is not None and not changed_since_sealed(last.settings, contest):
         return last.settings
-    return _rules_of(contest)
+    judge = importlib.metadata.version("catdog-judge")
+    return _rules_of(contest) | {"judge": judge, "ranking_method": METHOD_VERSION}
 
 
 def seal_to_publish(contest: Contest, last: Seal | None) -> Seal:
@@ -80,7 +95,7 @@ def has_sealed_puzzles(contest: Contest, seal: Seal) -> bool:
 
 
 def changed_since_sealed(settings: SettingValues | None, contest: Contest) -> list[str]:
-    return [] if settings is None else changed_keys(settings, _rules_of(contest))
+    return [] if settings is None else changed_keys(promise_of(settings).values, _rules_of(contest))
 
 
 def settings_against_seal(contest: Contest) -> list[Fault]:
@@ -100,21 +115,25 @@ def new_salt(contest: Contest) -> str:
     return NO_SALT if contest.builtin else secrets.token_hex(32)
 
 
-def seal_path(contest: Contest) -> Path:
-    """Beside a package, which is never written to."""
-    if not contest.is_a_package:
-        return contest.folder / SEAL_FILE
-    path = Path(os.path.abspath(contest.folder))
+def seal_path(folder: Path) -> Path:
+    """In a contest's folder, or beside a package, which is never written to."""
+    if not is_package(folder):
+        return folder / SEAL_FILE
+    path = Path(os.path.abspath(folder))
     return path.with_name(f"{path.name}.{SEAL_FILE}")
 
 
 def read_seal(contest: Contest) -> Seal | None:
     """None if no kit has been made."""
-    return read_record(path, Seal) if (path := seal_path(contest)).exists() else None
+    return seal_at(contest.folder)
+
+
+def seal_at(folder: Path) -> Seal | None:
+    return read_record(path, Seal) if (path := seal_path(folder)).exists() else None
 
 
 def write_seal(contest: Contest, seal: Seal) -> None:
-    write_record(seal_path(contest), seal)
+    write_record(seal_path(contest.folder), seal)
 
 
 def _rules_of(contest: Contest) -> dict[str, Any]:

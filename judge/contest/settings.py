@@ -55,9 +55,11 @@ class RunLimits(msgspec.Struct, frozen=True, kw_only=True):
 
 class Timing(msgspec.Struct, frozen=True, kw_only=True):
     rounds: _Rounds = 5
-    max_rounds: _Rounds = 200
-    budget_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 30.0
-    margin: Annotated[float, Meta(ge=0, lt=1, description="a fraction, such as 0.01 for 1%")] = 0.01
+    max_rounds: _Rounds = 10_000
+    budget_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 60.0
+    margin: Annotated[float, Meta(ge=0, lt=1, description="a fraction, such as 0.01 for 1%")] = (
+        0.001
+    )
 
     def __post_init__(self) -> None:
         if self.rounds > self.max_rounds:
@@ -108,7 +110,7 @@ class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
         if self.adjust is None and self.by is not None:
             raise InvalidValueError("by is only for adjust", "remove it")
         if not self.reason.strip():
-            raise InvalidValueError("the reason is blank", "give one, since it is published")
+            raise InvalidValueError("the reason is blank", "give one, for the entry's feedback")
 
     def ruling(self) -> Ruling:
         [(kind, names)] = self._decisions().items()
@@ -144,7 +146,7 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     )
     limits: RunLimits = RunLimits()
     attempts: Annotated[int, Meta(ge=1, le=100)] = 1
-    tie_break: TieBreak = "adaptive"
+    tie_break: TieBreak = "adaptive"  # under `scoring: total`; otherwise the loader makes it "none"
     timing: Timing = Timing()
     require_exit_zero: bool = False
     entries: EntryPolicy = EntryPolicy()

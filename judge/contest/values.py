@@ -42,6 +42,7 @@ def _own_values(problem: Problem) -> dict[str, Any]:
     values = plain_values(problem.settings)
     values["objective"] = problem.game.objective
     values["entries"].pop("from", None)  # a change of names shows in the entries themselves
+    values["languages"] = {name: change for name, change in values["languages"].items() if change}
     if problem.support:
         values["support_files"] = digest_of(problem.support.checksums())
     if problem.own_checker:

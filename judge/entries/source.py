@@ -58,7 +58,7 @@ def refuse_unless_source(path: Path, rules: EntryRules) -> None:
 def read_unsifted(path: Path, rules: EntryRules) -> Tree:
     """With all but clutter. Raises BuildError or OSError.
 
-    Seals name a checker by what this gives, and runs of format 1 an entry. So it may never change.
+    Seals name a checker by what this gives, so it may never change.
     """
     bounds = tight_bounds(rules.policy)
     tree = unwrapped(collected(members_at(path, bounds), rules.policy))

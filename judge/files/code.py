@@ -4,7 +4,6 @@ What the store reuses is keyed by the code that decided it, so that nobody has t
 that a change matters.
 """
 
-import importlib.metadata
 from functools import cache
 from pathlib import Path
 
@@ -14,16 +13,14 @@ _ROOT = Path(__file__).parents[2]
 
 # These only read verdicts. All other code counts, so a new folder is covered unless it is listed.
 _DECIDES_NO_VERDICT = {"cli", "server", "publishing", "organising", "report", "scoring"}
-_DRAWING_LIBRARIES = ("Jinja2", "markdown-it-py", "rich")
 
 
 @cache
 def pages_digest() -> Digest:
-    """Of all that decides the bytes of a site's pages, given its evidence."""
+    """Of all that decides what a site's pages say, given its evidence."""
     folders = (_ROOT / "judge" / name for name in ("report", "games", "publishing"))
     paths = (path for each in folders for path in each.rglob("*.*") if path.suffix != ".pyc")
-    own = {path.relative_to(_ROOT).as_posix(): path.read_bytes() for path in paths}
-    return digest_of(own, [importlib.metadata.version(name) for name in _DRAWING_LIBRARIES])
+    return digest_of({path.relative_to(_ROOT).as_posix(): path.read_bytes() for path in paths})
 
 
 @cache

@@ -67,7 +67,7 @@ def write_folder(
     files: Mapping[str, Content],
     purpose: Purpose,
     *,
-    shelf: Path = Path(".judge", SHELF),
+    shelf: Path,
     private: bool = False,
     keep: Collection[str] = (),
 ) -> list[str]:

@@ -221,10 +221,6 @@ class Game(ABC):
         """The same for a visitor, who has no kit."""
         return self.rules()
 
-    def telling_words(self, puzzle: Puzzle) -> Iterable[str]:
-        """Those that would give the puzzle away, besides its id and its title."""
-        return ()
-
     @abstractmethod
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:
         """Judge an entry's standard output on one of this game's puzzles. Pure and quick.

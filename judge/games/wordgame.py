@@ -164,10 +164,6 @@ class WordGame(Game, Generic[F, Q]):
         answers = self.answers_in(puzzle.question, readable(output))
         return judge_all(answers, output, partial(self.judge, puzzle.question))
 
-    def telling_words(self, puzzle: Puzzle) -> Iterable[str]:
-        assert isinstance(puzzle, WordPuzzle)
-        return [word for word in puzzle.given.values() if isinstance(word, str)]
-
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         """A class usually has one dictionary, which everybody knows."""
         return {"words": puzzle.digest}

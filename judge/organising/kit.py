@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from judge.contest.export import (
     PACKAGE_FOLDER,
     checker_files,
@@ -51,7 +53,20 @@ def sample_counts(samples: Contest) -> dict[str, int]:
 
 def next_seal(contest: Contest, last: Seal | None) -> Seal:
     salt = last.salt if last else new_salt(contest)
-    return sealed(contest, salt, settings_to_seal(contest, last))
+    seal = sealed(contest, salt, settings_to_seal(contest, last))
+    return last if last and replace(seal, stated=last.stated) == last else seal
+
+
+def needs_new_promise(contest: Contest) -> bool:
+    """If so, the values that only the last kit's promise holds in force do not pass to the next."""
+    if not (contest.held and (last := read_seal(contest))):
+        return False
+    return bool(contest.held.intersection(last.stated) or _changes_since(last, contest))
+
+
+def _changes_since(last: Seal, contest: Contest) -> list[str]:
+    changes = changed_since_sealed(last.settings, contest)
+    return changes if has_sealed_puzzles(contest, last) else [*changes, "the secret puzzles"]
 
 
 def kit_files(contest: Contest, samples: Contest, fingerprint: str) -> dict[str, Content]:
@@ -91,8 +106,7 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
     if last is None or last == seal:
         return Kit(seal.fingerprint, [], None, False, warnings)
     write_seal(contest, seal)
-    changes = changed_since_sealed(last.settings, contest)
-    changes += [] if has_sealed_puzzles(contest, last) else ["the secret puzzles"]
+    changes = _changes_since(last, contest)
     is_also_valid = not changes and last.fingerprint != seal.fingerprint
     newly_warns = seal.warns_of_sources and not last.warns_of_sources
     also_valid = last.fingerprint if is_also_valid else None

@@ -4,20 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from judge.building.planning import plan
-from judge.contest.model import Contest
 from judge.contest.origin import find_again
 from judge.courses.downloads import find_entrants
-from judge.entries.errors import BuildError
-from judge.entries.listing import FoundEntry, find_entries
-from judge.entries.manifest import split_manifest
-from judge.entries.source import read_unsifted
+from judge.entries.listing import FoundEntry
 from judge.errors import Fault
 from judge.files.output import is_written
-from judge.organising.receipts import filed_names, lateness
+from judge.organising.receipts import lateness
 from judge.organising.submissions import usual_entries
 from judge.publishing.stored import Judged
-from judge.results import EntryReport
 from judge.scoring.doubts import some_of
 
 
@@ -58,10 +52,8 @@ def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
         folder = find_again(origin.entry_folders, judged.folder)
         if not folder.exists():
             return EntryChanges(folder, {"removed": sorted(reports)}, lost=True)
-    if folder is None:  # a run of format 1 does not say where its entries were
-        folder = usual_entries(contest)
-        if not _could_have_held(folder, reports, contest):
-            return EntryChanges(folder, unchecked=True)
+    if folder is None:
+        return EntryChanges(usual_entries(contest), unchecked=True)
     found = {each.name: each for each in find_entrants(folder, contest.rules).found}
     kept = [name for name in found if name in reports]
     late = lateness(folder, found.values(), contest)
@@ -69,7 +61,7 @@ def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
     def has_changed(name: str) -> bool:
         if contest.settings.late and late.get(name, {}) != reports[name].days_late:
             return True
-        return not _is_same(found[name], reports[name], contest)
+        return found[name].sent() != reports[name].sent
 
     names = {
         "added": [n for n, each in found.items() if n not in reports and not is_written(each.path)],
@@ -78,21 +70,3 @@ def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
     }
     changed = set(names["changed"])
     return EntryChanges(folder, names, {name: found[name] for name in kept if name not in changed})
-
-
-def _could_have_held(folder: Path, reports: Mapping[str, EntryReport], contest: Contest) -> bool:
-    found = find_entries(folder, contest.rules)[0] if folder.is_dir() else []
-    return bool(filed_names(folder)) or any(each.name in reports for each in found)
-
-
-def _is_same(found: FoundEntry, report: EntryReport, contest: Contest) -> bool:
-    if report.sent is not None:
-        return found.sent() == report.sent
-    # Format 1 has only the digest of the files as that release built them, if they got that far.
-    if report.source is None and not report.outcomes[0].is_final:
-        return True
-    try:
-        manifest, source = split_manifest(read_unsifted(found.path, contest.rules))
-        return plan(source, manifest, contest.rules)[0].digest == report.source
-    except (BuildError, OSError):
-        return report.source is None

@@ -8,7 +8,6 @@ from datetime import datetime
 from typing import Annotated, TypeAlias
 
 import msgspec
-from msgspec.structs import replace
 
 from judge.contest.model import Contest, Problem
 from judge.contest.seal import Hex256
@@ -25,6 +24,7 @@ from judge.results import (
     Part,
     Place,
     PuzzleInfo,
+    RecordedRank,
     Results,
     Ruling,
     Score,
@@ -34,6 +34,7 @@ from judge.results import (
 from judge.scoring.rulings import ruled_standings
 from judge.scoring.times import Times
 from judge.store.history import PastRanks
+from judge.upgrade.evidence import EVIDENCE_FORMAT
 
 # How each published answer is drawn, by the puzzle's position and the answer's digest.
 Displays: TypeAlias = Mapping[tuple[int, str], tuple[Line, ...]]
@@ -61,17 +62,17 @@ class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     days_late: Mapping[str, Annotated[int, msgspec.Meta(ge=1)]] = {}  # if they cost something
     worse_when_timed: bool = False
     sleeps: bool = False
+    recorded: RecordedRank | None = None
     source: Source | None = None  # these two only in a reveal
     toolchains: tuple[str, ...] = ()
     runs: tuple[PublicRun, ...]
 
 
 class Evidence(Record, frozen=True, kw_only=True):
-    format: int = 3
+    format: int = EVIDENCE_FORMAT
     judge: str  # the version that published it
     pages: str = ""  # the `pages_digest` of that judge
     finished: Annotated[datetime, msgspec.Meta(tz=True)]
-    sample: bool
     part: Part = "secret"
     anonymous: bool
     early: bool  # published before the deadline
@@ -82,8 +83,8 @@ class Evidence(Record, frozen=True, kw_only=True):
     sandbox: str
     accounting: str
     machine: Machine
-    method: Method | None = None  # format 1 has none, and means version 1
-    sequential: bool  # as in `method`
+    method: Method
+    promised_method: int | None = None  # the version that the kit sealed, if there was one
     seed: int
     copy_spread: float | None
     warnings: tuple[str, ...]
@@ -92,7 +93,7 @@ class Evidence(Record, frozen=True, kw_only=True):
     previous: PastRanks | None
     entries: Annotated[tuple[PublicEntry, ...], msgspec.Meta(min_length=1)]
     rounds: tuple[dict[str, tuple[_Microseconds, ...]], ...]
-    places: tuple[Place, ...] = ()  # one a round, from version 3 of the method on
+    places: tuple[Place, ...] = ()  # one a round, if they were noted
     cluster_machines: tuple[Machine, ...] = ()
     statements: Mapping[str, Task] = {}  # of the problems that are packages
     sealed_files: tuple[str, ...] = ()  # in puzzles/, so that a copy can be told to lack one
@@ -117,14 +118,9 @@ class Evidence(Record, frozen=True, kw_only=True):
             raise ValueError("a round ran on a machine that is not listed")
 
 
-def method_of(evidence: Evidence, contest: Contest) -> Method:
-    stated = contest.method(sequential=evidence.sequential)
-    return evidence.method or replace(stated, version=1, problems=(), late=None, least_rounds=0)
-
-
 def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
     """Scores, times and ranks are worked out here, the same way for a publisher and an auditor."""
-    method = method_of(evidence, contest)
+    method = evidence.method
     entries = [_report(entry, displays) for entry in evidence.entries]
     times = Times(evidence.rounds)
     rows, _ = ruled_standings(entries, evidence.puzzles, times, method, evidence.rulings)
@@ -132,7 +128,7 @@ def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
         title=contest.settings.title,
         game=contest.game_name,
         unit=contest.unit,
-        part="sample" if evidence.sample else evidence.part,
+        part=evidence.part,
         finished=evidence.finished,
         sandbox=evidence.sandbox,
         accounting=evidence.accounting,
@@ -163,6 +159,7 @@ def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
         announced=evidence.announced,
         previous=evidence.previous,
         outdated=evidence.outdated,
+        promised_method=evidence.promised_method,
     )
 
 
@@ -197,5 +194,6 @@ def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
         outcomes=outcomes,
         worse_when_timed=entry.worse_when_timed,
         sleeps=entry.sleeps,
+        recorded=entry.recorded,
         toolchains=entry.toolchains,
     )

@@ -24,7 +24,7 @@ from judge.entries.excerpt import temporary_folder
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.code import pages_digest
-from judge.files.output import Content, files_of_others, write_folder
+from judge.files.output import SHELF, Content, edits_in, files_of_others, write_folder
 from judge.files.records import encode_record
 from judge.judging.workers.displays import shortened
 from judge.organising.privacy import refuse_private
@@ -40,7 +40,6 @@ from judge.publishing.evidence import (
 from judge.publishing.formats import rendered
 from judge.publishing.receipted import Sources
 from judge.publishing.revealed import forget_reveal, note_reveal
-from judge.publishing.ruling_leaks import leaks_in_rulings
 from judge.publishing.secrecy import Disclosure, for_visitors
 from judge.publishing.statements import published_statements
 from judge.publishing.stored import Judged
@@ -97,13 +96,14 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         evidence = structs.replace(
             _evidence(judged, request, seal, ranks, sources),
             announced=is_announced,
+            promised_method=seal.promise.method if seal and is_announced else None,
             outdated=changes.count,
             statements=statements,
             sealed_files=tuple(sorted(sealed)),
         )
         board = board_of(evidence, contest, _displays(judged, evidence))
         objections = list(_objections(judged, board, announced)) if is_final else []
-        objections += (*changes.faults(), *leaks_in_rulings(judged, evidence), *unwarned)
+        objections += (*changes.faults(), *unwarned)
         if objections and not request.force:
             raise InputError(
                 *(replace(f, remedy=f"{f.remedy}, or insist with --force") for f in objections)
@@ -112,7 +112,8 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         bundle = _bundle(contest, evidence, sealed, sources) if request.reveal else {}
         if request.force or not request.reveal:
             forget_reveal(judged.folder, out)
-        _write_site(out, {**linked, **bundle, **rendered(board)}, with_archive=request.reveal)
+        files = {**linked, **bundle, **rendered(board)}
+        shelved = _write_site(out, files, judged.folder / SHELF, with_archive=request.reveal)
     if not request.force:  # a rehearsal must not show up as movement
         past = PastRanks(finished=evidence.finished, ranks=ranks, anonymous=evidence.anonymous)
         judged.store.history.note_published(judged.run, past)
@@ -128,14 +129,18 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         )
     elif board.fixed_rounds:
         warnings.append("this run was not timed as contest.yaml says; run again without --rounds")
+    if board.other_method:
+        warnings.append(f"{board.other_method} The site says so.")
     if request.reveal and not announced and not contest.builtin:
-        warnings.append(f"there is no {seal_path(contest)}, so no kit announced this fingerprint")
+        warnings.append(
+            f"there is no {seal_path(contest.folder)}, so no kit announced this fingerprint"
+        )
     if request.reveal and (lacking := sorted(ranks.keys() - sources.by_entry.keys())):
         warnings.append(f"the source of {some_of(lacking)} is not to be had, so it has no digest")
     if request.key:
         aliases = read_aliases(request.key)
         warnings += note_published(judged.folder, {name: aliases[name] for name in ranks})
-    return board, [*warnings, *changes.warnings()]
+    return board, [*warnings, *changes.warnings(), *shelved]
 
 
 def _evidence(
@@ -154,7 +159,6 @@ def _evidence(
         judge=importlib.metadata.version("catdog-judge"),
         pages=pages_digest(),
         finished=results.finished,
-        sample=results.sample,
         part=results.part,
         anonymous=aliases is not None,
         early=contest.settings.is_before_closing(request.now),
@@ -165,7 +169,6 @@ def _evidence(
         accounting=results.accounting,
         machine=results.machine,
         method=results.method,
-        sequential=results.method.sequential,
         seed=results.seed,
         copy_spread=results.copy_spread,
         warnings=tuple(map(for_visitors, results.warnings)),
@@ -212,7 +215,7 @@ def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fau
         if not has_sealed_puzzles(contest, seal):
             problem = "the secret puzzles no longer have the fingerprint that the kit gave entrants"
             remedy = "undo the change, or hand out a new kit"
-            yield Fault(seal_path(contest), None, problem, remedy)
+            yield Fault(seal_path(contest.folder), None, problem, remedy)
 
 
 def _displays(judged: Judged, evidence: Evidence) -> Displays:
@@ -245,10 +248,12 @@ def _bundle(
     }
 
 
-def _write_site(out: Path, files: Mapping[str, Content], *, with_archive: bool) -> None:
-    """An organiser's own file for the host stays as it is."""
-    theirs = files_of_others(out, "site", _FOR_HOSTS)
+def _write_site(
+    out: Path, files: Mapping[str, Content], shelf: Path, *, with_archive: bool
+) -> list[str]:
+    """An organiser's own file for the host stays as it is. Returns warnings."""
+    theirs = files_of_others(out, "site", _FOR_HOSTS) | set(edits_in(out, "site", _FOR_HOSTS))
     first: dict[str, Content] = {k: v for k, v in _FOR_HOSTS.items() if k not in theirs}
     if with_archive:
         first[ARCHIVE_FILE] = Archive(files)
-    write_folder(out, {**first, **files}, "site")
+    return write_folder(out, {**first, **files}, "site", shelf=shelf, keep=theirs)

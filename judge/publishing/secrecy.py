@@ -53,6 +53,7 @@ class Disclosure:
                 days_late=entry.days_late if method.late else {},
                 worse_when_timed=entry.worse_when_timed,
                 sleeps=entry.sleeps,
+                recorded=entry.recorded,
                 source=(sources or {}).get(entry.name),
                 toolchains=() if sources is None else entry.toolchains,
                 runs=tuple(map(self._run, entry.outcomes)),
@@ -86,10 +87,10 @@ class Disclosure:
     def rulings(
         self, rulings: Iterable[Ruling], entries: Iterable[EntryReport]
     ) -> tuple[Ruling, ...]:
-        """No guard knows a nickname, so anonymous standings have only a `public_reason`."""
+        """Only a `public_reason` is published. Anonymous standings put aliases for names in it."""
         if self.aliases is None:
             return tuple(
-                replace(each, reason=each.public_reason or each.reason, public_reason=None)
+                replace(each, reason=each.public_reason or "", public_reason=None)
                 for each in rulings
             )
         known = {

@@ -15,11 +15,11 @@ from judge.contest.origin import changes_since, recorded_folder
 from judge.contest.package.time_limit import with_recorded_time_limits
 from judge.errors import Fault, InputError
 from judge.results import Part, Results, Ruling
-from judge.scoring.ranking import refuse_newer
 from judge.scoring.rulings import ruled_standings
 from judge.scoring.times import Times
 from judge.store.database import FILE_NAME, Store, open_store
 from judge.store.history import FinishedRun
+from judge.upgrade.first_runs import upgraded_run
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ class Judged:
 
 
 @contextlib.contextmanager
-def open_judged(folder: Path, puzzles: Path | None, *, part: Part | None) -> Iterator[Judged]:
+def open_judged(
+    folder: Path, puzzles: Path | None, entries: Path | None, *, part: Part | None
+) -> Iterator[Judged]:
     """With no `part`, the secret puzzles' run if there has been one, or else the samples'."""
     if not os.path.isfile(folder / FILE_NAME):
         remedy = "use `judge run` first, or give its folder with --results"
@@ -48,17 +50,18 @@ def open_judged(folder: Path, puzzles: Path | None, *, part: Part | None) -> Ite
             if part is None and store.history.last_run("provisional"):
                 remedy += ", or add --provisional"
             raise InputError(Fault(folder, None, problem, remedy))
-        refuse_newer(run.results.method, folder / FILE_NAME)
         contest = load_contest(
             puzzles or recorded_folder(origin, folder),
             part=run.results.part,
             for_entrants=True,
+            recorded=origin.settings,
         )
         if not (puzzles or origin.folders):
             settings = replace(contest.settings, practice=True)  # everyone has these puzzles
             contest = dataclasses.replace(contest, builtin=True, settings=settings)
         contest = with_recorded_time_limits(contest, origin.settings)
-        if changes := changes_since(origin, contest):
+        run = dataclasses.replace(run, results=upgraded_run(run.results, contest, entries, folder))
+        if changes := changes_since(run.results.origin or origin, contest):
             problem = f"has changed since it was judged ({', '.join(changes)})"
             remedy = "undo that, or use `judge run` again"
             raise InputError(Fault(contest.folder, None, problem, remedy))

@@ -54,6 +54,7 @@ class Board:
     announced: bool  # did entrants get that fingerprint beforehand?
     previous: PastRanks | None
     outdated: int  # how many entries were added, changed or removed after the run
+    promised_method: int | None = None  # the version of it that the kit sealed
 
     @cached_property
     def in_doubt(self) -> dict[Doubt, list[str]]:
@@ -67,10 +68,19 @@ class Board:
     @cached_property
     def fixed_rounds(self) -> int:
         """How many rounds told equal scores apart, if the organiser chose that at the run."""
-        method = self.results.method
-        if method.sequential or method.version == 1:  # whose sites do not say
-            return 0
-        return max((row.rounds for row in self._rivals), default=0)
+        method, rounds = self.results.method, max((row.rounds for row in self._rivals), default=0)
+        is_as_set = method.tie_break == "strict" and rounds == self.settings.timing.rounds
+        return 0 if method.sequential or is_as_set else rounds
+
+    @property
+    def other_method(self) -> str:
+        """A sentence, if the judge's way of ranking has changed since the kit was made."""
+        if self.promised_method in (None, used := self.results.method.version):
+            return ""
+        return (
+            f"The kit promised version {self.promised_method} of the method for ranking equal "
+            f"scores, and these standings follow version {used}."
+        )
 
     @cached_property
     def _rivals(self) -> list[Standing]:
@@ -113,6 +123,8 @@ class Board:
             yield "This is a practice contest: anyone could have known its puzzles."
 
     def timing_notices(self) -> Iterator[str]:
+        if self.other_method:
+            yield self.other_method
         if self.untimed:
             yield "No times were taken, so entries that differ only in speed share a rank."
         elif self.fixed_rounds:

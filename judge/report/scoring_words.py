@@ -103,7 +103,7 @@ def _relative(method: ProblemMethod, info: ProblemInfo, puzzles: Sequence[Puzzle
 
 
 def when_behind(method: Method) -> str:
-    """Under `tie_break: adaptive`, from version 3 of the method on."""
+    """Under `tie_break: adaptive`."""
     margin = percent(method.margin)
     if method.margin >= WIDEST_TIE:
         return f"An entry ranks behind a rival if its time is more than {margin} higher."

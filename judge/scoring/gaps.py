@@ -24,8 +24,6 @@ def is_behind(
         return times.seconds(name) > times.seconds(leader)
     if times.seconds(name) <= times.seconds(leader) * (1 + method.margin):
         return False
-    if method.version < 3:
-        return _was_behind(times.shared(name, leader), method)
     if (gap := _gap(name, leader, times)) > WIDEST_TIE:
         return True
     pairs = times.shared(name, leader)
@@ -76,9 +74,3 @@ def _differences(pairs: list[tuple[int, int]]) -> list[float]:
     erratic entry."""
     usual = fmean(theirs for _, theirs in pairs) if pairs else 1
     return [(ours - theirs) / usual for ours, theirs in pairs]
-
-
-def _was_behind(pairs: list[tuple[int, int]], method: Method) -> bool:
-    """By versions 1 and 2 of the method."""
-    interval = mean_interval(_differences(pairs), sequential=method.sequential)
-    return _is_far_behind(pairs) or interval.low > 0

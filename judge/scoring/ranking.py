@@ -4,12 +4,11 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
-from pathlib import Path
+from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from judge.errors import Fault, InputError
-from judge.results import METHOD_VERSION, EntryReport, Method, PuzzleInfo, Score, Standing
+from judge.results import EntryReport, Method, PuzzleInfo, RecordedRank, Score, Standing
 from judge.scoring.gaps import is_behind
 from judge.scoring.numbers import badness
 from judge.scoring.scores import EntryScore, over_par, score_entries
@@ -19,15 +18,6 @@ from judge.scoring.times import Times
 POSSIBLE_LEADERS = 4
 
 
-def refuse_newer(method: Method, path: Path) -> None:
-    """Ranking by an older method than the one named would give wrong ranks in silence."""
-    if method.version > METHOD_VERSION:
-        problem = (
-            f"is ranked by method {method.version}, and this judge knows up to {METHOD_VERSION}"
-        )
-        raise InputError(Fault(path, None, problem, "upgrade judge"))
-
-
 def ranks(
     scores: Mapping[str, Score | Fraction],
     times: Times,
@@ -35,6 +25,7 @@ def ranks(
     losing_ties: Collection[str] = (),
     failed: Collection[str] = (),
     sleepers: Collection[str] = (),
+    recorded: Mapping[str, RecordedRank] = MappingProxyType({}),
 ) -> Iterator[list[str]]:
     """The entries that have a score in order, those of one rank together.
 
@@ -57,10 +48,13 @@ def ranks(
     def starts_a_rank(name: str, rank: Sequence[str]) -> bool:
         if name in failed or rank[0] in losing_ties:
             return False
-        leaders = rank[: POSSIBLE_LEADERS if method.version >= 3 else 1]
-        return name in losing_ties or any(
-            is_behind(name, each, times, method, sleepers) for each in leaders
-        )
+        return name in losing_ties or any(trails(name, each) for each in rank[:POSSIBLE_LEADERS])
+
+    def trails(name: str, leader: str) -> bool:
+        ours, theirs = recorded.get(name), recorded.get(leader)
+        if ours and theirs and ours.score == theirs.score:
+            return ours.rank != theirs.rank
+        return is_behind(name, leader, times, method, sleepers)
 
     by_score = sorted(scores, key=lambda name: badness(scores[name], method.objective))
     for _, equals in groupby(by_score, key=scores.__getitem__):
@@ -87,10 +81,11 @@ def standings(
     failed = {name for name in scores if not rows[name].entry.valid}
     losing_ties = {name for name in scores.keys() - failed if _loses_ties(rows[name].entry, method)}
     sleepers = {name for name in scores if rows[name].entry.sleeps}
+    recorded = {entry.name: entry.recorded for entry in entries if entry.recorded}
     contested = {scores[name] for name in scores.keys() - failed - losing_ties}
 
     ranked: list[Standing] = []
-    for names in ranks(scores, times, method, losing_ties, failed, sleepers):
+    for names in ranks(scores, times, method, losing_ties, failed, sleepers, recorded):
         rank, timed = len(ranked) + 1, {n for n in names if times.count(n) and n not in failed}
         is_close = len(timed) > 1 and method.tie_break == "adaptive" and names[0] not in losing_ties
         for name in names:
@@ -122,7 +117,7 @@ def _row(
 
 def _loses_ties(entry: EntryReport, method: Method) -> bool:
     """Its time is not that of answers as good as those that gave it its score."""
-    return entry.worse_when_timed and method.tie_break != "none" and method.version >= 2
+    return entry.worse_when_timed and method.tie_break != "none"
 
 
 def _with_times(row: Standing, times: Times) -> Standing:

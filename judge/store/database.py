@@ -2,7 +2,6 @@
 
 import contextlib
 import fcntl
-import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +10,10 @@ from judge.errors import Fault, HostError, InputError
 from judge.store.cache import Cache
 from judge.store.connection import LOCAL_DISK, Connection
 from judge.store.history import History
+from judge.upgrade.databases import STORE
 
 FILE_NAME = "store.sqlite"
 
-_APPLICATION_ID = int.from_bytes(b"judg")
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE trees (digest TEXT PRIMARY KEY, files BLOB NOT NULL);
@@ -30,21 +29,12 @@ CREATE TABLE runs (
 );
 CREATE TABLE rounds (
     run INTEGER NOT NULL REFERENCES runs, number INTEGER NOT NULL, seconds REAL NOT NULL,
-    samples BLOB NOT NULL, PRIMARY KEY (run, number)
+    samples BLOB NOT NULL, worse BLOB NOT NULL, notes BLOB, PRIMARY KEY (run, number)
 );
 CREATE TABLE publications (run INTEGER PRIMARY KEY REFERENCES runs, ranks BLOB NOT NULL);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = 1;
+{STORE.stamp};
 COMMIT;
 """
-# From each format to the next. A new store takes the same steps as an old one.
-_MIGRATIONS = (
-    # Who scored worse in each round. From here on, runs have an `Origin` of version 2.
-    "ALTER TABLE rounds ADD COLUMN worse BLOB NOT NULL DEFAULT '[]'",
-    # Where each round ran, and what it cost. Earlier ones have NULL.
-    "ALTER TABLE rounds ADD COLUMN notes BLOB",
-)
-FORMAT = 1 + len(_MIGRATIONS)
 
 
 @dataclass(frozen=True)
@@ -64,9 +54,7 @@ def open_store(folder: Path | None) -> Iterator[Store]:
             contextlib.closing(Connection(folder and folder / FILE_NAME))
         )
         with connection.transaction() as sqlite:
-            is_new = not sqlite.execute("SELECT 1 FROM sqlite_master").fetchone()
-            if not is_new:
-                _check_format(sqlite, connection.path)
+            is_new = STORE.is_new(sqlite, connection.path)
             # Programs are read in a quarter of the calls.
             sqlite.execute("PRAGMA page_size = 16384")
             # With these a commit survives a kill, and a power cut can lose only the last few.
@@ -74,29 +62,12 @@ def open_store(folder: Path | None) -> Iterator[Store]:
             sqlite.execute("PRAGMA synchronous = NORMAL")
             if is_new:
                 sqlite.executescript(_SCHEMA)
-            _migrate(sqlite)
+            STORE.migrate(sqlite)
         try:
             yield Store(Cache(connection), History(connection), folder)
         except OSError:
             connection.check_still_there()  # other files are kept in its folder too
             raise
-
-
-def _migrate(sqlite: sqlite3.Connection) -> None:
-    [version] = sqlite.execute("PRAGMA user_version").fetchone()
-    for number, step in enumerate(_MIGRATIONS, 2):
-        if version < number:
-            sqlite.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT;")
-
-
-def _check_format(sqlite: sqlite3.Connection, path: Path) -> None:
-    [application] = sqlite.execute("PRAGMA application_id").fetchone()
-    [version] = sqlite.execute("PRAGMA user_version").fetchone()
-    if application != _APPLICATION_ID:
-        raise InputError(Fault(path, None, "is not a judge's store", "give another --results"))
-    if version > FORMAT:
-        problem = f"is in format {version}, and this judge knows up to {FORMAT}"
-        raise InputError(Fault(path, None, problem, "upgrade the judge"))
 
 
 @contextlib.contextmanager

@@ -4,14 +4,15 @@ import secrets
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
+from judge.files.records import MISSHAPEN
 from judge.files.tree import Digest
 from judge.results import Machine, Part, Place, Results, Round
 from judge.store.connection import Connection
-from judge.store.format_1 import upgraded_results
+from judge.upgrade.runs import upgrade_results
 
 _PARTS: tuple[Part, ...] = ("secret", "sample", "provisional")  # by the column `sample`
 _UNSAVED_SECONDS = 0.2
@@ -108,9 +109,12 @@ class History:
             row = sqlite.execute(query, [_PARTS.index(part)]).fetchone()
         if row is None:
             return None
-        results = replace(self._connection.decode(row[1], Results), part=part)
-        if results.method.version == 1:
-            results = upgraded_results(results)
+        stored = self._connection.decode(row[1], dict[str, Any])
+        try:
+            upgrade_results(stored, self._connection.path)
+            results = msgspec.convert(stored | {"part": part}, Results)
+        except MISSHAPEN as error:
+            raise self._connection.damaged(str(error)) from error
         return FinishedRun(row[0], results, self._session(row[0], results.seed).rounds)
 
     def note_published(self, run: FinishedRun, past: PastRanks) -> None:

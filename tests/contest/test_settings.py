@@ -22,7 +22,7 @@ def test_a_key_that_is_given_leaves_the_others_at_their_defaults(folder):
     assert settings.require_exit_zero is True
     assert settings.deadline == datetime(2027, 6, 14, tzinfo=UTC)
     assert settings.limits == RunLimits(cpu_seconds=0.5)
-    assert settings.timing == Timing(rounds=3, max_rounds=200, budget_seconds=30, margin=0.01)
+    assert settings.timing == Timing(rounds=3, max_rounds=10_000, budget_seconds=60, margin=0.001)
 
 
 def test_the_default_limits_reach_the_sandbox():
@@ -54,7 +54,7 @@ def test_the_entry_policy_becomes_the_contests_rules(folder):
         ("tie-break: strict", "did you mean 'tie_break'?"),
         ("tie_break: fastest", "give one of adaptive, none, strict"),
         ("timing: {margin: 1%}", "give a fraction, such as 0.01 for 1%"),
-        ("timing: {rounds: 300}", "rounds is 300 but max_rounds is 200; raise max_rounds"),
+        ("timing: {rounds: 30000}", "rounds is 30000 but max_rounds is 10000; raise max_rounds"),
         ("deadline: 2027-06-13", "give a date and time with its zone"),
         ("game: CAT-DOG", "there is no game 'cat-dog'; did you mean 'catdog'?"),
         ("format: 0", "format cannot be '0'; give 1"),

@@ -320,7 +320,8 @@ def test_a_kit_and_a_site_lose_nothing_that_was_written_in_them(home):
         append(home / name, "My own line\n")
     append(home / "puzzles/contest.yaml", "title: Another title\n")
     typed(home, "kit", "kit")
-    typed(home, "publish", "site")
+    assert "your changes to index.html are not" in typed(home, "publish", "site").stderr
+    assert "My own line" in (home / "site/.gitattributes").read_text()
     rules = (home / "kit/RULES.md").read_text()
     assert "Another title" in rules
     assert rules.endswith("My own line\n")

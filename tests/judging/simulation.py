@@ -7,15 +7,15 @@ from collections import Counter, defaultdict
 from msgspec.structs import replace
 
 from judge.judging.timing.schedule import Field, Schedule
-from judge.results import LEAST_ROUNDS, METHOD_VERSION, Method
+from judge.results import LEAST_ROUNDS, Method, ProblemMethod
 from judge.scoring.ranking import ranks
 from judge.scoring.times import Times
 
 
 def method(tie_break="adaptive", margin=0.01, sequential=True, objective="min"):
     return Method(
-        version=METHOD_VERSION,
         objective=objective,
+        problems=(ProblemMethod(objective=objective),),
         tie_break=tie_break,
         margin=margin,
         sequential=sequential,

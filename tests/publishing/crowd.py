@@ -30,10 +30,10 @@ def crowd(count, puzzles=10):
         for name in names
     ]
     speeds = {name: 400 * 2000 ** dice.random() for name in names}
+    contest = load_contest(builtin_folder(), part="sample")
     evidence = Evidence(
         judge="0",
         finished=now,
-        sample=False,
         anonymous=False,
         early=False,
         fingerprint=None,
@@ -42,7 +42,7 @@ def crowd(count, puzzles=10):
         sandbox="namespaces",
         accounting="cgroup",
         machine=describe_machine(),
-        sequential=False,
+        method=contest.method(sequential=False),
         seed=0,
         copy_spread=None,
         warnings=(),
@@ -55,4 +55,4 @@ def crowd(count, puzzles=10):
             for _ in range(5)
         ),
     )
-    return board_of(evidence, load_contest(builtin_folder(), part="sample"), {})
+    return board_of(evidence, contest, {})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.harness import SHORTEST as SHELL_ENTRY
 from tests.harness import write
 from tests.in_process import append, typed
 from tests.publishing.forging import edit, repack, swap
@@ -125,7 +126,7 @@ def test_the_fingerprint_can_be_checked_without_the_judge(site):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (lambda all: all.update(format=4), "upgrade judge"),
+        (lambda all: all.update(format=99), "upgrade judge"),
         (lambda all: all["method"].update(version=99), "ranked by method 99"),
         (lambda all: all["entries"][0]["runs"].pop(), "lacks a run"),
         (lambda all: all["entries"][0]["runs"][0].update(answer="../index"), "is damaged"),
@@ -138,19 +139,41 @@ def test_evidence_that_cannot_be_read_is_a_bad_file(site, change, said):
 
 
 def test_a_reveal_in_format_1_will_always_pass(tmp_path):
-    assert "leaderboard.json passed the audit" in typed(tmp_path, "audit", FORMAT_1).stdout
+    assert "Audit passed" in typed(tmp_path, "audit", FORMAT_1).stdout
 
 
-@pytest.mark.parametrize("claimed", [2, 3])
-def test_claiming_another_version_gets_no_changed_page_passed(site, claimed):
-    edit(site / "evidence.json", lambda all: all.update(judge="0.2.0", format=claimed))
-    a_rank_on_the_page(site)
-    typed(site, "audit", ".", status=1)
+@pytest.mark.parametrize("claim", [{"judge": "0.2.0"}, {"judge": "99"}, {"pages": ""}])
+def test_claiming_another_version_gets_no_changed_page_passed(site, claim):
+    edit(site / "evidence.json", lambda all: all.update(claim))
+    swap(site / "leaderboard.md", "| 4 |", "| 1 |")
     repack(site)
-    said = typed(site, "audit", ".", status=2).stdout
-    assert "NOT CHECKED" in said
-    assert "Audit incomplete" in said
-    assert "Audit passed" not in said
+    assert "NOT CHECKED" in typed(site, "audit", ".", status=2).stdout
+    a_rank_on_the_page(site)
+    repack(site)
+    assert "longer: index.html does not give" in typed(site, "audit", ".", status=1).stdout
+
+
+def test_claiming_an_earlier_method_gets_no_rank_passed(arena):
+    arena.configure("tie_break: strict\ntiming: {rounds: 1}")
+    arena.enter({"one.sh": SHELL_ENTRY, "other.sh": f"{SHELL_ENTRY}# too"})
+    for command in (("kit", "kit"), ("run", "entries"), ("publish", "site", "--reveal")):
+        typed(arena.folder, *command)
+    site = arena.folder / "site"
+    assert "as the organiser chose" not in (site / "index.html").read_text()
+
+    def share_a_rank(evidence):
+        evidence["pages"] = ""
+        for entry in evidence["entries"]:
+            entry["recorded"] = {"score": 3, "rank": 1}
+
+    edit(site / "evidence.json", share_a_rank)
+    edit(site / "leaderboard.json", lambda all: all["entries"][1].update(rank=1))
+    swap(site / "index.html", "<b>2</b>", "<b>1</b>")
+    repack(site)
+    assert "its rank is published as 1" in typed(site, "audit", ".", status=1).stdout
+    edit(site / "evidence.json", lambda all: all["method"].update(version=2))
+    repack(site)
+    assert "The kit promised a later method" in typed(site, "audit", ".", status=2).stdout
 
 
 def test_a_checker_whose_message_varies_does_not_fail_an_honest_audit(tmp_path, host):

@@ -1,7 +1,9 @@
 """An honest site passes its audit however a stranger came by it."""
 
 import contextlib
+import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -11,8 +13,8 @@ from urllib.parse import unquote, urldefrag
 import pytest
 
 from tests.harness import write
-from tests.in_process import typed
-from tests.publishing.forging import swap
+from tests.in_process import append, typed
+from tests.publishing.forging import repack, swap
 from tests.publishing.hosting import hosted
 
 
@@ -62,6 +64,65 @@ def test_it_passes_by_its_url_and_nothing_else_is_asked_for(site, web, path):
 def test_a_page_that_is_not_the_archives_fails_by_url(site, web):
     swap(site / "index.html", "<b>4</b>", "<b>1</b>")
     assert "index.html is not what" in audited(site, f"{web.url}/site", status=1).stdout
+
+
+def rewrite(site):
+    """As hosts do, between them."""
+    masked = bytes([7, *(each ^ 7 for each in b"longer")]).hex()
+    for page in site.rglob("*.html"):
+        html = re.sub(r"</(td|th|tr|p|li|dd|dt|head|body)>", "", page.read_text())
+        html = re.sub(r'="([\w.-]+)"', r"=\1", re.sub(r">\s+<", "><", html.replace(".html", "")))
+        html = html.replace(">longer<", f'><span data-cfemail="{masked}">[protected]</span><')
+        html = html.replace("<body>", "<body><!-- ours --><header>Hosted for free</header>")
+        page.write_text(html + '<script src="/count.js">count("<td>")</script><img hidden>')
+    for name in ("site.css", "site.js"):
+        (site / name).write_text(re.sub(r"\s*([{};:])\s*", r"\1", (site / name).read_text()))
+    for name in ("leaderboard.json", "evidence.json"):
+        (site / name).write_text(json.dumps(json.loads((site / name).read_text())))
+
+
+@pytest.mark.parametrize("has_archive", [True, False])
+def test_a_host_may_rewrite_the_pages(site, web, has_archive):
+    rewrite(site)
+    if not has_archive:
+        (site / "evidence.zip").unlink()
+    for place in ("site", f"{web.url}/site/"):
+        said = audited(site, place).stdout
+        assert "Audit passed" in said
+        assert "The host has changed the styles or scripts" in said
+        assert "The host adds text of its own: Hosted for free" in said
+    swap(site / "index.html", "<b>4</b>", "<b>1</b>")
+    assert "index.html is not what" in audited(site, "site", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "status"),
+    [
+        ("index.html", "<tr data-find", "<tr hidden data-find", 1),
+        ("index.html", "<tbody>", '<tbody style="display: none">', 1),
+        ("index.html", "</head>", '<style>b::before { content: "1" }</style>', 1),
+        ("index.html", "<title>", "<title>Void: ", 1),
+        ("site.css", "{", '{ content: "winner"; ', 1),
+        ("leaderboard.csv", ",longer,", ",another,", 1),
+        ("index.html", "<body>", "<body><h1>The winner is longer</h1>", 2),
+    ],
+)
+def test_no_such_rewriting_may_change_what_they_say(site, name, old, new, status):
+    swap(site / name, old, new)
+    audited(site, "site", status=status)
+
+
+def test_the_archive_has_the_judges_own_scripts(site):
+    append(site / "site.js", "document.body.remove()")
+    repack(site)
+    assert "site.js is not what" in audited(site, "site", status=1).stdout
+
+
+def test_another_drawing_library_may_lay_the_same_text_out_otherwise(site):
+    swap(site / "leaderboard.txt", "  ", "   ")
+    swap(site / "task.html", "</p>\n", "</p>")
+    repack(site)
+    assert "Files: all" in audited(site, "site").stdout
 
 
 def test_a_site_without_an_archive_is_fetched_by_its_manifest(site, web):

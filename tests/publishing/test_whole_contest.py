@@ -30,7 +30,7 @@ def test_a_whole_contest_from_an_empty_folder_to_an_audit(tmp_path, host):
     for path in [*home.glob("puzzles/0[2-7]-*"), *home.glob("puzzles/sample/0[3-6]-*")]:
         path.unlink()  # to save time
     ends = {word for path in home.glob("puzzles/0[89]-*") for word in path.stem.split("-")[1:]}
-    settings.write_text(settings.read_text().replace("tie_break: adaptive", "tie_break: none"))
+    settings.write_text(settings.read_text().replace("# tie_break: adaptive", "tie_break: none"))
     append(settings, "deadline: 2999-06-13T23:59:59-04:00\nlanguages: {c: {flags: -O0}}\n")
 
     judge("kit", "../kit")
@@ -62,7 +62,7 @@ def test_a_whole_contest_from_an_empty_folder_to_an_audit(tmp_path, host):
     append(
         settings,
         "rulings:\n- {out_of_competition: tardy, reason: It came late.}\n"
-        "- {order: [second, ladder], reason: It was right sooner.}\n",
+        "- {order: [second, ladder], reason: x, public_reason: It was right sooner.}\n",
     )
     judge("publish", "site", "--reveal")
     assert ranks(site) == {"second": 1, "ladder": 2, "tardy": None}

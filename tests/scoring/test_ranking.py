@@ -3,7 +3,7 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from judge.results import EntryReport, Outcome, PuzzleInfo, Verdict
+from judge.results import EntryReport, Outcome, PuzzleInfo, RecordedRank, Verdict
 from judge.scoring.ranking import ranks, standings
 from judge.scoring.times import Times
 from tests.judging.simulation import method, times_of
@@ -74,11 +74,18 @@ def test_taking_longer_in_any_round_never_earns_a_tie():
     assert 30 < behind < 120
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_earlier_versions_of_the_method_will_always_test_gaps_as_they_did(version):
-    rules = replace(method(), version=version, least_rounds=0)
-    for ours, places in ([900, 1500, 950, 1400, 990], 1), ([1400], 1), ([1600], 2), ([1020] * 5, 2):
-        assert len(ranked(times_of(a=ours, z=STEADY[: len(ours)]), rules, a=7, z=7)) == places
+def test_recorded_ranks_settle_the_ties_that_they_met_and_no_other():
+    times = times_of(a=[1000], b=[1001], c=[1400], d=[1401], e=[2000])
+    then = {"a": (7, 1), "b": (7, 2), "c": (7, 2), "d": (8, 4), "e": (8, 4)}
+    recorded = {name: RecordedRank(score=s, rank=rank) for name, (s, rank) in then.items()}
+    scores = {name: each.score for name, each in recorded.items()}
+    assert list(ranks(scores, times, method(), recorded=recorded)) == [
+        ["a"],
+        ["b", "c"],
+        ["d", "e"],
+    ]
+    adjusted = dict.fromkeys("ad", 7)
+    assert list(ranks(adjusted, times, method(), recorded=recorded)) == [["a"], ["d"]]
 
 
 def test_each_entry_is_held_against_its_ranks_leader():
@@ -162,8 +169,3 @@ def test_timed_answers_that_score_worse_win_no_tie_and_cost_no_score(tie_break):
 def test_they_make_no_difference_where_time_is_ignored():
     board = board_with_sloppy_entries(tie_break="none")
     assert board == "1:sloppy-alone 2:sloppy 2:sloppy-too 2:steady 5:longer"
-
-
-def test_version_1_of_the_method_will_always_rank_as_it_did():
-    board = board_with_sloppy_entries(version=1)
-    assert board == "1:sloppy-alone 2:sloppy 3:sloppy-too 4:steady 5:longer"

@@ -2,9 +2,10 @@
 
 import pytest
 
-from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Ruling, Verdict
+from judge.results import EntryReport, Outcome, PuzzleInfo, Ruling, Verdict
 from judge.scoring.rulings import ruled_standings
 from judge.scoring.times import Times
+from tests.judging.simulation import method
 
 # `near` is within the margin of both its neighbours, which are not within it of each other.
 MICROSECONDS = {"quick": 1000, "near": 1008, "far": 1016, "far-too": 1017}
@@ -18,7 +19,7 @@ def ruled(*decisions):
         entries,
         [PuzzleInfo(id="one", title="One", par=3)],
         Times([{name: (spent,) for name, spent in MICROSECONDS.items()}] * 5),
-        Method(objective="min", tie_break="adaptive", margin=0.01, sequential=False),
+        method(sequential=False),
         [Ruling(kind=kind, entries=tuple(names), reason="because") for kind, *names in decisions],
     )
     board = " ".join(f"{row.rank or '-'}{'=' * row.too_close}:{row.entry.name}" for row in rows)

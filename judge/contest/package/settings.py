@@ -94,7 +94,7 @@ def package_settings(
         "interactive": metadata.is_("interactive"),
     }
     # A reveal has none of DOMjudge's files, so the settings say all that follows from them.
-    domjudge = metadata.domjudge or None
+    domjudge = metadata.domjudge or settings.domjudge
     return replace(settings, limits=limits, entries=entries, domjudge=domjudge, **decided)
 
 

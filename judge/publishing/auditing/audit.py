@@ -5,6 +5,7 @@ import dataclasses
 import importlib.metadata
 import math
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,29 +30,26 @@ from judge.entries.excerpt import temporary_folder
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.code import pages_digest
-from judge.files.output import listed_files, manifest_name
 from judge.files.records import Record, read_record
 from judge.files.text import read_bytes
 from judge.games.custom.material import MAX_MB
 from judge.judging.progress import Progress
 from judge.organising.checker_trial import open_check
 from judge.publishing.auditing.copies import Copy
+from judge.publishing.auditing.pages import FRONT_PAGE, Likeness, false_rows, likeness
 from judge.publishing.auditing.rejudging import MAX_BYTES, Rejudging
 from judge.publishing.auditing.rerun import Rerun, rerun
 from judge.publishing.auditing.sources import PublishedSources
-from judge.publishing.evidence import (
-    Evidence,
-    method_of,
-)
+from judge.publishing.evidence import Evidence, board_of
 from judge.publishing.formats import LEADERBOARD_JSON, rendered
 from judge.report.board import Board
 from judge.report.site.names import ARCHIVE_FILE, EVIDENCE_FILE, PUZZLES_FOLDER
 from judge.results import Score, SettingValues, Verdict
 from judge.sandbox.host import open_host
-from judge.scoring.ranking import refuse_newer
+from judge.upgrade.evidence import upgrade_evidence
+from judge.upgrade.settings import Promise, promise_of
 
 _FETCH_AGAIN = "fetch the site again"
-_SEALED_SINCE_FORMAT_3 = "interactive"  # a key that no earlier judge's kit has
 
 
 class _ClaimedRun(msgspec.Struct, frozen=True):
@@ -83,14 +81,14 @@ class Audit:
     entries: int = 0
     checked: int = 0  # these two as in `Rejudging`
     on_trust: int = 0
-    files: int = 0  # the pages and formats, each compared byte for byte
+    files: int = 0  # the pages and formats that say all that the evidence gives, and no more
     sources: int = 0  # the entries whose source has its digest
-    # The version that published them, if it draws them otherwise than this one.
-    other_version: str | None = None
-    is_older: bool = False  # it is from before evidence said which code drew the pages
     missing: list[str] = field(default_factory=list)  # the files that this copy lacks
     supplied: list[str] = field(default_factory=list)  # those that it has only in its archive
     has_other_front_page: bool = False  # as in `Copy`
+    rewritten: dict[str, Likeness] = field(default_factory=dict)  # likewise
+    as_recorded: list[str] = field(default_factory=list)  # what only an earlier judge could check
+    unchecked: list[str] = field(default_factory=list)  # sentences; the audit is then incomplete
     findings: list[str] = field(default_factory=list)
     admitted: list[str] = field(default_factory=list)  # departures that the standings own up to
     rerun: Rerun | None = None
@@ -107,10 +105,10 @@ def audit(copy: Copy, request: Request, progress: Progress) -> Audit:
     out = copy.folder
     if not (out / EVIDENCE_FILE).exists():
         return _without_evidence(out)
-    evidence = read_record(out / EVIDENCE_FILE, Evidence, remedy=_FETCH_AGAIN)
-    if evidence.method:
-        refuse_newer(evidence.method, out / EVIDENCE_FILE)
-    report = Audit(entries=len(evidence.entries), is_older=evidence.format < 3)
+    evidence = read_record(
+        out / EVIDENCE_FILE, Evidence, remedy=_FETCH_AGAIN, upgrade=upgrade_evidence
+    )
+    report = Audit(entries=len(evidence.entries), rewritten=dict(copy.rewritten))
     report.supplied = copy.only_in_the_archive
     report.has_other_front_page = copy.has_other_front_page
     if lacking := _lacking_puzzles(out, evidence):
@@ -119,10 +117,15 @@ def audit(copy: Copy, request: Request, progress: Progress) -> Audit:
     with temporary_folder() as entries:
         try:
             settings = _check_fingerprints(out, evidence, request.announced, report)
-            report.is_older &= _SEALED_SINCE_FORMAT_3 not in map(own_name, settings or {})
             if (contest := _sealed_contest(out, evidence, settings, report)) is None:
                 return report
-            board = _check_standings(copy, evidence, contest, request.level, report)
+            # Without a kit, or with one that sealed the puzzles alone, little was promised.
+            has_kit = report.seals_settings and (evidence.announced or request.announced)
+            promise = promise_of(settings if has_kit else None)
+            promised = promise_of(settings).method if evidence.announced else None
+            evidence = replace(evidence, promised_method=promised)
+            board = _check_standings(out, evidence, contest, promise, request.level, report)
+            _check_files(copy, evidence, board, promise, report)
             sources = PublishedSources(out, evidence, contest, settings or {}, entries)
         except InputError as error:
             said = (f"{fault.path}: {fault.problem}" for fault in error.faults)
@@ -152,12 +155,7 @@ def _without_evidence(out: Path) -> Audit:
 
 
 def _lacking_puzzles(out: Path, evidence: Evidence) -> list[str]:
-    """Earlier evidence does not list them, but its site's manifest does."""
-    listed = [f"{PUZZLES_FOLDER}/{name}" for name in evidence.sealed_files]
-    if not listed:
-        with contextlib.suppress(InputError):
-            written = listed_files(out / manifest_name("site"))
-            listed = [name for name in written if name.startswith(f"{PUZZLES_FOLDER}/")]
+    listed = (f"{PUZZLES_FOLDER}/{name}" for name in evidence.sealed_files)
     needed = {*listed, *(path.as_posix() for path in _settings_files(evidence))}
     return sorted(name for name in needed if not os.path.isfile(out / name))
 
@@ -171,7 +169,9 @@ def _sealed_contest(
     out: Path, evidence: Evidence, settings: dict[str, Any] | None, report: Audit
 ) -> Contest | None:
     """None if it is so unlike the evidence that nothing more can be checked."""
-    contest = load_contest(out / PUZZLES_FOLDER, part="secret")
+    contest = load_contest(
+        out / PUZZLES_FOLDER, part="secret", recorded=promise_of(settings).values
+    )
     if contest.puzzle_infos() != evidence.puzzles:
         report.findings.append(f"{EVIDENCE_FILE} lists other puzzles than {PUZZLES_FOLDER}/")
         return None
@@ -192,9 +192,11 @@ def _sealed_contest(
 
 
 def _check_standings(
-    copy: Copy, evidence: Evidence, contest: Contest, level: str, report: Audit
+    out: Path, evidence: Evidence, contest: Contest, promise: Promise, level: str, report: Audit
 ) -> Board:
-    out = copy.folder
+    used = evidence.method
+    method = replace(contest.method(sequential=used.sequential), version=used.version)
+    evidence = replace(evidence, method=method)
     with open_check(contest, level, [out]) as check:
         rejudging = Rejudging(out, evidence, contest, check)
         board = rejudging.board()
@@ -205,25 +207,66 @@ def _check_standings(
     if (out / LEADERBOARD_JSON).exists():
         claims = read_record(out / LEADERBOARD_JSON, _Claims, remedy=_FETCH_AGAIN)
         report.findings += _false_claims(claims, board)
+    if _rests_on_recorded_ranks(evidence, contest, board):
+        ties = f"which equal scores share a rank, as method {used.version} decided from their times"
+        if promise.method > used.version:
+            report.unchecked.append(f"NOT CHECKED: {ties}. The kit promised a later method.")
+        else:
+            report.as_recorded.append(ties)
+    return board
 
-    files = rendered(board)
-    found = {name: _content(out / name) for name in files}
-    absent = [name for name, content in found.items() if content is None]
-    differing = [name for name in files if found[name] not in (None, files[name])]
-    if rejudging.missing:  # so the entries' pages cannot be drawn
-        differing = [name for name in differing if "/" not in name and name != "index.html"]
-    report.files = len(files)
-    ours = importlib.metadata.version("catdog-judge"), pages_digest()
-    if (evidence.judge, evidence.pages) == ours:
-        report.missing += absent
+
+def _rests_on_recorded_ranks(evidence: Evidence, contest: Contest, board: Board) -> bool:
+    if not any(each.recorded for each in evidence.entries):
+        return False
+    entries = tuple(replace(each, recorded=None) for each in evidence.entries)
+    ours = board_of(replace(evidence, entries=entries), contest, {})
+    ranks = [[row.rank for row in each.results.standings] for each in (board, ours)]
+    return ranks[0] != ranks[1]
+
+
+def _check_files(
+    copy: Copy, evidence: Evidence, board: Board, promise: Promise, report: Audit
+) -> None:
+    """Another judge may word them otherwise, but its standings are still held to the evidence."""
+    files, ours = rendered(board), importlib.metadata.version("catdog-judge")
+    found = {name: content for name in files if (content := _content(copy.folder / name))}
+    alike = {name: likeness(name, content, files[name]) for name, content in found.items()}
+    lacks_answers = bool(report.missing)  # so the entries' pages cannot be drawn
+    differing = [
+        name
+        for name, each in alike.items()
+        if each is None or (copy.is_from_the_archive and each != Likeness())  # no host opens that
+        if not (lacks_answers and ("/" in name or name == FRONT_PAGE))
+    ]
+    if (evidence.judge, evidence.pages) == (ours, pages_digest()):
+        report.missing += (name for name in files if name not in found)
         report.findings += (f"{name} is not what the evidence gives" for name in differing)
-    elif differing or absent:
-        report.other_version = evidence.judge
-        report.missing += [LEADERBOARD_JSON] * (LEADERBOARD_JSON in absent)
+    elif differing or len(found) < len(files):
+        report.missing += [LEADERBOARD_JSON] * (LEADERBOARD_JSON not in found)
+        rest = f"the pages as judge {evidence.judge[:40]} worded them, apart from the standings"
+        if _release(promise.judge) <= _release(evidence.judge) < _release(ours):
+            report.as_recorded.append(rest)
+        else:
+            report.unchecked.append(f"NOT CHECKED: {rest}. Use the very judge that published it.")
+    if FRONT_PAGE in found and alike[FRONT_PAGE] is None:
+        report.findings += false_rows(found[FRONT_PAGE], board.results)
+    if not (differing or len(found) < len(files)):
+        report.files = len(files)
+        report.rewritten |= {
+            name: each for name, each in alike.items() if each and each != Likeness()
+        }
     if not report.findings:
         unlike = copy.unlike_the_archive
         report.findings += (f"{name} is not the one in {ARCHIVE_FILE}" for name in unlike)
-    return board
+    names = "|".join(re.escape(each.name) for each in evidence.entries)
+    added = "\n".join({each.added for each in report.rewritten.values()})
+    if named := re.search(rf"(?<!\w)(?:{names})(?!\w)", added):
+        report.unchecked.append(f"NOT CHECKED: text about {named[0]} that was added to a page.")
+
+
+def _release(version: str) -> list[int]:
+    return [int(each) for each in re.findall(r"\d{1,9}", version[:40])]
 
 
 def _check_fingerprints(
@@ -235,7 +278,7 @@ def _check_fingerprints(
     if report.fingerprint != evidence.fingerprint:
         report.findings.append("the puzzles do not have the published fingerprint")
     has_settings = files.pop(SEALED_SETTINGS_FILE, None) is not None
-    # A kit of format 1 sealed the puzzles alone, and its fingerprint outlasts any later kit.
+    # The fingerprint of a kit that sealed the puzzles alone outlasts any later kit.
     report.seals_settings = has_settings and announced != fingerprint_of(salt, files)
     if announced not in (None, report.fingerprint, fingerprint_of(salt, files)):
         what = "puzzles and settings" if has_settings else "puzzles"
@@ -254,10 +297,8 @@ def _other_settings(contest: Contest, sealed_settings: SettingValues | None) -> 
 
 def _has_its_method(contest: Contest, evidence: Evidence) -> bool:
     """The ranks follow from the method, so it must be contest.yaml's, in whichever version."""
-    used, stated = method_of(evidence, contest), contest.method(sequential=evidence.sequential)
-    if used.version < 3:
-        stated = replace(stated, least_rounds=0)
-    return replace(used, version=stated.version, problems=tuple(used.by_problem.values())) == stated
+    used, stated = evidence.method, contest.method(sequential=evidence.method.sequential)
+    return replace(used, version=stated.version, least_rounds=stated.least_rounds) == stated
 
 
 def _false_claims(claims: _Claims, board: Board) -> Iterator[str]:

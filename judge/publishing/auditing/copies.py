@@ -1,7 +1,7 @@
 """A site as one folder, whether it was given as a folder, as its archive or by its URL.
 
-What a visitor sees is what is audited. The archive supplies only what a host or a copy has lost,
-and the ends of lines that Git may have changed.
+What a visitor sees is what is audited. The archive supplies what a host or a copy has lost,
+and the first form of a file that a host has rewritten to the same effect.
 """
 
 import contextlib
@@ -20,11 +20,11 @@ from judge.errors import Fault, InputError
 from judge.files.output import listed_files, manifest_name
 from judge.files.printable import printable
 from judge.files.text import read_bytes
+from judge.publishing.auditing.pages import FRONT_PAGE, Likeness, likeness
 from judge.publishing.auditing.web import Bounds, WebSite, is_url, too_large
 from judge.publishing.formats import LEADERBOARD_JSON
 from judge.report.site.names import ARCHIVE_FILE, EVIDENCE_FILE, PUZZLES_FOLDER
 
-_FRONT_PAGE = "index.html"
 _MOST_FILES = 500_000
 _BLOCK_BYTES = 4096  # that even an empty file is taken to cost
 
@@ -39,6 +39,8 @@ class Copy:
     name: str  # as the auditor gave it
     unlike_the_archive: list[str] = field(default_factory=list)
     only_in_the_archive: list[str] = field(default_factory=list)
+    rewritten: dict[str, Likeness] = field(default_factory=dict)  # those that say the same
+    is_from_the_archive: bool = False
     has_damaged_archive: bool = False
     has_other_front_page: bool = False  # its URL shows something else than its index.html
 
@@ -49,10 +51,10 @@ class Copy:
 @contextlib.contextmanager
 def open_copy(place: str, bounds: Bounds) -> Iterator[Copy]:
     with temporary_folder() as scratch:
-        copy = Copy(scratch / "site", printable(place))
+        copy = Copy(scratch / "site", printable(place), is_from_the_archive=True)
         if is_url(place):
             copy = _fetched(site := WebSite(place, bounds), scratch, copy, bounds)
-            copy.has_other_front_page = _shows_another_page(site, scratch / _FRONT_PAGE, copy)
+            copy.has_other_front_page = _shows_another_page(site, scratch / FRONT_PAGE, copy)
         elif Path(place).is_file():
             _unpack(Path(place), copy.folder, bounds)
         else:
@@ -93,7 +95,7 @@ def _fetched(site: WebSite, scratch: Path, copy: Copy, bounds: Bounds) -> Copy:
             site.fetch({name: loose / name for name in names})
             _lay_over(loose, names, copy, bounds)
         return copy
-    site.fetch({manifest: loose / manifest})  # a site from before there were archives has one
+    site.fetch({manifest: loose / manifest})  # a host may refuse an archive
     names = {EVIDENCE_FILE, LEADERBOARD_JSON, *listed_files(loose / manifest)} - {ARCHIVE_FILE}
     site.fetch({name: loose / name for name in sorted(names)[:_MOST_FILES]})
     return Copy(loose, copy.name)
@@ -101,14 +103,16 @@ def _fetched(site: WebSite, scratch: Path, copy: Copy, bounds: Bounds) -> Copy:
 
 def _shows_another_page(site: WebSite, path: Path, copy: Copy) -> bool:
     """A host may answer for the folder with another file, such as index.htm or README.md."""
-    audited = copy.folder / _FRONT_PAGE
+    audited = copy.folder / FRONT_PAGE
     if site.named or not (audited.is_file() and site.fetch({"": path})):
         return False
-    return not _are_alike(path.read_bytes(), audited.read_bytes())
+    return not _says_the_same(FRONT_PAGE, path.read_bytes(), audited.read_bytes(), copy)
 
 
-def _are_alike(one: bytes, other: bytes) -> bool:
-    return one.replace(b"\r\n", b"\n") == other.replace(b"\r\n", b"\n")
+def _says_the_same(name: str, seen: bytes, expected: bytes, copy: Copy) -> bool:
+    if (found := likeness(name, seen, expected)) and found != Likeness():
+        copy.rewritten[name] = found
+    return found is not None
 
 
 def _lay_over(loose: Path, names: Iterable[str], copy: Copy, bounds: Bounds) -> None:
@@ -118,7 +122,7 @@ def _lay_over(loose: Path, names: Iterable[str], copy: Copy, bounds: Bounds) -> 
             continue
         seen, path = read_bytes(loose / name, max_bytes=bounds.megabytes << 20), copy.folder / name
         packed = path.read_bytes() if path.is_file() else None
-        if packed is None or not _are_alike(seen, packed):
+        if packed is None or not _says_the_same(name, seen, packed, copy):
             copy.unlike_the_archive.append(name)
             # Where one has a file and the other a folder, the archive's stays.
             with contextlib.suppress(FileExistsError, IsADirectoryError, NotADirectoryError):

@@ -2,19 +2,17 @@
 
 import contextlib
 import secrets
-import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from judge.errors import Fault, InputError
 from judge.store.connection import Connection, is_on_a_network
+from judge.upgrade.databases import SERVER
 
 FOLDER = "server"  # among the results
 FILE_NAME = "server.sqlite"
-FORMAT = 1
 
-_APPLICATION_ID = int.from_bytes(b"jsrv")
 _SCHEMA = """
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE accounts (
@@ -88,7 +86,7 @@ def open_database(results: Path, *, is_durable: bool = True) -> Iterator[Databas
         contextlib.closing(Connection(path, is_shared=True)) as reader,
     ):
         with writer.transaction() as sqlite:
-            is_new = _is_new(sqlite, path)
+            is_new = SERVER.is_new(sqlite, path)
             sqlite.execute(f"PRAGMA journal_mode = {'DELETE' if is_on_a_network(path) else 'WAL'}")
             sqlite.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'NORMAL'}")
         database = Database(folder, writer, reader)
@@ -97,24 +95,9 @@ def open_database(results: Path, *, is_durable: bool = True) -> Iterator[Databas
         yield database
 
 
-def _is_new(sqlite: sqlite3.Connection, path: Path) -> bool:
-    if not sqlite.execute("SELECT 1 FROM sqlite_master").fetchone():
-        return True
-    [application] = sqlite.execute("PRAGMA application_id").fetchone()
-    [version] = sqlite.execute("PRAGMA user_version").fetchone()
-    if application != _APPLICATION_ID:
-        raise InputError(Fault(path, None, "is not a judge's database", "give another --results"))
-    if version > FORMAT:
-        problem = f"is in format {version}, and this judge knows up to {FORMAT}"
-        raise InputError(Fault(path, None, problem, "upgrade the judge"))
-    return False
-
-
 def _create(database: Database, path: Path) -> None:
     with database.writing() as sqlite:
-        if _is_new(sqlite, path):  # another process may have been first
-            for statement in _SCHEMA.split(";"):
+        if SERVER.is_new(sqlite, path):  # another process may have been first
+            for statement in (_SCHEMA + SERVER.stamp).split(";"):
                 sqlite.execute(statement)
-            sqlite.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            sqlite.execute(f"PRAGMA user_version = {FORMAT}")
             database.set_note("id", secrets.token_hex(4))

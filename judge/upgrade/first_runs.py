@@ -1,24 +1,33 @@
-"""How a store of format 1 names a contest, so that its runs can still be held against one.
+"""A run of format 1, named as a later run names its contest and its entries.
 
 It has digests of that release's structs, of its languages and of its checkers' code, where later
-formats have values. All three are frozen here. Nothing in this file may follow today's code.
+formats have values. So it can be upgraded only beside the contest, by working those out again. This
+is the one module here that stands above `contest`. Nothing in its digests may follow today's code.
 """
 
 import json
 from collections.abc import Mapping
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
+from judge.building.planning import plan
 from judge.contest.checker import Checker
 from judge.contest.model import Contest
+from judge.contest.origin import origin_of
 from judge.contest.values import changed_keys, deciding_values
+from judge.entries.errors import BuildError
+from judge.entries.listing import FoundEntry, find_entries
+from judge.entries.manifest import split_manifest
+from judge.entries.source import read_unsifted
 from judge.files.tree import Digest, digest_of
 from judge.games.base import Puzzle
 from judge.games.custom.puzzles import CustomPuzzle
 from judge.games.wordgame import WordPuzzle
-from judge.results import SettingValues
+from judge.results import EntryReport, Results, SettingValues
 
 _CHECKERS_CODE = "64ec4a6b6550809f0afd20cac8d1a28ba3820d7a84ad01b6d1306a5822eaf9eb"
 _BUILD_LIMITS = {
@@ -31,10 +40,6 @@ _BUILD_LIMITS = {
     "scratch_mb": 512,
 }
 
-_KEYS = (
-    "format title game practice deadline limits tie_break timing require_exit_zero entries "
-    "languages support_files rulings dictionary require_optimal checker objective unit task"
-)
 # The fields of each struct in contest.yaml, in their order, by the name of its class.
 _FIELDS = {
     "DictionaryRules": "min_words max_words min_length max_length shared_with_samples",
@@ -50,7 +55,42 @@ _FIELDS = {
 }
 
 
-def changed_settings(digests: SettingValues, contest: Contest) -> list[str]:
+def upgraded_run(results: Results, contest: Contest, entries: Path | None, store: Path) -> Results:
+    """What has changed since stays unlike the contest. `entries` is where they are, if known."""
+    if not ((origin := results.origin) and origin.digests):
+        return results
+    now, digests = origin_of(contest, None, None), _puzzle_digests(contest)
+    changed = dict.fromkeys(_changed_settings(origin.digests, contest), "another")
+    same = {id_: now.puzzles[id_] for id_ in digests if origin.puzzles.get(id_) == digests[id_]}
+    origin = replace(
+        origin, digests={}, settings={**now.settings, **changed}, puzzles={**origin.puzzles, **same}
+    )
+    folder = entries or contest.folder.resolve().parent / "entries"
+    listed = find_entries(folder, contest.rules)[0] if folder.is_dir() else []
+    found = {each.name: each for each in listed}
+    rows = tuple(
+        replace(row, entry=replace(row.entry, sent=each.sent()))
+        if (each := found.get(row.entry.name)) and _is_same(each, row.entry, contest)
+        else row
+        for row in results.standings
+    )
+    if any(row.entry.name in found for row in rows):
+        origin = replace(origin, entry_folders=origin_of(contest, folder, store).entry_folders)
+    return replace(results, origin=origin, standings=rows)
+
+
+def _is_same(found: FoundEntry, report: EntryReport, contest: Contest) -> bool:
+    """There is only the digest of its files as they were built, if they got that far."""
+    if report.source is None and not report.outcomes[0].is_final:
+        return True
+    try:
+        manifest, source = split_manifest(read_unsifted(found.path, contest.rules))
+        return plan(source, manifest, contest.rules)[0].digest == report.source
+    except (BuildError, OSError):
+        return report.source is None
+
+
+def _changed_settings(digests: SettingValues, contest: Contest) -> list[str]:
     """The keys with another digest, and those where a later field is not at its default."""
     problem = contest.problems[0]
     released = {key: _as_released(getattr(contest.settings, key)) for key in digests}
@@ -68,16 +108,7 @@ def changed_settings(digests: SettingValues, contest: Contest) -> list[str]:
     return list(dict.fromkeys((*keys, *changed_keys(then, now))))
 
 
-def without_later_keys(keys: Mapping[str, Any]) -> dict[str, Any] | None:
-    """The same contest.yaml as that release can read it. None if a later key is in use."""
-    known = {key: value for key, value in keys.items() if key in _KEYS.split()}
-    known["limits"] = {key: keys["limits"][key] for key in _BUILD_LIMITS}
-    entries = _FIELDS["EntryPolicy"].split()
-    known["entries"] = {key: value for key, value in keys["entries"].items() if key in entries}
-    return None if changed_keys(known, keys) else known
-
-
-def puzzle_digests(contest: Contest) -> Mapping[str, str]:
+def _puzzle_digests(contest: Contest) -> Mapping[str, str]:
     problem = contest.problems[0]
     game = problem.game.name
     digests = {puzzle.id: _puzzle_digest(game, puzzle) for puzzle in problem.puzzles}
@@ -105,7 +136,7 @@ def _puzzle_digest(game: str, puzzle: Puzzle) -> Digest:
 
 
 def _checker_digest(checker: Checker) -> Digest:
-    known = json.loads(files(__package__).joinpath("format_1_languages.json").read_bytes())
+    known = json.loads(files(__package__).joinpath("first_languages.json").read_bytes())
     recipe = checker.recipe
     first, *others = (_struct(**known.get(each.name, {})) for each in recipe.languages)
     released = _struct(

@@ -15,7 +15,7 @@ from tests.in_process import append, typed
 @pytest.fixture
 def later(tmp_path_factory):
     folder = tmp_path_factory.mktemp("later")
-    for package in ("judge", "reference_solver"):
+    for package in ("judge", "reference_solver", "puzzles"):
         shutil.copytree(ROOT / package, folder / package)
     return folder
 
@@ -54,6 +54,29 @@ def test_new_code_new_keys_and_another_tidying_leave_a_run_and_its_seal_true(are
     assert announced in arena.judge("kit", "kit", env=env).stdout
     arena.configure("timing: {more: 2}")
     assert "(timing)" in arena.judge("publish", "site", env=env).stderr
+
+
+def test_new_defaults_break_nothing_and_a_new_method_is_owned_up_to(arena, later):
+    write(arena.folder, {"puzzles/contest.yaml": "dictionary: {min_words: 2}"})
+    arena.enter({"right.sh": SHORTEST})
+    typed(arena.folder, "kit", "kit")
+    typed(arena.folder, "run", "entries")
+    announced = (arena.folder / "kit/fingerprint.txt").read_text().strip()
+    swap(later / "judge/contest/settings.py", "_Megabytes = 512", "_Megabytes = 640")
+    swap(later / "judge/results.py", "METHOD_VERSION = ", "METHOD_VERSION = 1 + ")
+
+    def said(*arguments):
+        done = arena.judge(*arguments, env={"PYTHONPATH": str(later)})
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    assert "warning: The kit promised" not in said("publish", "site", "--reveal")
+    assert announced in said("kit", "kit")
+    said("run", "entries")
+    assert "warning: The kit promised version" in said("publish", "site", "--reveal")
+    assert "512 MB" in (arena.folder / "site/judging.html").read_text()
+    assert "The kit promised version" in (arena.folder / "site/index.html").read_text()
+    assert "The kit promised version" in said("audit", "site", "--fingerprint", announced)
 
 
 def test_the_code_in_a_key_is_all_that_can_decide_a_verdict(later, monkeypatch):

@@ -1,0 +1,50 @@
+"""The evidence of a site that an earlier judge published, completed from the rest of that site."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from judge.errors import InputError
+from judge.files.output import listed_files, manifest_name
+from judge.files.records import read_json
+from judge.upgrade.runs import recorded_rank, upgrade_method
+
+EVIDENCE_FORMAT = 4
+
+
+def upgrade_evidence(evidence: dict[str, Any], path: Path) -> None:
+    """In place. It is a stranger's, so the audit holds all that is taken here to the contest."""
+    site, stated = path.parent, evidence["format"]
+    if stated < 2:
+        shown = read_json(site / "leaderboard.json")
+        evidence["method"] = {
+            "objective": shown.get("objective", "min"),
+            "tie_break": shown["tie_break"],
+            "margin": shown["margin"],
+            "sequential": evidence["sequential"],
+        }
+    if stated < 3:
+        with contextlib.suppress(InputError):
+            listed = sorted(listed_files(site / manifest_name("site")))
+            in_puzzles = (name for name in listed if name.startswith("puzzles/"))
+            evidence["sealed_files"] = [name.removeprefix("puzzles/") for name in in_puzzles]
+    if not upgrade_method(evidence["method"], path):
+        for entry in evidence["entries"]:
+            entry.pop("recorded", None)  # every rank can be worked out
+    elif stated < 4:
+        rows = {row["name"]: row for row in read_json(site / "leaderboard.json")["entries"]}
+        ranks = _before_orders(
+            {name: row["rank"] for name, row in rows.items()}, evidence["rulings"]
+        )
+        for entry in evidence["entries"]:
+            if row := rows.get(name := entry["name"]):
+                entry["recorded"] = recorded_rank(row.get("score", row["steps"]), ranks[name])
+    evidence["format"] = EVIDENCE_FORMAT
+
+
+def _before_orders(ranks: dict[str, Any], rulings: list[dict[str, Any]]) -> dict[str, Any]:
+    """Those that an `order` ruling placed shared a rank with any that come next."""
+    orders = [each["entries"] for each in rulings if each["kind"] == "order"]
+    placed = {name: ranks[order[0]] for order in orders for name in order}
+    next_to = {ranks[order[0]] + len(order): ranks[order[0]] for order in orders}
+    return {name: placed.get(name, next_to.get(rank, rank)) for name, rank in ranks.items()}

@@ -1,0 +1,51 @@
+"""A finished run as an earlier judge stored it, and the method that ranked it."""
+
+from pathlib import Path
+from typing import Any
+
+from judge.errors import Fault, InputError
+from judge.results import METHOD_VERSION
+from judge.upgrade.settings import FIRST_DEFAULTS, upgraded_values
+
+# Format 1 has only these words for what is now a field.
+_MAYBE_STALLED = "a busy machine may have held it up; the next run tries it again"
+_NOT_FINAL = "these standings are not final"  # which a later ruling can make untrue
+
+
+def upgrade_results(results: dict[str, Any], path: Path) -> None:
+    """In place."""
+    origin, is_first = results.get("origin") or {}, "version" not in results["method"]
+    if is_first:
+        origin["digests"], origin["settings"] = origin.get("settings"), FIRST_DEFAULTS
+        _name_doubts(results)
+        for row in results["standings"]:
+            row["score"] = round(sum(run.get("score", 0) for run in row["entry"]["outcomes"]), 9)
+    elif origin.pop("version", None):
+        origin["settings"] = upgraded_values(origin["settings"])
+    if upgrade_method(results["method"], path):
+        for row in results["standings"]:
+            row["entry"]["recorded"] = recorded_rank(row["score"], row["rank"])
+
+
+def upgrade_method(method: dict[str, Any], path: Path) -> bool:
+    """In place. True if it is one that we no longer have, so that its ranks stand as recorded."""
+    version = method.setdefault("version", 1)
+    if version > METHOD_VERSION:  # to rank by ours would give other ranks in silence
+        problem = f"is ranked by method {version}, and this judge knows up to {METHOD_VERSION}"
+        raise InputError(Fault(path, None, problem, "upgrade judge"))
+    if version == 1:
+        method["problems"] = [{"objective": method["objective"]}]
+    return bool(version < METHOD_VERSION)
+
+
+def recorded_rank(score: object, rank: object) -> dict[str, object] | None:
+    return None if rank is None else {"score": score, "rank": rank}
+
+
+def _name_doubts(results: dict[str, Any]) -> None:
+    results["warnings"] = [each for each in results["warnings"] if not each.startswith(_NOT_FINAL)]
+    for outcome in (each for row in results["standings"] for each in row["entry"]["outcomes"]):
+        if _MAYBE_STALLED in outcome.get("warnings", ()):
+            outcome["doubt"] = "stall"
+        elif outcome["verdict"] == "JE" and outcome.get("reason", "").startswith("the checker"):
+            outcome["doubt"] = "checker"
