@@ -77,6 +77,10 @@ class Line(msgspec.Struct, frozen=True, omit_defaults=True):
     number: int = 0  # in the output, as an editor counts; 0 if it only stands for other lines
 
 
+# What a verdict does not tell. "machine": a crash or a failed build that another host may not have.
+Code: TypeAlias = Literal["skipped", "machine"]
+
+
 class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """How one entry did on one puzzle. All its text is safe to print."""
 
@@ -95,6 +99,8 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     note: str = ""  # what a checker told the organiser; never shown to an entrant, nor published
     warnings: tuple[str, ...] = ()
     doubt: Doubt | None = None  # for JE, None means "host"
+    code: Code | None = None
+    varied: bool = False  # other attempts, or a timed run, gave another result
 
     @property
     def accepted(self) -> bool:
@@ -106,7 +112,9 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.doubt is None and self.verdict is not Verdict.JUDGE_ERROR
 
 
-SKIPPED = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason="an earlier puzzle was failed")
+SKIPPED = Outcome(
+    verdict=Verdict.NOT_ATTEMPTED, reason="an earlier puzzle was failed", code="skipped"
+)
 
 
 class PuzzleInfo(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -350,11 +358,16 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     standings: tuple[Standing, ...]  # in leaderboard order
     skipped: Mapping[str, str]  # files that are no entries, each with the reason
     warnings: tuple[str, ...]
+    remedies: Mapping[str, str] = {}  # by the warning; they are for the organiser alone
     work: Work
     origin: Origin | None = None
     identical: tuple[tuple[str, ...], ...] = ()  # groups of entries with the same source
     places: tuple[Place, ...] = ()  # one a round, if they were noted
     cluster_machines: tuple[Machine, ...] = ()  # those that were given rounds
+
+    @property
+    def warnings_in_full(self) -> list[str]:
+        return ["; ".join(filter(None, (each, self.remedies.get(each)))) for each in self.warnings]
 
     @property
     def sample(self) -> bool:

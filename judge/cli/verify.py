@@ -6,6 +6,8 @@ from pathlib import Path
 from textwrap import fill
 
 import click
+from rich.table import Table
+from rich.text import Text
 
 from judge.cli.shared.judging import host_for, sandbox_option, show
 from judge.cli.shared.options import announce, json_option, puzzles_option, warn
@@ -22,6 +24,7 @@ from judge.organising.verifying.package import verify_package
 from judge.report.as_json import verification_json
 from judge.report.progress_bar import progress_bar
 from judge.report.scoring_words import how_scored
+from judge.report.terminal import lines_of
 from judge.report.verification import Verification, package_table
 from judge.report.wording import number
 from judge.scoring.doubts import some_of
@@ -103,11 +106,10 @@ def _try_packages(
 
 def _list_parts(parts: Sequence[Problem]) -> None:
     everything = [puzzle for each in parts for puzzle in each.puzzles]
-    width = max(len(puzzle.id) for puzzle in everything)
     with_par = parts[0].game.scored and any(each.par is not None for each in everything)
     for heading, problem in zip(_HEADINGS, parts, strict=True):
         if problem.puzzles or heading == "Samples":
-            _list(heading, problem.puzzles, width, with_par)
+            _list(heading, problem.puzzles, with_par)
 
 
 def _describe(problem: Problem, contest: Contest) -> None:
@@ -122,13 +124,16 @@ def _describe(problem: Problem, contest: Contest) -> None:
         click.echo(fill(how_scored(problem.method(), problem.info(), contest.puzzle_infos()), 80))
 
 
-def _list(heading: str, puzzles: Sequence[Puzzle], width: int, with_par: bool) -> None:
+def _list(heading: str, puzzles: Sequence[Puzzle], with_par: bool) -> None:
     pars = [puzzle.par for puzzle in puzzles if with_par and puzzle.par is not None]
     summed = f", total par {number(total(pars))}" if pars and len(pars) == len(puzzles) else ""
     click.echo(f"{heading}: {len(puzzles)}{summed}")
+    table = Table.grid(padding=(0, 2))
     for puzzle in puzzles[:_LISTED]:
-        par = f"par {number(puzzle.par):>3}  " * with_par
+        par = [f"par {number(puzzle.par)}"] * with_par
         title = "" if puzzle.title == puzzle.id else puzzle.title
-        click.echo(f"  {puzzle.id:<{width}}  {par}{title}".rstrip())
+        table.add_row(*map(Text, (f"  {puzzle.id}", *par, title)))
+    for line in lines_of(table):
+        click.echo(line.plain)
     if rest := puzzles[_LISTED:]:
         click.echo(f"  and {len(rest)} more")

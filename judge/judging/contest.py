@@ -103,6 +103,7 @@ def judge_contest(
     reports = checked.reports(options.late, session.worse, timed.sleepers)
     spread = copy_spread(list(timed.scores), times)
     rounds = len(times.rounds) - rounds_reused
+    warnings = dict([*timing_warnings(host.accounting, spread, schedule, timed), *noise])
     results = Results(
         title=contest.settings.title,
         game=contest.game_name,
@@ -120,7 +121,8 @@ def judge_contest(
         standings=standings(reports, puzzles, times, schedule.method),
         skipped={each.name: each.reason for each in skipped},
         identical=checked.identical(),
-        warnings=(*timing_warnings(host.accounting, spread, schedule, timed), *noise),
+        warnings=tuple(warnings),
+        remedies=warnings,
         work=Work(**checking.counts, rounds=rounds, rounds_reused=rounds_reused),
         origin=origin_of(contest, options.folder, store.folder),
         places=tuple(each.place for each in session.notes),

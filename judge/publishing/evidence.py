@@ -15,6 +15,7 @@ from judge.files.records import Record
 from judge.games.base import MAX_SCORE
 from judge.report.board import Board, Source, Task
 from judge.results import (
+    Code,
     Doubt,
     EntryReport,
     Line,
@@ -52,6 +53,8 @@ class PublicRun(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     warnings: tuple[str, ...] = ()
     answer: Hex256 | None = None  # names a file in answers/
     doubt: Doubt | None = None
+    code: Code | None = None
+    varied: bool = False
 
 
 class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -181,6 +184,8 @@ def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
             warnings=run.warnings,
             answer=run.answer,
             doubt=run.doubt,
+            code=run.code,
+            varied=run.varied,
             display=displays.get((position, run.answer), ()) if run.answer else (),
         )
         for position, run in enumerate(entry.runs)

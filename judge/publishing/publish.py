@@ -40,7 +40,7 @@ from judge.publishing.evidence import (
 from judge.publishing.formats import rendered
 from judge.publishing.receipted import Sources
 from judge.publishing.revealed import forget_reveal, note_reveal
-from judge.publishing.secrecy import Disclosure, for_visitors
+from judge.publishing.secrecy import Disclosure
 from judge.publishing.statements import published_statements
 from judge.publishing.stored import Judged
 from judge.report import wording
@@ -171,7 +171,7 @@ def _evidence(
         method=results.method,
         seed=results.seed,
         copy_spread=results.copy_spread,
-        warnings=tuple(map(for_visitors, results.warnings)),
+        warnings=results.warnings,
         puzzles=disclosure.puzzles(contest),
         rulings=disclosure.rulings(judged.rulings, entries),
         previous=disclosure.previous(

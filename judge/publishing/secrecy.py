@@ -16,11 +16,6 @@ from judge.store.history import Gone, PastRanks
 _CHECKED = (Verdict.ACCEPTED, Verdict.WRONG_ANSWER)
 
 
-def for_visitors(warning: str) -> str:
-    """Without its remedy, which is for the organiser."""
-    return warning.partition("; ")[0]
-
-
 @dataclass(frozen=True)
 class Disclosure:
     open_puzzles: bool  # they are samples, or are being revealed
@@ -133,7 +128,9 @@ class Disclosure:
         if self.aliases is not None and verdict in (Verdict.BUILD_FAILED, Verdict.WRONG_ANSWER):
             return run
         if verdict in (Verdict.BUILD_FAILED, Verdict.NOT_ATTEMPTED):
-            return replace(run, reason=outcome.reason)  # a build has seen no puzzle
+            return replace(
+                run, reason=outcome.reason, code=outcome.code
+            )  # a build has seen no puzzle
         if not self.open_puzzles:
             return run
         return replace(
@@ -141,5 +138,7 @@ class Disclosure:
             cpu_seconds=outcome.cpu_seconds,
             reason="" if outcome.accepted and self.aliases is not None else outcome.reason,
             warnings=outcome.warnings,
+            code=outcome.code,
+            varied=outcome.varied,
             answer=outcome.answer if verdict in _CHECKED else None,
         )

@@ -299,7 +299,7 @@ def _results(results: Results, entries: Sequence[_Entry]) -> _Results:
         margin=results.method.margin,
         seed=results.seed,
         copy_spread=results.copy_spread,
-        warnings=results.warnings,
+        warnings=results.warnings_in_full,
         puzzles=[
             _Puzzle(each.id, each.title, each.par, None if each.group else each.points, each.group)
             for each in results.puzzles

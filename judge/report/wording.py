@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import TypeAlias
 
 from judge.results import (
-    SKIPPED,
     Adjustment,
     EntryReport,
     Objective,
@@ -102,7 +101,7 @@ def rank(row: Standing) -> str:
 
 
 def verdict(outcome: Outcome) -> str:
-    return "skipped" if outcome == SKIPPED else outcome.verdict.words
+    return "skipped" if outcome.code == "skipped" else outcome.verdict.words
 
 
 def passed(entry: EntryReport) -> int:

@@ -9,7 +9,7 @@ from judge.results import Outcome, ProblemMethod, PuzzleInfo, Score
 from judge.scoring.earnings import earned, points_of
 from judge.scoring.numbers import badness
 
-DIFFERED = "its results differed between attempts; the worst one counts"
+_DIFFERED = "its results differed between attempts; the worst one counts"
 
 
 def how_bad(
@@ -28,5 +28,5 @@ def worst_attempt(
         return attempts[0]
     worst = max(attempts, key=lambda outcome: how_bad(outcome, puzzle, method))
     if len({(each.verdict, each.score, each.share) for each in attempts if each.is_final}) > 1:
-        return replace(worst, warnings=(*worst.warnings, DIFFERED))
+        return replace(worst, warnings=(*worst.warnings, _DIFFERED), varied=True)
     return worst

@@ -7,7 +7,7 @@ from typing import Any
 from judge.errors import InputError
 from judge.files.output import listed_files, manifest_name
 from judge.files.records import read_json
-from judge.upgrade.runs import recorded_rank, upgrade_method
+from judge.upgrade.runs import recorded_rank, upgrade_method, upgrade_outcome
 
 EVIDENCE_FORMAT = 4
 
@@ -28,6 +28,10 @@ def upgrade_evidence(evidence: dict[str, Any], path: Path) -> None:
             listed = sorted(listed_files(site / manifest_name("site")))
             in_puzzles = (name for name in listed if name.startswith("puzzles/"))
             evidence["sealed_files"] = [name.removeprefix("puzzles/") for name in in_puzzles]
+    if stated < 4:
+        for entry in evidence["entries"]:
+            for run in entry["runs"]:
+                upgrade_outcome(run)
     if not upgrade_method(evidence["method"], path):
         for entry in evidence["entries"]:
             entry.pop("recorded", None)  # every rank can be worked out

@@ -1,5 +1,6 @@
 """A finished run as an earlier judge stored it, and the method that ranked it."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,15 @@ from judge.upgrade.settings import FIRST_DEFAULTS, upgraded_values
 # Format 1 has only these words for what is now a field.
 _MAYBE_STALLED = "a busy machine may have held it up; the next run tries it again"
 _NOT_FINAL = "these standings are not final"  # which a later ruling can make untrue
+# And these are all that any earlier outcome has for its `code`, and for `varied`.
+_SKIPPED = "an earlier puzzle was failed"
+_OF_THE_MACHINE = re.compile(
+    r"over its limit of \S+ (s of|MB of memory|processes)|killed by signal 4 "
+)
+_VARIED = {
+    "its results differed between attempts; the worst one counts",
+    "it passed when it was checked, but failed in a timed run",
+}
 
 
 def upgrade_results(results: dict[str, Any], path: Path) -> None:
@@ -22,9 +32,26 @@ def upgrade_results(results: dict[str, Any], path: Path) -> None:
             row["score"] = round(sum(run.get("score", 0) for run in row["entry"]["outcomes"]), 9)
     elif origin.pop("version", None):
         origin["settings"] = upgraded_values(origin["settings"])
+    if "remedies" not in results:
+        results["remedies"] = dict(each.partition("; ")[::2] for each in results["warnings"])
+        results["warnings"] = list(results["remedies"])
+    for row in results["standings"]:
+        for outcome in row["entry"]["outcomes"]:
+            upgrade_outcome(outcome)
     if upgrade_method(results["method"], path):
         for row in results["standings"]:
             row["entry"]["recorded"] = recorded_rank(row["score"], row["rank"])
+
+
+def upgrade_outcome(outcome: dict[str, Any]) -> None:
+    """In place, whether it is stored or published."""
+    reason = outcome.get("reason", "")
+    if outcome["verdict"] == "NA" and reason == _SKIPPED:
+        outcome["code"] = "skipped"
+    elif outcome["verdict"] in ("RTE", "CE") and _OF_THE_MACHINE.search(reason):
+        outcome["code"] = "machine"
+    if _VARIED.intersection(outcome.get("warnings", ())):
+        outcome["varied"] = True
 
 
 def upgrade_method(method: dict[str, Any], path: Path) -> bool:

@@ -128,9 +128,9 @@ def test_verify_lists_both_parts_of_a_sound_contest(folder):
     assert result.exit_code == 0
     assert result.stdout.splitlines() == [
         "Secret puzzles: 1, total par 3",
-        "  01  par   3  cat to dog",
+        "  01  par 3  cat to dog",
         "Samples: 1, total par 1",
-        "  a   par   1  hen to ten",
+        "  a  par 1  hen to ten",
         "No faults.",
     ]
 

@@ -78,7 +78,11 @@ class Bench:
         return self.run()
 
     def warnings(self):
-        return list(timing_warnings(Accounting.CGROUP, None, self.schedule, self.timer.field))
+        return list(
+            map(
+                "; ".join, timing_warnings(Accounting.CGROUP, None, self.schedule, self.timer.field)
+            )
+        )
 
 
 @pytest.fixture
@@ -300,7 +304,7 @@ def test_no_two_threads_of_one_core_are_used(physical, wanted, timing, own):
     ],
 )
 def test_a_busy_or_throttled_machine_is_reported(after, said):
-    warnings = disturbances(Load(0, 0, 0, 0, 0), after)
+    warnings = list(map("; ".join, disturbances(Load(0, 0, 0, 0, 0), after)))
     assert all(word in warning for word, warning in zip(said, warnings, strict=True))
 
 

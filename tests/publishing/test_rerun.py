@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import pytest
 
 from judge.contest.load import load_contest
-from judge.judging.timing.timer import FAILED_WHEN_TIMED
 from judge.publishing.auditing.rerun import Rerun, _compare
 from judge.results import SKIPPED, EntryReport, Outcome, Verdict
 from tests.entries.support import zipped
@@ -148,10 +147,9 @@ RIGHT = ran("AC", score=3)
         ((ran("TLE"), SKIPPED), (RIGHT, RIGHT), False, "depends on the machine"),
         (ran("RTE"), RIGHT, False, "fraud"),
         (ran("RTE"), RIGHT, True, "the sandbox here is another"),
-        (ran("RTE", warnings=(FAILED_WHEN_TIMED,)), RIGHT, False, "its results varied"),
-        (RIGHT, ran("CE", reason="the build went over its limit of 60 s of CPU"), False, "machine"),
-        (RIGHT, ran("RTE", reason="it went over its limit of 64 processes and"), False, "machine"),
-        (RIGHT, ran("RTE", reason="it was killed by signal 4 (Illegal)"), False, "machine"),
+        (ran("RTE", varied=True), RIGHT, False, "its results varied"),
+        (RIGHT, ran("CE", code="machine"), False, "machine"),
+        (RIGHT, ran("RTE", code="machine"), False, "machine"),
         (ran("AC", score=4, cpu_seconds=4.9), RIGHT, False, "most of its time"),
         (ran("AC", score=4, cpu_seconds=0.1), RIGHT, True, "fraud"),
         ((ran("NA"), RIGHT), (ran("NA"), ran("JE", reason="no rustc")), False, "one (no rustc)"),

@@ -54,7 +54,7 @@ def judge_entries(
         for cause in host.passed_over:
             progress.note(f"{cause}, so the sandbox is `{host.level}`")
         judged = judge_contest(contest, found, skipped, host, store, options, progress)
-    for warning in judged.warnings:
+    for warning in judged.warnings_in_full:
         warn(warning)
     return judged
 

@@ -79,17 +79,17 @@ def local_lanes(host: Host, serial_worker: Worker, wanted: int | None) -> Iterat
         yield Lanes(each, cores, lambda: {0: read_load(cores)})
 
 
-def time_entries(timer: Timer, lanes: Lanes, progress: Progress) -> list[str]:
+def time_entries(timer: Timer, lanes: Lanes, progress: Progress) -> list[tuple[str, str]]:
     """Until no round is left to run, or no lane. Returns what disturbed them."""
     rounds_before, before = len(timer.times.rounds), lanes.read_loads()
     _SideBySide(timer, lanes.each, progress).run()
     if len(timer.times.rounds) == rounds_before:
         return []
     return [
-        f"on the cluster's machine {number}: {warning}" if number else warning
+        (f"on the cluster's machine {number}: {warning}" if number else warning, remedy)
         for number, after in lanes.read_loads().items()
         if number in before
-        for warning in disturbances(before[number], after)
+        for warning, remedy in disturbances(before[number], after)
     ]
 
 

@@ -50,23 +50,32 @@ def joint_load(loads: Sequence[Load]) -> Load:
     return replace(first, others_seconds=others_seconds)
 
 
-def disturbances(before: Load, after: Load) -> list[str]:
+def disturbances(before: Load, after: Load) -> list[tuple[str, str]]:
+    """Each with its remedy."""
     elapsed = after.clock_seconds - before.clock_seconds
     others = after.others_seconds - before.others_seconds
     stolen = after.stolen_seconds - before.stolen_seconds
     found = []
     if others > max(_NOTICEABLE_SECONDS, 0.4 * elapsed):
         found.append(
-            f"the machine was busy: other programs used {others / elapsed:.1f} cores while "
-            "entries were timed; stop them for sharper times"
+            (
+                f"the machine was busy: other programs used {others / elapsed:.1f} cores while "
+                "entries were timed",
+                "stop them for sharper times",
+            )
         )
     if stolen > max(_NOTICEABLE_SECONDS, 0.05 * elapsed):
         found.append(
-            f"the machine was throttled: its hypervisor took {stolen / elapsed:.0%} of the time; "
-            "use a dedicated one for sharper times"
+            (
+                f"the machine was throttled: its hypervisor took {stolen / elapsed:.0%} "
+                "of the time",
+                "use a dedicated one for sharper times",
+            )
         )
     if after.quota_stops > before.quota_stops:
-        found.append("the machine was throttled by a CPU quota; raise it to a whole core or more")
+        found.append(
+            ("the machine was throttled by a CPU quota", "raise it to a whole core or more")
+        )
     if after.heat_stops > before.heat_stops:
-        found.append("the machine was throttled by heat; let it cool for sharper times")
+        found.append(("the machine was throttled by heat", "let it cool for sharper times"))
     return found

@@ -156,7 +156,7 @@ class Timer:
         """It takes the place of the first attempt, for every entry that has this source."""
         outcome = result.outcome
         if outcome.is_final:
-            outcome = replace(outcome, warnings=(*outcome.warnings, FAILED_WHEN_TIMED))
+            outcome = replace(outcome, warnings=(*outcome.warnings, FAILED_WHEN_TIMED), varied=True)
         outcome = self._cache.put_outcome(job.key, outcome, result.output)
         for name, jobs in self._jobs.items():
             for puzzle, each in jobs.items():

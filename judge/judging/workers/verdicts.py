@@ -1,5 +1,6 @@
 """From the facts of a run to its outcome."""
 
+import signal
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 from judge.files.printable import printable
 from judge.games.base import Accepted, Rejected
 from judge.judging.workers.checker_feedback import CheckerError
-from judge.results import Outcome, Verdict
+from judge.results import Code, Outcome, Verdict
 from judge.sandbox.command import Facts, Limit, Limits
 from judge.sandbox.endings import failure_of
 
@@ -44,8 +45,9 @@ def outcome_of(
     trouble = failure_of(facts, limits)
 
     def failed(verdict: Verdict, reason: str) -> Outcome:
+        code = code_of(facts) if verdict is Verdict.CRASH else None
         stderr = printable(facts.stderr[:_STDERR_SHOWN_BYTES], keep="\n\t")
-        return replace(measured, verdict=verdict, reason=reason, stderr=stderr)
+        return replace(measured, verdict=verdict, reason=reason, stderr=stderr, code=code)
 
     if facts.exceeded is not None:
         return doubted_if_stalled(failed(_VERDICTS[facts.exceeded], f"it {trouble}"), facts)
@@ -76,6 +78,12 @@ def outcome_of(
         return failed(Verdict.CRASH, f"it {trouble}")
     wrong = failed(Verdict.WRONG_ANSWER, assessment.reason)
     return replace(wrong, display=assessment.display, note=assessment.note, share=assessment.kept)
+
+
+def code_of(facts: Facts) -> Code | None:
+    """Compilers and runtimes start a thread a core, and a processor may lack an instruction."""
+    is_short = facts.exceeded in (Limit.CPU, Limit.WALL, Limit.MEMORY, Limit.PROCESSES)
+    return "machine" if is_short or facts.signal == signal.SIGILL else None
 
 
 def doubted_if_stalled(outcome: Outcome, facts: Facts) -> Outcome:

@@ -22,7 +22,7 @@ from judge.judging.workers.host_faults import rule_out_failed_start, rule_out_sh
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.puzzle_folders import PuzzleFolders
 from judge.judging.workers.state import WorkerState
-from judge.judging.workers.verdicts import doubted_if_stalled, outcome_of
+from judge.judging.workers.verdicts import code_of, doubted_if_stalled, outcome_of
 from judge.judging.workers.work_folders import WorkFolders
 from judge.results import Outcome, Verdict
 from judge.sandbox.base import Level, Sandbox
@@ -200,6 +200,7 @@ def refusal(error: BuildError) -> Build:
     if error.facts is None:
         unsettled = (error.problem, error.settled_by) if error.settled_by else None
         return Build(failure=outcome, log=error.log, unsettled=unsettled)
+    outcome = replace(outcome, code=code_of(error.facts))
     timed_out = error.facts.exceeded in (Limit.CPU, Limit.WALL)
     return Build(
         failure=doubted_if_stalled(outcome, error.facts), log=error.log, timed_out=timed_out

@@ -5,7 +5,6 @@ against a site only if nothing of that kind can explain it.
 """
 
 import dataclasses
-import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,13 +20,11 @@ from judge.entries.policy import rules_for
 from judge.judging.contest import Options, judge_contest
 from judge.judging.machine import describe_machine
 from judge.judging.progress import Progress
-from judge.judging.timing.timer import FAILED_WHEN_TIMED
 from judge.languages.changes import LanguageChange
 from judge.languages.language import built_in_languages
 from judge.report import wording
-from judge.results import SKIPPED, EntryReport, Outcome, Results, Standing, Verdict
+from judge.results import EntryReport, Outcome, Results, Standing, Verdict
 from judge.sandbox.host import Host
-from judge.scoring.attempts import DIFFERED
 from judge.store.database import open_store
 
 _OF_THE_MACHINE = (
@@ -36,11 +33,6 @@ _OF_THE_MACHINE = (
 )
 _NOT_RUN = {Verdict.JUDGE_ERROR, Verdict.NOT_ATTEMPTED}
 _BROKEN = {Verdict.CRASH, Verdict.BUILD_FAILED}
-# Compilers and runtimes start a thread a core, and a processor may lack an instruction.
-_REASON_OF_THE_MACHINE = re.compile(
-    r"over its limit of \S+ (s of|MB of memory|processes)|killed by signal 4 "
-)
-_VARIED = {DIFFERED, FAILED_WHEN_TIMED}
 _BY_THE_CLOCK = 0.5  # an entry that takes this share of its time may search until that is up
 _FURTHER_ATTEMPTS = (7, 13)
 _CLOCK_SEED_SECONDS = 1.1  # a program that is seeded by the clock repeats itself within a second
@@ -180,7 +172,7 @@ def _differences(
     differing: set[str] = set()  # problems
     runs = zip(stated.puzzles_by_problem(), theirs.outcomes, ours.outcomes, strict=True)
     for (problem, puzzle), said, truth in runs:
-        is_a_consequence = problem.id in differing and SKIPPED in (said, truth)
+        is_a_consequence = problem.id in differing and "skipped" in (said.code, truth.code)
         if _gist(said) != _gist(truth) and not is_a_consequence:
             differing.add(problem.id)
             place = f"{theirs.name} on {problem.within(puzzle.id)}"
@@ -191,10 +183,10 @@ def _differences(
 def _explanation(said: Outcome, truth: Outcome, problem: Problem, in_another_sandbox: bool) -> str:
     broken = [each for each in (said, truth) if each.verdict in _BROKEN]
     if {said.verdict, truth.verdict} & set(_OF_THE_MACHINE) or any(
-        _REASON_OF_THE_MACHINE.search(each.reason) for each in broken
+        each.code == "machine" for each in broken
     ):
         return "that depends on the machine"
-    if _VARIED.intersection(said.warnings):
+    if said.varied:
         return "the site says that its results varied"
     if broken and in_another_sandbox:
         return "the sandbox here is another"
@@ -232,7 +224,7 @@ def _random_among(
         for row in judged(dataclasses.replace(contest, problems=problems), suspects, 0).standings:
             before = first[row.entry.name].entry.outcomes
             has_changed = list(map(_gist, before)) != list(map(_gist, row.entry.outcomes))
-            if has_changed or DIFFERED in wording.entry_warnings(row.entry):
+            if has_changed or any(each.varied for each in row.entry.outcomes):
                 random.add(row.entry.name)
     return random
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from judge.results import SKIPPED, EntryReport, Outcome
+from judge.results import EntryReport, Outcome
 from judge.server.records.database import Database
 
 _MOST_VERSIONS = 200  # of one entry
@@ -78,7 +78,7 @@ class Scores:
 def _public(report: EntryReport) -> EntryReport:
     outcomes = (
         each
-        if each == SKIPPED
+        if each.code == "skipped"
         else Outcome(
             verdict=each.verdict,
             score=each.score,
