@@ -32,7 +32,7 @@ def archive_files(name: str, read: Callable[[int], bytes], bounds: Bounds) -> li
     """The content decides the format, since people rename archives."""
     if len(data := read(bounds.archive_bytes + 1)) > bounds.archive_bytes:
         raise _too_large(name, bounds)
-    with refusing_damage():
+    with _blaming_the_entry():
         if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             # Build output may be of any size, since it is left out unread.
             members = open_zip(data, max_items=bounds.items, max_mb=None)
@@ -42,14 +42,14 @@ def archive_files(name: str, read: Callable[[int], bytes], bounds: Bounds) -> li
 
 def zip_member(member: ZipMember) -> Member:
     def read(max_bytes: int) -> bytes:
-        with refusing_damage():
+        with _blaming_the_entry():
             return b"".join(member.chunks(max_bytes))
 
     return Member(member.name, member.mode, member.size, read)
 
 
 @contextlib.contextmanager
-def refusing_damage() -> Iterator[None]:
+def _blaming_the_entry() -> Iterator[None]:
     try:
         yield
     except ArchiveError as error:

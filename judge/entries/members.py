@@ -10,8 +10,7 @@ from judge.entries.folder import checked_path
 from judge.entries.policy import EntryPolicy
 from judge.entries.tidy import is_clutter
 from judge.files.tree import File
-from judge.files.zipped import leads_out
-from judge.files.zipped import path_parts as path_parts
+from judge.files.zipped import leads_out, path_parts
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,24 @@ and the first form of a file that a host has rewritten to the same effect.
 """
 
 import contextlib
-import shutil
 import stat
-import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from judge.entries.archive import refusing_damage
-from judge.entries.errors import BuildError
 from judge.entries.excerpt import temporary_folder
-from judge.entries.members import path_parts
 from judge.errors import Fault, InputError
 from judge.files.output import listed_files, manifest_name
 from judge.files.printable import printable
 from judge.files.text import read_bytes
+from judge.files.zipped import (
+    ArchiveError,
+    TooLargeError,
+    ZipMember,
+    leads_out,
+    open_zip,
+    path_parts,
+)
 from judge.publishing.auditing.pages import FRONT_PAGE, Likeness, likeness
 from judge.publishing.auditing.web import Bounds, WebSite, is_url, too_large
 from judge.publishing.formats import LEADERBOARD_JSON
@@ -133,35 +136,35 @@ def _lay_over(loose: Path, names: Iterable[str], copy: Copy, bounds: Bounds) -> 
 def _unpack(path: Path, folder: Path, bounds: Bounds) -> set[str]:
     """Returns the names of its files, less any folder that someone packed the site in again."""
     try:
-        with refusing_damage(), zipfile.ZipFile(path) as archive:
-            members = [each for each in archive.infolist() if not each.is_dir()]
-            weight = sum(max(each.file_size, _BLOCK_BYTES) for each in members)
-            if len(members) > _MOST_FILES or weight > bounds.megabytes << 20:
-                raise too_large(path, bounds)
-            named = _by_name(members)
-            folder.mkdir()
-            for name, member in named.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                with archive.open(member) as source, open(folder / name, "xb") as target:
-                    shutil.copyfileobj(source, target)
-    except BuildError as error:
-        problem = printable(f"cannot be unpacked ({error.log or error.problem})")
+        members = open_zip(path, max_items=_MOST_FILES, max_mb=bounds.megabytes)
+        files = [each for each in members if not stat.S_ISDIR(each.mode)]
+        if sum(max(each.size, _BLOCK_BYTES) for each in files) > bounds.megabytes << 20:
+            raise too_large(path, bounds)
+        named = _by_name(files)
+        folder.mkdir()
+        for name, member in named.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with open(folder / name, "xb") as target:
+                target.writelines(member.chunks(member.size))
+    except TooLargeError:
+        raise too_large(path, bounds) from None
+    except (ArchiveError, OSError, RecursionError) as error:
+        cause = error.detail or error.problem if isinstance(error, ArchiveError) else error
+        problem = printable(f"cannot be unpacked ({str(cause)[:200]})")
         raise _DamagedArchiveError(Fault(path, None, problem, "download it again")) from None
     return set(named)
 
 
-def _by_name(members: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
-    parted = [(path_parts(each.filename), each) for each in members]
+def _by_name(members: list[ZipMember]) -> dict[str, ZipMember]:
+    parted = [(path_parts(each.name), each) for each in members]
     top = min(
         (parts[:-1] for parts, _ in parted if parts[-1:] == [EVIDENCE_FILE]), key=len, default=[]
     )
-    named: dict[str, zipfile.ZipInfo] = {}
+    named: dict[str, ZipMember] = {}
     for parts, member in parted:
-        # With other methods zipfile expands all that it has read, whatever size is claimed.
-        is_plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        if ".." in parts or stat.S_ISLNK(member.external_attr >> 16) or not is_plain:
-            raise ValueError(f"{member.filename[:60]} is no ordinary file of a site")
+        if leads_out(member.name) or not stat.S_ISREG(member.mode):
+            raise ArchiveError(f"{member.name[:60]} is no ordinary file of a site", "leave it out")
         name = "/".join(parts[len(top) :]) if parts[: len(top)] == top else ""
         if name and named.setdefault(name, member) is not member:
-            raise ValueError(f"{name[:60]} is there twice")
+            raise ArchiveError(f"{name[:60]} is there twice", "pack it once")
     return named
