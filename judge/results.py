@@ -87,7 +87,7 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     verdict: Verdict
     score: Score | None = None  # only if accepted
     # Under `scoring: points`, a checker may give a share of the points, or as `score` the points.
-    share: Score | None = None
+    share: Score | None = None  # if rejected, the points that a DOMjudge package lets it keep
     score_is_points: bool = False
     reason: str = ""
     cpu_seconds: float | None = None  # the mean of the timed runs, or else that of the one run
@@ -260,6 +260,8 @@ class Group(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     accept_score: Score | None = 1
     reject_score: Score = 0
     forfeits: bool = False  # once rejected, the whole group scores `reject_score`
+    # As in DOMjudge: unless its checker gives scores, the whole group earns `accept_score`.
+    accepts_once: bool = False
 
 
 class ProblemMethod(msgspec.Struct, frozen=True, kw_only=True):

@@ -137,13 +137,27 @@ class _Scores:
         if isinstance(item, int):
             outcome = self._outcomes[item]
             if not outcome.accepted:
-                return exact(parent.reject_score)
-            return earned(outcome, puzzle_score(parent))
+                kept = outcome.share if parent.accepts_once else None
+                return exact(parent.reject_score if kept is None else kept)
+            return earned(outcome, _NONE if parent.accepts_once else puzzle_score(parent))
         verdict, reached = self.judged[item.name]
         parts = [(each, self._of(each, item)) for each in reached]
         self.parts[item.name] = parts = parts[-1:] if item.last_only else parts
-        self.groups[item.name] = _aggregate(item, verdict, [score for _, score in parts])
+        scores = [score for _, score in parts]
+        if item.accepts_once:
+            scores = self._given([each for each, _ in parts], scores) or [
+                puzzle_score(item) * (verdict is Verdict.ACCEPTED)
+            ]
+        self.groups[item.name] = _aggregate(item, verdict, scores)
         return self.groups[item.name]
+
+    def _given(self, items: Sequence[int | Group], scores: Sequence[Fraction]) -> list[Fraction]:
+        """What the checker gave, and what failures earn. Empty if it gave nothing."""
+        outcomes = [self._outcomes[each] for each in items if isinstance(each, int)]
+        if not any(each.score_is_points or each.share is not None for each in outcomes):
+            return []
+        pairs = zip(outcomes, scores, strict=True)
+        return [score for each, score in pairs if each.score_is_points or not each.accepted]
 
 
 def _aggregate(group: Group, verdict: Verdict, scores: Sequence[Fraction]) -> Fraction:

@@ -187,7 +187,7 @@ class Grading:
             is_stated = ceiling is not None and (self._takes_scores or not folder.name)
             return replace(group, max_score=ceiling if is_stated else highest)
         if self._takes_scores:
-            return replace(group, accept_score=0, max_score=ceiling)
+            return replace(group, accept_score=accept_score, accepts_once=True, max_score=ceiling)
         return replace(group, aggregation="pass-fail", stops=True, max_score=accept_score)
 
     def _grader_flags(self, stated: Stated) -> tuple[str, ...]:
