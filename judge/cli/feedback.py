@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from judge.cli.shared.options import announce, part_named, results_option, warn
+from judge.cli.shared.options import announce, announce_results, part_named, results_option, warn
 from judge.cli.shared.publishing import (
     judged_entries_option,
     judged_puzzles_option,
@@ -13,6 +13,7 @@ from judge.cli.shared.publishing import (
     provisional_option,
     sample_option,
 )
+from judge.contest.home import find_home
 from judge.courses.marks import NoMark, fill_sheet, read_roll, withheld_marks
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
@@ -57,7 +58,7 @@ _FOR_NO_MARK = {
 @click.option("--column", metavar="TITLE", help="The sheet's column, if it has several.")
 def command(
     out: Path,
-    results: Path,
+    results: Path | None,
     puzzles: Path | None,
     entries: Path | None,
     sample: bool,
@@ -79,6 +80,9 @@ def command(
         raise InputError(Fault(key, None, "there is no such key", remedy))
     # Marks come from the samples only if that is asked for.
     part = part_named(sample=sample, provisional=provisional) or ("secret" if grades else None)
+    home = find_home(puzzles, entries, results, needs="run")
+    announce_results(home.results, results)
+    results, puzzles, entries = home.results, puzzles and home.puzzles, entries and home.entries
     with open_judged(results, puzzles, entries, part=part) as judged:
         announce(judged.contest)
         changes, part = entry_changes(judged, entries), judged.results.part
@@ -88,14 +92,19 @@ def command(
         withheld = withheld_marks(judged.results, changes.names.get("changed", ()), roll)
         marked = fill_sheet(roll, judged.results, withheld) if roll else None
         aliases = aliases_to_tell(results, key)
-        is_open = judged.contest.settings.is_before_closing(datetime.now(UTC))
+        settings, now = judged.contest.settings, datetime.now(UTC)
+        is_in_use = {
+            "sample": False,
+            "provisional": not settings.is_closed(now),
+            "secret": settings.is_before_closing(now),
+        }[part]
         written = write_feedback(
             judged,
             out,
             aliases=aliases,
             withheld=withheld,
             grades=Grades(roll.book, marked.rows) if roll and marked else None,
-            hides_puzzles=is_open and part != "sample",
+            hides_puzzles=is_in_use,
         )
         names = [row.entry.name for row in judged.results.standings]
         for warning in (*note_told(results, names, aliases), *(marked.warnings if marked else ())):
@@ -105,13 +114,11 @@ def command(
             warn(f"there is no mark for {'; '.join(unmarked)}: {remedy}")
     for warning in written.warnings:
         warn(warning)
-    if is_open and part != "sample":
+    if is_in_use:
         warn(
             "entries can still be sent, so these files have only verdicts and scores; for the "
             "inputs and outputs, write them again after the deadline"
         )
-    elif part == "provisional":
-        warn("these files show the provisional puzzles, so send none while those are in use")
     files = counted(len(judged.results.standings), "feedback file")
     click.echo(f"Wrote {files} and {GRADEBOOK_FILE} to {printable(str(out))}. They are private.")
     if not aliases:

@@ -7,6 +7,7 @@ import click
 
 from judge.cli.shared.judging import sandbox_option, with_time_limits
 from judge.cli.shared.options import announce, puzzles_option, warn
+from judge.contest.home import find_home
 from judge.contest.load import verify_contest
 from judge.contest.package.public import omissions
 from judge.contest.package.time_limit import lacking_time_limits
@@ -26,6 +27,7 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
     The fingerprint seals the secret puzzles, and every setting that decides a score or a rank.
     `judge validate` works in OUT. Nothing in it gives a secret puzzle away.
     """
+    puzzles = find_home(puzzles).puzzles
     contest, samples, _ = verify_contest(puzzles)
     if needs_new_promise(contest):
         contest, samples, _ = verify_contest(puzzles, recorded={})

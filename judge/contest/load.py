@@ -13,7 +13,7 @@ from judge.contest.conflicts import contest_conflicts, id_conflicts
 from judge.contest.defaults import Defaults
 from judge.contest.findings import Findings
 from judge.contest.folder import PART_FOLDERS, Listing, builtin_folder, open_folder
-from judge.contest.home import find_home, refuse_kit
+from judge.contest.home import refuse_kit
 from judge.contest.leaks import exposures, kit_leaks, repeats
 from judge.contest.loader import Loader
 from judge.contest.model import Contest, Problem
@@ -75,7 +75,7 @@ def load_contest(
 
 def verify_contest(folder: Path | None, *, recorded: SettingValues | None = None) -> Verified:
     """All its parts, held to all that matters before they are handed out."""
-    loader = _Loader(folder or find_home(None, needs="nothing").puzzles, recorded)
+    loader = _Loader(folder, recorded)
     for part in PART_FOLDERS:
         loader.read(part, required=part == "secret")
     loader.findings.faults += (*loader.leaks(), *loader.findings.traps)

@@ -12,6 +12,7 @@ from judge.errors import InputError
 from tests.harness import SHORTEST, Arena, write
 from tests.in_process import contents, typed
 from tests.packages.examples import PLAIN, beneath, make, zipped
+from tests.server.serving import PROVISIONAL
 
 CONTESTS = {
     **{f"{name}/puzzles/contest.yaml": "" for name in ("winter", "spring", "winter/inner")},
@@ -143,9 +144,18 @@ def test_a_run_from_outside_is_published_from_either_place(winter, words):
     assert (winter / ".judge/server").is_dir() and not (winter.parent / ".judge").exists()
 
 
-def test_nobody_is_invited_to_the_built_in_contest_from_beside_another(top):
-    assert "--puzzles" in typed(top, "invite", "first-entrant", status=2).stderr
+def test_no_account_or_kit_is_made_for_the_built_in_contest_from_beside_another(top):
+    for words in ("invite first-entrant", "kit kit"):
+        assert "--puzzles" in typed(top, *words.split(), status=2).stderr
     assert found(top, "setter", "accounts") == [None, "setter/entries", "setter/.judge"]
+
+
+def test_provisional_puzzles_stay_hidden_in_a_contest_with_no_deadline(winter):
+    write(winter, PROVISIONAL)
+    typed(winter, "run", "--provisional", "--rounds", 0)
+    typed(winter.parent, "feedback", "marks", "--provisional", "--puzzles", "winter")
+    text = (winter.parent / "marks/shortest.txt").read_text()
+    assert "puzzle-1: accepted" in text and "quagga" not in text
 
 
 @pytest.mark.parametrize("lost", ["", ".judge-kit.json", "fingerprint.txt"])

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from judge.contest.home import RESULTS, find_home
+from judge.contest.home import RESULTS
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.files.printable import printable
@@ -20,9 +20,6 @@ puzzles_option = click.option(
 )
 results_option = click.option(
     "--results",
-    callback=lambda context, _, path: (
-        path or find_home(None, needs="run").results if context.info_name == "feedback" else path
-    ),
     type=click.Path(path_type=Path),
     metavar="DIR",
     help="Where builds, verdicts and times are kept.  [default: .judge, beside the puzzles]",
