@@ -121,6 +121,12 @@ def test_a_contest_has_the_last_word(tmp_path):
         assert (problem.settings.limits.cpu_seconds, problem.grading.max_score) == (seconds, most)
 
 
+def test_a_run_that_did_not_follow_domjudge_keeps_its_terms_and_says_so(tmp_path):
+    contest = load_contest(make(tmp_path, SCORED), part="secret", recorded={"domjudge": False})
+    assert contest.problems[0].grading.max_score == 111
+    assert ".timelimit is not read, since the kit or the run" in contest.warnings[0]
+
+
 def test_its_files_are_not_fingerprinted_since_the_settings_say_what_follows(tmp_path):
     ours = load(tmp_path / "ours", BARE)
     theirs = load(tmp_path / "theirs", LIMITED | {INI: "", "problem.pdf": "%PDF-"})

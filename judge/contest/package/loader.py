@@ -12,7 +12,7 @@ from judge.contest.findings import Findings
 from judge.contest.loader import Loader
 from judge.contest.model import Problem
 from judge.contest.package.data import DataReader, Folder
-from judge.contest.package.domjudge import Extensions, fault_in, read_extensions
+from judge.contest.package.domjudge import Extensions, fault_in, read_extensions, sign_of_domjudge
 from judge.contest.package.files import METADATA_FILE, open_package
 from judge.contest.package.game import PackageGame
 from judge.contest.package.groups import Grading, sample_grading
@@ -91,6 +91,13 @@ class PackageLoader(Loader):
                 f"{printable(str(path))} has {metadata.sign_of_domjudge}, so it is judged"
                 f"{' and scored' * metadata.is_('scoring')} as DOMjudge would"
                 f"{', where a group earns its accept_score once' * metadata.is_('scoring')}"
+            )
+        elif not (metadata.domjudge or is_stated(document, "domjudge")) and (
+            sign := sign_of_domjudge(files, is_scoring=False)
+        ):
+            findings.warnings.append(
+                f"{files.place(sign)} is not read, since the kit or the run was made without it; "
+                "to follow DOMjudge, name the package in a contest.yaml with 'domjudge: true'"
             )
         found = list(strays(files, metadata, rules, has_validator=bool(self._checkers)))
         findings.traps += (each.fault for each in found if each.is_a_slip)
