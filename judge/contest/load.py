@@ -28,6 +28,7 @@ from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, InvalidValueError
 from judge.files.printable import printable
 from judge.files.text import one_line
+from judge.files.versioned import NewerFormatError
 from judge.files.yaml import Document, inheriting
 from judge.games.base import Puzzle
 from judge.results import KitLacks, Part, Ruling, SettingValues, whole_if_possible
@@ -79,7 +80,8 @@ def verify_contest(folder: Path | None, *, recorded: SettingValues | None = None
     for part in PART_FOLDERS:
         loader.read(part, required=part == "secret")
     loader.findings.faults += (*loader.leaks(), *loader.findings.traps)
-    loader.warn_of_oddities()
+    if not loader.findings.faults:  # with which no warning is shown
+        loader.warn_of_oddities()
     for problem in loader.problems:
         if not problem.parts["sample"]:
             lack = problem.lack_of("sample")
@@ -188,14 +190,18 @@ class _Loader:
         findings.faults += exposures(self._puzzles(*PART_FOLDERS), self._routes())
         findings.raise_faults()
         has_leaks = bool(self._kit_leaks())
+        problems = {
+            part: tuple(self._problem_in(part, each, has_leaks) for each in self.problems)
+            for part in parts
+        }
         return [
             Contest(
                 folder=self._folder,
                 builtin=self._builtin,
                 part=part,
                 settings=self._settings,
-                rules=self._rules(),
-                problems=tuple(self._problem_in(part, each, has_leaks) for each in self.problems),
+                rules=self._rules(problems[part]),
+                problems=problems[part],
                 rulings=self._rulings,
                 warnings=tuple(map(printable, dict.fromkeys(findings.warnings))),
                 stated=frozenset(self._defaults.stated),
@@ -237,19 +243,17 @@ class _Loader:
     def _routes(self) -> dict[str, str]:
         return {path: key for problem in self.problems for path, key in problem.routes().items()}
 
-    def _rules(self) -> EntryRules:
-        rules = self.problems[0].rules
+    def _rules(self, problems: Sequence[Problem]) -> EntryRules:
+        rules = problems[0].rules
         if not self._settings.problems:
             return rules
-        policy = policy_for_all(
-            self._settings.entries, [each.rules.policy for each in self.problems]
-        )
+        policy = policy_for_all(self._settings.entries, [each.rules.policy for each in problems])
         return msgspec.structs.replace(
             rules,
             policy=policy,
             problems=tuple(self._settings.problems),
-            provided=tuple({name: 0 for each in self.problems for name in each.rules.provided}),
-            takes_whole=any(each.rules.policy.main for each in self.problems),
+            provided=tuple({name: 0 for each in problems for name in each.rules.provided}),
+            takes_whole=any(each.rules.policy.main for each in problems),
         )
 
     def _several(
@@ -292,7 +296,13 @@ class _Loader:
     ) -> Loader:
         findings = self.findings
         folder, listing = _open(place)
-        own = findings.read_settings(folder, listing.settings)
+        try:
+            own = findings.read_settings(folder, listing.settings)
+        except NewerFormatError:
+            raise
+        except InputError as unread:
+            findings.faults += unread.faults
+            raise _GivenUpError(*findings.faults) from None
         document = inheriting(own, parent, Settings, but=("title", *CONTEST_KEYS))
         findings.faults += document.faults
         settings = self._defaults.filled(document, document.value or Settings(), id_)

@@ -144,9 +144,7 @@ class ProblemLoader(Loader):
 
     def _entry_rules(self) -> EntryRules:
         try:
-            rules = rules_for(self.settings.entries, self.settings.languages)
-            provided = tuple(name.casefold() for name in self.game.provided)
-            return msgspec.structs.replace(rules, provided=provided)
+            return rules_for(self.settings.entries, self.settings.languages)
         except InvalidValueError as error:
             self._findings.refuse(self._document, error)
             return rules_for(EntryPolicy(), {})

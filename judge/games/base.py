@@ -143,11 +143,6 @@ class Game(ABC):
         return {key: getattr(self.settings, key) for key in self.keys - harmless}
 
     @property
-    def provided(self) -> tuple[str, ...]:
-        """The names of files that every run is given, in place of any that an entrant sends."""
-        return ()
-
-    @property
     def picks_answers_out(self) -> bool:
         """If so, what is displayed of an output is only what was read from it."""
         return False

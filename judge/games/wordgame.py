@@ -63,11 +63,6 @@ class WordGame(Game, Generic[F, Q]):
     keys = frozenset({"protocol"})
 
     @property
-    def provided(self) -> tuple[str, ...]:
-        name = self.settings.protocol.dictionary_name
-        return (name.rpartition("/")[2],) if name else ()
-
-    @property
     def picks_answers_out(self) -> bool:
         return self.settings.protocol.output == "free"
 

@@ -143,3 +143,19 @@ def test_puzzles_are_not_blamed_for_settings_that_cannot_be_read(tmp_path):
     with pytest.raises(InputError) as caught:
         load(tmp_path, {"contest.yaml": f"Week one\n{CUSTOM}", "1.yaml": "answer: |\n  3\n"})
     assert [(each.path.name, each.line) for each in caught.value.faults] == [("contest.yaml", 1)]
+
+
+def test_each_problem_whose_settings_cannot_be_read_is_named(tmp_path):
+    files = {"contest.yaml": "problems: {a: 1, b: 1}", "a/contest.yaml": "[", "b/contest.yaml": "["}
+    with pytest.raises(InputError) as caught:
+        load(tmp_path, files)
+    assert [each.path.parent.name for each in caught.value.faults] == ["a", "b"]
+
+
+def test_only_the_hidden_part_knows_the_names_of_its_files(tmp_path):
+    files = {"contest.yaml": f"{CUSTOM}problems: {{a: 1}}", "a/d/Big.txt": "1", "a/d/open.txt": "2"}
+    files |= {"a/1.yaml": "files: d/Big.txt\nanswer: |\n  1\n"}
+    write(tmp_path, files | {"a/sample/1.yaml": "files: ../d/open.txt\nanswer: |\n  2\n"})
+    secret, sample, _ = verify_contest(tmp_path)
+    assert secret.rules.provided == ("big.txt", "open.txt")
+    assert sample.rules.provided == ("open.txt",)
