@@ -1,11 +1,10 @@
-"""Building an entry, and naming a build by all that decides it."""
+"""Building an entry on this host, naming that build, and starting its program."""
 
 import re
 from pathlib import Path
 
 from judge.building.compile import compile_with
-from judge.building.program import Program
-from judge.building.recipe import Recipe
+from judge.building.program import Launch, Program, Recipe, Run, launch_with, owner_of
 from judge.building.toolchains import Toolchains
 from judge.entries.errors import BuildError
 from judge.errors import HostError
@@ -14,6 +13,7 @@ from judge.files.tree import Digest, Tree, digest_of
 from judge.languages.language import Language
 from judge.languages.toolchain import Toolchain
 from judge.sandbox.base import Sandbox
+from judge.sandbox.command import Limits
 
 # What make and the shell say of a command that is not installed.
 _NO_SUCH_COMMAND = re.compile(r"Error 127$|: (command )?not found$", re.MULTILINE)
@@ -68,3 +68,16 @@ def _tools(
     if re.search(r"(^|[\s;&|(])make(\s|;|$)", recipe.own_build or ""):
         usable.append(toolchains.get(_MAKE, sandbox))
     return usable, lacking
+
+
+def launch(
+    run: Run, recipe: Recipe, toolchains: Toolchains, sandbox: Sandbox, limits: Limits
+) -> Launch:
+    """To be started in the folder of the program's files, with the puzzle's arguments added."""
+    languages = recipe.languages if run.own else (recipe.language,)
+    usable, _ = toolchains.for_languages(languages, sandbox)
+    if owner_of(run.argv[0], usable) is None:
+        for language in languages:
+            if language.command(run.argv[0]):
+                toolchains.get(language, sandbox)  # raises, and says what to install
+    return launch_with(run, usable, limits)

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from judge.building.planning import plan
-from judge.building.recipe import Recipe
+from judge.building.program import Recipe
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest, split_manifest
 from judge.entries.policy import EntryPolicy, rules_for

@@ -18,12 +18,10 @@ from judge.judging.checking.plans import plan_entry
 from judge.judging.cluster import cluster_at
 from judge.judging.machine import describe_machine, this_boot
 from judge.judging.progress import Progress
-from judge.judging.timing.copy_spread import copy_spread
 from judge.judging.timing.lanes import Lanes, local_lanes, time_entries
-from judge.judging.timing.rivals import Rivals
-from judge.judging.timing.schedule import Schedule
+from judge.judging.timing.schedule import Rivals, Schedule
 from judge.judging.timing.timer import Timer
-from judge.judging.timing.warnings import timing_warnings
+from judge.judging.timing.warnings import copy_spread, timing_warnings
 from judge.judging.workers.local import local_executor
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.worker import Worker

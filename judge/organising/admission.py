@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from judge.building.projects.picking import NoMainError, pick_main
+from judge.building.entry import NoMainError, pick_main
 from judge.contest.model import Contest, Problem
 from judge.contest.settings import Settings
 from judge.entries.archive import archive_suffix

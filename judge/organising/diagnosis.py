@@ -12,7 +12,7 @@ from judge.contest.model import Contest, Problem
 from judge.errors import HostError
 from judge.files.tree import digest_of
 from judge.judging.machine import read_or_empty
-from judge.languages.errors import MissingToolError
+from judge.languages.installation import MissingToolError
 from judge.sandbox.base import Accounting, Level
 from judge.sandbox.cgroup import own_folders
 from judge.sandbox.host import Host, open_host

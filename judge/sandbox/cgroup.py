@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge.sandbox.claim import claimed_folder, sweep
-from judge.sandbox.delegation import may_make_cgroups_in
+from judge.sandbox.workspace import claimed_folder, sweep
+
+_UNITS = (".service", ".scope", ".slice", ".socket", ".mount", ".swap")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def own_cgroups() -> list[Cgroup]:
     found = {
         version: folder
         for version, folder in own_folders("cpuacct")
-        if os.access(folder, os.W_OK) and may_make_cgroups_in(folder)
+        if os.access(folder, os.W_OK) and _may_make_cgroups_in(folder)
     }
     return [Cgroup(found[version], version) for version in (2, 1) if version in found]
 
@@ -97,3 +98,27 @@ def _kill_members(folder: Path) -> None:
         if pid > 0:  # a member that our PID namespace cannot see is listed as 0
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
+
+
+def _may_make_cgroups_in(folder: Path) -> bool:
+    """Whether systemd allows it. That the folder is writable says nothing: root can write to all,
+    and a user owns every cgroup of their own service manager.
+
+    The nearest unit decides, since a delegated tree may hold another systemd. Units are looked for
+    even where systemd seems absent: a chroot or a container can hide /run.
+    """
+    for cgroup in (folder, *folder.parents):
+        if not os.path.exists(cgroup.parent / "cgroup.procs"):
+            break  # a mark on the top that we can see is meant for whoever runs this container
+        if cgroup.suffix in _UNITS:
+            # What user@.service is given belongs to that user's service manager.
+            return _is_marked(cgroup) and not cgroup.name.startswith("user@")
+    return not os.path.isdir("/run/systemd/system")
+
+
+def _is_marked(cgroup: Path) -> bool:
+    """Only root can read the first. The second needs systemd 251 and Linux 5.7."""
+    for name in ("trusted.delegate", "user.delegate"):
+        with contextlib.suppress(OSError):
+            return os.getxattr(cgroup, name) == b"1"
+    return False

@@ -1,15 +1,72 @@
-"""What goes into a sandbox, and what comes out."""
+"""What goes into a sandbox, what comes out, and how that is put into words."""
 
+import os
 import re
-from collections.abc import Mapping
+import shutil
+import signal
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from pathlib import Path
-from typing import NamedTuple
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Literal, NamedTuple
 
 import msgspec
 
-from judge.sandbox.work_folder import WorkFolder
+from judge.files.printable import printable
+
+NAME = ".work"  # in the scratch folder, as in launcher/work.c
+
+_BLOCK_BYTES = 4096
+
+
+class Source(NamedTuple):
+    how: Literal["copy", "link"]  # a link costs nothing, but what it leads to is read-only
+    folder: str  # one of a command's: entry, puzzle or support
+    path: str
+    size: int
+
+
+@dataclass(frozen=True)
+class WorkFolder:
+    files: Mapping[str, Source]
+    read_only: bool = False  # by the files' modes: a rule of the task, and no part of the isolation
+
+    @cached_property
+    def weight(self) -> int:
+        """What it takes of the scratch space at most. The limit is raised by as much."""
+        copied = sum(each.size for each in self.files.values() if each.how == "copy")
+        return copied + _BLOCK_BYTES * (1 + len(self._folders) + len(self.files))
+
+    def steps(self, places: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
+        """Each is a verb, a path in the folder, and the source as the program would know it."""
+        for name in self._folders:
+            yield "folder", name, ""
+        for name, source in self.files.items():
+            yield source.how, name, f"{places[source.folder]}/{source.path}"
+        if self.read_only:
+            copies = (name for name, source in self.files.items() if source.how == "copy")
+            for name in (*copies, *self._folders, "."):
+                yield "lock", name, ""
+
+    def make(self, places: Mapping[str, str]) -> Path:
+        """Where there is no launcher to do it."""
+        (top := Path(places["scratch"], NAME)).mkdir()
+        for verb, name, source in self.steps(places):
+            if verb == "folder":
+                (top / name).mkdir()
+            elif verb == "link":
+                os.symlink(source, top / name)
+            elif verb == "lock":
+                (top / name).chmod(0o555)
+            else:
+                shutil.copy(source, top / name)
+        return top
+
+    @cached_property
+    def _folders(self) -> list[str]:
+        nested = (PurePosixPath(name) for name in self.files if "/" in name)
+        return sorted({str(up) for path in nested for up in path.parents[:-1]})
 
 
 class Limits(msgspec.Struct, frozen=True, kw_only=True):
@@ -124,3 +181,39 @@ def expand(text: str, places: Mapping[str, str]) -> str:
     if "{" not in text:
         return text
     return _PLACEHOLDER.sub(lambda match: places.get(match[1], match[0]), text)
+
+
+def failure_of(facts: Facts, limits: Limits) -> str | None:
+    """What completes "it ...", or None after a success."""
+    if facts.scratch_excess is not None:
+        most_files = (limits.scratch_mb << 20) // LEAST_FILE_BYTES
+        return {
+            ScratchExcess.TOO_MANY: f"went over its limit of {most_files} files and folders",
+            ScratchExcess.TOO_DEEP: f"nested folders more than {DEEPEST_FOLDER} deep",
+            ScratchExcess.UNREADABLE: "made an unreadable folder, whose size cannot be checked",
+        }[facts.scratch_excess]
+    if facts.exceeded is not None:
+        limit = {
+            Limit.CPU: f"{limits.cpu_seconds:g} s of CPU time",
+            Limit.WALL: f"{limits.wall_seconds:g} s of wall time",
+            Limit.MEMORY: f"{limits.memory_mb} MB of memory",
+            Limit.OUTPUT: f"{limits.output_kb} KB of output",
+            Limit.PROCESSES: f"{limits.processes} processes and threads",
+            Limit.SCRATCH: f"{limits.scratch_mb} MB of files",
+        }[facts.exceeded]
+        return f"went over its limit of {limit}"
+    if facts.start_error is not None:
+        return f"could not start ({facts.start_error})"
+    if facts.signal is not None:
+        return f"was killed by signal {facts.signal} ({signal.strsignal(facts.signal)})"
+    return f"failed with exit status {facts.exit_status}" if facts.exit_status else None
+
+
+def log_of(facts: Facts) -> str:
+    """Both streams, bounded and safe to print."""
+    streams = (facts.stdout[:STDERR_KEPT_BYTES], facts.stderr)
+    return printable(b"\n".join(text.rstrip() for text in streams if text.strip()), keep="\n\t")
+
+
+def first_line(log: str) -> str:
+    return log.strip().partition("\n")[0][:200]

@@ -2,19 +2,25 @@
 
 import contextlib
 import os
+import platform
+import shutil
 import site
+import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import platformdirs
+
 from judge.errors import HostError
-from judge.files.tree import Tree
+from judge.files.printable import printable
+from judge.files.tree import Tree, digest_of
 from judge.sandbox import identity
 from judge.sandbox.base import Accounting, Level, Sandbox, SandboxError
 from judge.sandbox.cgroup import own_cgroups
 from judge.sandbox.command import Command, Limits
-from judge.sandbox.compile import launcher_program
 from judge.sandbox.isolated import IsolatedSandbox, Isolation
 from judge.sandbox.rlimits import raise_soft_limits, with_shortfalls
 from judge.sandbox.unisolated import UnisolatedSandbox
@@ -43,6 +49,8 @@ _TRIAL_LIMITS = Limits(
     open_files=64,
     scratch_mb=1,
 )
+
+SOURCE = Path(__file__).with_name("launcher")
 
 
 @dataclass(frozen=True)
@@ -147,3 +155,45 @@ def _own_environment() -> list[Path]:
     """The judge, the solver beside it, and all that is installed with them."""
     places = [Path(__file__).parents[2], *map(Path, site.getsitepackages())]
     return places if sys.prefix == sys.base_prefix else [*places, Path(sys.prefix)]
+
+
+def launcher_program(workspace: Path) -> Path:
+    """From the user's cache, or built into `workspace` where the cache cannot be used."""
+    sources = [(path.name, path.read_bytes()) for path in sorted(SOURCE.glob("*.[ch]"))]
+    name = f"launcher-{digest_of(platform.machine(), sources)[:16]}"
+    cached = platformdirs.user_cache_path("catdog-judge") / name
+    if os.access(cached, os.X_OK):
+        return cached
+    built = workspace / name
+    _compile(built)
+    try:
+        cached.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with tempfile.TemporaryDirectory(dir=cached.parent) as folder:
+            copy = Path(shutil.copy(built, folder))
+            with copy.open("rb") as stream:
+                os.fsync(stream.fileno())
+            copy.replace(cached)
+    except OSError:
+        pass  # the next start builds it again
+    return built
+
+
+def _compile(product: Path) -> None:
+    compiler = next(filter(None, map(shutil.which, ("cc", "gcc", "clang"))), None)
+    if compiler is None:
+        raise HostError(
+            "the sandbox needs a C compiler, and there is none",
+            "install one (Debian, Ubuntu: apt install gcc)",
+        )
+    command = [compiler, "-O2", "-o", str(product), *map(str, sorted(SOURCE.glob("*.c")))]
+    env = os.environ | {"TMPDIR": str(product.parent)}
+    for linking in (["-static"], []):  # a static launcher forks faster
+        done = subprocess.run([*command, *linking], capture_output=True, env=env)
+        if done.returncode == 0:
+            return
+    lines = done.stderr.splitlines() or [b"no message"]
+    cause = next((line for line in lines if b"error" in line), lines[-1])
+    raise HostError(
+        f"the sandbox's launcher does not compile: {printable(cause)}",
+        "install the C library's and the kernel's headers (Debian, Ubuntu: apt install libc6-dev)",
+    )

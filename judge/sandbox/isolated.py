@@ -1,26 +1,69 @@
-"""The `namespaces` and `landlock` levels, which run programs through the launcher."""
+"""The `namespaces` and `landlock` levels, which run programs through the launcher.
+
+launcher/launcher.h and launcher/protocol.c are the other side of the wire format.
+"""
 
 import contextlib
+import math
 import os
 import re
+import signal
+import socket
+import struct
+import subprocess
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+import psutil
+
 from judge.errors import HostError
 from judge.files.interrupts import uninterrupted
+from judge.files.printable import printable
 from judge.files.tree import digest_of
-from judge.sandbox import identity, protocol
+from judge.sandbox import identity
 from judge.sandbox.base import Accounting, Cancelled, Level, Sandbox, SandboxError
 from judge.sandbox.cgroup import Cgroup
-from judge.sandbox.channel import Channel
-from judge.sandbox.command import Command, Facts, Pipes, View
-from judge.sandbox.rlimits import threads_on_this_host
-from judge.sandbox.scratch import DiskScratch
+from judge.sandbox.command import (
+    STDERR_KEPT_BYTES,
+    Command,
+    Facts,
+    Limit,
+    Pipes,
+    ScratchExcess,
+    View,
+    expand,
+)
+from judge.sandbox.rlimits import (
+    Resource,
+    hard_limit,
+    remedy_for,
+    stack_bytes,
+    threads_on_this_host,
+)
 from judge.sandbox.view import landlock_steps, mount_steps, system_stamp
+from judge.sandbox.workspace import new_path, remove_tree
 
 _MOST_LAUNCHERS = 24
 _MOUNTED_AT = {"entry": "/entry", "puzzle": "/puzzle", "support": "/support", "scratch": "/tmp"}
+
+_PATIENCE_SECONDS = 10
+
+_REQUEST = struct.Struct("=16Q")
+_REPLY = struct.Struct("=11Q")
+_EXCEEDED = (
+    None,
+    Limit.CPU,
+    Limit.WALL,
+    Limit.MEMORY,
+    Limit.OUTPUT,
+    Limit.PROCESSES,
+    Limit.SCRATCH,
+)
+_EXCESS = (None, None, ScratchExcess.TOO_MANY, ScratchExcess.TOO_DEEP, ScratchExcess.UNREADABLE)
+
+_MOST_RUNS = 32  # launcher/work.c says why
 
 
 @dataclass(frozen=True)
@@ -147,14 +190,14 @@ class _Launcher:
         names = {name: path.removeprefix(self._prefix) for name, path in folders.items()}
         places = folders if self._scratch else _MOUNTED_AT
         backstop = self._other_threads + 2 * command.limits.processes
-        return protocol.encode_request(command, names, places, backstop)
+        return encode_request(command, names, places, backstop)
 
     def _exchange(self, command: Command, pipes: Pipes | None) -> tuple[Facts, bool]:
         if (request := self._requests.get(command)) is None:
             request = self._requests[command] = self._request(command)
         try:
             self.channel.send(request, pipes or ())
-            return protocol.receive_reply(self.channel)
+            return receive_reply(self.channel)
         except BaseException:
             with uninterrupted():
                 self.channel.close()  # the program must be dead before its folders are removed
@@ -167,3 +210,168 @@ def _threads_that_count_against_us(level: Level) -> int:
     if level is Level.NAMESPACES and kernel >= (5, 14):
         return 2  # the launcher and init
     return threads_on_this_host() + 1024  # room for others to start meanwhile
+
+
+class Channel:
+    """The helper has its own session, so that it outlives a killed judge and can clean up.
+
+    It takes the closing of the socket as the order to do that.
+    """
+
+    def __init__(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            try:
+                self._process = subprocess.Popen(
+                    argv,
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.PIPE,
+                    env=env,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                self._socket.close()
+                raise _failure(f"cannot start {argv[0]}: {error.strerror}") from error
+        self._replies = open(self._socket.fileno(), "rb", closefd=False)  # noqa: SIM115
+        self._most_cpu_seconds = hard_limit(Resource.CPU)
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def is_worn_out(self) -> bool:
+        """A hard limit on CPU time adds up over the helper's life, so it must be replaced early."""
+        if self._most_cpu_seconds == math.inf:
+            return False
+        try:
+            used = psutil.Process(self.pid).cpu_times()
+        except psutil.Error:
+            return True
+        return bool(used.user + used.system > self._most_cpu_seconds / 2)
+
+    def send(self, data: bytes, descriptors: Sequence[int] = ()) -> None:
+        """The helper gets copies of the `descriptors` with the first byte."""
+        try:
+            if descriptors:
+                data = data[socket.send_fds(self._socket, [data[:1]], descriptors) :]
+            self._socket.sendall(data)
+        except OSError as error:
+            raise _failure(self.close()) from error
+
+    def receive(self, size: int) -> bytes:
+        try:
+            data = self._replies.read(size)
+        except OSError as error:
+            raise _failure(self.close()) from error
+        if len(data) < size:
+            raise _failure(self.close())
+        return data
+
+    def hang_up(self) -> None:
+        """Safe from any thread."""
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> str:
+        """Wait for the helper to end, and return its last words."""
+        if self._replies.closed:
+            return ""
+        self.hang_up()
+        try:
+            _, words = self._process.communicate(timeout=_PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+            words = b"it did not end when asked to"
+        self._replies.close()
+        self._socket.close()
+        return printable(words.strip().rpartition(b"\n")[2])
+
+
+def _failure(cause: str) -> HostError:
+    if not cause and (seconds := hard_limit(Resource.CPU)) < math.inf:
+        problem = f"it was killed, perhaps by this host's hard limit of {seconds} s of CPU time"
+        return SandboxError(problem, remedy_for(Resource.CPU))
+    return SandboxError(cause or "it was killed")
+
+
+def encode_request(
+    command: Command, names: Mapping[str, str], places: Mapping[str, str], process_backstop: int
+) -> bytes:
+    """Each folder has a name within the workspace, and a place where the program finds it."""
+    environment = command.environment()
+    work = [word for step in command.work.steps(places) for word in step] if command.work else []
+    words = [command.stdin or "", *command.argv, *map("=".join, environment.items())]
+    folders = [names.get(folder, "") for folder in ("entry", "puzzle", "support", "scratch")]
+    text = os.fsencode("\0".join([*folders, expand("\0".join(words), places), *work, ""]))
+    if text.count(0) != len(folders) + len(words) + len(work):
+        raise ValueError("a command cannot hold a NUL character")
+    limits = command.limits
+    header = _REQUEST.pack(
+        round(limits.cpu_seconds * 1e6),
+        round(limits.wall_seconds * 1e6),
+        limits.memory_mb << 10,
+        limits.output_kb << 10,
+        STDERR_KEPT_BYTES,
+        limits.processes,
+        process_backstop,
+        limits.open_files,
+        (limits.scratch_mb << 20) + (command.work.weight if command.work else 0),
+        stack_bytes(limits),
+        command.writable,
+        command.work is not None,
+        len(command.argv),
+        len(environment),
+        len(work),
+        len(text),
+    )
+    return header + text
+
+
+def receive_reply(channel: Channel) -> tuple[Facts, bool]:
+    """Also says whether the scratch folder is as new, and can serve the next run."""
+    *header, is_as_new, out_bytes, err_bytes = _REPLY.unpack(channel.receive(_REPLY.size))
+    status, exec_errno, exceeded, excess, cpu_us, wall_us, memory_kb, held_up_us = header
+    killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
+    facts = Facts(
+        exit_status=None if killer else os.WEXITSTATUS(status),
+        signal=killer,
+        exceeded=_EXCEEDED[exceeded] or (Limit.SCRATCH if killer == signal.SIGXFSZ else None),
+        cpu_us=cpu_us,
+        wall_us=wall_us,
+        memory_kb=memory_kb,
+        stdout=channel.receive(out_bytes),
+        stderr=channel.receive(err_bytes),
+        start_error=os.strerror(exec_errno) if exec_errno else None,
+        scratch_excess=_EXCESS[excess],
+        held_up_us=held_up_us,
+    )
+    return facts, bool(is_as_new)
+
+
+class DiskScratch:
+    """At the `landlock` level. It is removed after each run, unless the run left it as new."""
+
+    def __init__(self, workspace: Path, user: int | None) -> None:
+        self.path = new_path(workspace)
+        self._user = user
+        self._runs = 0  # that it has served; with none, it does not exist
+
+    def prepare(self, *, may_reuse: bool) -> None:
+        if not may_reuse or self._runs == _MOST_RUNS:
+            self.remove()
+        self._runs += 1
+        if self._runs == 1:
+            self.path.mkdir(0o700)
+            if self._user is not None:
+                os.chown(self.path, self._user, self._user)
+
+    def remove(self) -> None:
+        if self._runs:
+            self._runs = 0
+            remove_tree(self.path)
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):  # what stays goes with the workspace
+            self.remove()

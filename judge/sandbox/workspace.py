@@ -1,16 +1,27 @@
-"""The temporary folder that holds everything a sandboxed program is given or makes."""
+"""The temporary folders that hold everything a sandboxed program is given or makes.
+
+A judge claims its folders while it lives, and the next one removes them if it was killed.
+"""
 
 import base64
 import contextlib
+import fcntl
 import os
+import re
 import secrets
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from judge.errors import HostError
+from judge.files.blob import Blob, write_blobs
+from judge.files.interrupts import uninterrupted
 from judge.files.mounts import file_system_of
-from judge.sandbox.claim import claimed_folder, sweep
+from judge.files.tree import Tree
+from judge.sandbox.base import Sandbox
+
+_NAME = re.compile(r"judge-[0-9a-f]{16}\.tmp")
 
 
 @contextlib.contextmanager
@@ -71,3 +82,74 @@ def remove_tree(top: Path) -> None:
                 os.unlink(item)
     for folder in reversed(folders):
         folder.rmdir()
+
+
+@contextmanager
+def staged_folder(files: Tree | Mapping[str, Blob], sandbox: Sandbox) -> Iterator[Path]:
+    folder = new_path(sandbox.workspace)
+    try:
+        try:
+            if isinstance(files, Tree):
+                files.write(folder)
+            else:
+                write_blobs(files, folder)
+        except OSError as error:
+            problem = f"cannot write a build's files in {sandbox.workspace} ({error.strerror})"
+            raise HostError(problem, "make room there") from None
+        yield folder
+    finally:
+        with suppress(OSError):  # what stays goes with the workspace
+            remove_tree(folder)
+
+
+def staged_if_any(files: Tree | None, sandbox: Sandbox) -> AbstractContextManager[Path | None]:
+    return nullcontext() if files is None else staged_folder(files, sandbox)
+
+
+@contextlib.contextmanager
+def claimed_folder(parent: Path, mode: int, remove: Callable[[Path], None]) -> Iterator[Path]:
+    """A new folder in `parent`, marked as in use by a lock that dies with this process."""
+    lock = None
+    try:
+        with uninterrupted():
+            while lock is None:  # another judge's sweep may take it between the two steps
+                folder = parent / f"judge-{secrets.token_hex(8)}.tmp"
+                folder.mkdir(mode)
+                lock = _lock(folder)
+        yield folder
+    finally:
+        if lock is not None:
+            with uninterrupted():
+                with contextlib.suppress(OSError):  # then it is left to the next sweep
+                    remove(folder)
+                os.close(lock)
+
+
+def sweep(parent: Path, remove: Callable[[Path], None]) -> None:
+    """Remove the folders that this user's dead judges left in `parent`."""
+    with contextlib.suppress(OSError):
+        for name in filter(_NAME.fullmatch, os.listdir(parent)):
+            with contextlib.suppress(OSError):
+                if (lock := _lock(parent / name)) is not None:
+                    try:
+                        if os.fstat(lock).st_uid == os.geteuid():
+                            remove(parent / name)
+                    finally:
+                        os.close(lock)
+
+
+def _lock(folder: Path) -> int | None:
+    """None if the folder is taken or gone."""
+    try:
+        lock = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    except FileNotFoundError:
+        return None
+    held = False
+    try:
+        with contextlib.suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            held = folder.exists()
+    finally:
+        if not held:
+            os.close(lock)
+    return lock if held else None

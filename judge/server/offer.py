@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from judge.contest.model import Contest, Problem
 from judge.errors import HostError
 from judge.files.tree import Digest, digest_of
-from judge.languages.errors import UnusableToolError
+from judge.languages.installation import UnusableToolError
 from judge.languages.language import Language
-from judge.languages.probe import find_toolchain
+from judge.languages.toolchain import find_toolchain
 from judge.organising.privacy import secret_folders
 from judge.sandbox.host import open_host
 from judge.server.editions import Edition

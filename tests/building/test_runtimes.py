@@ -9,18 +9,18 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from judge.building.build import launch
 from judge.building.jvm import main_class
-from judge.building.launch import launch
 from judge.building.toolchains import Toolchains
 from judge.entries.errors import BuildError
 from judge.errors import HostError
 from judge.files.tree import File, Tree
 from judge.judging.workers.host_faults import HostFaults
-from judge.languages.errors import MissingToolError, UnusableToolError
+from judge.languages.installation import MissingToolError, UnusableToolError
 from judge.languages.toolchain import sizes
 from judge.sandbox.command import Command
 from judge.sandbox.host import open_host
-from judge.sandbox.staging import staged_folder
+from judge.sandbox.workspace import staged_folder
 from tests.entries.support import LIMITS, Bench, read, rules_from, script, write
 from tests.entries.support import RULES as USUAL
 

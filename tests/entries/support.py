@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from judge.building.build import build
+from judge.building.build import build, launch
 from judge.building.entry import Entry, read_entry
-from judge.building.launch import launch
 from judge.building.program import Program
 from judge.building.toolchains import Toolchains
 from judge.entries.errors import BuildError
@@ -20,10 +19,10 @@ from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.files.tree import Tree
 from judge.files.yaml import parse_yaml
 from judge.languages.changes import LanguageChange
-from judge.languages.errors import UnusableToolError
+from judge.languages.installation import UnusableToolError
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Facts, Limits
-from judge.sandbox.staging import staged_folder
+from judge.sandbox.workspace import staged_folder
 
 Files = Mapping[str, str | bytes]
 

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from judge.judging.workers.verdicts import outcome_of
-from judge.languages.probe import TRIAL_LIMITS
+from judge.languages.toolchain import TRIAL_LIMITS
 from judge.sandbox.command import Facts, Limit
 from judge.upgrade.runs import upgrade_outcome
 

@@ -12,12 +12,10 @@ from judge.errors import HostError
 from judge.judging.machine import describe_machine
 from judge.judging.progress import Progress
 from judge.judging.timing import rounds as rounds_module
-from judge.judging.timing.cores import judges_cores, timing_cores
+from judge.judging.timing.cores import Load, disturbances, joint_load, judges_cores, timing_cores
 from judge.judging.timing.lanes import Lanes, LocalLane, time_entries
-from judge.judging.timing.load import Load, disturbances, joint_load
-from judge.judging.timing.rivals import Rivals
 from judge.judging.timing.rounds import RoundRunner
-from judge.judging.timing.schedule import Schedule
+from judge.judging.timing.schedule import Rivals, Schedule
 from judge.judging.timing.timer import Timer
 from judge.judging.timing.warnings import timing_warnings
 from judge.results import EntryReport, Outcome, Place, PuzzleInfo, Verdict

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from judge.sandbox.command import Limit, Limits
-from judge.sandbox.endings import failure_of
+from judge.sandbox.command import Limit, Limits, failure_of
 
 LIMITS = Limits(
     cpu_seconds=10,

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from judge.sandbox.cgroup import own_cgroups
-from judge.sandbox.compile import launcher_program
+from judge.sandbox.host import launcher_program
 
 HERE = Path(__file__).parent
 ORDINARY_USER = 54321

@@ -17,9 +17,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.building.build import build
+from judge.building.build import build, launch
 from judge.building.entry import read_entry
-from judge.building.launch import launch
 from judge.building.toolchains import Toolchains
 from judge.entries.errors import BuildError
 from judge.entries.listing import found_at

@@ -11,9 +11,8 @@ import pytest
 
 from judge.errors import HostError
 from judge.files.tree import Tree
-from judge.sandbox.claim import claimed_folder, sweep
 from judge.sandbox.command import Command
-from judge.sandbox.workspace import new_path, remove_tree
+from judge.sandbox.workspace import claimed_folder, new_path, remove_tree, sweep
 from tests.harness import Arena, c_entry, running
 from tests.sandbox.catalogue import LIMITS
 
@@ -72,7 +71,7 @@ def test_a_judge_that_is_stopped_at_a_random_moment_leaves_nothing(restricted, l
 
 
 def test_a_launcher_is_replaced_before_a_hard_limit_on_cpu_time_kills_it(host, monkeypatch):
-    monkeypatch.setattr("judge.sandbox.channel.hard_limit", lambda _: 0.001)
+    monkeypatch.setattr("judge.sandbox.isolated.hard_limit", lambda _: 0.001)
     Tree({}).write(folder := new_path(host.workspace))
     before, launchers = set(psutil.Process().children()), set()
 

@@ -4,9 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from judge.files.tree import File, Tree
-from judge.sandbox.command import Command, Limit
+from judge.sandbox.command import Command, Limit, Source, WorkFolder
 from judge.sandbox.host import open_host
-from judge.sandbox.work_folder import Source, WorkFolder
 from judge.sandbox.workspace import new_path
 from tests.sandbox.catalogue import LIMITS
 

@@ -13,7 +13,7 @@ from judge.files.tree import File, Tree
 from judge.sandbox.base import Accounting
 from judge.sandbox.command import Command, Limit
 from judge.sandbox.host import open_host
-from judge.sandbox.staging import staged_folder
+from judge.sandbox.workspace import staged_folder
 from tests.harness import running
 from tests.sandbox.catalogue import LIMITS
 

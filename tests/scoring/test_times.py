@@ -1,6 +1,6 @@
 import pytest
 
-from judge.judging.timing.copy_spread import copy_spread
+from judge.judging.timing.warnings import copy_spread
 from judge.scoring.times import Times
 from tests.judging.simulation import Machine, times_of
 

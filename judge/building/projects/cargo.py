@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from judge.building.recipe import Recipe
+from judge.building.program import Recipe
 from judge.files.text import decoded
 from judge.files.tree import Tree
 

@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
+from judge.building.program import Recipe
 from judge.building.projects.code import closure, code_of, names_in
-from judge.building.recipe import Recipe
 from judge.entries.folder import MAX_PATH_BYTES
 from judge.files.tree import Tree
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from judge.building.program import Recipe
 from judge.building.projects.code import closure, code_of, is_test, names_in, preferred, stem_of
-from judge.building.recipe import Recipe
 from judge.entries.errors import BuildError
 from judge.files.tree import File, Tree
 

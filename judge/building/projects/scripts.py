@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from judge.building.program import Recipe
 from judge.building.projects.code import closure, code_of, names_in
-from judge.building.recipe import Recipe
 from judge.files.tree import Tree
 
 _CSHARP_MAIN = re.compile(r"\bstatic\s[\w\s<>.]{1,80}\sMain\s*\(")

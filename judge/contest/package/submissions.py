@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from judge.building.entry import Entry, planned_entry
-from judge.building.projects.mending import mended
+from judge.building.entry import Entry, planned_entry, restored
 from judge.contest.findings import Findings
 from judge.contest.model import Problem
 from judge.contest.package.domjudge import Tags, tags_in
@@ -133,7 +132,7 @@ def _entry(path: str, tree: Tree, about: About, rules: EntryRules) -> Entry | Bu
     members = [member_of(name, file) for name, file in as_source(tree).files.items()]
     try:
         source = unwrapped(collected(members, rules.policy))
-        source = mended(tidied(source, rules.known.values()), rules)
+        source = restored(tidied(source, rules.known.values()), rules)
         language = known_among([about.language], rules)[0] if about.language else None
         main = about.entrypoint or default_entry_point(source)
         if language is None and codes_in(source) == ["python2"]:

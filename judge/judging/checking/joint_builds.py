@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from judge.building.product import runnable
+from judge.building.compile import runnable
 from judge.entries.errors import BuildError
 from judge.files.tree import File, Tree
 from judge.judging.workers.jobs import BuildJob

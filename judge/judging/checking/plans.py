@@ -7,8 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.building.entry import Entry, entry_of, read_entry, read_files
-from judge.building.projects.picking import NoMainError
+from judge.building.entry import Entry, NoMainError, entry_of, read_entry, read_files
 from judge.contest.model import Contest, Problem
 from judge.entries.entrant import author_in, entrant_folder, entry_for, named_after
 from judge.entries.errors import BuildError

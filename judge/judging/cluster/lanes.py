@@ -20,8 +20,8 @@ from judge.judging.cluster.machines import (
     one_of_each_kind,
 )
 from judge.judging.progress import Progress
+from judge.judging.timing.cores import Load, joint_load, read_load
 from judge.judging.timing.lanes import Lanes, Ran
-from judge.judging.timing.load import Load, joint_load, read_load
 from judge.judging.timing.rounds import EntryTimes, RoundJob
 from judge.judging.workers.jobs import BuildJob
 from judge.judging.workers.state import WorkerState

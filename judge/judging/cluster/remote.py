@@ -9,7 +9,7 @@ from typing import Self
 
 import msgspec
 
-from judge.building.recipe import Recipe
+from judge.building.program import Recipe
 from judge.contest.model import Contest, Problem
 from judge.errors import HostError
 from judge.files.code import code_digest

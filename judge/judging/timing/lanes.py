@@ -8,8 +8,15 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from judge.judging.progress import Progress
-from judge.judging.timing.cores import judges_cores, keeping_to, physical_cores, timing_cores
-from judge.judging.timing.load import Load, disturbances, read_load
+from judge.judging.timing.cores import (
+    Load,
+    disturbances,
+    judges_cores,
+    keeping_to,
+    physical_cores,
+    read_load,
+    timing_cores,
+)
 from judge.judging.timing.rounds import EntryTimes, RoundJob, RoundRunner
 from judge.judging.timing.timer import Timer
 from judge.judging.workers.worker import Worker

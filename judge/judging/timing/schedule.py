@@ -1,19 +1,99 @@
-"""Who runs the next timing round."""
+"""Who is timed, what a round of each costs, and who runs the next one."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
-from judge.judging.timing.costs import SLOW_SECONDS
-from judge.results import Method, Score
+from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling, Score
+from judge.scoring.attempts import how_bad
 from judge.scoring.gaps import BATCH_ROUNDS, FAR_APART, is_settled
 from judge.scoring.ranking import POSSIBLE_LEADERS, ranks
+from judge.scoring.scores import score_entries
 from judge.scoring.times import Times
+from judge.store.history import RoundNotes
+
+SLOW_SECONDS = 1.0  # a round
+
+_IDLE_SECONDS_A_RUN = 0.005
 
 # No close call goes beyond this while another is short of it, or twins could use up any budget.
 _FAIR_SHARE_ROUNDS = 200
 _ROUNDS_A_STEP = 100  # a look takes longer as the rounds mount up, so looks grow further apart
+
+
+def checked_seconds(outcomes: Sequence[Outcome]) -> float:
+    """By the checking pass, whose wall time says little unless the entry mostly slept."""
+    cpu, wall = _cpu_and_wall(outcomes)
+    return wall if wall > 4 * cpu else cpu
+
+
+class Costs:
+    def __init__(self, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
+        # The mean of an entry's rounds, once it has run one.
+        self.seconds = {name: checked_seconds(each) for name, each in outcomes.items()}
+        self.sleepers: set[str] = set()  # those that mostly wait, and for long enough to matter
+        self._rounds: Counter[str] = Counter()
+        self._slept_seconds: dict[str, float] = defaultdict(float)
+        self._sleeps_seen = Counter(name for name, each in outcomes.items() if _slept(each))
+
+    def add(self, samples: Round, notes: RoundNotes) -> None:
+        for name, cpu_us in samples.items():
+            wall_seconds, idle_seconds = notes.costs[name]
+            self._rounds[name] += 1
+            self.seconds[name] += (wall_seconds - self.seconds[name]) / self._rounds[name]
+            slept = _beyond_usual(idle_seconds, sum(cpu_us) / 1e6, len(cpu_us))
+            self._slept_seconds[name] += slept
+            self._sleeps_seen[name] += slept > 0
+            # Once may have been a pause of the host's.
+            if self._slept_seconds[name] > 0 and self._sleeps_seen[name] > 1:
+                self.sleepers.add(name)
+            else:
+                self.sleepers.discard(name)
+
+
+def _beyond_usual(idle_seconds: float, cpu_seconds: float, runs: int) -> float:
+    return idle_seconds - _IDLE_SECONDS_A_RUN * runs - 4 * cpu_seconds
+
+
+def _slept(outcomes: Sequence[Outcome]) -> bool:
+    cpu, wall = _cpu_and_wall(outcomes)
+    return _beyond_usual(wall - cpu, cpu, len(outcomes)) > 0
+
+
+def _cpu_and_wall(outcomes: Sequence[Outcome]) -> tuple[float, float]:
+    cpu = sum(outcome.cpu_seconds or 0 for outcome in outcomes)
+    return cpu, sum(outcome.wall_seconds or 0 for outcome in outcomes)
+
+
+@dataclass(frozen=True)
+class Rivals:
+    reports: Callable[[], Sequence[EntryReport]]  # as they are now
+    puzzles: Sequence[PuzzleInfo]
+    method: Method
+    rulings: Sequence[Ruling]
+    time_all: bool  # even those whose time decides nothing and is slow to take
+
+    def scores(self) -> dict[str, Score]:
+        """Of the entries to be timed. Only one that passed every puzzle can be."""
+        reports = self.reports()
+        scored = score_entries(reports, self.puzzles, self.method, self.rulings)
+        valid = {each.name: each for each in reports if each.valid}
+        scores = {name: score for name in valid if (score := scored[name].score) is not None}
+        equals = Counter(scores.values())
+        return {
+            name: score
+            for name, score in scores.items()
+            if self.time_all
+            or equals[score] > 1
+            or checked_seconds(valid[name].outcomes) <= SLOW_SECONDS
+        }
+
+    def is_worse(self, timed: Outcome, checked: Outcome, position: int) -> bool:
+        puzzle = self.puzzles[position]
+        method = self.method.by_problem[puzzle.problem]
+        return how_bad(timed, puzzle, method) > how_bad(checked, puzzle, method)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,10 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from judge.judging.progress import Progress
-from judge.judging.timing.costs import Costs
-from judge.judging.timing.rivals import Rivals
 from judge.judging.timing.rounds import EntryTimes, RoundJob, TimedRun
-from judge.judging.timing.schedule import Field, Schedule
+from judge.judging.timing.schedule import Costs, Field, Rivals, Schedule
 from judge.judging.workers.jobs import RunJob, RunResult
 from judge.results import Outcome, Place
 from judge.scoring.times import Times

@@ -1,10 +1,63 @@
 """What a reader of the times should know about how they were taken."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import NamedTuple
 
-from judge.judging.timing.copy_spread import CopySpread
 from judge.judging.timing.schedule import Field, Schedule
 from judge.sandbox.base import Accounting
+from judge.scoring.statistics import mean_interval
+from judge.scoring.times import Times
+
+_FEWEST_ROUNDS = 5
+_ALIKE = 1.25  # programs further apart than this respond to the machine's drift differently
+
+
+class CopySpread(NamedTuple):
+    """The standard deviation of one copy's time, as a fraction."""
+
+    estimate: float
+    at_least: float  # with 97.5% confidence
+
+
+def copy_spread(names: Sequence[str], times: Times) -> CopySpread | None:
+    """How far copies of one program differ: our own bias, measured from the contest's samples.
+
+    An entry is copied anew for each round. The luck of a copy shifts all of that round's runs
+    alike, whereas noise strikes each run apart. So the luck is what the two halves of a round have
+    in common.
+
+    None unless two entries of like speed shared enough rounds, of two puzzles or more.
+    """
+    timed = sorted((name for name in names if times.count(name)), key=times.seconds)
+    products: list[float] = []
+    while len(timed) > 1:
+        name = timed.pop(0)
+        if times.seconds(timed[0]) <= times.seconds(name) * _ALIKE:
+            products += _shared_by_halves(name, timed.pop(0), times)
+    if not products:
+        return None
+    low = mean_interval(products).low
+    return CopySpread(math.sqrt(max(0.0, fmean(products))), math.sqrt(max(0.0, low)))
+
+
+def _shared_by_halves(name: str, rival: str, times: Times) -> Iterator[float]:
+    """One estimate of the variance a round. Taking the ratio to a rival removes the drift."""
+    pairs = [(each[name], each[rival]) for each in times.rounds if name in each and rival in each]
+    if len(pairs) < _FEWEST_ROUNDS or len(pairs[0][0]) < 2:
+        return
+    first, second = (
+        [
+            math.log(max(1, sum(ours[half::2])) / max(1, sum(theirs[half::2])))
+            for ours, theirs in pairs
+        ]
+        for half in (0, 1)
+    )
+    first_mean, second_mean = fmean(first), fmean(second)
+    unbiased = len(pairs) / (len(pairs) - 1)
+    for one, other in zip(first, second, strict=True):
+        yield (one - first_mean) * (other - second_mean) * unbiased / 2  # two copies share it
 
 
 def timing_warnings(

@@ -14,8 +14,7 @@ from judge.files.text import one_line
 from judge.files.untrusted import read_start
 from judge.games.base import MAX_SCORE, Accepted, Credit, Referral, Rejected
 from judge.results import Score, Scoring, whole_if_possible
-from judge.sandbox.command import Facts, Limits
-from judge.sandbox.endings import failure_of, log_of
+from judge.sandbox.command import Facts, Limits, failure_of, log_of
 
 ACCEPT, REJECT = 42, 43
 

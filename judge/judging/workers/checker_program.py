@@ -4,8 +4,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from judge.building.build import build, build_key
-from judge.building.launch import launch
+from judge.building.build import build, build_key, launch
 from judge.building.program import Launch
 from judge.building.toolchains import Toolchains
 from judge.contest.checker import Checker
@@ -16,7 +15,7 @@ from judge.files.tree import File, Tree
 from judge.judging.workers.kept_checkers import keep_checker, kept_checker
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command
-from judge.sandbox.staging import staged_folder
+from judge.sandbox.workspace import staged_folder
 
 
 class CheckerProgram:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import msgspec
 
-from judge.building.recipe import Recipe
+from judge.building.program import Recipe
 from judge.files.tree import Digest
 from judge.judging.workers.verdicts import TIMEOUTS
 from judge.results import Outcome, Verdict

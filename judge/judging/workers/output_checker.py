@@ -18,7 +18,7 @@ from judge.judging.workers.checker_program import CheckerProgram
 from judge.results import Scoring
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Facts
-from judge.sandbox.staging import staged_folder
+from judge.sandbox.workspace import staged_folder
 
 # No file of a program or of a puzzle has a name that begins with a dot.
 _FEEDBACK, _CASE = ".feedback", ".case"

@@ -9,8 +9,7 @@ from judge.files.printable import printable
 from judge.games.base import Accepted, Rejected
 from judge.judging.workers.checker_feedback import CheckerError
 from judge.results import Code, Outcome, Verdict
-from judge.sandbox.command import Facts, Limit, Limits
-from judge.sandbox.endings import failure_of
+from judge.sandbox.command import Facts, Limit, Limits, failure_of
 
 TIMEOUTS = (Verdict.CPU_LIMIT, Verdict.WALL_LIMIT)
 

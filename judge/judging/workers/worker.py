@@ -7,23 +7,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.building.build import build, build_key
-from judge.building.launch import launch
-from judge.building.program import Launch
-from judge.building.recipe import Recipe
+from judge.building.build import build, build_key, launch
+from judge.building.program import Launch, Recipe
 from judge.entries.errors import BuildError
 from judge.errors import HostError
 from judge.files.printable import printable
 from judge.files.tree import Digest, Tree
 from judge.games.base import Accepted, Puzzle, Rejected
-from judge.judging.workers.dialogue import Dialogue
 from judge.judging.workers.displays import shortened
+from judge.judging.workers.folders import PuzzleFolders, WorkFolders
 from judge.judging.workers.host_faults import rule_out_failed_start, rule_out_short_limits
+from judge.judging.workers.interaction import Interaction
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
-from judge.judging.workers.puzzle_folders import PuzzleFolders
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import code_of, doubted_if_stalled, outcome_of
-from judge.judging.workers.work_folders import WorkFolders
 from judge.results import Outcome, Verdict
 from judge.sandbox.base import Level, Sandbox
 from judge.sandbox.command import Command, Facts, Limit, Limits
@@ -120,12 +117,9 @@ class Worker:
     ) -> tuple[Facts, Outcome]:
         problem, exit_zero = self.state.problems[job.problem], job.require_exit_zero
         if problem.has_dialogue:
-            checker, interactive = (
-                self.state.output_checkers[job.problem],
-                problem.settings.interactive,
-            )
-            dialogue = Dialogue(checker, puzzle, self.sandbox, interactive, exit_zero)
-            facts, outcome = dialogue.hold(command)
+            checker, talks = self.state.output_checkers[job.problem], problem.settings.interactive
+            interaction = Interaction(checker, puzzle, self.sandbox, talks, exit_zero)
+            facts, outcome = interaction.run(command)
             return replace(facts, stdout=b""), outcome  # no one output is its answer
         rule_out_failed_start(facts := self.sandbox.run(command))
         check = partial(self._check, job, puzzle, checked)

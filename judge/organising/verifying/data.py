@@ -22,7 +22,7 @@ from judge.judging.workers.checker_program import CheckerProgram
 from judge.judging.workers.worker import Worker
 from judge.organising.checker_trial import weaknesses
 from judge.organising.verifying.trials import Trials
-from judge.sandbox.endings import failure_of, first_line, log_of
+from judge.sandbox.command import failure_of, first_line, log_of
 
 _FOLDERS = ("input_validators", "input_format_validators")
 _OUTPUT_PARTS = ("valid_output", "invalid_output")
