@@ -13,11 +13,9 @@ from msgspec.structs import replace
 
 from judge.contest.settings import Settings
 from judge.contest.values import plain_values
+from judge.files.keys import keys_of, sections_of
 from judge.files.yaml import Document
 from judge.results import SettingValues
-
-_KIND_OF_CONTEST = ("game", "scoring", "interactive")  # to leave one out is to mean another
-_DECIDED_UNLESS_SET = (("entries", "languages"), ("domjudge",))
 
 
 @dataclass
@@ -31,7 +29,7 @@ class Defaults:
         prefix, values = f"{id_}/" * bool(id_), plain_values(settings)
         own = {k.removeprefix(prefix): v for k, v in self.recorded.items() if k.startswith(prefix)}
         changed: dict[str, list[str]] = {}
-        for keys in (*_with_a_default(plain_values(Settings())), *_DECIDED_UNLESS_SET):
+        for keys in _held_keys(Settings, plain_values(Settings())):
             name, then = prefix + ".".join(keys), _at(own, keys)
             if document.stating(*keys).states(*keys):
                 self.stated.add(name)
@@ -48,13 +46,16 @@ class Defaults:
         return settings
 
 
-def _with_a_default(defaults: Mapping[str, Any], *above: str) -> Iterator[tuple[str, ...]]:
-    """Not those that are empty unless they are stated, such as `late` and `support_files`."""
-    for key, value in defaults.items():
-        if isinstance(value, Mapping):
-            yield from _with_a_default(value, *above, key)
-        elif value != [] and key not in _KIND_OF_CONTEST:
-            yield (*above, key)
+def _held_keys(
+    schema: type[msgspec.Struct], defaults: Mapping[str, Any]
+) -> Iterator[tuple[str, ...]]:
+    for name, key in keys_of(schema).items():
+        default = defaults.get(name)
+        if name in sections_of(schema):
+            inner = _held_keys(sections_of(schema)[name], default or {})
+            yield from ((name, *keys) for keys in inner)
+        elif default not in (None, [], {}) if key.held is None else key.held:
+            yield (name,)
 
 
 def _at(values: Any, keys: tuple[str, ...]) -> Any:

@@ -7,10 +7,8 @@ import yaml
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.model import Contest, Problem
 from judge.contest.package.public import public_files
-from judge.contest.package.settings import DECIDED_KEYS
-from judge.contest.settings import CONTEST_KEYS
+from judge.contest.settings import placed
 from judge.contest.values import plain_values
-from judge.entries.policy import NAMING_KEYS
 from judge.files.blob import Blob
 from judge.files.tree import Tree
 from judge.files.versioned import FORMAT
@@ -18,8 +16,6 @@ from judge.files.versioned import FORMAT
 SUPPORT_FOLDER = "support"
 CHECKER_FOLDER = "checker"
 PACKAGE_FOLDER = "package"
-
-_ORGANISERS_KEYS = {"rulings", "private_sources", "serve"}
 
 
 def puzzle_files(contest: Contest, folder: str = "") -> dict[str, Blob]:
@@ -70,10 +66,9 @@ def settings_files(contest: Contest, *, with_support: bool = False) -> dict[str,
 
     Each of several problems states all that it inherited.
     """
-    shared = {"format", "title", *CONTEST_KEYS} - _ORGANISERS_KEYS
-    files = {
-        SETTINGS_FILE: {k: v for k, v in plain_values(contest.settings).items() if k in shared}
-    }
+    shared = {"format", "title", *placed("contest")}
+    public = plain_values(contest.settings, lambda key: key.public)
+    files = {SETTINGS_FILE: {k: v for k, v in public.items() if k in shared}}
     for problem in contest.problems:
         files.setdefault(problem.within(SETTINGS_FILE), {}).update(_own_keys(problem, with_support))
     files[SETTINGS_FILE]["format"] = FORMAT
@@ -84,17 +79,14 @@ def settings_files(contest: Contest, *, with_support: bool = False) -> dict[str,
 
 
 def _own_keys(problem: Problem, with_support: bool) -> dict[str, Any]:
-    keys = {k: v for k, v in plain_values(problem.settings).items() if k not in CONTEST_KEYS}
-    del keys["support_files"]
-    for key in NAMING_KEYS:
-        keys["entries"].pop(key, None)
+    keys = plain_values(problem.settings, lambda key: key.public and key.place != "contest")
     for language in keys["languages"].values():
         for programs in (language.get("programs", []), *language.get("helpers", {}).values()):
             # Entrants' machines need not have a tool where the organiser's does.
             names = [each.rpartition("/")[2] for each in programs]
             programs[:] = dict.fromkeys(programs + names)
     if problem.package:
-        keys = {k: v for k, v in keys.items() if k not in DECIDED_KEYS}
+        keys = {k: v for k, v in keys.items() if k not in placed("not_package")}
         keys["package"] = PACKAGE_FOLDER
     if problem.own_checker:
         keys["checker"] = CHECKER_FOLDER

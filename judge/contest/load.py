@@ -22,19 +22,17 @@ from judge.contest.package.loader import PackageLoader
 from judge.contest.package.public import kit_lacks
 from judge.contest.problem_loader import ProblemLoader
 from judge.contest.seal import Seal, seal_at
-from judge.contest.settings import CONTEST_KEYS, Settings
+from judge.contest.settings import Settings, placed
 from judge.entries.entrant import policy_for_all
 from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, InvalidValueError
+from judge.files.keys import keys_of
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.versioned import NewerFormatError
 from judge.files.yaml import Document, inheriting
 from judge.games.base import Puzzle
 from judge.results import KitLacks, Part, Ruling, SettingValues, whole_if_possible
-
-# A folder that was a contest of its own has these, and as a problem it can do without them.
-_HARMLESS_IN_A_PROBLEM = ("practice", "tie_break", "timing", "private_sources", "serve")
 
 
 class Verified(NamedTuple):
@@ -303,14 +301,14 @@ class _Loader:
         except InputError as unread:
             findings.faults += unread.faults
             raise _GivenUpError(*findings.faults) from None
-        document = inheriting(own, parent, Settings, but=("title", *CONTEST_KEYS))
+        document = inheriting(own, parent, Settings, but=("title", *placed("contest")))
         findings.faults += document.faults
         settings = self._defaults.filled(document, document.value or Settings(), id_)
-        for key in filter(document.states, CONTEST_KEYS):
+        for key in filter(document.states, placed("contest")):
             if getattr(settings, key) != getattr(contest, key):
                 remedy = f"remove it, or move it to {parent.name}"
                 error = InvalidValueError(f"{key} is for a contest, not a problem", remedy, (key,))
-                note = findings.warn if key in _HARMLESS_IN_A_PROBLEM else findings.refuse
+                note = findings.warn if keys_of(Settings)[key].harmless else findings.refuse
                 note(document, error)
         is_a_package = settings.package or is_package(folder)
         is_stated = document.stating("scoring").states("scoring")
@@ -321,7 +319,7 @@ class _Loader:
         settings = msgspec.structs.replace(
             settings,
             scoring="points" if settings.scoring == "total" else settings.scoring,
-            **{key: getattr(Settings(), key) for key in CONTEST_KEYS},
+            **{key: getattr(Settings(), key) for key in placed("contest")},
         )
         return self._loader(folder, listing, document, settings, id_)
 

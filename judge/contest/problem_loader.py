@@ -21,6 +21,7 @@ from judge.contest.model import Problem
 from judge.contest.settings import Settings
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
+from judge.files.keys import keys_of
 from judge.files.text import one_line
 from judge.files.yaml import Document
 from judge.games.base import MAX_PUZZLES, Game, Puzzle
@@ -29,9 +30,6 @@ from judge.results import Part, Score
 
 _MAX_ID_BYTES = 250  # so that ID.yaml can name a file
 _GAME_KEYS = sorted({key for game in GAMES.values() for key in game.keys})
-
-# To ignore one of these would be to judge another contest than the organiser meant.
-_DECISIVE_KEYS = ("checker", "checker_args", "interactive", "objective")
 
 
 class ProblemLoader(Loader):
@@ -130,7 +128,7 @@ class ProblemLoader(Loader):
                 f"{key} has no effect in the game {name}",
                 f"remove it, or play {games}",
             )
-            note = self._findings.refuse if key in _DECISIVE_KEYS else self._findings.warn
+            note = self._findings.warn if keys_of(Settings)[key].harmless else self._findings.refuse
             note(document, InvalidValueError(problem, remedy, (key,)))
         # What a problem only inherits may be meant for another.
         idle += ["objective" if settings.scoring == "points" else "groups"]

@@ -15,7 +15,6 @@ from judge.contest.export import checker_files, package_files, puzzle_files
 from judge.contest.model import Contest
 from judge.contest.package.files import is_package
 from judge.contest.values import changed_keys, deciding_values, own_name
-from judge.entries.policy import NAMING_KEYS
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
 from judge.files.records import Record, read_record, write_record
@@ -137,12 +136,10 @@ def write_seal(contest: Contest, seal: Seal) -> None:
 
 
 def _rules_of(contest: Contest) -> dict[str, Any]:
-    """Without what only names the entries, or says where this host keeps a tool."""
-    values = deciding_values(contest)
+    """Without what only says where this host keeps a tool."""
+    values = deciding_values(contest, sealed_only=True)
     for key, value in values.items():
-        if own_name(key) == "entries":
-            values[key] = {k: v for k, v in value.items() if k not in NAMING_KEYS}
-        elif own_name(key) == "languages":
+        if own_name(key) == "languages":
             changes = map(_portable, value.items())
             values[key] = {name: each for name, each in changes if each}
     return values

@@ -1,7 +1,8 @@
-"""The keys of contest.yaml. Each is optional."""
+"""The keys of contest.yaml. Each is optional, and declares its `Key` on its field."""
 
 import math
 import unicodedata
+from dataclasses import replace
 from datetime import datetime, timedelta
 from fractions import Fraction
 from typing import Annotated
@@ -11,6 +12,7 @@ from msgspec import Meta
 
 from judge.entries.policy import EntryPolicy
 from judge.errors import InvalidValueError
+from judge.files.keys import Key, keys_of
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.versioned import Format
@@ -28,13 +30,9 @@ _ProblemId = Annotated[
     str,
     Meta(pattern=r"^\w[\w-]{0,39}\Z", description="a folder's name, of letters, digits, - and _"),
 ]
+_Moment = Annotated[datetime, Meta(tz=True)]
 _MOST_DAYS = 1000
-
-# These hold for a contest as a whole. A problem may have any other key for itself.
-CONTEST_KEYS = (
-    *("practice", "deadline", "late", "tie_break", "timing"),
-    *("problems", "rulings", "private_sources", "serve"),
-)
+_ORGANISERS = Key(place="contest", sealed=False, public=False)
 
 
 class RunLimits(msgspec.Struct, frozen=True, kw_only=True):
@@ -134,27 +132,28 @@ class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Settings(GameSettings, frozen=True, kw_only=True):
-    format: Format = 1
-    title: Annotated[str, Meta(min_length=1, max_length=200)] = "CAT-DOG"
-    game: str = DEFAULT_GAME
+    format: Annotated[Format, Key(sealed=False)] = 1
+    title: Annotated[str, Meta(min_length=1, max_length=200), Key(sealed=False)] = "CAT-DOG"
+    game: Annotated[str, Key(place="not_package", held=False)] = DEFAULT_GAME
     package: _Text | None = None
-    practice: bool = False
-    deadline: Annotated[datetime, Meta(tz=True)] | None = None
-    late: Late | None = None
-    problems: Annotated[dict[_ProblemId, Points], Meta(max_length=100)] = msgspec.field(
-        default_factory=dict
+    practice: Annotated[bool, Key(place="contest", harmless=True, sealed=False)] = False
+    deadline: Annotated[_Moment | None, Key(place="contest")] = None
+    late: Annotated[Late | None, Key(place="contest")] = None
+    problems: Annotated[dict[_ProblemId, Points], Meta(max_length=100), Key(place="contest")] = (
+        msgspec.field(default_factory=dict)
     )
     limits: RunLimits = RunLimits()
     attempts: Annotated[int, Meta(ge=1, le=100)] = 1
-    tie_break: TieBreak = "adaptive"  # under `scoring: total`; otherwise the loader makes it "none"
-    timing: Timing = Timing()
-    require_exit_zero: bool = False
+    # The default is for `scoring: total`; otherwise the loader makes it "none".
+    tie_break: Annotated[TieBreak, Key(place="contest", harmless=True)] = "adaptive"
+    timing: Annotated[Timing, Key(place="contest", harmless=True)] = Timing()
+    require_exit_zero: Annotated[bool, Key(place="not_package")] = False
     entries: EntryPolicy = EntryPolicy()
     languages: dict[str, LanguageChange] = msgspec.field(default_factory=dict)
-    support_files: tuple[_Text, ...] = ()
-    rulings: tuple[StatedRuling, ...] = ()
-    private_sources: bool = False
-    serve: Serve = Serve()
+    support_files: Annotated[tuple[_Text, ...], Key(public=False)] = ()  # a path of this host
+    rulings: Annotated[tuple[StatedRuling, ...], _ORGANISERS] = ()
+    private_sources: Annotated[bool, replace(_ORGANISERS, harmless=True)] = False
+    serve: Annotated[Serve, replace(_ORGANISERS, harmless=True)] = Serve()
 
     def days_late(self, time: datetime) -> int:
         """Each day begun counts. A deadline lasts to the end of its second."""
@@ -174,3 +173,8 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     def is_before_closing(self, time: datetime) -> bool:
         """Is there a deadline, and could an entry still be taken?"""
         return self.closes is not None and not self.is_closed(time)
+
+
+def placed(place: str) -> list[str]:
+    """The keys of the top level that have this `Key.place`."""
+    return [name for name, key in keys_of(Settings).items() if key.place == place]

@@ -1,47 +1,49 @@
 """The settings that decide a result, as plain values that any later judge can compare."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC
 from typing import Any
 
 import msgspec
 
 from judge.contest.model import Contest, Problem
-from judge.contest.settings import CONTEST_KEYS, Settings
+from judge.contest.settings import Settings, placed
 from judge.files.blob import checksums
+from judge.files.keys import Key, having
 from judge.files.tree import digest_of
 from judge.results import SettingValues
 
-# These decide no verdict and no time, so they may change at any moment. Any new key counts.
-_FREE_KEYS = ("format", "title", "practice", "rulings", "private_sources", "serve", "task", "unit")
+
+def plain_values(
+    settings: Settings, test: Callable[[Key], bool] = lambda _: True
+) -> dict[str, Any]:
+    """As JSON has them, without the keys that are not set or fail the test."""
+    values = _without_nulls(msgspec.json.decode(msgspec.json.encode(settings)))
+    return having(values, Settings, test)
 
 
-def plain_values(settings: Settings) -> dict[str, Any]:
-    """As JSON has them, without the keys that are not set."""
-    return _without_nulls(msgspec.json.decode(msgspec.json.encode(settings)))
+def deciding_values(contest: Contest, *, sealed_only: bool = False) -> dict[str, Any]:
+    """What a run records. With several problems, a problem's keys are called PROBLEM/KEY."""
 
+    def decides(key: Key) -> bool:
+        return key.sealed or (key.recorded and not sealed_only)
 
-def deciding_values(contest: Contest) -> dict[str, Any]:
-    """With several problems, a problem's keys are called PROBLEM/KEY."""
-    values = {
-        key: value
-        for key, value in plain_values(contest.settings).items()
-        if key in CONTEST_KEYS and key not in _FREE_KEYS
-    }
+    values = plain_values(contest.settings, decides)
+    values = {key: values[key] for key in placed("contest") if key in values}
     if contest.settings.late is None:
         values.pop("deadline", None)  # it decides who is admitted, but no score
     elif contest.settings.deadline:
         values["deadline"] = contest.settings.deadline.astimezone(UTC).isoformat()
     for problem in contest.problems:
-        values |= {problem.within(key): value for key, value in _own_values(problem).items()}
+        own = _own_values(problem, decides)
+        values |= {problem.within(key): value for key, value in own.items()}
     return values
 
 
-def _own_values(problem: Problem) -> dict[str, Any]:
+def _own_values(problem: Problem, decides: Callable[[Key], bool]) -> dict[str, Any]:
     """A key that names files has their digest for its value."""
-    values = plain_values(problem.settings)
+    values = plain_values(problem.settings, lambda key: decides(key) and key.place != "contest")
     values["objective"] = problem.game.objective
-    values["entries"].pop("from", None)  # a change of names shows in the entries themselves
     values["languages"] = {name: change for name, change in values["languages"].items() if change}
     if problem.support:
         values["support_files"] = digest_of(problem.support.checksums())
@@ -49,7 +51,7 @@ def _own_values(problem: Problem) -> dict[str, Any]:
         values["checker"] = digest_of(problem.own_checker.files.checksums())
     if problem.package:
         values["package"] = digest_of(checksums(problem.package.common_files))
-    return {key: value for key, value in values.items() if key not in (*_FREE_KEYS, *CONTEST_KEYS)}
+    return values
 
 
 def own_name(key: str) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 
 from judge.errors import InvalidValueError
+from judge.files.keys import Key
 from judge.files.tree import Tree
 from judge.languages.changes import LanguageChange, giving_way, known_languages, suggest_language
 from judge.languages.installation import is_installed
@@ -17,8 +18,6 @@ from judge.sandbox.command import Limits
 _Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
 _Count = Annotated[int, msgspec.Meta(ge=1, le=1_000_000)]
 _Text = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
-
-NAMING_KEYS = ("name_pattern", "from")  # they say whose an entry is, and decide no verdict
 
 
 class BuildLimits(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -35,14 +34,17 @@ class BuildLimits(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
 
 
 class EntryPolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    languages: tuple[str, ...] | None = None  # None allows all that the contest knows
+    languages: Annotated[tuple[str, ...] | None, Key(held=True)] = None  # None allows all
     own_builds: bool = True
     source_kb: _Count = 4096
     source_files: _Count = 1000
     product_mb: _Count = 64
     build: BuildLimits = BuildLimits()
-    name_pattern: str | None = None
-    site: Site | None = msgspec.field(default=None, name="from")
+    # These two say whose an entry is, and decide no verdict.
+    name_pattern: Annotated[str | None, Key(sealed=False, recorded=True, public=False)] = None
+    site: Annotated[Site | None, Key(sealed=False, public=False)] = msgspec.field(
+        default=None, name="from"
+    )
     main: _Text | None = None
     exclude: tuple[_Text, ...] = ()
 

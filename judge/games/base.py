@@ -10,6 +10,7 @@ import msgspec
 
 from judge.errors import InvalidValueError
 from judge.files.blob import Blob
+from judge.files.keys import Key, keys_of
 from judge.files.tree import Digest, Tree
 from judge.games.dictionary import DictionaryRules
 from judge.games.protocol import Protocol
@@ -21,6 +22,9 @@ MAX_SCORE = 10**15  # whole numbers up to here are exact in every reader of JSON
 
 Points = Annotated[float, msgspec.Meta(ge=0, le=10**9)]
 GroupName = Annotated[str, msgspec.Meta(pattern=r"^\w[\w .-]{0,39}\Z", description="a short name")]
+_Path = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
+_Unit = Annotated[str, msgspec.Meta(min_length=1, max_length=20)]
+_WORDING = Key(place="not_package", harmless=True, sealed=False, in_verdicts=False)
 
 
 class Puzzle(msgspec.Struct, frozen=True, kw_only=True):
@@ -103,18 +107,25 @@ class Referral(msgspec.Struct, frozen=True, kw_only=True):
 class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
     """The keys of contest.yaml that games read."""
 
-    scoring: Scoring = "total"
-    groups: dict[GroupName, Points] = msgspec.field(default_factory=dict)
-    dictionary: DictionaryRules = DictionaryRules()
-    require_optimal: bool = False
-    protocol: Protocol = Protocol()
-    checker: Annotated[str, msgspec.Meta(min_length=1, max_length=1000)] | None = None
-    checker_args: str | tuple[str, ...] = ()
-    interactive: bool = False
-    domjudge: bool | None = None  # of a package; if it is not stated, the package's files decide
-    objective: Objective | None = None
-    unit: Annotated[str, msgspec.Meta(min_length=1, max_length=20)] | None = None
-    task: str | None = None
+    # To leave out `scoring` or `interactive` is to mean another contest, so neither is held.
+    scoring: Annotated[Scoring, Key(place="not_package", held=False)] = "total"
+    groups: Annotated[dict[GroupName, Points], Key(place="not_package")] = msgspec.field(
+        default_factory=dict
+    )
+    dictionary: Annotated[
+        DictionaryRules, Key(place="not_package", harmless=True, in_verdicts=False)
+    ] = DictionaryRules()
+    require_optimal: Annotated[bool, Key(place="not_package", harmless=True)] = False
+    protocol: Annotated[Protocol, Key(place="not_package", harmless=True)] = Protocol()
+    # For a verdict, the checker and its arguments count by their content.
+    checker: Annotated[_Path | None, Key(place="not_package", in_verdicts=False)] = None
+    checker_args: Annotated[str | tuple[str, ...], Key(place="not_package", in_verdicts=False)] = ()
+    interactive: Annotated[bool, Key(place="not_package", held=False)] = False
+    # Of a package. If it is not stated, the package's files decide.
+    domjudge: Annotated[bool | None, Key(held=True)] = None
+    objective: Annotated[Objective | None, Key(place="not_package", in_verdicts=False)] = None
+    unit: Annotated[_Unit | None, _WORDING] = None
+    task: Annotated[str | None, _WORDING] = None
 
 
 @dataclass(frozen=True)
@@ -135,12 +146,9 @@ class Game(ABC):
         return True
 
     def verdict_settings(self) -> dict[str, object]:
-        """Those of its `keys` that can change a verdict. A new one is taken to.
-
-        The checker and its arguments count by their content, and not here.
-        """
-        harmless = {"dictionary", "checker", "checker_args", "objective", "unit", "task"}
-        return {key: getattr(self.settings, key) for key in self.keys - harmless}
+        """Those of its `keys` that can change a verdict."""
+        declared = keys_of(GameSettings)
+        return {k: getattr(self.settings, k) for k in self.keys if declared[k].in_verdicts}
 
     @property
     def picks_answers_out(self) -> bool:

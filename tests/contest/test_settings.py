@@ -1,9 +1,13 @@
+import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
+import yaml
 
 from judge.contest.folder import CHECKOUT_FOLDER
 from judge.contest.settings import RunLimits, Settings, Timing
+from judge.files.keys import keys_of, sections_of
 from judge.files.yaml import load_yaml
 from judge.sandbox.command import Limits
 
@@ -75,3 +79,23 @@ def test_a_newer_format_is_one_clear_error(folder, name):
     assert folder.faults() == [
         f"{name}:2: format 4 is newer than this judge, which reads format 3; upgrade judge"
     ]
+
+
+def every_key(schema):
+    for name in keys_of(schema):
+        section = sections_of(schema).get(name)
+        yield from (f"{name}.{inner}" for inner in every_key(section)) if section else [name]
+
+
+def test_every_key_has_its_line_in_the_docs():
+    docs = Path(__file__).parents[2] / "docs"
+    cells = " ".join(re.findall(r"^\|([^|]*)\|", (docs / "formats.md").read_text(), re.MULTILINE))
+    # formats.md sends the reader to an example in entries.md for the rest of `entries`.
+    example = re.search(r"```yaml\n(entries:.*?)```", (docs / "entries.md").read_text(), re.DOTALL)
+    shown = yaml.safe_load(example[1])["entries"]
+    documented = {
+        *re.findall("`(.*?)`", cells),
+        *(f"entries.{key}" for key in shown),
+        *(f"entries.build.{key}" for key in shown["build"]),
+    }
+    assert [key for key in every_key(Settings) if key not in documented] == []

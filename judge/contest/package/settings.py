@@ -13,16 +13,10 @@ from judge.contest.findings import Findings
 from judge.contest.package.game import GAME_NAME
 from judge.contest.package.languages import known_among, package_rules
 from judge.contest.package.metadata import Metadata, words
-from judge.contest.settings import RunLimits, Settings
+from judge.contest.settings import RunLimits, Settings, placed
 from judge.entries.policy import EntryPolicy
 from judge.errors import InvalidValueError
 from judge.files.yaml import Document
-
-# No contest.yaml has a say in these.
-DECIDED_KEYS = (
-    *("game", "scoring", "groups", "objective", "unit", "task", "require_exit_zero"),
-    *("checker", "checker_args", "interactive", "dictionary", "protocol", "require_optimal"),
-)
 
 _USUAL_MEMORY_MB, _USUAL_OUTPUT_MB = 2048, 8
 
@@ -57,7 +51,7 @@ def package_settings(
     def unless_stated(key: str, value: Any) -> Any:
         return getattr(settings.limits, key) if document.states("limits", key) else value
 
-    for key in filter(document.states, DECIDED_KEYS):
+    for key in filter(document.states, placed("not_package")):
         problem = f"{key} is for the package to decide"
         findings.refuse(document, InvalidValueError(problem, "remove it", (key,)))
     stated = metadata.limits
@@ -87,7 +81,7 @@ def package_settings(
             memory_mb=chosen("entries.build.memory_mb", stated.compilation_memory),
         ),
     )
-    decided = {key: getattr(Settings(), key) for key in DECIDED_KEYS} | {
+    decided = {key: getattr(Settings(), key) for key in placed("not_package")} | {
         "game": GAME_NAME,
         "scoring": "points",
         "require_exit_zero": True,
