@@ -7,13 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from judge.building.planning import plan, plan_with_includes
 from judge.building.program import Recipe
-from judge.building.projects import cargo, java, native, scripts
-from judge.building.projects.code import is_test, preferred, stem_of
-from judge.building.projects.java import read_java
+from judge.building.projects import is_test, narrowed, preferred, read_java, stem_of
 from judge.entries.errors import BuildError
 from judge.entries.listing import FoundEntry
 from judge.entries.manifest import Manifest, split_manifest
@@ -37,21 +33,6 @@ _NEEDING_UTF_8 = (
 # Python and Ruby obey it. Editors do not, so one that promises UTF-8 is often wrong.
 _CODING_LINE = re.compile(rb"\A(.*\n)?[ \t]*#.{0,100}coding[:=][ \t]*(?!(?i:utf))\w")
 _HEADERS = (".h", ".hpp", ".hh")
-
-_NARROWERS = {
-    "c": native.narrowed,
-    "cpp": native.narrowed,
-    "csharp": scripts.narrowed_csharp,
-    "go": scripts.narrowed_go,
-    "haskell": scripts.narrowed_haskell,
-    "java": java.narrowed,
-    "pypy": scripts.narrowed_python,
-    "python": scripts.narrowed_python,
-    "rust": cargo.narrowed,
-}
-_PROJECT_FILE = re.compile(
-    r"CMakeLists\.txt|pom\.xml|build\.gradle(\.kts)?|Cargo\.toml|.*\.vcxproj"
-)
 
 
 class NoMainError(BuildError):
@@ -203,13 +184,8 @@ def planned_entry(
     if rules.includes and (whole := plan_with_includes(source, manifest, rules)):
         return Entry(name, author, *whole)  # narrowing could leave a driver out
     source, recipe = plan(source, manifest, rules)
-    narrowed = _NARROWERS.get(recipe.language.name)
-    if narrowed and not (recipe.own_build or recipe.own_run):
-        start = pick.path if pick and pick.path in recipe.sources else None
-        source, recipe = narrowed(source, recipe, start)
-        projects = (p for p in source.files if _PROJECT_FILE.fullmatch(posixpath.basename(p)))
-        recipe = replace(recipe, unread=min(projects, key=len, default=None))
-    return Entry(name, author, source, recipe)
+    start = pick.path if pick and pick.path in recipe.sources else None
+    return Entry(name, author, *narrowed(source, recipe, start))
 
 
 def _pick(source: Tree, manifest: Manifest, rules: EntryRules, is_whole: bool) -> Pick | None:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from judge.building.program import Recipe
-from judge.building.projects.java import java_file_name
+from judge.building.projects import java_file_name
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest
 from judge.entries.policy import EntryPolicy, EntryRules

@@ -5,7 +5,7 @@ import pytest
 
 from judge.building.entry import read_entry
 from judge.building.program import Recipe
-from judge.building.projects.java import java_file_name
+from judge.building.projects import java_file_name
 from judge.entries.listing import FoundEntry
 from judge.errors import HostError
 from tests.entries.support import C_OK, RULES, read, refusal, rules_from, write, zipped

@@ -1,1 +1,0 @@
-"""Building a folder as its author's IDE would have, without running that or any build tool."""
