@@ -1,27 +1,72 @@
-"""The entrants in what `judge run` is given: a folder of entries, or a course site's download."""
+"""The entrants in what `judge run` is given: a folder of entries, or a course site's download.
 
+A download is read alike whether it is the zip itself or was unpacked. The names at its top tell
+the site, and whose work each is.
+"""
+
+import os
+import re
+import stat
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from judge.courses.containers import Container, Unpacked, open_download
-from judge.courses.sites import METADATA, TITLES, Part, parts_of, recognised
+import yaml
+
+from judge.entries.archive import zip_member
+from judge.entries.collect import files_on_disk
 from judge.entries.errors import BuildError
 from judge.entries.excerpt import Excerpt
 from judge.entries.folder import checked_path
 from judge.entries.listing import FoundEntry, SkippedFile, find_entries, shown_name
-from judge.entries.members import Member, roomy_bounds
+from judge.entries.members import Bounds, Member, files_among, roomy_bounds
 from judge.entries.policy import EntryRules
-from judge.entries.tidy import is_clutter
-from judge.errors import Fault, InputError, InvalidValueError
+from judge.entries.sent import sent_digest
+from judge.entries.tidy import is_clutter, without_copy_number
+from judge.errors import Fault, InputError
+from judge.files.text import one_line
 from judge.files.tree import Digest, digest_of
-from judge.results import Site
+from judge.files.zipped import ArchiveError, TooLargeError, open_zip, path_parts
+from judge.results import Site, Student
 
+_MOST_ITEMS = 1_000_000
 _MOST_WRAPPERS = 3
 _METADATA_BYTES = 256 << 20
+_METADATA = "submission_metadata.yml"
+_TITLES: dict[Site, str] = {
+    "moodle": "Moodle",
+    "canvas": "Canvas",
+    "gradescope": "Gradescope",
+    "classroom": "GitHub Classroom",
+}
+
+# The number is a participant's or a group's. Those who are in no group have none.
+_MOODLE = re.compile(
+    r"(?P<name>.*?)(_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z]+)(_(?P<file>.*))?", re.DOTALL
+)
+# A name may be in any script, or all digits. Only an anonymous submission has none.
+_CANVAS = re.compile(
+    r"((?=(LATE_)?anon_[A-Za-z0-9]{5}_)|(?P<name>.*?)_)(?P<late>(LATE|late)_)?"
+    r"(?P<id>anon_[A-Za-z0-9]{5}|[0-9]+)_((?P<number>[0-9]+)_(?P<file>.+)|(text|link)(-\d+)?\.html)",
+    re.DOTALL,
+)
+_NUMBERED_GROUP = re.compile(r"(.+?)_([0-9]{1,2})_(LATE_)?[0-9]{3,}_[0-9]{3,}_.+", re.DOTALL)
+_CLASSROOM = "-submissions"
+
+
+class _Part(NamedTuple):
+    """A file or folder at the top of a download."""
+
+    top: str
+    student: Student
+    inner: str | None  # what it is called among their files: "" for all, None if it is no file
+    order: int = 0  # a later one replaces an earlier of that name
 
 
 class Entrants(NamedTuple):
@@ -30,36 +75,82 @@ class Entrants(NamedTuple):
     hint: str | None = None
 
 
+class _Unpacked:
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, path.resolve().name
+        try:
+            self.tops = sorted(name for name in os.listdir(path) if not is_clutter(name))
+        except OSError as error:
+            problem = f"cannot be listed ({error.strerror})"
+            raise InputError(Fault(path, None, problem, "give the folder of entries")) from None
+
+    def inside(self, top: str) -> "_Unpacked | None":
+        return _Unpacked(self.path / top) if self._is_folder(top) else None
+
+    def members(self, top: str, bounds: Bounds) -> list[Member]:
+        files = files_on_disk(self.path / top, bounds)
+        return [replace(m, path=f"{top}/{m.path}" if self._is_folder(top) else top) for m in files]
+
+    def digest(self, top: str) -> Digest:
+        return sent_digest(self.path / top)
+
+    def _is_folder(self, top: str) -> bool:
+        return stat.S_ISDIR((self.path / top).lstat().st_mode)
+
+
+class _Zipped:
+    """A member is read only when its author is judged, so a damaged one costs nobody else."""
+
+    def __init__(self, path: Path, name: str, members: Iterable[tuple[Member, int]]) -> None:
+        self.path, self.name = path, name
+        self._by_top: dict[str, list[tuple[Member, int]]] = defaultdict(list)
+        for member, checksum in members:
+            if (parts := path_parts(member.path)) and not is_clutter(parts[0]):
+                self._by_top[parts[0]].append((replace(member, path="/".join(parts)), checksum))
+        self.tops = sorted(self._by_top)
+
+    def inside(self, top: str) -> "_Zipped | None":
+        inner = [(replace(m, path=m.path[len(top) :]), sum_) for m, sum_ in self._by_top[top]]
+        return _Zipped(self.path, top, inner) if any(m.path for m, _ in inner) else None
+
+    def members(self, top: str, bounds: Bounds) -> list[Member]:
+        return list(files_among((member for member, _ in self._by_top[top]), bounds))
+
+    def digest(self, top: str) -> Digest:
+        files = ((m.path[len(top) :], m.size, checksum) for m, checksum in self._by_top[top])
+        return digest_of(sorted(files))
+
+
+# The paths of `members` begin with the top. Stored runs hold a `digest`, so it may never change.
+_Download: TypeAlias = _Unpacked | _Zipped
+
+
 def find_entrants(path: Path, rules: EntryRules) -> Entrants:
     """A zip is recognised by itself. A folder is taken for a download only by `entries.from`."""
     stated = rules.policy.site
     if path.is_file():
-        container, site = _opened(open_download(path)) if _is_zip(path.name) else (None, None)
-        if container is None or (site := site or stated) is None:
+        download, site = _opened(_open_zip(path)) if _is_zip(path.name) else (None, None)
+        if download is None or (site := site or stated) is None:
             remedy = (
                 "give the folder of entries or a course site's zip, or try this one alone with "
                 "`judge validate`"
             )
             raise InputError(Fault(path, None, "is a file", remedy))
-        return _students(container, site, rules)
-    outer = Unpacked(path)
-    if (
-        stated
-        and len(outer.tops) == 1
-        and _is_zip(outer.tops[0])
-        and not recognised(outer.tops, "")
-    ):
+        return _students(download, site, rules)
+    outer = _Unpacked(path)
+    holds_a_zip = len(outer.tops) == 1 and _is_zip(outer.tops[0])
+    if stated and holds_a_zip and not _recognised(outer.tops, ""):
         return find_entrants(path / outer.tops[0], rules)
-    container, site = _opened(outer)
+    download, site = _opened(outer)
     if stated and site in (None, stated):
-        entrants = _students(container if site else outer, stated, rules)
+        entrants = _students(download if site else outer, stated, rules)
         if any(each.student for each in entrants.found):
             return entrants
     found, skipped = find_entries(path, rules)
     if site is None or (rules.policy.name_pattern and not stated):
         return Entrants(found, skipped)
     hint = (
-        f"{path} looks like a download from {TITLES[site]}; for one entrant a student, set "
+        f"{path} looks like a download from {_TITLES[site]}; for one entrant a student, set "
         f"'entries: {{from: {site}}}' in contest.yaml, or give the zip itself"
     )
     return Entrants(found, skipped, hint)
@@ -69,36 +160,56 @@ def _is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def _opened(container: Container) -> tuple[Container, Site | None]:
+def _open_zip(path: Path) -> _Zipped:
+    """It may be of any size, since each student's files are held to their own limits."""
+    try:
+        members = open_zip(path, max_items=_MOST_ITEMS, max_mb=None)
+    except TooLargeError as error:
+        raise InputError(Fault(path, None, error.problem, "unpack it first")) from None
+    except ArchiveError:
+        problem = "is damaged, or is no zip"
+        raise InputError(Fault(path, None, problem, "download it again")) from None
+    return _Zipped(path, path.stem, ((zip_member(each), each.checksum) for each in members))
+
+
+def _opened(download: _Download) -> tuple[_Download, Site | None]:
     """Inside the folders that wrap a download."""
     for _ in range(_MOST_WRAPPERS):
-        if site := recognised(container.tops, container.name):
-            return container, site
+        if site := _recognised(download.tops, download.name):
+            return download, site
         try:
-            inner = container.inside(container.tops[0]) if len(container.tops) == 1 else None
+            inner = download.inside(download.tops[0]) if len(download.tops) == 1 else None
         except InputError:  # it may be one entry, that cannot be read
             inner = None
         if inner is None:
             break
-        container = inner
-    return container, None
+        download = inner
+    return download, None
 
 
-def _students(container: Container, site: Site, rules: EntryRules) -> Entrants:
-    def metadata() -> bytes:
-        try:
-            return container.members(METADATA, roomy_bounds(rules.policy))[0].read(_METADATA_BYTES)
-        except (BuildError, OSError, IndexError):
-            raise InvalidValueError(f"its {METADATA} cannot be read", "export it again") from None
+def _recognised(tops: Sequence[str], folder_name: str) -> Site | None:
+    if _METADATA in tops:
+        return "gradescope"
+    if any(map(_MOODLE.fullmatch, tops)):
+        return "moodle"
+    if 2 * sum(bool(_CANVAS.fullmatch(top)) for top in tops) > len(tops):
+        return "canvas"
+    slug = folder_name.removesuffix(_CLASSROOM)
+    is_classroom = slug != folder_name and any(top.startswith(f"{slug}-") for top in tops)
+    return "classroom" if is_classroom else None
 
-    by_id: dict[tuple[str, str], list[Part]] = defaultdict(list)
-    try:
-        for part in parts_of(site, container.tops, container.name, metadata):
-            by_id[part.student.id, part.student.name].append(part)  # some share a dummy id
-    except InvalidValueError as error:
-        raise InputError(Fault(container.path, None, error.problem, error.remedy)) from None
-    taken = {METADATA, *(part.top for parts in by_id.values() for part in parts)}
-    found, skipped = _others(container, taken, site, rules)
+
+def _students(download: _Download, site: Site, rules: EntryRules) -> Entrants:
+    by_id: dict[tuple[str, str], list[_Part]] = defaultdict(list)
+    for part in _parts(download, site, rules):
+        by_id[part.student.id, part.student.name].append(part)  # some share a dummy id
+    taken = {_METADATA, *(part.top for parts in by_id.values() for part in parts)}
+    if isinstance(download, _Unpacked):  # the teacher may have added a model answer
+        found, skipped = find_entries(download.path, rules, but=taken)
+    else:
+        others = (shown_name(top) for top in download.tops if top not in taken)
+        reason = f"{_TITLES[site]} names no submission so"
+        found, skipped = [], [SkippedFile(top, reason) for top in others]
     counts = Counter(parts[0].student.name for parts in by_id.values())
     counts.update(each.name for each in found)
     for (id_, _), parts in by_id.items():
@@ -109,31 +220,105 @@ def _students(container: Container, site: Site, rules: EntryRules) -> Entrants:
         number = int(digest_of(id_), 16) % 10**5 if site == "gradescope" else id_
         name = student.name if counts[student.name] == 1 else f"{student.name} ({number})"
         excerpt = Excerpt(
-            partial(_members, container, sent, rules), partial(_digest, container, sent)
+            partial(_members, download, sent, rules), partial(_digest, download, sent)
         )
-        found.append(FoundEntry(name, container.path, student=student, excerpt=excerpt))
+        found.append(FoundEntry(name, download.path, student=student, excerpt=excerpt))
     return Entrants(sorted(found, key=lambda each: each.name), skipped)
 
 
-def _others(
-    container: Container, taken: set[str], site: Site, rules: EntryRules
-) -> tuple[list[FoundEntry], list[SkippedFile]]:
-    """In a folder, such as a model answer that the teacher added."""
-    if isinstance(container, Unpacked):
-        return find_entries(container.path, rules, but=taken)
-    reason = f"{TITLES[site]} names no submission so"
-    return [], [SkippedFile(shown_name(top), reason) for top in container.tops if top not in taken]
-
-
-def _members(container: Container, parts: Sequence[Part], rules: EntryRules) -> list[Member]:
+def _members(download: _Download, parts: Sequence[_Part], rules: EntryRules) -> list[Member]:
     members = []
     for part in parts:
-        for member in container.members(part.top, roomy_bounds(rules.policy)):
+        for member in download.members(part.top, roomy_bounds(rules.policy)):
             path = f"{part.inner}{member.path[len(part.top) :]}".lstrip("/") or part.top
             if not any(map(is_clutter, path.split("/"))):  # which ".." is too
                 members.append(replace(member, path=checked_path(path)))
     return members
 
 
-def _digest(container: Container, parts: Sequence[Part]) -> Digest:
-    return digest_of([(shown_name(p.inner or ""), container.digest(p.top)) for p in parts])
+def _digest(download: _Download, parts: Sequence[_Part]) -> Digest:
+    return digest_of([(shown_name(p.inner or ""), download.digest(p.top)) for p in parts])
+
+
+def _parts(download: _Download, site: Site, rules: EntryRules) -> Iterator[_Part]:
+    """Of the tops that are the site's."""
+    match site:
+        case "moodle":
+            return _moodle(download.tops)
+        case "canvas":
+            return _canvas(download.tops)
+        case "gradescope":
+            return _gradescope(download, rules)
+        case "classroom":
+            return _classroom(download.tops, download.name)
+
+
+def _moodle(tops: Sequence[str]) -> Iterator[_Part]:
+    for top in tops:
+        if match := _MOODLE.fullmatch(top):
+            student = _student("moodle", match["id"] or "", match["name"])
+            yield _Part(top, student, (match["file"] or "") if match["plugin"] == "file" else None)
+
+
+def _canvas(tops: Sequence[str]) -> Iterator[_Part]:
+    # Groups called Team_1 and Team_2 would pass for namesakes with the ids 1 and 2.
+    numbered = {top: match for top in tops if (match := _NUMBERED_GROUP.fullmatch(top))}
+    stems = Counter(stem for stem, _ in {match.group(1, 2) for match in numbered.values()})
+    starts = {top: match.start(2) for top, match in numbered.items() if stems[match[1]] > 1}
+    matches = [match for top in tops if (match := _CANVAS.fullmatch(top, starts.get(top, 0)))]
+    sent = {(match["id"], match["file"]) for match in matches}
+    for match in matches:
+        called = match.string[: max(0, match.end("name"))]
+        student = _student("canvas", match["id"], called, late=bool(match["late"]))
+        if (name := match["file"]) and (match["id"], first := without_copy_number(name)[0]) in sent:
+            name = first  # it was sent again, and the later one counts
+        yield _Part(match.string, student, name, int(match["number"] or 0))
+
+
+def _classroom(tops: Sequence[str], folder_name: str) -> Iterator[_Part]:
+    prefix = f"{folder_name.removesuffix(_CLASSROOM)}-"
+    if not any(top.startswith(prefix) for top in tops):
+        columns = zip(*(top.split("-")[:-1] for top in tops), strict=False)
+        shared = takewhile(lambda words: len(words) > 1 and len(set(words)) == 1, columns)
+        prefix = "".join(f"{words[0]}-" for words in shared)
+    for top in tops:
+        if top.startswith(prefix) and (login := top.removeprefix(prefix)):
+            yield _Part(top, _student("classroom", login, login), "")
+
+
+def _gradescope(download: _Download, rules: EntryRules) -> Iterator[_Part]:
+    """Each member of a group is an entrant, with the group's files."""
+    try:
+        bounds = roomy_bounds(rules.policy)
+        files = download.members(_METADATA, bounds) if _METADATA in download.tops else []
+        metadata = files[0].read(_METADATA_BYTES) if files else b""
+        records = yaml.load(metadata, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+        for top in filter(re.compile(r"submission_\d+").fullmatch, download.tops):
+            record = records.get(top) or {}
+            received = _moment(record.get(":created_at", ""))
+            for each in record.get(":submitters") or [{}]:
+                name = each.get(":name") or top
+                ids = (each.get(key, "") for key in (":sid", ":email"))
+                id_ = next((one for one in ids if one not in ("", "~", "null")), f"{top} {name}")
+                student = _student("gradescope", id_, name, received=received)
+                yield _Part(top, student, "", int(received.timestamp()) if received else 0)
+    except (BuildError, OSError, yaml.YAMLError, AttributeError, TypeError, RecursionError):
+        problem = f"its {_METADATA} is damaged"
+        raise InputError(Fault(download.path, None, problem, "export it again")) from None
+
+
+def _moment(text: str) -> datetime | None:
+    """As Ruby writes one: 2027-06-13 21:05:00.123456000 -04:00."""
+    try:
+        time = datetime.fromisoformat(re.sub(r"\.\d+| (?=[Z+-])", "", text))
+    except ValueError:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _student(
+    site: Site, id_: str, name: str | None, *, late: bool = False, received: datetime | None = None
+) -> Student:
+    id_ = one_line(id_)[:100]
+    name = one_line(unicodedata.normalize("NFC", name or ""))[:100]
+    return Student(site=site, id=id_, name=name or id_, late=late, received=received)

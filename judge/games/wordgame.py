@@ -20,7 +20,7 @@ from judge.files.yaml import Document
 from judge.games.base import STDIN, Accepted, Game, Puzzle, Rejected
 from judge.games.dictionary import WordList, dictionary_bytes, fold, quoted, read_word_list
 from judge.games.fields import PuzzleFile, puzzle_file, read_puzzle_file, stated_points
-from judge.games.free.answers import judge_all, readable
+from judge.games.free import judge_all, readable
 from judge.games.protocol import in_protocol
 from judge.results import Objective
 from reference_solver import builtin_words

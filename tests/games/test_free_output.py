@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from judge.contest.load import load_contest
 from judge.games.base import Accepted
-from judge.games.free.tokens import TALK
+from judge.games.free import TALK
 from reference_solver import builtin_words, distances
 from tests.harness import write
 

@@ -9,8 +9,7 @@ from judge.files.tree import Tree
 from judge.files.yaml import Document
 from judge.games.base import Accepted, Puzzle, Rejected
 from judge.games.center.checker import Center, check_center
-from judge.games.free.answers import NONE
-from judge.games.free.denials import says_none
+from judge.games.free import NONE, says_none
 from judge.games.wordgame import Posed, WordFile, WordGame
 
 

@@ -10,7 +10,7 @@ from judge.files.tree import Tree
 from judge.files.yaml import Document
 from judge.games.base import Accepted, Rejected
 from judge.games.dictionary import WordList, fold, quoted
-from judge.games.free.chains import ChainRule, chains_in
+from judge.games.free import ChainRule, chains_in
 from judge.games.ladder.checker import Ladder, check_ladder
 from judge.games.wordgame import Posed, Word, WordFile, WordGame
 from reference_solver import shortest_ladder

@@ -21,7 +21,7 @@ from judge.games.drawing import (
     random_word,
     shuffled,
 )
-from judge.games.free.tokens import TALK
+from judge.games.free import TALK
 from reference_solver import distances, shortest_ladder
 
 _PROBES = 12

@@ -7,9 +7,7 @@ import msgspec
 from judge.files.tree import Tree
 from judge.files.yaml import Document
 from judge.games.base import Accepted, Rejected
-from judge.games.free.answers import MOST_ANSWERS, NONE, too_many
-from judge.games.free.claims import claims_in
-from judge.games.free.denials import says_none
+from judge.games.free import MOST_ANSWERS, NONE, claims_in, says_none, too_many
 from judge.games.longest.checker import Longest, check_longest
 from judge.games.wordgame import Posed, WordFile, WordGame
 

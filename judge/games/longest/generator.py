@@ -16,7 +16,7 @@ from judge.games.drawing import (
     rambled,
     random_word,
 )
-from judge.games.free.tokens import TALK
+from judge.games.free import TALK
 from reference_solver import distances, longest_ladders
 
 _MOST_WORDS = 2000  # of four letters, so that even Floyd-Warshall ends in time

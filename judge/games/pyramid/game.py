@@ -4,7 +4,7 @@ from judge.files.tree import Tree
 from judge.files.yaml import Document
 from judge.games.base import Accepted, Rejected
 from judge.games.dictionary import fold
-from judge.games.free.chains import ChainRule, chains_in
+from judge.games.free import ChainRule, chains_in
 from judge.games.pyramid.checker import Pyramid, check_pyramid, is_step
 from judge.games.wordgame import Posed, Word, WordFile, WordGame
 from reference_solver import find_pyramid

@@ -1,1 +1,0 @@
-"""Finding the answer in an output that was written for people to read."""
