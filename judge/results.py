@@ -13,7 +13,7 @@ import msgspec
 Score: TypeAlias = int | float
 Objective: TypeAlias = Literal["min", "max"]
 TieBreak: TypeAlias = Literal["adaptive", "strict", "none"]
-Scoring: TypeAlias = Literal["total", "points", "relative"]
+Scoring: TypeAlias = Literal["total", "points", "relative"]  # the modules of scoring/formats/
 Site: TypeAlias = Literal["moodle", "canvas", "gradescope", "classroom"]
 RulingKind: TypeAlias = Literal["disqualify", "out_of_competition", "order", "adjust"]
 
@@ -188,6 +188,10 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
         return all(outcome.accepted for outcome in self.outcomes)
 
     @property
+    def passed(self) -> int:
+        return sum(outcome.accepted for outcome in self.outcomes)
+
+    @property
     def has_failed(self) -> bool:
         """Through its own fault, beyond doubt. To leave out some of the problems is no failure."""
         tried = [each for each in self.outcomes if each.verdict is not Verdict.NOT_ATTEMPTED]
@@ -245,9 +249,9 @@ LEAST_ROUNDS = 100  # by when an entry's rare slow rounds have shown, unless a c
 
 
 class Group(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Puzzles and groups that are graded together, as a problem package has them."""
+    """Puzzles and groups that are graded together."""
 
-    name: str  # its path in the package's data/
+    name: str  # a package's has its path in data/
     items: "tuple[int | Group, ...]"  # a puzzle is known by its position in the problem
     stops: bool = False  # what follows a rejected item is not judged
     requires: tuple[str, ...] = ()  # earlier groups, which must be accepted for it to be judged
@@ -262,6 +266,8 @@ class Group(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     forfeits: bool = False  # once rejected, the whole group scores `reject_score`
     # As in DOMjudge: unless its checker gives scores, the whole group earns `accept_score`.
     accepts_once: bool = False
+    # Made from contest.yaml's points: its puzzles get equal parts, and its groups keep their own.
+    by_points: bool = False
 
 
 class ProblemMethod(msgspec.Struct, frozen=True, kw_only=True):

@@ -23,7 +23,6 @@ from judge.organising.checker_trial import open_check, weaknesses
 from judge.organising.verifying.package import verify_package
 from judge.report.as_json import verification_json
 from judge.report.progress_bar import progress_bar
-from judge.report.scoring_words import how_scored
 from judge.report.terminal import lines_of
 from judge.report.verification import Verification, package_table
 from judge.report.wording import number
@@ -61,7 +60,7 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
     else:
         for secret, *others in zip(*(each.problems for each in verified), strict=True):
             if not (wants_json or secret.package):
-                _describe(secret, contest)
+                _describe(secret)
                 _list_parts([secret, *others])
     warnings = [each for each in dict.fromkeys(findings.warnings) if each not in told]
     for warning in warnings:
@@ -112,16 +111,16 @@ def _list_parts(parts: Sequence[Problem]) -> None:
             _list(heading, problem.puzzles, with_par)
 
 
-def _describe(problem: Problem, contest: Contest) -> None:
+def _describe(problem: Problem) -> None:
     if problem.id:
         click.echo(f"Problem {problem.id}: {problem.game.name}")
-    is_totalled = problem.settings.scoring == "total"
+    how = problem.how_scored()
     if problem.own_checker:
         best = "lowest" if problem.game.objective == "min" else "highest"
-        wins = f"; the {best} total wins" * is_totalled
+        wins = f"; the {best} total wins" * (not how)
         click.echo(f"Checker: {problem.own_checker.recipe.language.title}{wins}")
-    if not is_totalled:
-        click.echo(fill(how_scored(problem.method(), problem.info(), contest.puzzle_infos()), 80))
+    if how:
+        click.echo(fill(how, 80))
 
 
 def _list(heading: str, puzzles: Sequence[Puzzle], with_par: bool) -> None:

@@ -6,17 +6,19 @@ from judge.contest.folder import PART_FOLDERS
 from judge.contest.settings import Settings
 from judge.errors import InvalidValueError
 from judge.games.base import Game, Puzzle
+from judge.scoring.formats import format_named
 
 _LAST_YEAR = 9990  # dates end soon after
 
 
 def scoring_conflicts(settings: Settings) -> Iterator[InvalidValueError]:
     """Within one problem."""
-    if settings.groups and settings.scoring != "points":
+    format_ = format_named(settings.scoring)
+    if settings.groups and not format_.has_groups:
         problem = f"groups have no effect with 'scoring: {settings.scoring}'"
         yield InvalidValueError(problem, "remove them, or set 'scoring: points'", ("groups",))
-    if settings.objective == "min" and settings.scoring == "points":
-        problem = "objective is min, but with 'scoring: points' the most points win"
+    if settings.objective == "min" and format_.checker_gives_points:
+        problem = f"objective is min, but with 'scoring: {settings.scoring}' the most points win"
         yield InvalidValueError(problem, "remove it, or set 'scoring: relative'", ("objective",))
 
 
@@ -26,7 +28,8 @@ def contest_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[Inv
     elif settings.late and settings.deadline and settings.deadline.year > _LAST_YEAR:
         problem = "the deadline leaves no days for late entries"
         yield InvalidValueError(problem, "set an earlier one", ("deadline",))
-    if settings.late and any(g.settings.scoring == "total" and g.objective == "min" for g in games):
+    objectives = {format_named(game.settings.scoring).objective(game.objective) for game in games}
+    if settings.late and "min" in objectives:
         problem = "late takes a share off the score, but here the lowest total wins"
         yield InvalidValueError(problem, "set 'scoring: points' or 'scoring: relative'", ("late",))
 

@@ -26,6 +26,8 @@ from judge.results import (
     Score,
     whole_if_possible,
 )
+from judge.scoring.formats import format_among, format_named
+from judge.scoring.formats.base import Format
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,6 +86,10 @@ class Problem:
             kit_lacks=self.kit_lacks,
         )
 
+    def how_scored(self) -> str:
+        puzzles = [self.puzzle_info(puzzle) for puzzle in self.puzzles]
+        return format_named(self.settings.scoring).how_scored(self.method(), self.info(), puzzles)
+
     def puzzle_info(self, puzzle: Puzzle) -> PuzzleInfo:
         return PuzzleInfo(
             id=self.within(puzzle.id),
@@ -133,10 +139,13 @@ class Contest:
         return names.pop() if len(names) == 1 else "mixed"
 
     @property
+    def format(self) -> Format:
+        return format_among(problem.settings.scoring for problem in self.problems)
+
+    @property
     def unit(self) -> str:
         """What an entry's score counts."""
-        first = self.problems[0]
-        return first.game.unit if first.settings.scoring == "total" else "points"
+        return self.format.unit(self.problems[0].game.unit)
 
     def puzzles_by_problem(self) -> list[tuple[Problem, Puzzle]]:
         """In the order of an entry's outcomes."""
@@ -153,7 +162,7 @@ class Contest:
         settings, first = self.settings, self.problems[0]
         sequential = sequential and settings.tie_break == "adaptive"
         return Method(
-            objective=first.game.objective if first.settings.scoring == "total" else "max",
+            objective=self.format.objective(first.game.objective),
             problems=tuple(problem.method() for problem in self.in_play),
             late=settings.late.penalty() if settings.late else None,
             tie_break=settings.tie_break,

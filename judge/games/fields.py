@@ -15,6 +15,7 @@ from judge.files.versioned import Format, load_versioned
 from judge.files.yaml import Document
 from judge.games.base import GameSettings, GroupName, Points, Puzzle
 from judge.results import Score, whole_if_possible
+from judge.scoring.formats import format_named
 
 # JSON leaves these as they are, but YAML refuses them or takes them for the end of a line.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -41,12 +42,13 @@ def read_puzzle_file(path: Path, schema: type[_F], settings: GameSettings) -> Do
 
 
 def _misuses(fields: PuzzleFile, settings: GameSettings) -> Iterator[tuple[str, str, str]]:
+    format_ = format_named(settings.scoring)
     scoring = f"has no effect with 'scoring: {settings.scoring}'"
-    if fields.points is not None and settings.scoring == "total":
+    if fields.points is not None and not format_.has_points:
         yield "points", f"points {scoring}", "remove it, or set 'scoring: points' in contest.yaml"
     if fields.group is None:
         return
-    if settings.scoring != "points":
+    if not format_.has_groups:
         yield "group", f"group {scoring}", "remove it, or set 'scoring: points' in contest.yaml"
     elif fields.points is not None:
         yield "points", "a puzzle in a group earns the group's points", "remove points or group"

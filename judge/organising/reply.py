@@ -11,8 +11,9 @@ from judge.organising.receipts import Receipt
 from judge.organising.submissions import Filing
 from judge.report.as_json import ReceiptJson
 from judge.report.terminal import Indented
-from judge.report.wording import counted, moment, passed, percent
+from judge.report.wording import counted, moment, percent
 from judge.results import Results
+from judge.scoring.formats import format_of
 from judge.scoring.scores import late_share
 
 EARLIER_COUNTS = "Any earlier submission still counts."
@@ -60,7 +61,7 @@ def conclusion(
     if results is None or not (row := results.standings[0]).entry.has_failed:
         return "This is the submission that counts."
     earlier = ", NOT ANY EARLIER ONE" if has_rival else ""
-    is_partly_right = results.method.has_partial_credit and passed(row.entry) > 0
+    is_partly_right = format_of(results.method).partial_credit and row.entry.passed > 0
     what = "SUBMISSION FAILS SOME SAMPLES, BUT" if is_partly_right else "BROKEN SUBMISSION"
     warning = f"THIS {what} IS THE ONE THAT COUNTS{earlier}."
     if not settings.days_late(datetime.now(UTC)):

@@ -9,7 +9,7 @@ from judge.languages.language import Language
 from judge.languages.template import fill_text
 from judge.languages.toolchain import sizes
 from judge.organising.templates import filled
-from judge.report import scoring_words, wording
+from judge.report import wording
 from judge.report.as_markdown import escaped
 
 _LIMITS = (
@@ -58,7 +58,7 @@ def _values(contest: Contest) -> dict[str, object]:
         "limits": _LIMITS,
         "commands": _commands,
         "wording": wording,
-        "scoring_words": scoring_words,
+        "format": contest.format,
         "escaped": escaped,
     }
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Mapping
 
 from judge.report import wording
-from judge.report.columns import has_relative
+from judge.report.wording import Figures
 from judge.results import Results
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -16,25 +16,25 @@ def as_csv(results: Results, remarks: Mapping[str, str] | None = None) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file)
     problems = list(results.method.by_problem) * results.method.has_several_problems
-    bests = ["best", "sole_best"] * has_relative(results)
-    figures = ["passed", "score", "over_par", "cpu_seconds", *problems, *bests]
+    figures = Figures(results)
+    own = {column.in_csv: column.cell for column in figures.columns if column.in_csv}
+    scores = ["passed", "score", "over_par", "cpu_seconds", *problems, *own]
     puzzles = [puzzle.id for puzzle in results.puzzles]
-    header = ["rank", "name", "author", "language", *figures, *puzzles, "remarks"]
+    header = ["rank", "name", "author", "language", *scores, *puzzles, "remarks"]
     has_ids = any(row.entry.student for row in results.standings)
     header += ["id"] * has_ids
     writer.writerow(map(_inert, header))
-    scored = wording.has_scores(results)
     for row in results.standings:
         entry = row.entry
         said = [(remarks or {}).get(entry.name), *wording.remarks(row, results)]
         cells = [
             *(row.rank, entry.name, entry.author, entry.language),
-            *(wording.passed(entry), row.score, row.over_par if entry.valid else None),
+            *(entry.passed, row.score, row.over_par if entry.valid else None),
             None if row.cpu_seconds is None else f"{row.cpu_seconds:.6f}",
             *(row.problems.get(id_) for id_ in problems),
-            *(getattr(row, name) for name in bests),
+            *(cell(row) for cell in own.values()),
             *(
-                points if scored and each.accepted else each.verdict.words
+                points if figures.has_scores and each.accepted else each.verdict.words
                 for each, points in zip(entry.outcomes, row.points, strict=True)
             ),
             "; ".join(filter(None, said)),

@@ -30,6 +30,7 @@ from judge.results import (
     Work,
     whole_if_possible,
 )
+from judge.scoring.formats import format_of
 
 _DIGITS = 9  # of a time in seconds
 
@@ -306,7 +307,7 @@ def _results(results: Results, entries: Sequence[_Entry]) -> _Results:
         ],
         entries=entries,
         part=results.part,
-        scoring=methods[""].scoring if "" in methods else "points",
+        scoring=methods[""].scoring if "" in methods else format_of(results.method).summed_as,
         problems=[
             _Problem(id_, each.title, each.game, methods[id_].scoring, methods[id_].worth)
             for each in results.problems

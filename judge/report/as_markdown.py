@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from judge.report import scoring_words, wording
+from judge.report import wording
 from judge.report.board import Board
-from judge.report.columns import Figures
+from judge.report.wording import Figures
 from judge.results import Standing
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~$#@!{]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
@@ -38,7 +38,7 @@ def _lines(board: Board) -> Iterator[str]:
     yield ""
     if board.gone:
         yield f"{escaped(board.gone)}\n"
-    yield escaped(scoring_words.who_wins(results.method, results.unit, bool(scores)))
+    yield escaped(figures.format.who_wins(results.method, results.unit, figures.has_scores))
     if board.fingerprint:
         yield f"\nFingerprint of the secret puzzles: `{board.fingerprint}`"
 

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from rich.console import RenderableType
 from rich.text import Text
 
-from judge.report import columns, wording
-from judge.report.columns import Figures
+from judge.report import wording
 from judge.report.terminal import Indented
-from judge.results import Line, Outcome, ProblemInfo, PuzzleInfo, Results, Score, Standing
+from judge.report.wording import Figures
+from judge.results import Line, Outcome, PuzzleInfo, Results, Score, Standing
+from judge.scoring.formats import format_named
+from judge.scoring.numbers import points
 
 _LOG_LINES = 40
 
@@ -32,19 +34,18 @@ def system_test(
     transcripts: Mapping[str, Transcript] | None = None,
 ) -> Iterator[RenderableType]:
     """A relative score is shown only `among_rivals`, since alone every right answer earns 100."""
-    entry, points = row.entry, iter(row.points)
+    entry, earnings = row.entry, iter(row.points)
     yield Text(entry.name + (f" ({entry.language})" if entry.language else ""), "bold")
     for info, runs in zip(
         results.problems, wording.by_problem(entry, results).values(), strict=True
     ):
         method = results.method.by_problem[info.id]
-        shows_points = method.scoring == "points" or (method.scoring == "relative" and among_rivals)
-        earned = [next(points) for _ in runs]
+        format_ = format_named(method.scoring)
+        shows_points = format_.shows_earnings(among_rivals=among_rivals)
+        earned = [next(earnings) for _ in runs]
         if info.id:
             score = row.problems.get(info.id)
-            mark = f": {columns.points(score)} of {wording.number(method.worth)}" * (
-                score is not None
-            )
+            mark = f": {points(score)} of {wording.number(method.worth)}" * (score is not None)
             yield ""
             yield Text(f"Problem {info.id}{mark * shows_points}", "bold")
         if log := entry.build_logs.get(info.id, entry.build_log):
@@ -52,7 +53,7 @@ def system_test(
         if wording.failed_before_running(runs):
             yield Indented(wording.first_failure(runs), 0, "red")
             continue
-        unit = _unit(info, results)
+        unit = format_.puzzle_unit(info, results)
         for (puzzle, outcome), each in zip(runs, earned, strict=True):
             yield ""
             yield from _puzzle(puzzle, outcome, unit, each if shows_points else None)
@@ -65,14 +66,6 @@ def system_test(
     yield _conclusion(row, results, among_rivals)
 
 
-def _unit(info: ProblemInfo, results: Results) -> str | None:
-    """None where a puzzle's own score says nothing."""
-    scoring = results.method.by_problem[info.id].scoring
-    if scoring == "total":
-        return info.unit if wording.has_scores(results) else None
-    return info.unit if info.scored and not (scoring == "points" and info.has_checker) else None
-
-
 def _puzzle(
     puzzle: PuzzleInfo, outcome: Outcome, unit: str | None, earned: Score | None
 ) -> Iterator[RenderableType]:
@@ -81,7 +74,7 @@ def _puzzle(
     if outcome.accepted:
         par = "" if puzzle.par is None else f" (par {wording.number(puzzle.par)})"
         score = f", {wording.number(outcome.score)} {unit}{par}" if unit else ""
-        earns = "" if earned is None else f", earns {columns.points(earned)}"
+        earns = "" if earned is None else f", earns {points(earned)}"
         time = "" if outcome.cpu_seconds is None else f", {wording.duration(outcome.cpu_seconds)}"
         heading.append(f"{score}{earns}{time}")
     if puzzle.group:
@@ -122,24 +115,21 @@ def _log(heading: str, log: str, margin: int, most: int | None) -> Iterator[Rend
 
 
 def _conclusion(row: Standing, results: Results, among_rivals: bool) -> Text:
-    entry, figures = row.entry, []
-    puzzles = wording.puzzles_counted(len(entry.outcomes), results)
-    if results.method.has_partial_credit:
-        if row.score is not None and (among_rivals or not columns.has_relative(results)):
-            figures.append(f"score {Figures(results).score(row.score)}")
-    elif row.score is not None and wording.has_scores(results):
-        figures.append(f"{wording.number(row.score)} {results.unit}")
+    entry, figures, said = row.entry, Figures(results), []
+    format_, puzzles = figures.format, wording.puzzles_counted(len(entry.outcomes), results)
+    if row.score is not None and figures.has_scores and (among_rivals or not format_.needs_rivals):
+        said.append(format_.score_phrase(figures.score(row.score), results.unit))
         if row.over_par is not None:
-            figures.append(wording.against_par(row.over_par, results))
+            said.append(wording.against_par(row.over_par, results))
     if row.cpu_seconds is not None:
-        figures.append(wording.duration(row.cpu_seconds))
-    total = f": {', '.join(figures)}" if figures else ""
+        said.append(wording.duration(row.cpu_seconds))
+    total = f": {', '.join(said)}" if said else ""
     if entry.valid:
         return Text(f"Accepted on {puzzles}{total}.", "bold green")
     if not entry.has_failed and not all(outcome.is_final for outcome in entry.outcomes):
         whose = "the checker" if any(o.doubt == "checker" for o in entry.outcomes) else "this host"
         return Text(f"Not judged, through a fault of {whose} and not of the entry.", "bold yellow")
-    passed = f"{wording.passed(entry)} of {puzzles}"
-    if results.method.has_partial_credit:
+    passed = f"{entry.passed} of {puzzles}"
+    if format_.partial_credit:
         return Text(f"Passed {passed}{total}.", "bold yellow")
     return Text(f"NOT ACCEPTED: it passed {passed}.", "bold red")

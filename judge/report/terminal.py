@@ -13,7 +13,7 @@ from rich.text import Text
 
 from judge.report import wording
 from judge.report.build_errors import first_errors
-from judge.report.columns import Figures, has_relative
+from judge.report.wording import Figures
 from judge.results import Results, Standing
 from judge.scoring.doubts import some_of
 
@@ -118,11 +118,11 @@ def leaderboard(results: Results) -> Iterator[RenderableType]:
     # To leave the names room, the details of the times go first, and then all but the score.
     for scores, times in ((every, 3), (every, 1), (1, 3)):
         table = NamedRows(list(_rows(results, figures, scores, times)), 1, "right")
-        if not results.method.has_partial_credit or table.least_width() <= WIDTH:
+        if not figures.format.partial_credit or table.least_width() <= WIDTH:
             break
     yield table
     yield ""
-    yield from (Indented(note, 0, "dim") for note in _notes(results))
+    yield from (Indented(note, 0, "dim") for note in _notes(results, figures))
 
 
 def _rows(results: Results, figures: Figures, scores: int, times: int) -> Iterator[Row]:
@@ -151,19 +151,19 @@ def _rows(results: Results, figures: Figures, scores: int, times: int) -> Iterat
 
 def _times(row: Standing, results: Results) -> list[str]:
     if row.score is None:
-        return [f"passed {wording.passed(row.entry)}/{len(results.puzzles)}", "", ""]
+        return [f"passed {row.entry.passed}/{len(results.puzzles)}", "", ""]
     times = [wording.duration(row.cpu_seconds), wording.uncertainty(row), str(row.rounds)]
     return times if row.rounds else ["", "", ""]
 
 
-def _notes(results: Results) -> Iterator[str]:
+def _notes(results: Results, figures: Figures) -> Iterator[str]:
     if len(results.standings) > _ROWS_ON_A_SCREEN:
-        yield _summary(results)
+        yield _summary(results, figures)
     if any(row.too_close for row in results.standings):
         margin = wording.percent(results.method.margin)
         yield f"= {wording.TOO_CLOSE}: not shown to be more than {margin} behind the rank's leader."
-    if has_relative(results):
-        yield "Best: puzzles on which no entry did better. Sole best: none did as well."
+    if figures.format.short_legend:
+        yield figures.format.short_legend
     if results.copy_spread is not None:
         yield f"Copies of one program differed by {results.copy_spread:.1%}."
     for names in results.identical:
@@ -173,10 +173,10 @@ def _notes(results: Results) -> Iterator[str]:
     yield f"Sandbox: {results.sandbox}. CPU accounting: {results.accounting}."
 
 
-def _summary(results: Results) -> str:
+def _summary(results: Results, figures: Figures) -> str:
     """For when the top of the table has scrolled away."""
     valid = sum(row.entry.valid for row in results.standings)
-    what = "passed every puzzle" if results.method.has_partial_credit else "are valid"
+    what = "passed every puzzle" if figures.format.partial_credit else "are valid"
     summary = f"{valid} of {len(results.standings)} entries {what}."
     if winners := [row.entry.name for row in results.standings if row.rank == 1]:
         summary += f" First: {some_of(winners)}."

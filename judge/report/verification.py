@@ -6,9 +6,10 @@ import msgspec
 from rich.console import RenderableType
 from rich.text import Text
 
-from judge.report import columns, wording
+from judge.report import wording
 from judge.report.terminal import WIDTH, Indented, NamedRows, Row
 from judge.results import Score, whole_if_possible
+from judge.scoring.numbers import points
 
 _PATH_COLUMNS = 40  # that a path gets before the groups get columns
 _LOG_LINES = 8
@@ -66,7 +67,7 @@ def _rows(found: Verification, shown: Sequence[str]) -> Iterator[Row]:
         cells = [
             each.path,
             *(_cell(each.groups.get(group)) for group in shown),
-            *[columns.points(each.score)] * is_scored,
+            *[points(each.score)] * is_scored,
             each.verdict or "-",
             "-" if each.cpu_seconds is None else f"{each.cpu_seconds:.2f} s",
             {True: "ok", False: "WRONG", None: "not tried"}[each.ok],
@@ -86,4 +87,4 @@ def _heading(group: str) -> str:
 def _cell(result: GroupResult | None) -> str:
     if result is None or result.verdict == "NA":
         return "-"
-    return f"{result.verdict} {columns.points(result.score)}" if result.score else result.verdict
+    return f"{result.verdict} {points(result.score)}" if result.score else result.verdict

@@ -1,15 +1,14 @@
 """Figures and phrases that every view puts in the same way."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
-from decimal import Decimal
 from typing import TypeAlias
 
 from judge.results import (
     Adjustment,
     EntryReport,
-    Objective,
+    LatePenalty,
+    Method,
     Outcome,
     PuzzleInfo,
     Results,
@@ -20,7 +19,11 @@ from judge.results import (
     Verdict,
     Work,
 )
-from judge.scoring.numbers import badness, total
+from judge.scoring.formats import format_of
+from judge.scoring.gaps import WIDEST_TIE
+from judge.scoring.numbers import number as number
+from judge.scoring.numbers import percent as percent
+from judge.scoring.numbers import signed, total
 
 Runs: TypeAlias = Sequence[tuple[PuzzleInfo, Outcome]]  # of one entry, on one problem
 
@@ -36,6 +39,23 @@ RULINGS: dict[RulingKind, str] = {
 }
 
 
+class Figures:
+    """How one contest's scores are written, and the columns that its standings have."""
+
+    def __init__(self, results: Results) -> None:
+        self.format = format_of(results.method)
+        self.has_scores = self.format.has_scores(results)
+        self.score = self.format.score_text(results)
+        self.columns = self.format.columns(results)
+
+    def cells(self, row: Standing) -> list[str]:
+        return [column.cell(row) for column in self.columns]
+
+    def breakdown(self, row: Standing) -> str:
+        """The columns after the score as a phrase, for where there is no room for them."""
+        return ", ".join(f"{each.in_a_phrase} {each.cell(row)}" for each in self.columns[1:])
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "-"
@@ -49,25 +69,6 @@ def uncertainty(row: Standing) -> str:
     return f"±{row.cpu_interval[1] / row.cpu_seconds - 1:.1%}"
 
 
-def number(score: Score | None) -> str:
-    """With just the digits that tell it from every other. All views show scores by this."""
-    if score is None:
-        return "-"
-    if isinstance(score, int) or not (score == 0 or 1e-9 <= abs(score) < 1e21):
-        return repr(score)
-    return f"{Decimal(repr(score + 0.0)):f}".removesuffix(".0")
-
-
-def signed(difference: Score) -> str:
-    return "+" * (difference > 0) + number(difference)
-
-
-def over_par(gap: Score | None, objective: Objective) -> str:
-    """`gap` is how much worse than par. What is shown is the score less par, so that a plus
-    always means a higher score."""
-    return "-" if gap is None else signed(badness(gap, objective))
-
-
 def off_par(results: Results) -> str:
     """What being worse than par is called."""
     return "over par" if results.method.objective == "min" else "short of par"
@@ -75,13 +76,6 @@ def off_par(results: Results) -> str:
 
 def against_par(gap: Score, results: Results) -> str:
     return f"{number(abs(gap))} {'better than par' if gap < 0 else off_par(results)}"
-
-
-def heading(unit: str) -> str:
-    """With a capital, unless case is a part of it, as in kWh."""
-    return (
-        unit.capitalize() if re.fullmatch(r"[^\W\d_]{4,}( .*)?", unit) and unit.islower() else unit
-    )
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -92,25 +86,12 @@ def moment(time: datetime) -> str:
     return f"{time.day} {time:%B %Y, %H:%M:%S} {time.tzname()}"
 
 
-def percent(fraction: float) -> str:
-    return f"{fraction * 100:g}%"
-
-
 def rank(row: Standing) -> str:
     return "-" if row.rank is None else f"{row.rank}{'=' * row.too_close}"
 
 
 def verdict(outcome: Outcome) -> str:
     return "skipped" if outcome.code == "skipped" else outcome.verdict.words
-
-
-def passed(entry: EntryReport) -> int:
-    return sum(outcome.accepted for outcome in entry.outcomes)
-
-
-def total_par(results: Results) -> Score | None:
-    pars = [puzzle.par for puzzle in results.puzzles if puzzle.par is not None]
-    return total(pars) if len(pars) == len(results.puzzles) else None
 
 
 def ruling(row: Standing) -> str:
@@ -137,16 +118,7 @@ def work_done(work: Work) -> str:
 
 
 def has_scores(results: Results) -> bool:
-    """False where every right answer scores 0, and a column of zeros would only puzzle."""
-    pars = {puzzle.par for puzzle in results.puzzles}
-    scores = {each.score for row in results.standings for each in row.entry.outcomes}
-    adjusted = any(row.adjustments for row in results.standings)
-    return results.method.has_partial_credit or adjusted or (pars | scores) - {None} != {0}
-
-
-def has_par(results: Results) -> bool:
-    is_totalled = not results.method.has_partial_credit
-    return is_totalled and total_par(results) is not None and has_scores(results)
+    return format_of(results.method).has_scores(results)
 
 
 def field(results: Results) -> str:
@@ -154,7 +126,9 @@ def field(results: Results) -> str:
     problems = (
         f"{counted(len(results.problems), 'problem')}, " * results.method.has_several_problems
     )
-    par = f", par {number(total_par(results))}" if has_par(results) else ""
+    format_, pars = format_of(results.method), [puzzle.par for puzzle in results.puzzles]
+    has_par = format_.has_par and None not in pars and format_.has_scores(results)
+    par = f", par {number(total(each or 0 for each in pars))}" if has_par else ""
     return f"{entries}, {problems}{puzzles_counted(len(results.puzzles), results)}{par}"
 
 
@@ -217,3 +191,26 @@ def failed_before_running(runs: Runs) -> bool:
     first = runs[0][1]
     is_general = first.verdict in (Verdict.BUILD_FAILED, Verdict.JUDGE_ERROR, Verdict.NOT_ATTEMPTED)
     return is_general and all(outcome == first for _, outcome in runs)
+
+
+def lateness(penalty: LatePenalty) -> str:
+    return (
+        f"Each day begun after the deadline costs {percent(penalty.per_day)} of the score. After "
+        f"{counted(penalty.max_days, 'day')}, an entry earns nothing."
+    )
+
+
+def when_behind(method: Method) -> str:
+    """Under `tie_break: adaptive`."""
+    margin = percent(method.margin)
+    if method.margin >= WIDEST_TIE:
+        return f"An entry ranks behind a rival if its time is more than {margin} higher."
+    least = method.sequential * (
+        f" A small gap needs {counted(method.least_rounds, 'round')}, unless the slower entry "
+        "slept too long to get them."
+    )
+    return (
+        f"An entry ranks behind a rival if its time is more than {percent(WIDEST_TIE)} higher, or "
+        f"more than {margin} higher and the rounds that both ran show that it is slower with 95% "
+        f"confidence.{least}"
+    )

@@ -6,8 +6,7 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from judge.results import Outcome, ProblemMethod, PuzzleInfo, Score
-from judge.scoring.earnings import earned, points_of
-from judge.scoring.numbers import badness
+from judge.scoring.formats import format_named
 
 _DIFFERED = "its results differed between attempts; the worst one counts"
 
@@ -16,9 +15,8 @@ def how_bad(
     outcome: Outcome, puzzle: PuzzleInfo, method: ProblemMethod
 ) -> tuple[bool, bool, Score | Fraction]:
     """Higher is worse. A certain failure is worse than one that is in doubt."""
-    if method.scoring == "points":
-        return not outcome.accepted, outcome.is_final, -earned(outcome, points_of(puzzle, method))
-    return not outcome.accepted, outcome.is_final, badness(outcome.score or 0, method.objective)
+    loss = format_named(method.scoring).loss(outcome, puzzle, method)
+    return not outcome.accepted, outcome.is_final, loss
 
 
 def worst_attempt(

@@ -1,15 +1,18 @@
-"""The verdicts and scores of a problem package's groups, and which puzzles they leave unjudged."""
+"""A problem's tree of groups: their verdicts and scores, and the puzzles that they leave unjudged.
+
+A package states its tree, and the points and groups of contest.yaml make one.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
-from judge.results import Group, Outcome, Verdict
-from judge.scoring.earnings import Earnings, earned
+from judge.results import Group, Outcome, ProblemMethod, PuzzleInfo, Score, Verdict
 from judge.scoring.numbers import exact
 
+Outcomes: TypeAlias = Sequence[Outcome]  # of one entry, on one problem
 Failures: TypeAlias = Mapping[int, Verdict]  # by position; any other puzzle counts as accepted
 
 _WORST_FIRST = (
@@ -18,6 +21,7 @@ _WORST_FIRST = (
     *(Verdict.NOT_ATTEMPTED, Verdict.ACCEPTED),
 )
 _NONE = Fraction(0)
+_T = TypeVar("_T")
 
 
 class Grade(NamedTuple):
@@ -25,9 +29,53 @@ class Grade(NamedTuple):
     score: Fraction
 
 
+class Earnings(NamedTuple):
+    """Of one entry, on one problem."""
+
+    puzzles: Sequence[Score | Fraction | None]
+    score: Fraction
+    best: int = 0  # these two as in `Standing`
+    sole_best: int = 0
+
+
 class _Judged(NamedTuple):
+    group: Group
     verdict: Verdict
-    items: tuple[int | Group, ...]  # those that were reached
+    reached: "list[int | _Judged]"
+
+
+class _Scored(NamedTuple):
+    item: int | _Judged
+    score: Fraction
+    parts: "Sequence[_Scored]" = ()  # one for each item that was reached
+
+
+def tree_of(problem: ProblemMethod, puzzles: Sequence[PuzzleInfo]) -> Group:
+    """In contest.yaml, a group earns what its worst puzzle would, and any other puzzle is a group
+    by itself."""
+    if problem.grading:
+        return problem.grading
+    members: dict[str | int, list[int]] = {}
+    for position, puzzle in enumerate(puzzles):
+        members.setdefault(position if puzzle.group is None else puzzle.group, []).append(position)
+    groups = (
+        Group(
+            name=puzzles[positions[0]].group or puzzles[positions[0]].id,
+            items=tuple(positions),
+            aggregation="min",
+            max_score=points_of(puzzles[positions[0]], problem),
+            accept_score=None,
+            forfeits=True,
+            by_points=True,
+        )
+        for positions in members.values()
+    )
+    return Group(name="", items=tuple(groups), by_points=True)
+
+
+def points_of(puzzle: PuzzleInfo, problem: ProblemMethod) -> Score:
+    """In a group, those of the whole group."""
+    return puzzle.points if puzzle.group is None else problem.groups[puzzle.group]
 
 
 def groups_in(group: Group) -> Iterator[Group]:
@@ -49,40 +97,60 @@ def unstopped(group: Group) -> Group:
 
 
 def skipped(root: Group, failures: Failures) -> set[int]:
-    judged = _judged(root, failures).values()
-    reached = {item for each in judged for item in each.items if isinstance(item, int)}
-    return set(puzzles_in(root)) - reached
+    def reached(item: int | _Judged) -> list[int]:
+        return [item] if isinstance(item, int) else [n for i in item.reached for n in reached(i)]
+
+    return set(puzzles_in(root)).difference(reached(_judged(root, failures)))
 
 
-def grades(root: Group, outcomes: Sequence[Outcome]) -> dict[str, Grade]:
+def grades(root: Group, outcomes: Outcomes) -> dict[str, Grade]:
     """By name, for the groups that were reached."""
-    scores = _Scores(root, outcomes)
-    return {name: Grade(each.verdict, scores.groups[name]) for name, each in scores.judged.items()}
+
+    def named(scored: _Scored) -> Iterator[tuple[str, Grade]]:
+        if isinstance(scored.item, _Judged):
+            for part in scored.parts:
+                yield from named(part)
+            yield scored.item.group.name, Grade(scored.item.verdict, scored.score)
+
+    return dict(named(_graded(root, outcomes)))
 
 
-def by_grading(root: Group, outcomes: Sequence[Outcome]) -> Earnings:
+def by_grading(root: Group, outcomes: Outcomes) -> Earnings:
     """A group's score is shared out among its items, in proportion to their own."""
-    each, out_of = [_NONE] * len(outcomes), full_score(root) or _NONE
-    if outcomes[0].verdict in (Verdict.BUILD_FAILED, Verdict.NOT_ATTEMPTED):
-        return Earnings(each, _NONE, out_of)  # and not what a rejected run would score
-    scores = _Scores(root, outcomes)
+    each = [_NONE] * len(outcomes)
+    if all(one.verdict in (Verdict.BUILD_FAILED, Verdict.NOT_ATTEMPTED) for one in outcomes):
+        return Earnings(each, _NONE)  # and not what a rejected run would score
 
-    def share_out(group: Group, amount: Fraction) -> None:
-        parts = scores.parts[group.name]
-        whole = sum(score for _, score in parts)
-        for item, score in parts:
-            share = amount * score / whole if whole else amount / len(parts)
-            if isinstance(item, Group):
-                share_out(item, share)
+    def share_out(scored: _Scored, amount: Fraction) -> None:
+        if isinstance(scored.item, int):
+            each[scored.item] = amount
+            return
+        group = scored.item.group
+        parts = _that_count(scored.parts, group)
+        whole = 0 if group.by_points else sum(part.score for part in parts)
+        for part in parts:
+            if group.by_points and isinstance(part.item, _Judged):
+                share_out(part, part.score)
             else:
-                each[item] = share
+                share_out(part, amount * part.score / whole if whole else amount / len(parts))
 
-    share_out(root, scores.groups[root.name])
-    return Earnings(each, scores.groups[root.name], out_of)
+    graded = _graded(root, outcomes)
+    share_out(graded, graded.score)
+    return Earnings(each, graded.score)
 
 
 def full_score(root: Group) -> Fraction | None:
+    if root.max_score is None and root.by_points:  # no float would hold the sum exactly
+        return sum((exact(each.max_score or 0) for each in groups_in(root)), _NONE)
     return None if root.max_score is None else exact(root.max_score)
+
+
+def earned(outcome: Outcome, points: Fraction) -> Fraction:
+    if outcome.score is None:
+        return _NONE
+    if outcome.score_is_points:
+        return exact(outcome.score)
+    return points if outcome.share is None else points * exact(outcome.share)
 
 
 def puzzle_score(group: Group) -> Fraction:
@@ -92,26 +160,28 @@ def puzzle_score(group: Group) -> Fraction:
     return exact(group.max_score or 0) / (len(group.items) if group.aggregation == "sum" else 1)
 
 
-def _judged(root: Group, failures: Failures) -> dict[str, _Judged]:
-    judged: dict[str, _Judged] = {}
+def _judged(root: Group, failures: Failures) -> _Judged:
+    accepted: set[str] = set()
 
-    def is_accepted(name: str) -> bool:
-        return name in judged and judged[name].verdict is Verdict.ACCEPTED
-
-    def judge(group: Group) -> Verdict:
+    def judge(group: Group) -> _Judged:
+        reached: list[int | _Judged] = []
         verdicts: list[Verdict] = []
-        for item in group.items if all(map(is_accepted, group.requires)) else ():
+        for item in group.items if accepted.issuperset(group.requires) else ():
+            reached.append(one := judge(item) if isinstance(item, Group) else item)
             verdicts.append(
-                judge(item) if isinstance(item, Group) else failures.get(item, Verdict.ACCEPTED)
+                failures.get(one, Verdict.ACCEPTED) if isinstance(one, int) else one.verdict
             )
             if group.stops and verdicts[-1] is not Verdict.ACCEPTED:
                 break
-        verdict = _verdict(group, verdicts[-1:] if group.last_only else verdicts)
-        judged[group.name] = _Judged(verdict, group.items[: len(verdicts)])
-        return verdict
+        if (verdict := _verdict(group, _that_count(verdicts, group))) is Verdict.ACCEPTED:
+            accepted.add(group.name)
+        return _Judged(group, verdict, reached)
 
-    judge(root)
-    return judged
+    return judge(root)
+
+
+def _that_count(reached: Sequence[_T], group: Group) -> Sequence[_T]:
+    return reached[-1:] if group.last_only else reached
 
 
 def _verdict(group: Group, verdicts: Sequence[Verdict]) -> Verdict:
@@ -124,40 +194,35 @@ def _verdict(group: Group, verdicts: Sequence[Verdict]) -> Verdict:
     return next((each for each in verdicts if each is not Verdict.ACCEPTED), Verdict.ACCEPTED)
 
 
-class _Scores:
-    def __init__(self, root: Group, outcomes: Sequence[Outcome]) -> None:
-        failures = {n: each.verdict for n, each in enumerate(outcomes) if not each.accepted}
-        self._outcomes = outcomes
-        self.judged = _judged(root, failures)
-        self.groups: dict[str, Fraction] = {}
-        self.parts: dict[str, list[tuple[int | Group, Fraction]]] = {}  # those that count
-        self._of(root, root)
-
-    def _of(self, item: int | Group, parent: Group) -> Fraction:
+def _graded(root: Group, outcomes: Outcomes) -> _Scored:
+    def score(item: int | _Judged, parent: Group) -> _Scored:
         if isinstance(item, int):
-            outcome = self._outcomes[item]
-            if not outcome.accepted:
-                kept = outcome.share if parent.accepts_once else None
-                return exact(parent.reject_score if kept is None else kept)
-            return earned(outcome, _NONE if parent.accepts_once else puzzle_score(parent))
-        verdict, reached = self.judged[item.name]
-        parts = [(each, self._of(each, item)) for each in reached]
-        self.parts[item.name] = parts = parts[-1:] if item.last_only else parts
-        scores = [score for _, score in parts]
-        if item.accepts_once:
-            scores = self._given([each for each, _ in parts], scores) or [
-                puzzle_score(item) * (verdict is Verdict.ACCEPTED)
-            ]
-        self.groups[item.name] = _aggregate(item, verdict, scores)
-        return self.groups[item.name]
+            return _Scored(item, _of_a_puzzle(outcomes[item], parent))
+        group, verdict, reached = item
+        parts = [score(each, group) for each in reached]
+        scores = [part.score for part in _that_count(parts, group)]
+        if group.accepts_once:
+            own = [outcomes[n] for n in _that_count(reached, group) if isinstance(n, int)]
+            scores = _given(own, scores) or [puzzle_score(group) * (verdict is Verdict.ACCEPTED)]
+        return _Scored(item, _aggregate(group, verdict, scores), parts)
 
-    def _given(self, items: Sequence[int | Group], scores: Sequence[Fraction]) -> list[Fraction]:
-        """What the checker gave, and what failures earn. Empty if it gave nothing."""
-        outcomes = [self._outcomes[each] for each in items if isinstance(each, int)]
-        if not any(each.score_is_points or each.share is not None for each in outcomes):
-            return []
-        pairs = zip(outcomes, scores, strict=True)
-        return [score for each, score in pairs if each.score_is_points or not each.accepted]
+    failures = {n: each.verdict for n, each in enumerate(outcomes) if not each.accepted}
+    return score(_judged(root, failures), root)
+
+
+def _of_a_puzzle(outcome: Outcome, group: Group) -> Fraction:
+    if outcome.accepted:
+        return earned(outcome, _NONE if group.accepts_once else puzzle_score(group))
+    kept = outcome.share if group.accepts_once else None
+    return exact(group.reject_score if kept is None else kept)
+
+
+def _given(outcomes: Outcomes, scores: Sequence[Fraction]) -> list[Fraction]:
+    """What the checker gave, and what failures earn. Empty if it gave nothing."""
+    if not any(each.score_is_points or each.share is not None for each in outcomes):
+        return []
+    pairs = zip(outcomes, scores, strict=True)
+    return [score for each, score in pairs if each.score_is_points or not each.accepted]
 
 
 def _aggregate(group: Group, verdict: Verdict, scores: Sequence[Fraction]) -> Fraction:

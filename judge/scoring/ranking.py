@@ -8,10 +8,20 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from judge.results import EntryReport, Method, PuzzleInfo, RecordedRank, Score, Standing
+from judge.results import (
+    EntryReport,
+    Method,
+    Objective,
+    Outcome,
+    PuzzleInfo,
+    RecordedRank,
+    Score,
+    Standing,
+)
+from judge.scoring.formats import format_of
 from judge.scoring.gaps import is_behind
-from judge.scoring.numbers import badness
-from judge.scoring.scores import EntryScore, over_par, score_entries
+from judge.scoring.numbers import badness, total
+from judge.scoring.scores import EntryScore, score_entries
 from judge.scoring.times import Times
 
 # Any of the first few of a rank may be its true leader, so rivals are held against them all.
@@ -97,10 +107,23 @@ def standings(
     return (*ranked, *sorted(rows.values(), key=_place_without_rank))
 
 
+def _over_par(
+    outcomes: Sequence[Outcome], puzzles: Sequence[PuzzleInfo], objective: Objective
+) -> Score | None:
+    """How much worse than par, on the puzzles that were passed. None if any puzzle has no par."""
+    terms: list[Score] = []
+    for outcome, puzzle in zip(outcomes, puzzles, strict=True):
+        if puzzle.par is None:
+            return None
+        if outcome.score is not None:
+            terms += badness(outcome.score, objective), -badness(puzzle.par, objective)
+    return total(terms)
+
+
 def _row(
     entry: EntryReport, score: EntryScore, puzzles: Sequence[PuzzleInfo], method: Method
 ) -> Standing:
-    has_par = not method.has_partial_credit
+    has_par = format_of(method).has_par
     return Standing(
         entry=entry,
         rank=None,
@@ -111,7 +134,7 @@ def _row(
         best=score.best,
         sole_best=score.sole_best,
         adjustments=tuple(score.adjustments),
-        over_par=over_par(entry.outcomes, puzzles, method.objective) if has_par else None,
+        over_par=_over_par(entry.outcomes, puzzles, method.objective) if has_par else None,
     )
 
 
@@ -135,5 +158,4 @@ def _with_times(row: Standing, times: Times) -> Standing:
 
 
 def _place_without_rank(row: Standing) -> tuple[int, Score, str]:
-    passed = sum(outcome.accepted for outcome in row.entry.outcomes)
-    return -passed, row.over_par or 0, row.entry.name
+    return -row.entry.passed, row.over_par or 0, row.entry.name

@@ -9,16 +9,14 @@ from judge.results import (
     EntryReport,
     LatePenalty,
     Method,
-    Objective,
-    Outcome,
-    ProblemMethod,
     PuzzleInfo,
     Ruling,
     Score,
 )
-from judge.scoring.earnings import FULL_MARKS, Best, best_of, by_points, by_relative, points_of
-from judge.scoring.grading import by_grading, full_score
-from judge.scoring.numbers import badness, exact, plain, total
+from judge.scoring.formats import format_named, format_of
+from judge.scoring.formats.base import SortKey
+from judge.scoring.grading import Earnings
+from judge.scoring.numbers import exact, plain, total
 
 
 @dataclass
@@ -55,20 +53,17 @@ def score_entries(
         positions = [n for n, puzzle in enumerate(puzzles) if puzzle.problem == problem.id]
         outcomes = {entry.name: [entry.outcomes[n] for n in positions] for entry in entries}
         own_puzzles = [puzzles[n] for n in positions]
-        bests = []
-        if problem.scoring == "relative":
-            rivals = [each for name, each in outcomes.items() if name not in aside]
-            bests = [
-                best_of((r[n] for r in rivals), problem.objective) for n in range(len(positions))
-            ]
+        rivals = [each for name, each in outcomes.items() if name not in aside]
+        format_ = format_named(problem.scoring)
+        earnings_of = format_.scorer(problem, own_puzzles, rivals)
+        out_of = format_.full_marks(problem, own_puzzles) or 1
+        scale = 1 if problem.worth is None else exact(problem.worth) / out_of
         for entry in entries:
             score, own = scores[entry.name], outcomes[entry.name]
-            points, earned = _problem_score(own, own_puzzles, problem, bests)
-            for position, each in zip(positions, points, strict=True):
-                score.points[position] = each
-            if bests and entry.name not in aside:
-                _count_bests(score, own, bests)
-            if earned is not None:
+            earnings = earnings_of(own)
+            _note_puzzles(score, earnings, positions, is_a_rival=entry.name not in aside)
+            if format_.partial_credit or all(outcome.accepted for outcome in own):
+                earned = earnings.score * scale
                 _add_problem(score, earned, problem.id, entry.days_late, method.late)
     for ruling in rulings:
         if ruling.kind == "adjust":
@@ -78,17 +73,20 @@ def score_entries(
     return scores
 
 
+def sort_keys(
+    entries: Iterable[EntryReport], scores: Mapping[str, EntryScore], method: Method
+) -> dict[str, SortKey]:
+    """By name, of those that have a score."""
+    key = format_of(method).sort_key
+    own = ((entry, scores[entry.name].exact) for entry in entries)
+    return {entry.name: key(entry, score, method) for entry, score in own if score is not None}
+
+
 def full_marks(puzzles: Sequence[PuzzleInfo], method: Method) -> Fraction | None:
     """A total has none."""
     if method.has_several_problems:
         return sum((exact(each.worth or 0) for each in method.problems), Fraction(0)) or None
-    problem = method.by_problem[""]
-    if problem.grading:
-        return full_score(problem.grading) or None
-    if problem.scoring == "points":
-        units = {each.group or n: points_of(each, problem) for n, each in enumerate(puzzles)}
-        return sum(units.values(), Fraction(0)) or None
-    return FULL_MARKS if problem.scoring == "relative" else None
+    return format_of(method).full_marks(method.problems[0], puzzles) or None
 
 
 def late_share(days: int, penalty: LatePenalty) -> Fraction:
@@ -97,50 +95,19 @@ def late_share(days: int, penalty: LatePenalty) -> Fraction:
     return whole if days > penalty.max_days else min(whole, days * exact(penalty.per_day))
 
 
-def over_par(
-    outcomes: Sequence[Outcome], puzzles: Sequence[PuzzleInfo], objective: Objective
-) -> Score | None:
-    """How much worse than par, on the puzzles that were passed. None if any puzzle has no par."""
-    terms: list[Score] = []
-    for outcome, puzzle in zip(outcomes, puzzles, strict=True):
-        if puzzle.par is None:
-            return None
-        if outcome.score is not None:
-            terms += badness(outcome.score, objective), -badness(puzzle.par, objective)
-    return total(terms)
-
-
 def _before_problems(entry: EntryReport, puzzles: int) -> EntryScore:
     own = total(outcome.score or 0 for outcome in entry.outcomes) if entry.valid else None
     return EntryScore(total=own, points=[None] * puzzles)
 
 
-def _problem_score(
-    outcomes: Sequence[Outcome],
-    puzzles: Sequence[PuzzleInfo],
-    method: ProblemMethod,
-    bests: Sequence[Best],
-) -> tuple[Sequence[Score | None], Fraction | None]:
-    """What each puzzle earned, and the problem's score if the entry has one."""
-    if method.scoring == "total":
-        own = [outcome.score for outcome in outcomes]
-        is_valid = all(outcome.accepted for outcome in outcomes)
-        return own, exact(total(each or 0 for each in own)) if is_valid else None
-    if method.grading:
-        earnings = by_grading(method.grading, outcomes)
-    elif method.scoring == "points":
-        earnings = by_points(outcomes, puzzles, method)
-    else:
-        earnings = by_relative(outcomes, puzzles, method, bests)
-    scale = 1 if method.worth is None else exact(method.worth) / (earnings.out_of or 1)
-    return list(map(plain, earnings.puzzles)), earnings.score * scale
-
-
-def _count_bests(score: EntryScore, outcomes: Sequence[Outcome], bests: Sequence[Best]) -> None:
-    for outcome, best in zip(outcomes, bests, strict=True):
-        if outcome.accepted and outcome.score == best.score:
-            score.best += 1
-            score.sole_best += best.holders == 1
+def _note_puzzles(
+    score: EntryScore, earnings: Earnings, positions: Sequence[int], *, is_a_rival: bool
+) -> None:
+    for position, each in zip(positions, earnings.puzzles, strict=True):
+        score.points[position] = plain(each) if isinstance(each, Fraction) else each
+    if is_a_rival:
+        score.best += earnings.best
+        score.sole_best += earnings.sole_best
 
 
 def _add_problem(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judge.results import Results, Ruling, Score
+from judge.scoring.formats import format_of
 from judge.scoring.numbers import badness
 from judge.scoring.scores import score_entries
 from judge.server.records.scores import Scores
@@ -63,8 +64,8 @@ def _histories(
         for name in leaders
         for number, (since, report) in enumerate(scores.history(name, puzzles))
     }
-    is_relative = any(each.scoring == "relative" for each in results.method.problems)
-    field = [row.entry for row in results.standings if row.rank and is_relative]
+    needs_rivals = format_of(results.method).needs_rivals
+    field = [row.entry for row in results.standings if row.rank and needs_rivals]
     scored = score_entries(
         [*field, *(replace(report, name=key) for key, (*_, report) in versions.items())],
         results.puzzles,

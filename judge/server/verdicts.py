@@ -18,6 +18,7 @@ from judge.report.as_json import (
 from judge.report.system_test import system_test
 from judge.report.terminal import plain_text
 from judge.results import Outcome, Results
+from judge.scoring.formats import format_of
 from judge.server.records.submissions import Submission, those_that_count
 
 
@@ -61,7 +62,7 @@ def warning_about(
             [(puzzle, Outcome(verdict=each.verdict)) for puzzle, each in runs] for runs in failed
         )
         summary = ", ".join(map(wording.first_failure, bare))
-    is_partly_right = results.method.has_partial_credit and any(
+    is_partly_right = format_of(results.method).partial_credit and any(
         outcome.accepted for runs in kept.values() for _, outcome in runs
     )
     return summary and f"it {'fails some samples' if is_partly_right else 'is broken'}: {summary}"

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from judge.games.answer import shown
-from judge.report import columns, wording
+from judge.scoring import numbers
 from tests.harness import SHORTEST, write
 from tests.in_process import append, contents, typed
 
@@ -45,7 +45,7 @@ def energy(tmp_path_factory, host):
     ],
 )
 def test_a_score_keeps_all_its_digits_and_no_more(score, text):
-    assert wording.number(score) == text
+    assert numbers.number(score) == text
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_a_score_keeps_all_its_digits_and_no_more(score, text):
     [(100, "100"), (100 / 3, "33.33"), (0.0, "0"), (99.999, "99.999"), (-0.001234, "-0.0012")],
 )
 def test_points_are_rounded_but_never_to_a_whole_number(score, text):
-    assert columns.points(score) == text
+    assert numbers.points(score) == text
 
 
 def test_where_high_wins_short_of_par_is_a_minus_in_every_view(energy):

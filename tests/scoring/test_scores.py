@@ -18,7 +18,7 @@ from judge.results import (
     Ruling,
     Verdict,
 )
-from judge.scoring.earnings import relative
+from judge.scoring.formats.relative import relative
 from judge.scoring.rulings import ruled_standings
 from judge.scoring.scores import score_entries
 from judge.scoring.times import Times

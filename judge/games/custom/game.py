@@ -15,6 +15,7 @@ from judge.games.custom.puzzles import CustomPuzzle
 from judge.games.custom.tokens import compare, comparison_of
 from judge.games.fields import puzzle_file
 from judge.results import Objective
+from judge.scoring.formats import format_named
 
 
 class CustomGame(Game):
@@ -33,8 +34,12 @@ class CustomGame(Game):
         return self.settings.checker is not None
 
     @property
+    def _gives_points(self) -> bool:
+        return format_named(self.settings.scoring).checker_gives_points
+
+    @property
     def objective(self) -> Objective:
-        return self.settings.objective or ("max" if self.settings.scoring == "points" else "min")
+        return self.settings.objective or ("max" if self._gives_points else "min")
 
     @property
     def unit(self) -> str:
@@ -42,7 +47,7 @@ class CustomGame(Game):
 
     def verdict_settings(self) -> dict[str, object]:
         """What a checker's files mean depends on the scoring."""
-        return super().verdict_settings() | {"points": self.settings.scoring == "points"}
+        return super().verdict_settings() | {"points": self._gives_points}
 
     def setting_faults(self) -> Iterator[InvalidValueError]:
         if self.settings.interactive and self.settings.checker is None:

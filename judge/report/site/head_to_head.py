@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from judge.report import wording
-from judge.report.columns import Figures
+from judge.report.wording import Figures
 from judge.results import Results, Score, Standing
 from judge.scoring.doubts import some_of
 from judge.scoring.numbers import badness, total
@@ -82,7 +82,7 @@ def _outcome(row: Standing, rival: Standing, results: Results, figures: Figures)
         shown = figures.score(abs(gap))
         adjusted = ", with adjustments" * bool(row.adjustments or rival.adjustments)
         return f"It is {'behind' if gap > 0 else 'ahead'} by {shown}{adjusted}."
-    same = "The scores are equal" if wording.has_scores(results) else "Both passed every puzzle"
+    same = "The scores are equal" if figures.has_scores else "Both passed every puzzle"
     if row.lost_tie or rival.lost_tie:
         return f"{same}. {'This entry' if row.lost_tie else 'Its rival'} {wording.LOST_TIE}."
     shared = " They share a rank." * (row.rank == rival.rank)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from judge.report import wording
-from judge.report.columns import points
+from judge.report.wording import Figures
 from judge.results import Outcome, PuzzleInfo, Results, Score, Standing, Verdict
-from judge.scoring.earnings import FULL_MARKS
-from judge.scoring.numbers import badness, total
+from judge.scoring.formats import format_named
+from judge.scoring.numbers import badness, over_par, total
 
 
 class Tally(NamedTuple):
@@ -18,11 +18,12 @@ class Tally(NamedTuple):
 
 
 class Marks:
-    def __init__(self, results: Results) -> None:
+    """How an outcome is shown among its rivals': its figure and its colour."""
+
+    def __init__(self, results: Results, figures: Figures) -> None:
         self._results = results
+        self._format, self._scored = figures.format, figures.has_scores
         self._objective = results.method.objective
-        self._partial = results.method.has_partial_credit
-        self._scored = wording.has_scores(results)
         self._methods = results.method.by_problem
 
     def figure(self, row: Standing, position: int) -> str:
@@ -30,13 +31,13 @@ class Marks:
         outcome = row.entry.outcomes[position]
         if not (outcome.accepted and self._scored):
             return wording.verdict(outcome)
-        return points(row.points[position]) if self._partial else wording.number(outcome.score)
+        return self._format.earnings_text(row.points[position])
 
     def against_par(self, outcome: Outcome, puzzle: PuzzleInfo) -> str | None:
         """None if there is no par to hold it against."""
-        if not self._scored or self._partial or (gap := self._gap(outcome, puzzle)) is None:
+        if not self._scored or (gap := self._gap(outcome, puzzle)) is None:
             return None
-        return wording.over_par(gap, self._objective) if gap else "par"
+        return over_par(gap, self._objective) if gap else "par"
 
     def tone(self, row: Standing, position: int) -> str:
         """A class of site.css."""
@@ -45,8 +46,9 @@ class Marks:
             return "void"
         if not outcome.accepted:
             return "no"
-        if self._partial:
-            share = self._share(row.points[position], puzzle)
+        if not self._format.has_par:
+            method = self._methods[puzzle.problem]
+            share = format_named(method.scoring).share(row.points[position] or 0, puzzle, method)
             return "par" if share >= 1 else "over" if share > 0.5 else "far"
         if not (gap := self._gap(outcome, puzzle)):
             return "par"
@@ -61,14 +63,6 @@ class Marks:
 
     def _gap(self, outcome: Outcome, puzzle: PuzzleInfo) -> Score | None:
         """How much worse than par."""
-        if outcome.score is None or puzzle.par is None:
+        if outcome.score is None or puzzle.par is None or not self._format.has_par:
             return None
         return badness(total((outcome.score, -puzzle.par)), self._objective)
-
-    def _share(self, earned: Score | None, puzzle: PuzzleInfo) -> float:
-        """Of what the puzzle could have earned. One in a group is taken to have all or nothing."""
-        method = self._methods[puzzle.problem]
-        if puzzle.group:
-            return float(bool(earned or not method.groups[puzzle.group]))
-        full = float(FULL_MARKS) if method.scoring == "relative" else puzzle.points
-        return (earned or 0) / full if full else 1

@@ -7,14 +7,16 @@ from itertools import groupby
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from judge.report import scoring_words, wording
+from judge.report import wording
 from judge.report.board import Board
-from judge.report.columns import Figures, has_relative, points
 from judge.report.site import names, plot
 from judge.report.site.head_to_head import head_to_heads
 from judge.report.site.marks import Marks
 from judge.report.site.prose import as_html
+from judge.report.wording import Figures
 from judge.results import Line, Outcome, ProblemInfo, Results, Standing
+from judge.scoring.formats import format_named
+from judge.scoring.numbers import heading, points
 
 ASSETS = ("site.css", "site.js")
 _PAGES = ("task.html", "puzzles.html", "times.html", "judging.html", "index.html")
@@ -59,7 +61,8 @@ def environment(*packages: str) -> Environment:
     )
     made.globals.update(
         wording=wording,
-        scoring_words=scoring_words,
+        format_named=format_named,
+        heading=heading,
         names=names,
         points=points,
         as_html=as_html,
@@ -74,20 +77,19 @@ def values_for(results: Results) -> dict[str, object]:
 
     They also need to know if pages are `linked` to those of entries, and if `open_puzzles`.
     """
-    scored, is_partial = wording.has_scores(results), results.method.has_partial_credit
-    figures, marks = Figures(results), Marks(results)
+    figures = Figures(results)
+    marks = Marks(results, figures)
     has_pars = any(puzzle.par is not None for puzzle in results.puzzles)
     return {
         "results": results,
         "field": wording.field(results),
-        "scored": scored,
+        "scored": figures.has_scores,
         "figures": figures,
         "marks": marks,
-        "partial": is_partial,
+        "format": figures.format,
         "several": results.method.has_several_problems,
-        "relative": has_relative(results),
         "among_rivals": True,
-        "any_par": scored and has_pars and not is_partial,
+        "any_par": figures.has_scores and has_pars and figures.format.has_par,
         "infos": {info.id: info for info in results.problems},
         "problems": results.problems,
         "tallies": list(marks.tallies()),

@@ -191,4 +191,4 @@ def _summed_up(results: Results) -> tuple[Grade, str]:
         return "failed", ", ".join(failures) or Verdict.NOT_ATTEMPTED.words
     if not all(each.is_final for each in entry.outcomes):
         return "in doubt", Verdict.JUDGE_ERROR.words
-    return "passed", f"accepted on {wording.counted(wording.passed(entry), 'sample')}"
+    return "passed", f"accepted on {wording.counted(entry.passed, 'sample')}"
