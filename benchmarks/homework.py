@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.common import ROOT, report
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
-from judge.organising.new import create_contest
+from judge.organising.init import create_contest
 
 STUDENTS = 200
 SOLUTION = ROOT / "tests/programs/homework"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from judge.building.planning import plan, plan_with_includes
 from judge.building.program import Recipe
-from judge.building.projects import is_test, narrowed, preferred, read_java, stem_of
+from judge.building.projects import is_test, narrowed, plain_name, preferred, read_java, stem_of
 from judge.entries.errors import BuildError
 from judge.entries.listing import FoundEntry
 from judge.entries.manifest import Manifest, split_manifest
@@ -80,13 +80,13 @@ def _named(name: str, source: Tree, rules: EntryRules) -> Iterator[Pick]:
     for path, file in source.files.items():
         if (match := language_of(path, rules.known.values())) is None:
             continue
-        language, is_named = match[0], _plain(stem_of(path)) == _plain(name)
+        language, is_named = match[0], plain_name(stem_of(path)) == plain_name(name)
         if language.name != "java":
             if is_named:
                 yield Pick(path, language, name if language.main_class else path, True)
         elif is_named or name.encode() in file.content:
             java = read_java(file.content)
-            classes = [each for each in java.types if _plain(each) == _plain(name)]
+            classes = [each for each in java.types if plain_name(each) == plain_name(name)]
             if classes or is_named:
                 main = java.package + (*classes, *java.types, stem_of(path))[0]
                 yield Pick(path, language, main, java.has_main)
@@ -96,11 +96,6 @@ def _holder(pick: Pick) -> str:
     """Its package, or else its folder."""
     is_a_class = pick.language.main_class and "." in pick.main
     return pick.main.rpartition(".")[0] if is_a_class else posixpath.dirname(pick.path)
-
-
-def _plain(name: str) -> str:
-    """WordLadder is word_ladder in another language's habits."""
-    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def restored(source: Tree, rules: EntryRules) -> Tree:

@@ -1,12 +1,12 @@
 """Finding the class to start among compiled ones."""
 
 import io
-import re
 import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from judge.building.projects import plain_name
 from judge.entries.errors import BuildError
 from judge.files.tree import Tree
 
@@ -89,14 +89,11 @@ def main_class(product: Tree, wanted: str | None) -> tuple[str, str]:
 
 def _from_kotlin_file(wanted: str, startable: Mapping[str, _Class]) -> list[str]:
     """Kotlin puts a top-level main into a class that it names itself, so the file is asked for."""
-
-    def plain(name: str) -> str:
-        return re.sub(r"[\W_]", "", name.removesuffix(".kt")).casefold()
-
     sources = {name: each.source for name, each in startable.items() if each.source.endswith(".kt")}
     if set(sources.values()) == {"main.kt"}:  # a lone file has lost its own name
         return list(sources)
-    return [name for name, source in sources.items() if plain(source) == plain(wanted)]
+    stem = plain_name(wanted.removesuffix(".kt"))
+    return [name for name, file in sources.items() if plain_name(file.removesuffix(".kt")) == stem]
 
 
 def _listed(names: list[str]) -> str:

@@ -3,12 +3,11 @@
 import re
 import shlex
 from collections.abc import Iterable
-from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from judge.building.program import Recipe
-from judge.building.projects import java_file_name
+from judge.building.projects import java_file_name, preferred, stem_of
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest
 from judge.entries.policy import EntryPolicy, EntryRules
@@ -175,14 +174,14 @@ def _language(
 
     # Scripts often come along with a program, to test it or to make its tables.
     program = manifest.run_argv()[:1]
-    for preferred in (
-        [each for each in candidates if program and each.command(program[0])],
-        [each for each in candidates if manifest.main in present[each.name]],
-        [each for each in candidates if _named_main(present[each.name])],
-        [each for each in candidates if each.compiled],
-        [each for each in candidates if each.name != "shell"],
-    ):
-        candidates = [each for each in candidates if each in preferred] or candidates
+    candidates = preferred(
+        candidates,
+        lambda each: program and each.command(program[0]),
+        lambda each: manifest.main in present[each.name],
+        lambda each: _named_main(present[each.name]),
+        lambda each: each.compiled,
+        lambda each: each.name != "shell",
+    )
     if len(candidates) > 1 and not guess:
         titles = " and ".join(each.title for each in candidates)
         raise BuildError(
@@ -214,17 +213,16 @@ def _main_file(
                 f"use one of {_listed(sources)}",
             )
         return path
-    candidates = sources
-    pattern = language.main_pattern.encode()
-    for preferred in (
-        {word.removeprefix("./") for word in own_run},
-        set(_named_main(sources)),
-        {p for p in sources if pattern and re.search(pattern, source.files[p].content, re.M)},
-        {p for p in sources if not PurePosixPath(p).stem.lower().startswith("test")},
-        {p for p in sources if "/" not in p},
-        {p for p in sources if source.files[p].content.startswith(b"#!")},
-    ):
-        candidates = [path for path in candidates if path in preferred] or candidates
+    pattern, run = language.main_pattern.encode(), {word.removeprefix("./") for word in own_run}
+    candidates = preferred(
+        sources,
+        lambda path: path in run,
+        lambda path: _named_main([path]),
+        lambda path: pattern and re.search(pattern, source.files[path].content, re.MULTILINE),
+        lambda path: not stem_of(path).lower().startswith("test"),
+        lambda path: "/" not in path,
+        lambda path: source.files[path].content.startswith(b"#!"),
+    )
     if len(candidates) > 1:
         raise BuildError(
             f"any of {_listed(candidates)} could be the main file",
@@ -270,7 +268,7 @@ def plan_with_includes(
 
 def _driver(included: Tree, language: Language) -> str | None:
     for path in included.files:
-        stem = PurePosixPath(path).stem
+        stem = stem_of(path)
         if (
             "/" not in path
             and stem.lower() in ("main", "__main__")

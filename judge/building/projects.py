@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -20,6 +20,8 @@ from judge.entries.errors import BuildError
 from judge.entries.folder import MAX_PATH_BYTES
 from judge.files.text import decoded
 from judge.files.tree import File, Tree
+
+_T = TypeVar("_T")
 
 # Each closing mark is optional, so that no text is scanned twice.
 _NOT_CODE = re.compile(
@@ -74,7 +76,12 @@ def stem_of(path: str) -> str:
     return PurePosixPath(path).stem
 
 
-def preferred(candidates: Iterable[str], *wishes: Callable[[str], object]) -> list[str]:
+def plain_name(name: str) -> str:
+    """WordLadder is word_ladder in another language's habits."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def preferred(candidates: Iterable[_T], *wishes: Callable[[_T], object]) -> list[_T]:
     """Those that meet the first wish, if any does; and so on."""
     left = list(candidates)
     for wish in wishes:

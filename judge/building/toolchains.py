@@ -13,7 +13,7 @@ from judge.errors import HostError
 from judge.files.tree import Digest, Tree, digest_of
 from judge.languages.installation import UnusableToolError, with_cause
 from judge.languages.language import Language
-from judge.languages.toolchain import TRIAL_LIMITS, Toolchain, find_toolchain
+from judge.languages.toolchain import PROBE_LIMITS, Toolchain, find_toolchain
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Limits, failure_of, log_of
 from judge.sandbox.workspace import staged_folder, staged_if_any
@@ -23,7 +23,7 @@ class Toolchains:
     """Safe to share between threads. One language's slow start does not hold up another."""
 
     def __init__(self, support: Tree | None = None) -> None:
-        """`support` is the contest's support files, which the trial programs see too."""
+        """`support` is the contest's support files, which the probe programs see too."""
         self._support = support
         self._guard = threading.Lock()
         self._locks: dict[Digest, threading.Lock] = defaultdict(threading.Lock)
@@ -86,11 +86,11 @@ class Toolchains:
 
 
 def _set_up(language: Language, sandbox: Sandbox, support: Tree | None) -> Toolchain:
-    """It links statically if a trial shows that this works."""
+    """It links statically if a probe shows that this works."""
     toolchain = find_toolchain(language, sandbox)
     fingerprint = digest_of(toolchain.fingerprint, "static")
     static = dataclasses.replace(toolchain, static=True, fingerprint=fingerprint)
-    if language.static and not self_test_failure(static, sandbox, TRIAL_LIMITS, support):
+    if language.static and not self_test_failure(static, sandbox, PROBE_LIMITS, support):
         return static
     return toolchain
 

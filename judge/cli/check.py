@@ -6,11 +6,13 @@ from pathlib import Path
 import click
 
 from judge.cli import EXIT_NOT_ACCEPTED
+from judge.errors import Fault, InputError
 from judge.files.text import check_size, read_bytes
 from judge.games.base import Rejected
-from judge.games.ladder.adhoc import pose_ladder
-from judge.games.ladder.checker import check_ladder
+from judge.games.dictionary import fold, quoted, read_word_list
+from judge.games.ladder.checker import Ladder, check_ladder
 from judge.report.wording import counted
+from reference_solver import shortest_ladder
 
 MAX_BYTES = 16 * 1024 * 1024
 
@@ -26,7 +28,7 @@ def command(dictionary: Path, start: str, end: str, file: str, classic: bool) ->
 
     DICTIONARY is any list of words, one a line. Exits with 1 if the ladder is not accepted.
     """
-    ladder, par = pose_ladder(dictionary, start, end, classic=classic)
+    ladder, par = _posed(dictionary, start, end, classic=classic)
     result = check_ladder(ladder, _read_ladder(file))
     if isinstance(result, Rejected):
         click.echo(f"Wrong answer: {result.reason}")
@@ -47,3 +49,25 @@ def _read_ladder(file: str) -> bytes:
     data = sys.stdin.buffer.read(MAX_BYTES + 1)
     check_size(len(data), max_bytes=MAX_BYTES, name="standard input")
     return data
+
+
+def _posed(dictionary: Path, start: str, end: str, *, classic: bool) -> tuple[Ladder, int]:
+    """The ladder and its par. Lines of the list that are not words are passed over."""
+    listed = read_word_list(dictionary, pipes=True)
+    start, end = fold(start), fold(end)
+    faults = [
+        Fault(dictionary, None, f"{quoted(word)} is not in it", "give two of its words")
+        for word in dict.fromkeys((start, end))
+        if word not in listed.words
+    ]
+    if faults and (other := next(listed.other_lines(), None)):
+        problem = f"{quoted(other[1])} and any lines like it were passed over"
+        faults.append(Fault(dictionary, other[0], problem, "write one word of a-z on each line"))
+    if len(start) != len(end) and not faults:
+        problem = f"{quoted(start)} and {quoted(end)} differ in length"
+        faults.append(Fault(dictionary, None, problem, "give two words of one length"))
+    if faults:
+        raise InputError(*faults)
+    shortest = shortest_ladder(listed.words, start, end, classic=classic)
+    ladder = Ladder(listed.words, start, end, exists=shortest is not None, classic=classic)
+    return ladder, len(shortest) - 1 if shortest else 0

@@ -14,7 +14,7 @@ from judge.contest.home import find_home
 from judge.contest.load import load_contest
 from judge.files.printable import printable
 from judge.judging.machine import describe_machine
-from judge.organising.diagnosis import (
+from judge.organising.doctor import (
     Finding,
     short_limits,
     sources_of_noise,

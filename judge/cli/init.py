@@ -11,7 +11,7 @@ from judge.files.printable import printable
 from judge.games.dictionary import read_word_list
 from judge.games.registry import DEFAULT_GAME, GAMES
 from judge.games.wordgame import WordGame
-from judge.organising.new import TEMPLATES, create_contest
+from judge.organising.init import TEMPLATES, create_contest
 from judge.report.wording import counted
 
 

@@ -1,23 +1,58 @@
-"""What the generators of the word games share: laying out a contest, and drawing word lists.
+"""What the generators share: dice, laying out a contest, and drawing word lists.
 
 Collections of words are lists or dicts here, never sets, whose order differs from run to run.
 """
 
+import hashlib
+import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from string import ascii_lowercase
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import yaml
 
 from judge.files.tree import File, Tree
-from judge.games.dice import Dice
 from judge.games.dictionary import dictionary_bytes
+
+T = TypeVar("T")
 
 Words: TypeAlias = Sequence[str]
 
 _TRIES_WITH_THE_LIST = 4
 _PERCENT = 85  # of a list at most, so that knowing the list is not enough
 _FEWEST_WORDS = 200
+
+
+class Dice:
+    """Random choices that are the same on every Python, and that do not betray their seed.
+
+    `random.Random` is neither: only its `random()` is stable across versions, and its output gives
+    away its state. These are read from SHA-256 in counter mode. Streams with the same seed and
+    different purposes are independent.
+    """
+
+    def __init__(self, seed: int, purpose: str) -> None:
+        self._numbers = _numbers(hashlib.sha256(f"{seed:x}/{purpose}".encode()).digest())
+
+    def below(self, bound: int) -> int:
+        return next(self._numbers) % bound  # the bias is under bound / 2**64
+
+    def choice(self, items: Sequence[T]) -> T:
+        return items[self.below(len(items))]
+
+    def sample(self, items: Iterable[T], size: int) -> list[T]:
+        """Up to `size` of the items, in random order."""
+        pool = list(items)
+        for place in range(min(size, len(pool) - 1)):
+            other = place + self.below(len(pool) - place)
+            pool[place], pool[other] = pool[other], pool[place]
+        return pool[:size]
+
+
+def _numbers(key: bytes) -> Iterator[int]:
+    for block in count():
+        yield from struct.unpack(">4Q", hashlib.sha256(key + block.to_bytes(8, "big")).digest())
 
 
 class Drawn(NamedTuple):
@@ -86,17 +121,15 @@ def shuffled(dice: Dice, letters: Iterable[str]) -> str:
     return "".join(dice.sample(pool, len(pool)))
 
 
-def rambled(
-    dice: Dice, length: int, size: int, *, corridor: int, alphabet: str = ascii_lowercase
-) -> list[str]:
+def rambled(dice: Dice, length: int, size: int, *, corridor: int) -> list[str]:
     """Connected words: random walks, about `corridor` long, that change one letter in place."""
-    words = [last := random_word(dice, length, alphabet)]
+    words = [last := random_word(dice, length)]
     seen = {last}
     while len(words) < size:
         if dice.below(corridor) == 0:
             last = dice.choice(words)
         place = dice.below(length)
-        word = last[:place] + dice.choice(alphabet) + last[place + 1 :]
+        word = last[:place] + dice.choice(ascii_lowercase) + last[place + 1 :]
         if word not in seen:
             seen.add(word)
             words.append(last := word)

@@ -19,11 +19,10 @@ from judge.errors import HostError
 from judge.files.printable import printable
 from judge.files.untrusted import read_start
 from judge.languages.language import Language, Layout
-from judge.sandbox.command import View
+from judge.sandbox.command import SYSTEM_FOLDERS, View
 
 JUDGE_PYTHON = "{judge_python}"
 
-_SYSTEM = tuple(map(Path, ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")))
 _PARTS_OF_A_PREFIX = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
 _COMPILER_CACHES = {"ccache", "sccache", "distcc", "icecc"}
 _ASKING_SECONDS = 30
@@ -94,7 +93,7 @@ def candidates(names: Iterable[str]) -> Iterator[Path]:
 
 
 def is_installed(language: Language) -> bool:
-    """As far as PATH tells. Only a trial in the sandbox shows that the tools work."""
+    """As far as PATH tells. Only a probe in the sandbox shows that the tools work."""
     return all(any(candidates(names)) for names in (language.programs, *language.helpers.values()))
 
 
@@ -127,8 +126,10 @@ def view_of(locations: Iterable[Installation], also: Iterable[str] = ()) -> View
     for location in locations:
         visible |= location.visible
         hidden |= location.hidden
-    visible = {path for path in visible if os.path.exists(path) and not _within(path, _SYSTEM)}
-    in_view = [*_SYSTEM, *(path.resolve() for path in visible)]
+    visible = {
+        path for path in visible if os.path.exists(path) and not _within(path, SYSTEM_FOLDERS)
+    }
+    in_view = [*SYSTEM_FOLDERS, *(path.resolve() for path in visible)]
     hidden = {path for path in hidden if os.path.exists(path) and _within(path, in_view)}
     return View(frozenset(visible), frozenset(hidden))
 
@@ -149,7 +150,11 @@ def _plain(found: Path, *folders: Path) -> Installation:
     prefix = program.parent.parent
     visible = {program, *(folder for folder in folders if not _is_shared(folder))}
     hidden: set[Path] = set()
-    if program.parent.name == "bin" and not _within(prefix, _SYSTEM) and not _is_shared(prefix):
+    if (
+        program.parent.name == "bin"
+        and not _within(prefix, SYSTEM_FOLDERS)
+        and not _is_shared(prefix)
+    ):
         visible.update(part for pattern in _PARTS_OF_A_PREFIX for part in prefix.glob(pattern))
         hidden.update(prefix.glob("lib/python*/site-packages"))
     return Installation(program, frozenset(visible), frozenset(hidden))

@@ -26,11 +26,10 @@ from judge.languages.installation import (
 from judge.languages.language import Language, words
 from judge.languages.template import Argv, Values, fill, fill_text
 from judge.sandbox.base import Sandbox
-from judge.sandbox.command import Command, Limits, View, failure_of, first_line, log_of
+from judge.sandbox.command import SYSTEM_PATH, Command, Limits, View, failure_of, first_line, log_of
 from judge.sandbox.rlimits import with_shortfalls
 from judge.sandbox.workspace import staged_folder
 
-SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 CACHE_FOLDER = ".cache"  # in a build's folder
 
 _MOST_STACK_MB = 1024  # the JVM refuses to start with a larger -Xss
@@ -38,7 +37,7 @@ _PYTHON_START = files("judge.languages").joinpath("python_start.py").read_text("
 
 _T = TypeVar("_T")
 
-TRIAL_LIMITS = Limits(
+PROBE_LIMITS = Limits(
     cpu_seconds=60,
     wall_seconds=120,
     memory_mb=2048,
@@ -179,15 +178,15 @@ def _tried(
 
 def _version(toolchain: Toolchain, sandbox: Sandbox) -> str:
     language = toolchain.language
-    argv = toolchain.argv(words(language.version), TRIAL_LIMITS)
-    env = {"PATH": search_path([toolchain])} | toolchain.env(TRIAL_LIMITS, language.build_env)
+    argv = toolchain.argv(words(language.version), PROBE_LIMITS)
+    env = {"PATH": search_path([toolchain])} | toolchain.env(PROBE_LIMITS, language.build_env)
     with staged_folder(Tree({}), sandbox) as folder:
-        facts = sandbox.run(Command(argv, TRIAL_LIMITS, folder, env=env, view=toolchain.view))
+        facts = sandbox.run(Command(argv, PROBE_LIMITS, folder, env=env, view=toolchain.view))
     log = log_of(facts)
-    if failure := failure_of(facts, TRIAL_LIMITS):
+    if failure := failure_of(facts, PROBE_LIMITS):
         problem = f"in the {sandbox.level} sandbox, {argv[0]} {failure}"
         error = HostError(with_cause(problem, log), "mend it")
-        error = with_shortfalls(error, TRIAL_LIMITS, sandbox.level)
+        error = with_shortfalls(error, PROBE_LIMITS, sandbox.level)
         raise UnusableToolError(error.problem, error.remedy)
     return log
 

@@ -1,6 +1,9 @@
 """What every level of sandbox offers."""
 
+import contextlib
+import os
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Self
@@ -91,3 +94,17 @@ class Sandbox(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+@contextlib.contextmanager
+def keeping_to(cores: Collection[int]) -> Iterator[None]:
+    """For this thread alone, and so for a process that it starts. Only Linux has the means."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    usual = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, usual)

@@ -15,12 +15,15 @@ import msgspec
 
 from judge.files.printable import printable
 
-NAME = ".work"  # in the scratch folder, as in launcher/work.c
+STDERR_KEPT_BYTES = 64 * 1024
+LEAST_FILE_BYTES, DEEPEST_FOLDER = 4096, 64  # as in launcher/weigh.c
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+SYSTEM_FOLDERS = tuple(map(Path, ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")))
 
-_BLOCK_BYTES = 4096
+_WORK_FOLDER = ".work"  # in the scratch folder, as in launcher/work.c
 
 
-class Source(NamedTuple):
+class WorkFile(NamedTuple):
     how: Literal["copy", "link"]  # a link costs nothing, but what it leads to is read-only
     folder: str  # one of a command's: entry, puzzle or support
     path: str
@@ -29,14 +32,14 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class WorkFolder:
-    files: Mapping[str, Source]
+    files: Mapping[str, WorkFile]
     read_only: bool = False  # by the files' modes: a rule of the task, and no part of the isolation
 
     @cached_property
     def weight(self) -> int:
         """What it takes of the scratch space at most. The limit is raised by as much."""
         copied = sum(each.size for each in self.files.values() if each.how == "copy")
-        return copied + _BLOCK_BYTES * (1 + len(self._folders) + len(self.files))
+        return copied + LEAST_FILE_BYTES * (1 + len(self._folders) + len(self.files))
 
     def steps(self, places: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
         """Each is a verb, a path in the folder, and the source as the program would know it."""
@@ -51,7 +54,7 @@ class WorkFolder:
 
     def make(self, places: Mapping[str, str]) -> Path:
         """Where there is no launcher to do it."""
-        (top := Path(places["scratch"], NAME)).mkdir()
+        (top := Path(places["scratch"], _WORK_FOLDER)).mkdir()
         for verb, name, source in self.steps(places):
             if verb == "folder":
                 (top / name).mkdir()
@@ -164,11 +167,8 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True):
     held_up_us: int = 0  # the part of wall_us for which the host kept it from running
 
 
-STDERR_KEPT_BYTES = 64 * 1024
-LEAST_FILE_BYTES, DEEPEST_FOLDER = 4096, 64  # as in launcher/weigh.c
-
 _BASE_ENVIRONMENT = {
-    "PATH": "/usr/local/bin:/usr/bin:/bin",
+    "PATH": SYSTEM_PATH,
     "HOME": "{scratch}",
     "TMPDIR": "{scratch}",
     "LANG": "C.UTF-8",

@@ -1,4 +1,4 @@
-"""Finds, by real trials, the best sandbox that this machine allows."""
+"""Finds, by real probes, the best sandbox that this machine allows."""
 
 import contextlib
 import os
@@ -40,7 +40,7 @@ _REMEDIES = {
     Level.LANDLOCK: "use Linux 5.13 or newer with `landlock` among the `lsm=` boot parameters",
 }
 _LAST_RESORT = "for entries that you trust, pass `--sandbox none`"
-_TRIAL_LIMITS = Limits(
+_PROBE_LIMITS = Limits(
     cpu_seconds=10,
     wall_seconds=10,
     memory_mb=64,
@@ -120,22 +120,22 @@ def _first_that_works(
                     launcher, level, accounting, cgroup, workspace, secrets, user, landlock_version
                 )
                 host = Host(level, accounting, workspace, _cores(), isolation, tuple(failures))
-                if not (cause := _trial(host)):
+                if not (cause := _probe(host)):
                     return host
         failures.append(f"`{level}` does not work here ({cause})")
     remedies = [_REMEDIES[level] for level in levels]
     error = HostError(" and ".join(failures), ", or ".join([*remedies, _LAST_RESORT]))
-    raise with_shortfalls(error, _TRIAL_LIMITS, levels[0])
+    raise with_shortfalls(error, _PROBE_LIMITS, levels[0])
 
 
-def _trial(host: Host) -> str:
+def _probe(host: Host) -> str:
     """What went wrong, if anything, in running a program that forks and writes."""
     folder = new_path(host.workspace)
     Tree({}).write(folder)
     script = '(echo works > "$TMPDIR/file") && read word < "$TMPDIR/file" && echo $word'
     try:
         with host.sandbox() as sandbox:
-            facts = sandbox.run(Command(("/bin/sh", "-c", script), _TRIAL_LIMITS, folder))
+            facts = sandbox.run(Command(("/bin/sh", "-c", script), _PROBE_LIMITS, folder))
     except HostError as error:
         return error.cause if isinstance(error, SandboxError) else error.problem
     finally:

@@ -109,7 +109,7 @@ def remedy_for(what: Resource) -> str:
 
 
 def with_shortfalls(error: HostError, limits: Limits, level: Level) -> HostError:
-    """For a trial that failed with no known cause: the short limits are among the suspects."""
+    """For a probe that failed with no known cause: the short limits are among the suspects."""
     short = list(shortfalls(limits, level))
     return HostError(
         ", and ".join([error.problem, *(each.problem for each in short)]),

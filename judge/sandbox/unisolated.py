@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
@@ -18,7 +18,7 @@ import psutil
 
 from judge.files.interrupts import uninterrupted
 from judge.files.tree import digest_of
-from judge.sandbox.base import Cancelled, Level, Sandbox, SandboxError
+from judge.sandbox.base import Cancelled, Level, Sandbox, SandboxError, keeping_to
 from judge.sandbox.command import STDERR_KEPT_BYTES, Command, Facts, Limit, Limits, Pipes, expand
 from judge.sandbox.rlimits import Resource, hard_limit, stack_bytes
 from judge.sandbox.view import system_stamp
@@ -47,7 +47,7 @@ class UnisolatedSandbox(Sandbox):
                     folder = command.work.make(places) if command.work else command.entry
                     if not os.access(program := folder / expand(command.argv[0], places), os.X_OK):
                         return _not_started(errno.EACCES if program.exists() else errno.ENOENT)
-                    with _on_core(self._core):
+                    with keeping_to({self._core}):
                         process = stack.enter_context(_start(command, folder, places, pipes))
                     running = stack.enter_context(contextlib.ExitStack())
                     running.callback((run := _Run(process, command.limits, pipes)).end)
@@ -92,20 +92,6 @@ def _not_started(number: int) -> Facts:
         stderr=b"",
         start_error=os.strerror(number),
     )
-
-
-@contextlib.contextmanager
-def _on_core(core: int) -> Iterator[None]:
-    """For this thread alone, and so for a process that it starts. Only Linux has the means."""
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    usual = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {core})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, usual)
 
 
 def _start(

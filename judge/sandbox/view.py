@@ -6,15 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.sandbox.command import View
+from judge.sandbox.command import SYSTEM_FOLDERS, View
 
-_SYSTEM = [
-    Path(name)
-    for name in (
-        *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"),
-        *("/etc/alternatives", "/etc/ld.so.cache"),
-    )
-]
+_SYSTEM = (*SYSTEM_FOLDERS, *map(Path, ("/nix/store", "/etc/alternatives", "/etc/ld.so.cache")))
 _DEVICES = [Path("/dev", name) for name in ("null", "zero", "random", "urandom")]
 _DEVICE_LINKS = {
     "/dev/fd": "/proc/self/fd",

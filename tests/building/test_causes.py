@@ -1,4 +1,4 @@
-"""When a tool fails its trial, the message tells why."""
+"""When a tool fails its probe, the message tells why."""
 
 import json
 

@@ -124,7 +124,7 @@ def test_the_fingerprint_changes_with_the_tool(sandbox, tmp_path):
     assert (after.version, after.fingerprint == before.fingerprint) == ("1.0", False)
 
 
-def test_linking_is_static_only_where_a_trial_shows_that_it_works(bench, tmp_path):
+def test_linking_is_static_only_where_a_probe_shows_that_it_works(bench, tmp_path):
     bench.require("c")
     if not bench.toolchains.get(RULES.languages["c"], bench.sandbox).static:
         pytest.skip("there is no static C library")

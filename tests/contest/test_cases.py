@@ -78,7 +78,7 @@ def test_programs_get_data_with_a_byte_order_mark_as_plain_utf_8(tmp_path, encod
 
 
 def test_too_many_cases_are_refused_before_any_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr("judge.games.custom.cases.MAX_PUZZLES", 2)
+    monkeypatch.setattr("judge.games.custom.puzzles.MAX_PUZZLES", 2)
     assert len(load(tmp_path / "few", cases("1", "more/2", "sample/3")).puzzles) == 2
     monkeypatch.setattr(Material, "text_at", lambda _, path, visible: pytest.fail(f"read {path}"))
     with pytest.raises(InputError, match="has over 2 puzzles"):

@@ -12,8 +12,8 @@ from judge.contest.folder import CHECKOUT_FOLDER
 from judge.contest.load import load_contest
 from judge.games.base import Accepted
 from judge.games.catdog import nonsense
-from judge.games.dice import Dice
 from judge.games.dictionary import dictionary_bytes
+from judge.games.drawing import Dice
 from judge.games.ladder.checker import Ladder, check_ladder
 from reference_solver import shortest_ladder
 

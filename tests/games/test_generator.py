@@ -5,7 +5,7 @@ from judge.contest.folder import CHECKOUT_FOLDER, SETTINGS_FILE
 from judge.contest.load import verify_contest
 from judge.contest.regenerate import generated_files
 from judge.games.catdog.generator import generate
-from judge.games.dice import Dice
+from judge.games.drawing import Dice
 from reference_solver import builtin_words, shortest_ladder
 
 SECRET_SEED = 0x8F3A_11C0_57E2_9B64_D0A7_3E15_C982_46FB

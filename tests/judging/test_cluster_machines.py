@@ -2,15 +2,21 @@
 
 from msgspec.structs import replace
 
-from judge.judging.cluster.machines import Kind, Offer, alike_machines, deal_cores, on_idle_machines
+from judge.judging.cluster.machines import (
+    Platform,
+    TimingOffer,
+    alike_machines,
+    deal_cores,
+    on_idle_machines,
+)
 from judge.judging.machine import describe_machine
 
-OURS = Kind("x86_64", "namespaces", "cgroup", frozenset({("c", "12")}))
+OURS = Platform("x86_64", "namespaces", "cgroup", frozenset({("c", "12")}))
 FOUR_PAIRS = {core: str(core % 4) for core in range(8)}
 
 
 def offer(boot, processor="usual", kind=OURS, physical=FOUR_PAIRS):
-    return Offer(boot, replace(describe_machine(), processor=processor), kind, physical)
+    return TimingOffer(boot, replace(describe_machine(), processor=processor), kind, physical)
 
 
 def test_one_busy_worker_rules_out_its_whole_machine():

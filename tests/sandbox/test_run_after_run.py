@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from judge.files.tree import File, Tree
-from judge.sandbox.command import Command, Limit, Source, WorkFolder
+from judge.sandbox.command import Command, Limit, WorkFile, WorkFolder
 from judge.sandbox.host import open_host
 from judge.sandbox.workspace import new_path
 from tests.sandbox.catalogue import LIMITS
@@ -28,7 +28,7 @@ TRACES = [
 def shell(request, host):
     with open_host(request.param) as opened, opened.sandbox() as sandbox:
         Tree({"own": File(b"as sent\n")}).write(entry := new_path(opened.workspace))
-        work = WorkFolder({"own": Source("copy", "entry", "own", 8)})
+        work = WorkFolder({"own": WorkFile("copy", "entry", "own", 8)})
         yield lambda script, limits=LIMITS: sandbox.run(
             Command(("/bin/sh", "-c", script), limits, entry, work=work)
         )

@@ -20,8 +20,8 @@ from judge.games.catdog.recipes import (
     far,
     rearranging,
 )
-from judge.games.dice import Dice
 from judge.games.dictionary import dictionary_bytes, is_word
+from judge.games.drawing import Dice
 from reference_solver import shortest_ladder
 
 _TRIES_WITH_THE_LIST = 4

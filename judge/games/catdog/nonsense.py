@@ -6,8 +6,7 @@ Collections of words are lists or dicts here, never sets, whose order differs fr
 from collections.abc import Callable, Iterable
 from string import ascii_lowercase
 
-from judge.games.dice import Dice
-from judge.games.drawing import random_word
+from judge.games.drawing import Dice, random_word
 
 _ANAGRAM_ONE_IN = 16
 

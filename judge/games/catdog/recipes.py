@@ -12,8 +12,7 @@ from string import ascii_lowercase
 from typing import NamedTuple, TypeAlias
 
 from judge.games.catdog import nonsense
-from judge.games.dice import Dice
-from judge.games.drawing import Words, random_word
+from judge.games.drawing import Dice, Words, random_word
 from reference_solver import distances
 
 Ends: TypeAlias = tuple[str, str]

@@ -11,8 +11,7 @@ from string import ascii_lowercase
 from typing import TypeAlias
 
 from judge.files.tree import Tree
-from judge.games.dice import Dice
-from judge.games.drawing import Drawn, Kind, Words, contest, part_of, random_word, shuffled
+from judge.games.drawing import Dice, Drawn, Kind, Words, contest, part_of, random_word, shuffled
 from reference_solver import commuting_letters
 
 # Words that make `letter` commute with `other`, given the letters that it commutes with already.

@@ -2,32 +2,62 @@
 
 import hashlib
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from importlib.resources import files
 from pathlib import Path
 
 from judge.errors import InvalidValueError
 from judge.files.blob import Blob
 from judge.files.text import as_utf_8, one_line
-from judge.files.tree import Tree
+from judge.files.tree import File, Tree
 from judge.games.base import STDIN, Accepted, Game, Puzzle, Referral, Rejected
-from judge.games.custom import knapsack, puzzles
-from judge.games.custom.cases import stray_cases
-from judge.games.custom.puzzles import CustomPuzzle
+from judge.games.custom import puzzles
+from judge.games.custom.puzzles import CustomPuzzle, stray_cases
 from judge.games.custom.tokens import compare, comparison_of
+from judge.games.drawing import Dice
 from judge.games.fields import puzzle_file
 from judge.results import Objective
 from judge.scoring.formats import format_named
+
+_STARTER_TITLE = "Knapsack"
+_STARTER_SETTINGS = """\
+# The program that judges and scores each output: a source file or a folder. Entrants get it in
+# their kit, so keep what is secret in the puzzles' answers. docs/games.md has its protocol.
+checker: checker.py
+# Whether the checker's lowest score is best (min) or its highest (max), and what it counts.
+objective: max
+unit: coins
+
+# What an entry is ranked on:
+#   relative   on each puzzle its score as a percentage of the best entry's, and then the mean
+#   points     the points of the puzzles that it passes
+#   total      the sum of its scores, if it passes every puzzle
+scoring: relative
+
+# For the kit's RULES.md, in Markdown.
+task: |
+  Pack a knapsack with items of as much value as you can.
+
+  The first line of standard input has the number of items and the knapsack's capacity. Each
+  further line has one item's weight, and its value in coins. All are whole numbers.
+
+  Print the numbers of the items that you pack, counting from 1, with spaces or line breaks between
+  them. Together they may not weigh more than the capacity. Your score is their total value.
+"""
+
+_SECRET_SIZES = (8, 12, 16, 20, 30, 40, 50, 60, 80, 100)
+_SIZES = {"": _SECRET_SIZES, "provisional/": (10, 25, 45, 70, 90), "sample/": (4, 10, 25)}
 
 
 class CustomGame(Game):
     name = "custom"
     title = "A contest"
-    starter_settings = knapsack.SETTINGS
+    starter_settings = _STARTER_SETTINGS
     answer_is_text = True
     keys = frozenset({"checker", "checker_args", "interactive", "objective", "unit", "task"})
 
     @property
     def starter_title(self) -> str:
-        return knapsack.TITLE
+        return _STARTER_TITLE
 
     @property
     def scored(self) -> bool:
@@ -133,4 +163,34 @@ class CustomGame(Game):
         return secrets
 
     def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:
-        return knapsack.generate(seed)
+        return _knapsack(seed)
+
+
+def _knapsack(seed: int) -> Tree:
+    """The small contest that `judge init --game custom` writes, as something to start from."""
+    made = {"checker.py": files(__package__).joinpath("knapsack_checker.py").read_text("utf-8")}
+    for folder, sizes in _SIZES.items():
+        for number, size in enumerate(sizes, 1):
+            stem = f"{number:02}-{size}-items"
+            capacity, items = _draw(Dice(seed, folder + stem), size)
+            rows = [(size, capacity), *items]
+            made[f"{folder}data/{stem}.in"] = "".join(f"{a} {b}\n" for a, b in rows)
+            made[f"{folder}data/{stem}.ans"] = f"{_best_value(capacity, items)}\n"
+            made[f"{folder}{stem}.yaml"] = (
+                f"title: Packing {size} items\ninput: data/{stem}.in\nanswer: data/{stem}.ans\n"
+            )
+    return Tree({name: File(text.encode()) for name, text in made.items()})
+
+
+def _draw(dice: Dice, size: int) -> tuple[int, list[tuple[int, int]]]:
+    """Values follow weights closely, so taking the best ratio first seldom gives the best."""
+    weights = [20 + dice.below(80) for _ in range(size)]
+    return sum(weights) // 2, [(weight, weight + dice.below(20)) for weight in weights]
+
+
+def _best_value(capacity: int, items: list[tuple[int, int]]) -> int:
+    best = [0] * (capacity + 1)
+    for weight, value in items:
+        for room in range(capacity, weight - 1, -1):
+            best[room] = max(best[room], best[room - weight] + value)
+    return best[capacity]

@@ -1,11 +1,11 @@
-"""Reading a custom game's puzzles: a YAML file for each, one for many, or none."""
+"""Reading a custom game's puzzles: a YAML file for each, one for many, or NAME.in and NAME.ans."""
 
 import os
 import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, NamedTuple
 
 import msgspec
 
@@ -16,12 +16,13 @@ from judge.files.text import one_line
 from judge.files.tree import digest_of
 from judge.files.yaml import Document, parse_document
 from judge.games.answer import display
-from judge.games.base import MAX_SCORE, STDIN, GameSettings, Puzzle, Referral
-from judge.games.custom.cases import OTHER_PARTS, Case, find_cases
+from judge.games.base import MAX_PUZZLES, MAX_SCORE, STDIN, GameSettings, Puzzle, Referral
 from judge.games.custom.material import Material, unmarked
 from judge.games.custom.tokens import comparison_of
 from judge.games.fields import PuzzleFile, read_puzzle_file, stated_points
 from judge.results import whole_if_possible
+
+OTHER_PARTS = ("sample", "provisional")  # folders beside the secret puzzles
 
 NOTHING = Blob.of(b"")
 
@@ -29,6 +30,67 @@ _MAX_ARGUMENTS_BYTES = 32 * 1024
 _CASES_REPORTED = 5
 
 _Source = Annotated[str, msgspec.Meta(min_length=1, description="a path, or text below a '|'")]
+
+
+class CaseFiles(NamedTuple):
+    name: str  # its path without the suffix, with a hyphen for each slash
+    folders: tuple[str, ...]  # those that it lies in
+    input: Path
+    answer: Path | None
+
+
+def find_cases(top: Path, but: Collection[Path] = ()) -> Iterator[CaseFiles]:
+    """In `top` and beneath it. `but` has the real paths of files and folders to pass over.
+
+    All are listed before the first is given, so that too many are refused before any is read.
+    """
+
+    def refuse(error: OSError) -> None:
+        problem = f"cannot be listed ({error.strerror})"
+        raise InputError(Fault(error.filename, None, problem, "check the path and its rights"))
+
+    left_out, listed, count = set(map(str, but)), [], 0
+    for parent, folders, files in os.walk(top, onerror=refuse):
+        real = os.path.realpath(parent)
+        folders[:] = sorted(name for name in folders if _counts(real, name, left_out))
+        inputs = {k: v for k, v in _with_suffix(files, ".in").items() if _counts(real, v, left_out)}
+        if (count := count + len(inputs)) > MAX_PUZZLES:
+            raise InputError(Fault(top, None, f"has over {MAX_PUZZLES} puzzles", "remove some"))
+        listed.append((Path(parent), inputs, _with_suffix(files, ".ans")))
+    for folder, inputs, answers in listed:
+        inside = folder.relative_to(top).parts
+        for stem, name in sorted(inputs.items()):
+            answer = folder / answers[stem] if stem in answers else None
+            yield CaseFiles("-".join((*inside, stem)), inside, folder / name, answer)
+
+
+def stray_cases(top: Path, used: Collection[str], but: Collection[Path]) -> Iterator[Fault]:
+    """What seems meant to be a case and is none, or is secret and seems not meant to be."""
+    left_out = set(map(str, but))
+    for parent, folders, files in os.walk(top):
+        folder, real = Path(parent), os.path.realpath(parent)
+        folders[:] = sorted(name for name in folders if _counts(real, name, left_out))
+        for name in folders:
+            meant = name.lower().removesuffix("s")
+            if folder == top and meant in OTHER_PARTS and not (top / meant).exists():
+                yield Fault(folder / name, None, f"is not called {meant}", "rename it")
+            elif (folder / name).is_symlink():
+                files += (f"{name}/{each.name}" for each in (folder / name).glob("*.in"))
+        for name in sorted(files):
+            is_data = name.lower().endswith((".in", ".ans")) and _counts(real, name, left_out)
+            if is_data and os.path.realpath(folder / name) not in used:
+                remedy = "name its folder as 'cases:' in a puzzle file, with NAME.in and NAME.ans"
+                yield Fault(folder / name, None, "is part of no puzzle", remedy)
+
+
+def _counts(real_folder: str, name: str, left_out: Collection[str]) -> bool:
+    path = os.path.join(real_folder, name)
+    real = os.path.realpath(path) if os.path.islink(path) else path
+    return not name.startswith((".", "#", "~", "__MACOSX")) and real not in left_out
+
+
+def _with_suffix(names: list[str], suffix: str) -> dict[str, str]:
+    return {name[: -len(suffix)]: name for name in names if name.lower().endswith(suffix)}
 
 
 class CustomFile(PuzzleFile, frozen=True, kw_only=True):
@@ -155,14 +217,14 @@ class _Reader:
             if getattr(self._fields, key) is not None:
                 problem, remedy = f"{key} is for one puzzle, but cases sets many", "remove either"
                 self._faults.append(self._document.fault(key, problem=problem, remedy=remedy))
-        found: list[Case] = []
+        found: list[CaseFiles] = []
         with self._faults_at("cases"):
             parts = {self.material.path(name).resolve() for name in OTHER_PARTS}
             if not (found := list(find_cases(path := self.material.path(stated), parts))):
                 raise InputError(Fault(path, None, "has no NAME.in", "add a file for each case"))
         return self.cases(found, f"{prefix}-")
 
-    def cases(self, cases: Iterable[Case], prefix: str) -> dict[Path, CustomPuzzle]:
+    def cases(self, cases: Iterable[CaseFiles], prefix: str) -> dict[Path, CustomPuzzle]:
         puzzles, faults = {}, list[Fault]()
         for case in cases:
             try:
@@ -176,7 +238,7 @@ class _Reader:
         self._raise_faults()
         return puzzles
 
-    def _case(self, case: Case, id_: str) -> CustomPuzzle:
+    def _case(self, case: CaseFiles, id_: str) -> CustomPuzzle:
         fields, material = self._fields, self.material.copy()
         if not (case.answer or self._settings.checker):
             name, other = case.input.with_suffix(".ans").name, case.input.with_suffix(".out")

@@ -9,8 +9,8 @@ from itertools import islice
 from string import ascii_lowercase
 
 from judge.files.tree import Tree
-from judge.games.dice import Dice
 from judge.games.drawing import (
+    Dice,
     Drawn,
     Kind,
     Words,

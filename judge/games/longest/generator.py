@@ -5,8 +5,8 @@ from functools import partial
 from string import ascii_lowercase
 
 from judge.files.tree import Tree
-from judge.games.dice import Dice
 from judge.games.drawing import (
+    Dice,
     Drawn,
     Kind,
     Words,

@@ -6,8 +6,7 @@ from itertools import combinations
 from string import ascii_lowercase
 
 from judge.files.tree import Tree
-from judge.games.dice import Dice
-from judge.games.drawing import Drawn, Kind, Words, contest, part_of, random_word, shuffled
+from judge.games.drawing import Dice, Drawn, Kind, Words, contest, part_of, random_word, shuffled
 from judge.games.free import TALK
 
 _TALLEST = 7

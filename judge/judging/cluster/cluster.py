@@ -19,7 +19,7 @@ from judge.files.tree import Digest, digest_of
 from judge.judging.cluster import remote
 from judge.judging.cluster.connection import ClusterConnection, Reply, connected_client
 from judge.judging.cluster.lanes import ClusterTiming
-from judge.judging.cluster.machines import Kind
+from judge.judging.cluster.machines import Platform
 from judge.judging.progress import Progress
 from judge.judging.timing.lanes import Lanes
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
@@ -164,7 +164,7 @@ class Cluster:
         if not (builds and self.connection.threads):
             return []
         timing = ClusterTiming(self.connection, self.token, self.state, local, self.progress)
-        lanes = timing.lanes(Kind.of(host, ours, builds), builds, wanted)
+        lanes = timing.lanes(Platform.of(host, ours, builds), builds, wanted)
         if isinstance(lanes, str):
             self.progress.note(f"entries are timed on this machine, since {lanes}")
             return []

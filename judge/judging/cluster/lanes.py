@@ -12,8 +12,8 @@ from judge.files.tree import Digest
 from judge.judging.cluster import remote
 from judge.judging.cluster.connection import ClusterConnection, Reply
 from judge.judging.cluster.machines import (
-    Kind,
-    Offer,
+    Platform,
+    TimingOffer,
     alike_machines,
     deal_cores,
     on_idle_machines,
@@ -54,7 +54,7 @@ class ClusterTiming:
         self.streamed = {key: puzzle for key, puzzle in state.puzzles.items() if puzzle.streamed}
         self.progress, self.is_given_up = progress, False
 
-    def lanes(self, ours: Kind, builds: Sequence[BuildJob], wanted: int | None) -> Lanes | str:
+    def lanes(self, ours: Platform, builds: Sequence[BuildJob], wanted: int | None) -> Lanes | str:
         """Or else the reason why there are none."""
         if sum(puzzle.size for puzzle in self.streamed.values()) > _MOST_STREAMED_MB << 20:
             return f"the puzzles take over {_MOST_STREAMED_MB} MB"
@@ -69,7 +69,7 @@ class ClusterTiming:
         lanes = max((self._lanes_on(each, wanted) for each in groups), key=_size)
         return lanes if _size(lanes) >= _size(self.local) else "it has more cores to time on"
 
-    def _lanes_on(self, machines: Sequence[Mapping[str, Offer]], wanted: int | None) -> Lanes:
+    def _lanes_on(self, machines: Sequence[Mapping[str, TimingOffer]], wanted: int | None) -> Lanes:
         each, readers = [], {}
         for number, offers in enumerate(machines, 1):
             cores = deal_cores(offers, self.cluster.threads, wanted)

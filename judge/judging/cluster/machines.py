@@ -16,7 +16,7 @@ from judge.sandbox.base import Accounting, Level
 from judge.sandbox.host import Host
 
 
-class Kind(msgspec.Struct, frozen=True):
+class Platform(msgspec.Struct, frozen=True):
     """What a worker must share with the organiser's machine to time the programs built there."""
 
     architecture: str
@@ -42,23 +42,27 @@ def one_of_each_kind(builds: Iterable[BuildJob]) -> list[BuildJob]:
     )
 
 
-class Offer(msgspec.Struct, frozen=True):
+class TimingOffer(msgspec.Struct, frozen=True):
     boot: str  # the same for all the workers of one machine
     machine: Machine
-    kind: Kind
+    kind: Platform
     physical: Mapping[int, str]  # the cores that it may use
 
 
-def on_idle_machines(offers: Mapping[str, Offer], busy: Collection[str]) -> dict[str, Offer]:
+def on_idle_machines(
+    offers: Mapping[str, TimingOffer], busy: Collection[str]
+) -> dict[str, TimingOffer]:
     """A busy worker may never answer, so its machine is known by its address alone."""
     hosts = {worker.rpartition(":")[0] for worker in busy}
     boots = {offer.boot for w, offer in offers.items() if w.rpartition(":")[0] in hosts}
     return {worker: offer for worker, offer in offers.items() if offer.boot not in boots}
 
 
-def alike_machines(offers: Mapping[str, Offer], ours: Kind) -> list[list[dict[str, Offer]]]:
+def alike_machines(
+    offers: Mapping[str, TimingOffer], ours: Platform
+) -> list[list[dict[str, TimingOffer]]]:
     """Groups of machines with one processor and kernel. A machine is its workers' offers."""
-    groups: dict[tuple[str, str], dict[str, dict[str, Offer]]] = defaultdict(dict)
+    groups: dict[tuple[str, str], dict[str, dict[str, TimingOffer]]] = defaultdict(dict)
     for worker, offer in sorted(offers.items()):
         if offer.kind == ours:
             machines = groups[offer.machine.processor, offer.machine.system]
@@ -67,7 +71,7 @@ def alike_machines(offers: Mapping[str, Offer], ours: Kind) -> list[list[dict[st
 
 
 def deal_cores(
-    offers: Mapping[str, Offer], threads: Mapping[str, int], wanted: int | None
+    offers: Mapping[str, TimingOffer], threads: Mapping[str, int], wanted: int | None
 ) -> dict[int, str]:
     """One machine's timing cores, each to the worker that may use it and has most threads left."""
     physical = {core: name for offer in offers.values() for core, name in offer.physical.items()}

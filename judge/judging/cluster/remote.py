@@ -15,7 +15,7 @@ from judge.errors import HostError
 from judge.files.code import code_digest
 from judge.files.tree import Digest, Tree
 from judge.games.base import Puzzle
-from judge.judging.cluster.machines import Kind, Offer
+from judge.judging.cluster.machines import Platform, TimingOffer
 from judge.judging.machine import describe_machine, this_boot
 from judge.judging.timing.cores import judges_cores, physical_cores
 from judge.judging.timing.lanes import LocalLane
@@ -151,10 +151,10 @@ def run(token: str, source: Tree, jobs: Sequence[RunJob], puzzle: Puzzle | None)
         return [worker.run(job, puzzle=puzzle) for job in jobs]
 
 
-def timing_offer(token: str, builds: Sequence[BuildJob]) -> Offer:
+def timing_offer(token: str, builds: Sequence[BuildJob]) -> TimingOffer:
     with _pool(token) as pool, pool.workers.worker() as worker:
-        kind = Kind.of(pool.host, worker, builds)
-        return Offer(this_boot(), describe_machine(), kind, physical_cores(pool.host.cores))
+        kind = Platform.of(pool.host, worker, builds)
+        return TimingOffer(this_boot(), describe_machine(), kind, physical_cores(pool.host.cores))
 
 
 def keep(

@@ -1,10 +1,9 @@
 """The cores that are timed on, and whether the machine was quiet meanwhile."""
 
 import contextlib
-import os
 import re
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import psutil
@@ -39,20 +38,6 @@ def judges_cores(physical: Mapping[int, str], timing: Collection[int], served: i
     """
     taken = {physical[core] for core in timing if core in physical}
     return {core for core in physical if physical[core] not in taken} or {served}
-
-
-@contextlib.contextmanager
-def keeping_to(cores: Collection[int]) -> Iterator[None]:
-    """Binds the calling thread alone."""
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    usual = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, cores)
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, usual)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from judge.judging.timing.cores import (
     Load,
     disturbances,
     judges_cores,
-    keeping_to,
     physical_cores,
     read_load,
     timing_cores,
@@ -21,7 +20,7 @@ from judge.judging.timing.rounds import EntryTimes, RoundJob, RoundRunner
 from judge.judging.timing.timer import Timer
 from judge.judging.workers.worker import Worker
 from judge.results import Machine, Place
-from judge.sandbox.base import Cancelled
+from judge.sandbox.base import Cancelled, keeping_to
 from judge.sandbox.host import Host
 
 Ran = tuple[Mapping[str, EntryTimes], Place]

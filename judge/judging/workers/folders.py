@@ -15,7 +15,7 @@ from judge.files.blob import Blob, write_blobs
 from judge.files.tree import File, Tree
 from judge.games.base import Game, Puzzle
 from judge.languages.language import Language, language_of
-from judge.sandbox.command import Source, WorkFolder
+from judge.sandbox.command import WorkFile, WorkFolder
 from judge.sandbox.workspace import new_path, remove_tree
 
 _KEPT_BYTES = 64 << 20
@@ -90,15 +90,17 @@ class WorkFolders:
             or _is_machine_code(file)
             or language_of(path, languages)
         }
-        self._support = {_parts(path): Source("link", "support", path, 0) for path in support}
+        self._support = {_parts(path): WorkFile("link", "support", path, 0) for path in support}
         self._named: dict[str, bool] = {}
 
     def of(self, puzzle: Puzzle, game: Game) -> WorkFolder:
         copies = {
-            name: Source("copy", "puzzle", path, puzzle.files[path].size)
+            name: WorkFile("copy", "puzzle", path, puzzle.files[path].size)
             for name, path in puzzle.copies.items()
         }
-        links = {path: Source("link", "puzzle", path, 0) for path in puzzle.files if path[0] != "."}
+        links = {
+            path: WorkFile("link", "puzzle", path, 0) for path in puzzle.files if path[0] != "."
+        }
         given = copies or links
         # Python would run the bytecode of a module that the puzzle has replaced.
         code = (
@@ -107,7 +109,7 @@ class WorkFolders:
             if path in self._started or _BYTECODE.sub(r"\1.py", path) not in given
         )
         data = self._data(given if puzzle.replaces_namesakes else {})
-        files: dict[str, Source] = {}
+        files: dict[str, WorkFile] = {}
         folders: set[str] = set()
         for path, source in (*code, *given.items(), *data, *links.items()):
             parts = path.split("/")
@@ -117,7 +119,7 @@ class WorkFolders:
                 folders |= above
         return WorkFolder(files, read_only=not game.allows_file_writing)
 
-    def _data(self, given: Mapping[str, Source]) -> Iterator[tuple[str, Source]]:
+    def _data(self, given: Mapping[str, WorkFile]) -> Iterator[tuple[str, WorkFile]]:
         """The entry's, with links in place of its copies, of which it may have any number.
 
         A program may list a folder of the puzzle's, and must not find the samples' files there.
@@ -147,7 +149,7 @@ class WorkFolders:
         return self._named[path]
 
 
-def _sources(program: Tree) -> dict[str, Source]:
+def _sources(program: Tree) -> dict[str, WorkFile]:
     """Copies, since a program may write over a file that came with it. The smallest come first.
 
     Machine code is linked, so that it runs from the copy that was staged like its rivals'.
@@ -157,7 +159,7 @@ def _sources(program: Tree) -> dict[str, Source]:
         size = len(file.content)
         is_copied = size <= room and not _is_machine_code(file)
         room -= size * is_copied
-        sources[path] = Source("copy" if is_copied else "link", "entry", path, size)
+        sources[path] = WorkFile("copy" if is_copied else "link", "entry", path, size)
     return sources
 
 

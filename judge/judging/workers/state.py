@@ -25,7 +25,7 @@ class WorkerState:
         self.tree = lru_cache(maxsize=_TREES_AT_HAND)(cache.tree)
         self.programs: dict[Digest, Build] = {}  # those that are on this host, by their job's key
 
-        # By the support files, which the trials of a language must see.
+        # By the support files, which the probes of a language must see.
         self.toolchains: dict[Digest | None, Toolchains] = {None: Toolchains()}
         for support in filter(None, (each.support for each in problems)):
             self.toolchains[cache.put_tree(support)] = Toolchains(support)

@@ -1,4 +1,4 @@
-"""A new contest in a folder."""
+"""A new contest in a folder: one game's, or a template's."""
 
 import os
 import secrets
@@ -14,10 +14,39 @@ from judge.contest.home import ENTRIES
 from judge.contest.settings import Settings
 from judge.errors import Fault, InputError
 from judge.files.tree import File, Tree
+from judge.games.ladder import generator as ladder
+from judge.games.longest import generator as longest
+from judge.games.pyramid import generator as pyramid
 from judge.games.registry import GAMES
-from judge.organising.homework import homework_files
 from judge.organising.templates import filled
 from judge.report.wording import number
+from reference_solver import builtin_words
+
+_PROBLEMS = {
+    "ladder": (ladder.homework, "WordLadder", "require_optimal: true\n"),
+    "longest": (
+        longest.homework,
+        "LongestWordLadder",
+        "limits: {cpu_seconds: 60, wall_seconds: 120}\n",
+    ),
+    "pyramid": (pyramid.homework, "WordPyramid", "limits: {cpu_seconds: 30, wall_seconds: 60}\n"),
+}
+_SUPPORT_NOTE = "Every build and run can use what you put here, such as the course's algs4.jar.\n"
+
+
+def homework_files(seed: int, words: Iterable[str] | None, *, practice: bool) -> Tree:
+    """Three questions on word ladders."""
+    listed = sorted(set(builtin_words() if words is None else words))
+    files = {
+        SETTINGS_FILE: File(filled("homework.yaml", practice=practice)),
+        "support/README.txt": File(_SUPPORT_NOTE.encode()),
+    }
+    for game, (draw, main, more) in _PROBLEMS.items():
+        files |= {f"{game}/{name}": file for name, file in draw(seed, listed).files.items()}
+        settings = f"game: {game}\nentries: {{main: {main}}}\n{more}"
+        files[f"{game}/{SETTINGS_FILE}"] = File(settings.encode())
+    return Tree(files)
+
 
 TEMPLATES = {"homework": homework_files}
 

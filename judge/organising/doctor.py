@@ -1,6 +1,7 @@
 """What works on this machine, found by trying it."""
 
 import contextlib
+import ctypes
 import math
 import os
 from collections.abc import Iterator
@@ -16,7 +17,6 @@ from judge.languages.installation import MissingToolError
 from judge.sandbox.base import Accounting, Level
 from judge.sandbox.cgroup import own_folders
 from judge.sandbox.host import Host, open_host
-from judge.sandbox.landlock import offered_version
 from judge.sandbox.rlimits import Resource, hard_limit, remedy_for, shortfalls
 from judge.sandbox.workspace import is_in_memory
 
@@ -31,6 +31,8 @@ _ACCOUNTING = {
     Accounting.TRACE: "CPU time by tracing every process",
     Accounting.WAIT: "limits but no isolation, and only if asked for",
 }
+
+_CREATE_RULESET, _GET_VERSION = 444, 1
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def try_level(level: Level) -> Finding:
     if accounting is Accounting.WALL:
         detail = "runs are charged wall time, for want of a cgroup or ptrace"
         return Finding(level, "note", detail, _DELEGATE)
-    version = f"version {offered_version()}, " if level is Level.LANDLOCK else ""
+    version = f"version {_landlock_version()}, " if level is Level.LANDLOCK else ""
     return Finding(level, "works", version + _ACCOUNTING[accounting])
 
 
@@ -145,3 +147,9 @@ def _has_cpu_quota() -> bool:
         for version, folder in own_folders("cpu")
     ]
     return any(quota[:1].isdigit() for quota in quotas)
+
+
+def _landlock_version() -> int:
+    """0 if there is no Landlock. For Linux only."""
+    arguments = map(ctypes.c_long, (_CREATE_RULESET, 0, 0, _GET_VERSION))
+    return max(0, int(ctypes.CDLL(None).syscall(*arguments)))
