@@ -139,7 +139,7 @@ def center(
     why: str | None, html: Path | None, path: str, lowercase_only: bool, as_json: bool
 ) -> None:
     """Find the letters that commute with all others."""
-    from judge.report.solving.chart import chart_json, chart_lines, why_lines
+    from judge.report.solving.chart import chart_json, chart_lines, chart_page, why_lines
     from reference_solver.commuting.search import commuting_letters
     from reference_solver.commuting.verifier import verify_chart
 
@@ -151,8 +151,6 @@ def center(
     if flaws := verify_chart(listed, chart):
         raise HostError(f"the solver's own evidence is flawed ({flaws[0]})", "report this bug")
     if html:
-        from judge.report.solving.page import chart_page
-
         _save(html, chart_page(chart, printable(Path(words.name).name), listed))
     if as_json:
         _print([chart_json(chart, why, listed)])

@@ -1,11 +1,15 @@
-"""The JSON that commands print and publish. Programs rely on every key: add, never rename."""
+"""The JSON that commands print and publish. Programs rely on every key: add, never rename.
+
+A struct alone decides which keys a document has, so a public one cannot gain a private key.
+"""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from msgspec import UNSET, Struct, UnsetType, to_builtins
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from judge.errors import Fault
 from judge.files.printable import printable
@@ -16,9 +20,7 @@ from judge.results import (
     Adjustment,
     Machine,
     Objective,
-    Outcome,
     Part,
-    PuzzleInfo,
     Results,
     RulingKind,
     Score,
@@ -33,6 +35,7 @@ from judge.results import (
 from judge.scoring.formats import format_of
 
 _DIGITS = 9  # of a time in seconds
+_S = TypeVar("_S", bound=Struct)
 
 
 class Document(Struct, kw_only=True):
@@ -235,118 +238,89 @@ def verification_json(
 
 def public_json(board: Board) -> str:
     results, gone = board.results, board.previous.gone if board.previous else ()
-    entries = [
-        _PublicEntry(**asdict(_entry(row, results)), previous_rank=board.previous_rank(row))
-        for row in results.standings
-    ]
-    leaderboard = _Leaderboard(
-        **asdict(_results(results, entries)),
-        objective=results.method.objective,
-        unit=results.unit,
-        revealed=board.revealed,
-        provisional=board.provisional,
+    leaderboard = _results(
+        _Leaderboard,
+        results,
+        board,
+        entries=[
+            _entry(_PublicEntry, _Run, row, results, previous_rank=board.previous_rank(row))
+            for row in results.standings
+        ],
+        provisional=not board.is_final,
         practice=board.settings.practice,
-        fingerprint=board.fingerprint,
         gone=[_Gone(each.name, each.rank) for each in gone],
     )
     return json_text(leaderboard) + "\n"
 
 
 def private_results(results: Results) -> PrivateResults:
-    return PrivateResults(
-        **asdict(_results(results, [_private_entry(row, results) for row in results.standings])),
-        work=results.work,
+    return _results(
+        PrivateResults,
+        results,
+        entries=[_entry(PrivateEntry, _PrivateRun, row, results) for row in results.standings],
         skipped=[_Skipped(name, why) for name, why in results.skipped.items()],
-        identical=results.identical,
-        cluster_machines=results.cluster_machines,
-        timed_on=[
-            _TimedOn(place.machine, place.core, rounds)
-            for place, rounds in Counter(results.places).items()
-        ],
+        timed_on=[_filled(_TimedOn, at, rounds=n) for at, n in Counter(results.places).items()],
     )
 
 
-def _private_entry(row: Standing, results: Results) -> PrivateEntry:
-    entry, shared = row.entry, _entry(row, results)
-    shared.runs = [
-        _PrivateRun(
-            **asdict(run),
-            memory_kb=outcome.memory_kb,
-            stderr=outcome.stderr,
+def _filled(kind: type[_S], *sources: object, **given: object) -> _S:
+    """A key that is not given has the value of the first source that has one of its name."""
+    keys = kind.__struct_fields__
+    found = {key: getattr(s, key) for s in reversed(sources) for key in keys if hasattr(s, key)}
+    return kind(**{key: value for key, value in (found | given).items() if key in keys})
+
+
+def _results(kind: type[_S], results: Results, *sources: object, **given: object) -> _S:
+    methods = results.method.by_problem
+    return _filled(
+        kind,
+        results,
+        results.method,
+        *sources,
+        finished=results.finished.isoformat(),
+        warnings=results.warnings_in_full,
+        puzzles=[
+            _filled(_Puzzle, p, points=None if p.group else p.points) for p in results.puzzles
+        ],
+        scoring=methods[""].scoring if "" in methods else format_of(results.method).summed_as,
+        problems=[
+            _filled(_Problem, each, methods[each.id]) for each in results.problems if each.id
+        ],
+        **given,
+    )
+
+
+def _entry(kind: type[_S], run: type[_Run], row: Standing, results: Results, **given: object) -> _S:
+    entry = row.entry
+    runs = [
+        _filled(
+            run,
+            outcome,
+            puzzle=puzzle.id,
+            steps=outcome.score,
+            cpu_seconds=_rounded(outcome.cpu_seconds),
+            points=points,
             # On the samples, `validate` prints this for an entrant.
             judge_message=outcome.note if outcome.note and not results.sample else UNSET,
         )
-        for run, outcome in zip(shared.runs, entry.outcomes, strict=True)
+        for puzzle, outcome, points in zip(results.puzzles, entry.outcomes, row.points, strict=True)
     ]
-    logs = (f"{problem}:\n{log}" for problem, log in entry.build_logs.items())
-    return PrivateEntry(
-        **asdict(shared),
-        build_log=entry.build_log or "\n".join(logs),
-        student=_Student(entry.student.site, entry.student.id) if entry.student else None,
-    )
-
-
-def _results(results: Results, entries: Sequence[_Entry]) -> _Results:
-    methods = results.method.by_problem
-    return _Results(
-        title=results.title,
-        game=results.game,
-        sample=results.sample,
-        finished=results.finished.isoformat(),
-        sandbox=results.sandbox,
-        accounting=results.accounting,
-        machine=results.machine,
-        tie_break=results.method.tie_break,
-        margin=results.method.margin,
-        seed=results.seed,
-        copy_spread=results.copy_spread,
-        warnings=results.warnings_in_full,
-        puzzles=[
-            _Puzzle(each.id, each.title, each.par, None if each.group else each.points, each.group)
-            for each in results.puzzles
-        ],
-        entries=entries,
-        part=results.part,
-        scoring=methods[""].scoring if "" in methods else format_of(results.method).summed_as,
-        problems=[
-            _Problem(id_, each.title, each.game, methods[id_].scoring, methods[id_].worth)
-            for each in results.problems
-            if (id_ := each.id)
-        ],
-    )
-
-
-def _entry(row: Standing, results: Results) -> _Entry:
-    entry, interval = row.entry, row.cpu_interval
     adjusted = (_Ruling("adjust", each.reason) for each in row.adjustments if each.kind == "ruling")
-    runs = zip(results.puzzles, entry.outcomes, row.points, strict=True)
-    return _Entry(
-        name=entry.name,
-        author=entry.author,
-        language=entry.language,
-        rank=row.rank,
-        too_close=row.too_close,
-        valid=entry.valid,
+    logs = (f"{problem}:\n{log}" for problem, log in entry.build_logs.items())
+    return _filled(
+        kind,
+        row,
+        entry,
         steps=row.total,
-        over_par=row.over_par,
         cpu_seconds=_rounded(row.cpu_seconds),
-        cpu_interval=[round(end, _DIGITS) for end in interval] if interval else None,
-        rounds=row.rounds,
+        cpu_interval=row.cpu_interval and list(map(_rounded, row.cpu_interval)),
         warnings=entry_warnings(entry),
-        late=entry.late,
-        ruling=_Ruling(row.ruling.kind, row.ruling.reason) if row.ruling else next(adjusted, None),
-        runs=[_run(*each) for each in runs],
-        score=row.score,
-        problems=row.problems,
-        best=row.best,
-        sole_best=row.sole_best,
-        adjustments=row.adjustments,
+        ruling=_filled(_Ruling, row.ruling) if row.ruling else next(adjusted, None),
+        runs=runs,
+        build_log=entry.build_log or "\n".join(logs),
+        student=entry.student and _filled(_Student, entry.student),
+        **given,
     )
-
-
-def _run(puzzle: PuzzleInfo, outcome: Outcome, points: Score | None) -> _Run:
-    seconds = _rounded(outcome.cpu_seconds)
-    return _Run(puzzle.id, outcome.verdict, outcome.score, seconds, outcome.reason, points)
 
 
 def _rounded(seconds: float | None) -> float | None:

@@ -92,8 +92,8 @@ class Board:
         return [row for row in valid if sharing[row.score] > 1]
 
     @property
-    def provisional(self) -> bool:
-        return self.results.part != "secret" or self.early or bool(self.in_doubt or self.outdated)
+    def is_final(self) -> bool:
+        return self.results.part == "secret" and not (self.early or self.in_doubt or self.outdated)
 
     @property
     def heading(self) -> str:
@@ -101,7 +101,7 @@ class Board:
             return "Status on the samples"
         if self.results.part == "provisional":
             return "Standings on the provisional puzzles"
-        if self.provisional:
+        if not self.is_final:
             return "Provisional standings"
         return "Final standings" if self.revealed else "Standings"
 

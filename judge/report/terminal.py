@@ -1,6 +1,7 @@
 """Tables and the leaderboard in 80 columns. Users' text goes in as Text, never as markup."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -12,9 +13,8 @@ from rich.table import Table
 from rich.text import Text
 
 from judge.report import wording
-from judge.report.build_errors import first_errors
 from judge.report.wording import Figures
-from judge.results import Results, Standing
+from judge.results import EntryReport, Results, Standing, Verdict
 from judge.scoring.doubts import some_of
 
 WIDTH = 80
@@ -23,6 +23,8 @@ _ANY_WIDTH = 10_000
 _ROWS_ON_A_SCREEN = 20
 _NAME_COLUMNS = 16  # that a name gets, at least, before other columns do
 _TIME_HEADINGS = ("Mean CPU", "95%", "Rounds")
+_ERROR = re.compile(r"\berror\b|Error:|undefined reference|multiple definition|\*\*\* (?!Error)")
+_ERROR_LENGTH = 200
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -68,7 +70,7 @@ def lines_of(table: Table, width: int = _ANY_WIDTH) -> list[Text]:
     return lines
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     cells: Sequence[str]
     style: str = ""
     notes: Sequence[RenderableType] = ()  # beneath it, across all the columns
@@ -78,13 +80,13 @@ class Row(NamedTuple):
 class NamedRows:
     """A table in which one column has names. Only they are ever cut to make it fit."""
 
-    rows: Sequence[Row]
+    rows: Sequence[TableRow]
     name_column: int
     justify: Literal["left", "right"] = "left"  # the columns after it
 
     def least_width(self, longest_name: int = _NAME_COLUMNS) -> int:
         columns = zip(*(row.cells for row in self.rows), strict=True)
-        widest = Row([max(column, key=cell_len) for column in columns])
+        widest = TableRow([max(column, key=cell_len) for column in columns])
         return Console(width=_ANY_WIDTH).measure(self._table([widest], longest_name)).maximum
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -95,7 +97,7 @@ class NamedRows:
                 yield Indented(f"in full: {name}", MARGIN, "dim")
             yield from row.notes
 
-    def _table(self, rows: Sequence[Row], longest_name: int | None = None) -> Table:
+    def _table(self, rows: Sequence[TableRow], longest_name: int | None = None) -> Table:
         table = Table.grid(padding=(0, 2))
         for column in range(len(rows[0].cells)):
             if column == self.name_column:
@@ -125,12 +127,12 @@ def leaderboard(results: Results) -> Iterator[RenderableType]:
     yield from (Indented(note, 0, "dim") for note in _notes(results, figures))
 
 
-def _rows(results: Results, figures: Figures, scores: int, times: int) -> Iterator[Row]:
+def _rows(results: Results, figures: Figures, scores: int, times: int) -> Iterator[TableRow]:
     """With so many columns of each kind."""
     is_timed = any(row.rounds for row in results.standings)
     timed = _TIME_HEADINGS[:times] if is_timed else ("",)
     headings = [column.heading for column in figures.columns]
-    yield Row(["Rank", "Entry", *headings[:scores], *timed], "bold")
+    yield TableRow(["Rank", "Entry", *headings[:scores], *timed], "bold")
     for row in results.standings:
         rank = wording.rank(row) + " " * (not row.too_close)
         cells = [
@@ -143,10 +145,10 @@ def _rows(results: Results, figures: Figures, scores: int, times: int) -> Iterat
         failures = wording.failures(row.entry, results)
         for remark in wording.remarks(row, results):
             notes.append(Indented(remark, MARGIN, "red" if remark in failures else "yellow"))
-        notes += (Indented(error, MARGIN + 2, "dim") for error in first_errors(row.entry, results))
+        notes += (Indented(error, MARGIN + 2, "dim") for error in _first_errors(row.entry, results))
         for warning in wording.entry_warnings(row.entry):
             notes.append(Indented(f"warning: {warning}", MARGIN, "yellow"))
-        yield Row(cells, "green" if row.rank == 1 else "" if row.rank else "dim", notes)
+        yield TableRow(cells, "green" if row.rank == 1 else "" if row.rank else "dim", notes)
 
 
 def _times(row: Standing, results: Results) -> list[str]:
@@ -166,11 +168,21 @@ def _notes(results: Results, figures: Figures) -> Iterator[str]:
         yield figures.format.short_legend
     if results.copy_spread is not None:
         yield f"Copies of one program differed by {results.copy_spread:.1%}."
-    for names in results.identical:
-        yield f"Identical source: {', '.join(names)}"
+    yield from _identical(results)
     for name, reason in results.skipped.items():
         yield f"Not an entry: {name} ({reason})"
     yield f"Sandbox: {results.sandbox}. CPU accounting: {results.accounting}."
+
+
+def _identical(results: Results) -> Iterator[str]:
+    authors: dict[tuple[str, str], set[str]] = {}  # by problem and source
+    for row in results.standings:
+        for source in row.entry.sources.items():
+            authors.setdefault(source, set()).add(row.entry.name)
+    for names in results.identical:
+        shared = {problem for (problem, _), each in authors.items() if each == set(names)}
+        problems = ", ".join(id_ for id_ in results.method.by_problem if id_ in shared)
+        yield f"Identical source{f' for {problems}' * bool(problems)}: {', '.join(names)}"
 
 
 def _summary(results: Results, figures: Figures) -> str:
@@ -181,3 +193,15 @@ def _summary(results: Results, figures: Figures) -> str:
     if winners := [row.entry.name for row in results.standings if row.rank == 1]:
         summary += f" First: {some_of(winners)}."
     return summary
+
+
+def _first_errors(entry: EntryReport, results: Results) -> Iterator[str]:
+    """The line of each build's log that says why it failed. A published table has no logs."""
+    if not (entry.sources or entry.source):
+        return
+    for problem, runs in wording.by_problem(entry, results).items():
+        log = entry.build_logs.get(problem, entry.build_log)
+        lines = [" ".join(line.split()) for line in log.split("\n") if line.strip()]
+        if lines and runs[0][1].verdict is Verdict.BUILD_FAILED:
+            error = next(filter(_ERROR.search, lines), lines[0]).removeprefix("./")[:_ERROR_LENGTH]
+            yield f"{problem}: {error}" if problem else error

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from judge.report import wording
-from judge.report.terminal import WIDTH, Indented, NamedRows, Row
+from judge.report.terminal import WIDTH, Indented, NamedRows, TableRow
 from judge.results import Score, whole_if_possible
 from judge.scoring.numbers import points
 
@@ -58,11 +58,11 @@ def package_table(found: Verification) -> Iterator[RenderableType]:
     yield ""
 
 
-def _rows(found: Verification, shown: Sequence[str]) -> Iterator[Row]:
+def _rows(found: Verification, shown: Sequence[str]) -> Iterator[TableRow]:
     """If no groups are `shown` as columns, each row has them beneath it."""
     is_scored = any(each.score is not None for each in found.submissions)
     totals = ["Score"] * is_scored + ["Verdict", "Slowest", ""]
-    yield Row(["Submission", *map(_heading, shown), *totals], "bold")
+    yield TableRow(["Submission", *map(_heading, shown), *totals], "bold")
     for each in found.submissions:
         cells = [
             each.path,
@@ -77,7 +77,7 @@ def _rows(found: Verification, shown: Sequence[str]) -> Iterator[Row]:
         notes = [Indented(", ".join(run), 4, style)] if run and not shown else []
         notes += [Indented(each.reason, 4, style or "yellow")] * bool(each.reason)
         notes += (Indented(line, 6, "dim") for line in each.build_log.splitlines()[:_LOG_LINES])
-        yield Row(cells, style, notes)
+        yield TableRow(cells, style, notes)
 
 
 def _heading(group: str) -> str:

@@ -2,20 +2,20 @@
 
 from rich.cells import cell_len
 
-from judge.report.terminal import WIDTH, Indented, NamedRows, Row, plain_text
+from judge.report.terminal import WIDTH, Indented, NamedRows, TableRow, plain_text
 from judge.report.verification import GroupResult, SubmissionResult, Verification, package_table
 
 
 def shown(*rows):
     return plain_text(
-        [NamedRows([Row(["Rank", "Entry", "Score"]), *rows], 1, "right")]
+        [NamedRows([TableRow(["Rank", "Entry", "Score"]), *rows], 1, "right")]
     ).splitlines()
 
 
 def test_names_stay_text_and_notes_stay_beneath_their_rows():
     assert shown(
-        Row(["1=", "[red]x[/] :smile:", "100"], notes=[Indented("a note", 8)]),
-        Row(["10 ", "\u6f22\u5b57", "5"]),
+        TableRow(["1=", "[red]x[/] :smile:", "100"], notes=[Indented("a note", 8)]),
+        TableRow(["10 ", "\u6f22\u5b57", "5"]),
     ) == [
         "Rank  Entry              Score",
         "  1=  [red]x[/] :smile:    100",
@@ -26,11 +26,11 @@ def test_names_stay_text_and_notes_stay_beneath_their_rows():
 
 def test_only_a_name_is_cut_and_it_is_then_given_in_full():
     for name in ("a long name " * 9, "\u6f22" * 50):
-        _, row, *rest = lines = shown(Row(["1 ", name, "1234567890"]))
+        _, row, *rest = lines = shown(TableRow(["1 ", name, "1234567890"]))
         assert max(map(cell_len, lines)) == WIDTH
         assert row.endswith("\u2026  1234567890")
         assert "".join("".join(rest).split()) == "infull:" + "".join(name.split())
-    assert "9" * 70 in "".join(shown(Row(["1 ", "a name", "9" * 70])))
+    assert "9" * 70 in "".join(shown(TableRow(["1 ", "a name", "9" * 70])))
 
 
 def test_groups_that_do_not_fit_as_columns_are_listed_beneath_each_submission():

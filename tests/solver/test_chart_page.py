@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.report.solving.page import chart_page
+from judge.report.solving.chart import chart_page
 from reference_solver import commuting_letters
 
 api = pytest.importorskip("playwright.sync_api")

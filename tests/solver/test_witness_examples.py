@@ -4,8 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from judge.report.solving.examples import WordIndex, anagrams_to_check, read
-from judge.report.solving.refutation import refute
+from judge.report.solving.explanation import WordIndex, anagrams_to_check, read, refute
 from reference_solver import builtin_words, commuting_letters
 from reference_solver.commuting.evidence import Projection
 from reference_solver.words import anagram_classes, letters_of

@@ -10,8 +10,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from judge.report import wording
 from judge.report.board import Board
 from judge.report.site import names, plot
-from judge.report.site.head_to_head import head_to_heads
-from judge.report.site.marks import Marks
+from judge.report.site.comparisons import Marks, head_to_heads
 from judge.report.site.prose import as_html
 from judge.report.wording import Figures
 from judge.results import Line, Outcome, ProblemInfo, Results, Standing

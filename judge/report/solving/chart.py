@@ -1,16 +1,26 @@
-"""The chart of commuting letters, for a terminal and as JSON."""
+"""The chart of commuting letters, for a terminal, as JSON and as a page."""
 
 import json
 import textwrap
 from collections.abc import Iterator, Sequence
 
 import click
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import UNSET, Struct, UnsetType, to_builtins
 
-from judge.report.solving.examples import WordIndex, anagrams_to_check
-from judge.report.solving.explanation import Argument, Status, explain, status_of, summary
-from judge.report.solving.refutation import Example, Refutation
-from reference_solver.commuting.evidence import ALPHABET, Chart
+from judge.report.solving.explanation import (
+    WITNESS_MEANING,
+    Argument,
+    Example,
+    Refutation,
+    Status,
+    WordIndex,
+    anagrams_to_check,
+    explain,
+    status_of,
+    summary,
+)
+from reference_solver.commuting.evidence import ALPHABET, PAIRS, Chart
 
 _MARKS: dict[Status, str] = {"commuting": ".", "not_commuting": "#", "undecided": "?"}
 _WIDTH = 79
@@ -108,9 +118,40 @@ def _example_lines(example: Example, letters: str) -> Iterator[str]:
 
 def _argument_lines(argument: Argument) -> Iterator[str]:
     yield click.style(f"{argument.number}. {argument.claim}", bold=True)
-    for row in argument.rows:
+    for row in argument.chain:
         text = row.before + click.style(row.changed, underline=True) + row.after
         reason = f"{row.reason}, by {row.cites}" if row.cites else row.reason
         yield f"   = {text}   {reason}" if reason else f"     {text}"
     if argument.conclusion:
         yield f"   {argument.conclusion}"
+
+
+def chart_page(chart: Chart, source: str, words: Sequence[str]) -> str:
+    """It needs no other files. What is open is named by the address's fragment, so links, Back and
+    reloading need no script."""
+    index = WordIndex(words)
+    environment = Environment(
+        loader=PackageLoader("judge.report.solving", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("page.html.j2").render(
+        alphabet=ALPHABET,
+        chart=chart,
+        source=source,
+        summary=summary(chart),
+        explanations={pair: explain(chart, pair, index) for pair in PAIRS},
+        citing=_citing,
+        witness_meaning=WITNESS_MEANING,
+    )
+
+
+def _citing(arguments: list[Argument]) -> dict[int, list[int]]:
+    """For each step of a proof, the later steps that cite it."""
+    citing: dict[int, list[int]] = {argument.number: [] for argument in arguments}
+    for argument in arguments:
+        for cited in {row.cites for row in argument.chain if row.cites}:
+            citing[cited].append(argument.number)
+    return citing

@@ -3,21 +3,18 @@
 import json
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NotRequired, TypedDict
 
 import click
 
 _NONE = "none"
 
 
-# These are no msgspec structs, since that takes longer to load than a ladder takes to find.
-class _Found(NamedTuple):
-    words: list[str] | None
+class _Found(TypedDict):
+    """It is no msgspec struct, since that takes longer to load than a ladder takes to find."""
 
-
-class _Tallest(NamedTuple):
     words: list[str] | None
-    starts: list[str]
+    starts: NotRequired[list[str]]  # of the tallest pyramids
 
 
 def ladder_lines(ladder: list[str] | None, classic: bool) -> list[str]:
@@ -58,12 +55,12 @@ def longest_lines(
 
 def words_json(words: list[str] | None) -> list[str]:
     """Of a ladder or a pyramid."""
-    return [json.dumps(_Found(words)._asdict())]
+    return [json.dumps(_Found(words=words))]
 
 
 def tallest_json(pyramids: list[list[str]]) -> list[str]:
-    tallest = _Tallest(next(iter(pyramids), None), [each[0] for each in pyramids])
-    return [json.dumps(tallest._asdict())]
+    tallest = _Found(words=next(iter(pyramids), None), starts=[each[0] for each in pyramids])
+    return [json.dumps(tallest)]
 
 
 def longest_json(example: list[str] | None, pairs: Iterable[tuple[str, str]]) -> Iterator[str]:
