@@ -1,6 +1,6 @@
 """Loading a contest, with all the faults of its files found in one pass."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
@@ -9,20 +9,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from judge.contest.conflicts import contest_conflicts, id_conflicts
-from judge.contest.defaults import Defaults
 from judge.contest.findings import Findings
 from judge.contest.folder import PART_FOLDERS, Listing, builtin_folder, open_folder
 from judge.contest.home import refuse_kit
 from judge.contest.leaks import exposures, kit_leaks, repeats
-from judge.contest.loader import Loader
 from judge.contest.model import Contest, Problem
 from judge.contest.package.files import ZIP_SUFFIXES, is_package
-from judge.contest.package.loader import PackageLoader
+from judge.contest.package.importer import PackageLoader
 from judge.contest.package.public import kit_lacks
-from judge.contest.problem_loader import ProblemLoader
+from judge.contest.problem_loader import FolderLoader, ProblemLoader
 from judge.contest.seal import Seal, seal_at
 from judge.contest.settings import Settings, placed
+from judge.contest.values import Defaults
 from judge.entries.entrant import policy_for_all
 from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, InvalidValueError
@@ -31,8 +29,11 @@ from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.versioned import NewerFormatError
 from judge.files.yaml import Document, inheriting
-from judge.games.base import Puzzle
+from judge.games.base import Game, Puzzle
 from judge.results import KitLacks, Part, Ruling, SettingValues, whole_if_possible
+from judge.scoring.formats import format_named
+
+_LAST_YEAR = 9990  # dates end soon after
 
 
 class Verified(NamedTuple):
@@ -125,7 +126,7 @@ class _Loader:
         if document.states("problems") and findings.faults:
             findings.raise_faults()  # every problem would inherit them
         self._lacks_secrets = False
-        self.problems: Sequence[Loader]
+        self.problems: Sequence[ProblemLoader]
         if settings.problems:
             self.problems = self._several(document, settings, listing)
             title = one_line(settings.title) if document.text("title") else "A contest"
@@ -140,7 +141,7 @@ class _Loader:
             )
         self._rulings = self._read_rulings(document)
         games = [problem.game for problem in self.problems]
-        findings.refuse(document, *contest_conflicts(self._settings, games))
+        findings.refuse(document, *_contest_conflicts(self._settings, games))
 
     def read(self, part: Part, *, required: bool) -> None:
         """Of several problems, some may lack samples or provisional puzzles."""
@@ -209,7 +210,7 @@ class _Loader:
             for part in parts
         ]
 
-    def _problem_in(self, part: Part, loader: Loader, has_leaks: bool) -> Problem:
+    def _problem_in(self, part: Part, loader: ProblemLoader, has_leaks: bool) -> Problem:
         """No kit is made with a file that gives a hidden puzzle away, so entrants lack it."""
         worth = whole_if_possible(self._settings.problems[loader.id]) if loader.id else None
         problem = loader.problem(part, worth)
@@ -256,9 +257,9 @@ class _Loader:
 
     def _several(
         self, document: Document[Settings], settings: Settings, listing: Listing
-    ) -> list[Loader]:
+    ) -> list[ProblemLoader]:
         findings = self.findings
-        findings.refuse(document, *id_conflicts(settings.problems))
+        findings.refuse(document, *_id_conflicts(settings.problems))
         if settings.package:
             problem, remedy = "package is for a contest of one problem", "list it under problems"
             findings.refuse(document, InvalidValueError(problem, remedy, ("package",)))
@@ -291,7 +292,7 @@ class _Loader:
 
     def _problem(
         self, id_: str, place: Path, parent: Document[Settings], contest: Settings
-    ) -> Loader:
+    ) -> ProblemLoader:
         findings = self.findings
         folder, listing = _open(place)
         try:
@@ -330,10 +331,10 @@ class _Loader:
         document: Document[Settings],
         settings: Settings,
         id_: str = "",
-    ) -> Loader:
+    ) -> ProblemLoader:
         findings = self.findings
         if not (settings.package or is_package(folder)):
-            return ProblemLoader(folder, listing, document, settings, findings, id_)
+            return FolderLoader(folder, listing, document, settings, findings, id_)
         problem, remedy = "is not read, since the puzzles are the package's", "remove it"
         findings.faults += (Fault(path, None, problem, remedy) for path in listing.puzzles)
         try:
@@ -359,3 +360,24 @@ class _Loader:
                     named.add(name)
             rulings[ruling] = line
         return rulings
+
+
+def _contest_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[InvalidValueError]:
+    if settings.late and settings.deadline is None:
+        yield InvalidValueError("late needs a deadline", "add 'deadline:'", ("late",))
+    elif settings.late and settings.deadline and settings.deadline.year > _LAST_YEAR:
+        problem = "the deadline leaves no days for late entries"
+        yield InvalidValueError(problem, "set an earlier one", ("deadline",))
+    objectives = {format_named(game.settings.scoring).objective(game.objective) for game in games}
+    if settings.late and "min" in objectives:
+        problem = "late takes a share off the score, but here the lowest total wins"
+        yield InvalidValueError(problem, "set 'scoring: points' or 'scoring: relative'", ("late",))
+
+
+def _id_conflicts(ids: Collection[str]) -> Iterator[InvalidValueError]:
+    seen = set(PART_FOLDERS.values())
+    for id_ in ids:
+        if id_.casefold() in seen:
+            problem = f"'{id_}' cannot name a problem, since another folder has that name"
+            yield InvalidValueError(problem, "rename it", ("problems", id_))
+        seen.add(id_.casefold())

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from judge.contest.checker import Checker
 from judge.contest.folder import SETTINGS_FILE
-from judge.contest.package.package import Package
+from judge.contest.package.data import DataFolder
+from judge.contest.package.files import PackageFiles
+from judge.contest.package.metadata import Metadata
 from judge.contest.settings import Settings
 from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, did_you_mean
+from judge.files.blob import Blob
 from judge.files.printable import printable
 from judge.files.tree import Tree
 from judge.games.base import Game, Puzzle
@@ -28,6 +31,22 @@ from judge.results import (
 )
 from judge.scoring.formats import format_among, format_named
 from judge.scoring.formats.base import Format
+
+
+@dataclass(frozen=True, kw_only=True)
+class Package:
+    """What a `Problem` keeps of the package that it was read from."""
+
+    files: PackageFiles
+    metadata: Metadata
+    data: DataFolder  # with the test cases of one part
+    ranges: Mapping[str, tuple[float, float]]  # of the scores of a legacy package's groups
+    # Together, by their names, the files that decide a verdict. Fingerprints are taken of them, so
+    # which they are may never change.
+    common_files: Mapping[str, Blob]
+    data_files: Mapping[str, Blob]
+    needs_time_limit: bool  # nobody has stated one, so that in the settings is only a default
+    states_wall_limit: bool
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,12 +1,13 @@
-"""Loading a problem's folder: its settings, game, checker, support files and puzzles."""
+"""Loading one problem: what every source of one shares, and a folder of our own format."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
 
 import msgspec
 
 from judge.contest.checker import Checker, read_checker
-from judge.contest.conflicts import scoring_conflicts, weight_conflicts
 from judge.contest.findings import Findings
 from judge.contest.folder import (
     PART_FOLDERS,
@@ -16,23 +17,72 @@ from judge.contest.folder import (
     list_folder,
     natural_order,
 )
-from judge.contest.loader import Loader
 from judge.contest.model import Problem
 from judge.contest.settings import Settings
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
 from judge.files.keys import keys_of
-from judge.files.text import one_line
+from judge.files.text import one_line, read_bytes
+from judge.files.tree import File, Tree
 from judge.files.yaml import Document
 from judge.games.base import MAX_PUZZLES, Game, Puzzle
 from judge.games.registry import GAMES
 from judge.results import Part, Score
+from judge.scoring.formats import format_named
 
 _MAX_ID_BYTES = 250  # so that ID.yaml can name a file
 _GAME_KEYS = sorted({key for game in GAMES.values() for key in game.keys})
 
+_MAX_MB = 256
 
-class ProblemLoader(Loader):
+
+class ProblemLoader(ABC):
+    """Adds its faults to `findings`, and goes on with defaults wherever that can find more."""
+
+    settings: Settings
+    game: Game
+    rules: EntryRules
+
+    def __init__(
+        self, folder: Path, document: Document[Settings], findings: Findings, id_: str
+    ) -> None:
+        self.folder, self.id = folder, id_
+        self._document, self._findings = document, findings
+        self.parts: dict[Part, dict[Path, Puzzle]] = {}
+
+    @abstractmethod
+    def read_part(self, part: Part) -> bool:
+        """Returns False if it has neither puzzles nor faults."""
+
+    @abstractmethod
+    def lack_of(self, part: Part) -> Fault: ...
+
+    @abstractmethod
+    def problem(self, part: Part, worth: Score | None) -> Problem:
+        """Once that part has been read."""
+
+    def routes(self) -> dict[str, str]:
+        """The real paths that go into the kit whole, each with the key that names it."""
+        named = {"support_files": self.settings.support_files, "checker": [self.settings.checker]}
+        return {
+            os.path.realpath(self._folder_of(key) / name): key
+            for key, names in named.items()
+            for name in filter(None, names)
+        }
+
+    def _folder_of(self, key: str) -> Path:
+        """A path is relative to the file that states it."""
+        return Path(self._document.stating(key).name).parent
+
+    def _read_support(self) -> Tree | None:
+        try:
+            return _read_support(self._folder_of("support_files"), self.settings.support_files)
+        except InputError as error:
+            self._findings.blame(self._document, "support_files", error)
+            return None
+
+
+class FolderLoader(ProblemLoader):
     def __init__(
         self,
         folder: Path,
@@ -45,7 +95,7 @@ class ProblemLoader(Loader):
         super().__init__(folder, document, findings, id_)
         self._listing = listing
         self.settings, self.game = self._settings_and_game(settings)
-        findings.refuse(document, *scoring_conflicts(self.settings), *self.game.setting_faults())
+        findings.refuse(document, *_scoring_conflicts(self.settings), *self.game.setting_faults())
         self.rules = self._entry_rules()
         self._support = self._read_support()
         self._checker = self._read_checker()
@@ -88,7 +138,7 @@ class ProblemLoader(Loader):
                 ]
                 own = own if self.settings.scoring == "points" else []
                 findings.refuse(
-                    self._document, *weight_conflicts(self.settings, puzzles.values(), own)
+                    self._document, *_weight_conflicts(self.settings, puzzles.values(), own)
                 )
         return bool(puzzles) or not is_sound
 
@@ -235,3 +285,69 @@ class ProblemLoader(Loader):
             warn(map(str, too_long))
         else:
             self._findings.traps += too_long[:1]
+
+
+def _scoring_conflicts(settings: Settings) -> Iterator[InvalidValueError]:
+    """Within one problem."""
+    format_ = format_named(settings.scoring)
+    if settings.groups and not format_.has_groups:
+        problem = f"groups have no effect with 'scoring: {settings.scoring}'"
+        yield InvalidValueError(problem, "remove them, or set 'scoring: points'", ("groups",))
+    if settings.objective == "min" and format_.checker_gives_points:
+        problem = f"objective is min, but with 'scoring: {settings.scoring}' the most points win"
+        yield InvalidValueError(problem, "remove it, or set 'scoring: relative'", ("objective",))
+
+
+def _weight_conflicts(
+    settings: Settings, secrets: Collection[Puzzle], own_groups: Collection[str]
+) -> Iterator[InvalidValueError]:
+    """Between the scoring and the secret puzzles. An inherited group may be another problem's."""
+    used = {puzzle.group for puzzle in secrets}
+    for name in own_groups:
+        if name not in used:
+            remedy = f"give some 'group: {name}', or remove it"
+            yield InvalidValueError(f"no puzzle is in the group '{name}'", remedy, ("groups", name))
+    points = [settings.groups[each.group] if each.group else each.points for each in secrets]
+    if all(each == 0 for each in points):
+        yield InvalidValueError("no puzzle is worth anything", "give some points", ("scoring",))
+
+
+def _read_support(folder: Path, names: Sequence[str]) -> Tree | None:
+    """A file goes in under its own name. Of a folder, what is in it does."""
+    files: dict[str, File] = {}
+    folders: set[str] = set()
+    room = _MAX_MB << 20
+    for name in names:
+        if os.path.isdir(folder / name) and folder.resolve().is_relative_to(
+            (folder / name).resolve()
+        ):
+            remedy = "give the support files a folder of their own"
+            raise InputError(Fault(folder / name, None, "holds the secret puzzles", remedy))
+        for inner, path in _files_at(folder / name):
+            parents = set(map(str, PurePosixPath(inner).parents))
+            folders |= parents
+            if inner in files or inner in folders or parents & files.keys():
+                raise InputError(Fault(path, None, "has a namesake among them", "rename one"))
+            content = read_bytes(path, max_bytes=_MAX_MB << 20)
+            if (room := room - len(content)) < 0:
+                problem = f"takes them over {_MAX_MB} MB in all"
+                raise InputError(Fault(path, None, problem, "leave some out"))
+            files[inner] = File(content)
+    return Tree(files) if files else None
+
+
+def _files_at(path: Path) -> Iterator[tuple[str, Path]]:
+    if not os.path.isdir(path):
+        yield path.name, path
+        return
+    inside = [(each.relative_to(path), each) for each in sorted(path.rglob("*"))]
+    shown = [
+        (inner.as_posix(), each)
+        for inner, each in inside
+        if not each.is_dir() and not any(part.startswith(".") for part in inner.parts)
+    ]
+    if not shown:
+        raise InputError(Fault(path, None, "is an empty folder", "fill it, or leave it out"))
+    if not all(inner.isprintable() for inner, _ in shown):
+        raise InputError(Fault(path, None, "holds a name that cannot be shown", "rename that"))
+    yield from shown

@@ -4,7 +4,7 @@ import re
 from html.parser import HTMLParser
 
 from judge.contest.model import Contest
-from judge.contest.package.statement import public_blob, statement_text, statements
+from judge.contest.package.public import public_blob, statement_text, statements
 from judge.files.blob import Blob
 from judge.files.printable import printable
 from judge.files.text import decoded

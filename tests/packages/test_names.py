@@ -5,8 +5,7 @@ import pytest
 from judge.contest.export import package_files, public_package_files
 from judge.contest.findings import Findings
 from judge.contest.load import load_contest
-from judge.contest.package.public import omissions
-from judge.contest.package.statement import statement_files, statements
+from judge.contest.package.public import omissions, statement_files, statements
 from judge.contest.package.submissions import read_submissions
 from judge.errors import InputError
 from judge.publishing.statements import published_statements

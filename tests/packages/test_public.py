@@ -4,7 +4,7 @@ import pytest
 
 from judge.contest.export import public_package_files
 from judge.contest.load import load_contest
-from judge.contest.package.statement import statement_files, statement_text
+from judge.contest.package.public import statement_files, statement_text
 from judge.errors import InputError
 from tests.packages.examples import NEW, PLAIN, Link, beneath, make
 

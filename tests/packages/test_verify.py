@@ -6,8 +6,8 @@ import re
 import pytest
 
 from judge.contest.package.metadata import Metadata, PackageLimits
-from judge.contest.package.requirements import matches
-from judge.organising.verifying import trials
+from judge.contest.package.submissions import matches
+from judge.organising.verifying import jury_runs
 from judge.organising.verifying.time_limits import limit_for
 from tests.in_process import contents, typed
 from tests.packages.examples import (
@@ -301,7 +301,7 @@ def test_the_limit_is_derived_from_those_that_must_be_in_time_and_then_remembere
     }
     found = verify(tmp_path, files)
     assert (found["time_limit"], found["time_limit_derived"]) == (1, True)
-    monkeypatch.delattr(trials.Trials, "slowest_run")
+    monkeypatch.delattr(jury_runs.JuryRuns, "slowest_run")
     make(tmp_path, {"entries/spins.sh": SPINS})
     done = typed(tmp_path, "run", "entries", "--puzzles", "sum", "--json")
     assert "the time limit is 1 s, derived" in done.stderr

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from judge.organising.verifying.trials import Trials
+from judge.organising.verifying.jury_runs import JuryRuns
 from tests.in_process import append, contents, typed
 from tests.packages.examples import (
     ADDS,
@@ -187,7 +187,7 @@ def test_a_promised_limit_stands_with_a_warning_when_another_would_be_derived(
     make(tmp_path / "puzzles", PLAIN | {"problem.yaml": f"{NEW}uuid: {tmp_path}"})
     first = typed(tmp_path, "kit", "kit")
     assert "promised" not in typed(tmp_path, "kit", "kit").stderr
-    monkeypatch.setattr(Trials, "slowest_run", lambda *_: 1.2)
+    monkeypatch.setattr(JuryRuns, "slowest_run", lambda *_: 1.2)
     verified, second = typed(tmp_path, "verify", "--no-data"), typed(tmp_path, "kit", "kit")
     for done in (verified, second):
         assert "limit of 1 s that the kit promised, though it would now be 3 s" in done.stderr

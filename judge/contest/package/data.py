@@ -72,7 +72,7 @@ _F = TypeVar("_F", bound=CaseFile)
 
 
 @dataclass(frozen=True)
-class Case:
+class DataCase:
     name: str  # its path in data/, without the suffix
     input: Blob
     answer: Blob | None
@@ -94,20 +94,20 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Folder:
+class DataFolder:
     name: str  # its path in data/
     document: Document[GroupFile] | None  # its own
     stated: Stated
-    items: list["Case | Folder"] = field(default_factory=list)  # none is empty
+    items: list["DataCase | DataFolder"] = field(default_factory=list)  # none is empty
 
-    def cases(self) -> Iterator[Case]:
+    def cases(self) -> Iterator[DataCase]:
         for item in self.items:
-            yield from item.cases() if isinstance(item, Folder) else [item]
+            yield from item.cases() if isinstance(item, DataFolder) else [item]
 
-    def folders(self) -> Iterator["Folder"]:
+    def folders(self) -> Iterator["DataFolder"]:
         yield self
         for item in self.items:
-            if isinstance(item, Folder):
+            if isinstance(item, DataFolder):
                 yield from item.folders()
 
 
@@ -135,7 +135,7 @@ class DataReader:
         self._strays: list[Fault] = []
         self.read: dict[str, Blob] = {}
 
-    def top(self, *parts: str, with_answers: bool = True) -> Folder:
+    def top(self, *parts: str, with_answers: bool = True) -> DataFolder:
         """data/ with only these of its folders. No other is opened."""
         self._refuse_excess(parts)
         top = self._empty("", {})
@@ -180,15 +180,15 @@ class DataReader:
         """Of the whole package."""
         return any(each.path == self._files.path for each in error.faults)
 
-    def _empty(self, name: str, inherited: Stated) -> Folder:
+    def _empty(self, name: str, inherited: Stated) -> DataFolder:
         files, path = self._files, f"data/{name}".rstrip("/")
         present = [f"{path}/{each}" for each in GROUP_FILES if files.is_file(f"{path}/{each}")]
         if present[1:]:
             raise files.error(path, f"has both {' and '.join(GROUP_FILES)}", "keep one")
         document = self._document(present[0], GroupFile) if present else None
-        return Folder(name, document, self._over(inherited, document))
+        return DataFolder(name, document, self._over(inherited, document))
 
-    def _folder(self, name: str, inherited: Stated, with_answers: bool) -> Folder:
+    def _folder(self, name: str, inherited: Stated, with_answers: bool) -> DataFolder:
         files, path = self._files, f"data/{name}"
         folder, names = self._empty(name, inherited), files.names(path)
         present = set(names)
@@ -228,7 +228,7 @@ class DataReader:
         is_a_note = suffix in ("desc", "hint", "png", "jpg", "jpeg", "svg")
         return not is_a_note and self._files.is_folder(path)
 
-    def _case(self, name: str, stated: Stated, beside: set[str], with_answer: bool) -> Case:
+    def _case(self, name: str, stated: Stated, beside: set[str], with_answer: bool) -> DataCase:
         files, path, stem = self._files, f"data/{name}", name.rpartition("/")[2]
         if with_answer and f"{stem}.ans" not in beside:
             raise files.error(f"{path}.in", f"has no {stem}.ans beside it", "add that")
@@ -237,7 +237,7 @@ class DataReader:
         given = list(files.beneath(f"{path}.files")) if f"{stem}.files" in beside else []
         if len(given) > MAX_FILES:
             raise files.error(f"{path}.files", f"has over {MAX_FILES} files", "give fewer")
-        return Case(
+        return DataCase(
             name,
             self._blob(f"{path}.in"),
             self._blob(f"{path}.ans") if with_answer else None,

@@ -35,7 +35,7 @@ _CODES = {  # the format has fewer verdicts
 }
 
 
-class Setting(NamedTuple):
+class IniSetting(NamedTuple):
     value: str
     file: str
     line: int
@@ -46,7 +46,7 @@ class Extensions:
     name: str | None = None
     time_limit: float | None = None
     # By key, the programs that lie on a DOMjudge server in place of its usual ones.
-    programs: tuple[tuple[str, Setting], ...] = ()
+    programs: tuple[tuple[str, IniSetting], ...] = ()
 
 
 class Tags(NamedTuple):
@@ -85,7 +85,7 @@ def read_extensions(files: PackageFiles, in_yaml: float | None, findings: Findin
     )
 
 
-def fault_in(files: PackageFiles, setting: Setting, problem: str, remedy: str) -> Fault:
+def fault_in(files: PackageFiles, setting: IniSetting, problem: str, remedy: str) -> Fault:
     return Fault(files.place(setting.file), setting.line, printable(problem), remedy)
 
 
@@ -120,7 +120,7 @@ def _text(files: PackageFiles, name: str) -> str:
     return decode_text(files.blob(name, max_bytes=MAX_BYTES).read(), name=files.place(name))
 
 
-def _ini_settings(files: PackageFiles) -> dict[str, Setting]:
+def _ini_settings(files: PackageFiles) -> dict[str, IniSetting]:
     """As PHP reads them, which configparser does not: in no section, and often in quotes."""
     text = _text(files, INI_FILE) if files.has(INI_FILE) else ""
     settings, position, line = {}, 0, 1
@@ -132,13 +132,13 @@ def _ini_settings(files: PackageFiles) -> dict[str, Setting]:
             value = found["value"].strip()
             if value[1:] and value[0] == value[-1] in "'\"":
                 value = value[1:-1].replace('\\"', '"').strip()
-            settings[found["key"]] = Setting(value, INI_FILE, line)
+            settings[found["key"]] = IniSetting(value, INI_FILE, line)
         position, line = found.end(), line + found[0].count("\n")
     return settings
 
 
 def _time_limit(
-    files: PackageFiles, in_yaml: float | None, in_ini: Setting | None, findings: Findings
+    files: PackageFiles, in_yaml: float | None, in_ini: IniSetting | None, findings: Findings
 ) -> float | None:
     """problem.yaml goes before the INI file. DOMjudge refuses a .timelimit that differs."""
     seconds, source = in_yaml, METADATA_FILE
@@ -150,14 +150,14 @@ def _time_limit(
             findings.warnings.append(str(fault_in(files, in_ini, problem, "keep one")))
     if not files.has(TIME_LIMIT_FILE):
         return seconds
-    alone = Setting(_text(files, TIME_LIMIT_FILE).strip(), TIME_LIMIT_FILE, 1)
+    alone = IniSetting(_text(files, TIME_LIMIT_FILE).strip(), TIME_LIMIT_FILE, 1)
     if seconds not in (None, own := _seconds(files, alone)):
         problem = f"the time limit is {own:g} s here, and {seconds:g} s in {source}"
         raise InputError(fault_in(files, alone, problem, "keep one"))
     return own
 
 
-def _seconds(files: PackageFiles, setting: Setting) -> float:
+def _seconds(files: PackageFiles, setting: IniSetting) -> float:
     if _NUMBER.fullmatch(setting.value) and 0.001 <= float(setting.value) <= 3600:
         return float(setting.value)
     problem = f"'{setting.value[:40]}' is no time limit"

@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from judge.contest.package.foreign import FOREIGN_FILES, Foreign, foreign_format
 from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError
 from judge.files.blob import Blob
@@ -34,7 +33,6 @@ MAX_DEPTH = 16
 _MOST_LINKS = 40
 _LINK_BYTES = 4096
 _START_BYTES = 1 << 16
-_MARKERS = (METADATA_FILE, INI_FILE, *FOREIGN_FILES)  # of a package's top
 # The format ignores any other name, although its own table of languages has `.c++`.
 _NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,254}(\.c\+\+)?")
 _BACKUP = re.compile(r".*\.(old|save|backup|bk|sw[a-o])(\.\d+)?", re.I)
@@ -42,6 +40,45 @@ _NOTE = re.compile(r"(readme|licen[cs]e|copying|notes)(\.(md|txt|rst))?|[^.]+\.(
 _FOR_PEOPLE = re.compile(r"(readme|licen[cs]e)(\.(md|txt|rst|html|pdf))?", re.I)
 _SPACES_AND_JOINERS = "\u00a0\u202f\u3000\u200c\u200d"  # as in the name of a screenshot
 _KEYS_OF_A_PUZZLE = ("dictionary", "cases", "input", "answer", "args", "files")
+
+
+class _Foreign(NamedTuple):
+    """Another judge's format, which is known only so that a refusal can name it."""
+
+    what: str
+    content: bytes  # a pattern, since a puzzle of ours may have a file of the same name
+    remedy: str
+
+
+_BY_HAND = (
+    "we know of no converter, so copy its tests to data/secret as NAME.in and NAME.ans, and state "
+    "its limits in a problem.yaml; any checker must exit with 42 to accept and 43 to reject"
+)
+_P2D = "`pipx install p2d`, then `p2d --code A -o converted.zip PACKAGE`"
+
+_FOREIGN_FILES = {
+    "problem.xml": _Foreign(
+        "a Polygon package",
+        rb"<problem\b",
+        f"download its full package for Linux, and convert that: {_P2D}",
+    ),
+    "contest.xml": _Foreign(
+        "a Polygon contest",
+        rb"<contest\b",
+        f"download each problem's full package for Linux, and convert that: {_P2D}",
+    ),
+    "task.yaml": _Foreign(
+        "a CMS task",
+        rb"^(time_limit|memory_limit|n_input|infile|token_mode|timeout|nome_breve) *:",
+        _BY_HAND,
+    ),
+    "problem.json": _Foreign("a CMS task in the form of TPS", rb'"time_limit"', _BY_HAND),
+    "contest.yaml": _Foreign(
+        "a CMS contest", rb"^(token_mode|nome_breve|problemi) *:", f"for each task, {_BY_HAND}"
+    ),
+    "init.yml": _Foreign("a DMOJ problem", rb"^(archive|test_cases) *:", _BY_HAND),
+}
+_MARKERS = (METADATA_FILE, INI_FILE, *_FOREIGN_FILES)  # of a package's top
 
 
 def is_package(path: Path) -> bool:
@@ -76,9 +113,15 @@ def open_package(path: Path) -> "PackageFiles":
     raise files.error("", f"has no {METADATA_FILE}", "name a problem package")
 
 
-def _foreign_format(files: "PackageFiles") -> Foreign | None:
+def _foreign_format(files: "PackageFiles") -> _Foreign | None:
+    """By the files at its top. Any other YAML file there may be a puzzle made from them."""
     with suppress(InputError):
-        return foreign_format(files.top_names(), lambda name: files.blob(name).start(_START_BYTES))
+        names = files.top_names()
+        ours = {name for name in names if name.lower().endswith((".yaml", ".yml"))}
+        for name, each in _FOREIGN_FILES.items():
+            is_alone = name in names and ours <= {name}
+            if is_alone and re.search(each.content, files.blob(name).start(_START_BYTES), re.M):
+                return each
     return None
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from judge.contest.package.data import Case, Folder, GroupFile, Stated, fault_at, value_of
+from judge.contest.package.data import DataCase, DataFolder, GroupFile, Stated, fault_at, value_of
 from judge.contest.package.files import PackageFiles
 from judge.contest.package.metadata import HYBRID_VERSIONS, Metadata, words
 from judge.errors import Fault, did_you_mean
@@ -51,7 +51,7 @@ class Grading:
     """Positions are those of `top.cases()`. If it has `faults`, the rest may make no sense."""
 
     def __init__(
-        self, top: Folder, files: PackageFiles, metadata: Metadata, *, takes_scores: bool
+        self, top: DataFolder, files: PackageFiles, metadata: Metadata, *, takes_scores: bool
     ) -> None:
         """It `takes_scores` from its validator."""
         self._files, self._metadata, self._takes_scores = files, metadata, takes_scores
@@ -79,7 +79,7 @@ class Grading:
             else replace(root, aggregation="pass-fail", max_score=FULL_MARKS, reject_score=0)
         )
 
-    def _refuse_keys(self, top: Folder, is_legacy: bool) -> None:
+    def _refuse_keys(self, top: DataFolder, is_legacy: bool) -> None:
         for folder, key in self._stating(top, ("static_validation_score", "static_validator_args")):
             self._fault(folder, key, "static validation is not supported", "remove it")
         for folder, key in self._stating(top, () if is_legacy else _LEGACY_KEYS):
@@ -96,19 +96,19 @@ class Grading:
                 self._fault(folder, key, f"{key} is for the secret test cases", "remove it")
 
     @staticmethod
-    def _stating(top: Folder, keys: tuple[str, ...]) -> Iterator[tuple[Folder, str]]:
+    def _stating(top: DataFolder, keys: tuple[str, ...]) -> Iterator[tuple[DataFolder, str]]:
         for folder in top.folders():
             own = folder.document and folder.document.value
             yield from ((folder, key) for key in keys if getattr(own, key, None) is not None)
 
-    def _fault(self, folder: Folder, key: str, problem: str, remedy: str) -> None:
+    def _fault(self, folder: DataFolder, key: str, problem: str, remedy: str) -> None:
         problem = printable(problem)
         if folder.document:
             self.faults.append(folder.document.fault(key, problem=problem, remedy=remedy))
         else:
             self.faults += self._files.error(f"data/{folder.name}", problem, remedy).faults
 
-    def _legacy(self, folder: Folder) -> Group:
+    def _legacy(self, folder: DataFolder) -> Group:
         """Every folder is a group, and inherits every key."""
         stated, may_score = folder.stated, self._takes_scores
         flags, is_scoring = self._grader_flags(stated), self._metadata.is_("scoring")
@@ -116,7 +116,7 @@ class Grading:
         group = Group(
             name=folder.name,
             items=tuple(
-                self._legacy(item) if isinstance(item, Folder) else self._case(item, credit)
+                self._legacy(item) if isinstance(item, DataFolder) else self._case(item, credit)
                 for item in folder.items
             ),
             stops=value_of(stated, "on_reject", "break") == "break",
@@ -138,7 +138,7 @@ class Grading:
             return replace(group, max_score=whole_if_possible(most) if most < math.inf else None)
         return replace(group, max_score=_highest(group))
 
-    def _domjudge_top(self, top: Folder) -> Group:
+    def _domjudge_top(self, top: DataFolder) -> Group:
         root = self._domjudge(top)
         if root.max_score == 0 and any(each.name == "secret" for each in top.items):
             problem = "earns nothing as DOMjudge scores it, since no group has an accept_score"
@@ -149,11 +149,11 @@ class Grading:
             self.faults += self._files.error("data/secret", problem, remedy).faults
         return root
 
-    def _domjudge(self, folder: Folder) -> Group:
+    def _domjudge(self, folder: DataFolder) -> Group:
         """No key is inherited, and a group of test cases earns its accept_score once."""
         stated = {key: each for key, each in folder.stated.items() if each[1] is folder.document}
         flags, members = self._grader_flags(stated), list(_members(folder))
-        cases = [each for each in members if isinstance(each, Case)]
+        cases = [each for each in members if isinstance(each, DataCase)]
         if folder.name == "sample" and not any(each.document for each in folder.folders()):
             samples = tuple(self._case(case, _IGNORED) for case in cases)
             return Group(name=folder.name, items=samples, accept_score=0, max_score=0)
@@ -161,14 +161,14 @@ class Grading:
             self._refuse_cases_beside_groups(folder, "testdata.yaml", "accept_score")
         credit = Credit("optional", idle="counts") if self._takes_scores else self._none
         items = tuple(
-            self._domjudge(each) if isinstance(each, Folder) else self._case(each, credit)
+            self._domjudge(each) if isinstance(each, DataFolder) else self._case(each, credit)
             for each in members
         )
         inner = [each for each in items if isinstance(each, Group)]
         samples_are_idle = any(
             each.name == "sample" and ("ignore_sample" in flags or each.document is None)
             for each in members
-            if isinstance(each, Folder)
+            if isinstance(each, DataFolder)
         )
         breaks = folder.document is not None and value_of(stated, "on_reject") != "continue"
         accept_score = whole_if_possible(value_of(stated, "accept_score", 0))
@@ -211,17 +211,17 @@ class Grading:
         self.faults.append(fault_at(stated, "range", "range is wrong", remedy))
         return -math.inf, math.inf
 
-    def _pass_fail(self, folder: Folder) -> Group:
+    def _pass_fail(self, folder: DataFolder) -> Group:
         items = (
-            self._pass_fail(item) if isinstance(item, Folder) else self._case(item, self._none)
+            self._pass_fail(item) if isinstance(item, DataFolder) else self._case(item, self._none)
             for item in _members(folder)
         )
         return Group(name=folder.name, items=tuple(items), stops=True)
 
-    def _scored_top(self, top: Folder) -> Group:
+    def _scored_top(self, top: DataFolder) -> Group:
         groups = []
         for folder in top.items:
-            assert isinstance(folder, Folder)
+            assert isinstance(folder, DataFolder)
             if folder.name == "sample":
                 samples = tuple(self._case(case, _IGNORED) for case in folder.cases())
                 groups.append(Group(name=folder.name, items=samples, accept_score=0, max_score=0))
@@ -231,7 +231,7 @@ class Grading:
         most = groups[-1].max_score if groups else None
         return Group(name="", items=tuple(groups), last_only=True, max_score=most)
 
-    def _scored(self, folder: Folder, parent: Group | None) -> Group:
+    def _scored(self, folder: DataFolder, parent: Group | None) -> Group:
         most, aggregation, required = (self._scoring_key(folder, key) for key in _DRAFT_NAMES)
         most = (None if parent else FULL_MARKS) if most is None else most
         group = Group(
@@ -242,10 +242,10 @@ class Grading:
             max_score=None if most == "unbounded" else most,
         )
         members = list(_members(folder))
-        cases = [each for each in members if isinstance(each, Case)]
+        cases = [each for each in members if isinstance(each, DataCase)]
         credit = _credit(group, len(cases))
         items = tuple(
-            self._scored(each, group) if isinstance(each, Folder) else self._case(each, credit)
+            self._scored(each, group) if isinstance(each, DataFolder) else self._case(each, credit)
             for each in members
         )
         is_pass_fail = group.aggregation == "pass-fail"
@@ -263,7 +263,7 @@ class Grading:
         self._finished.append(folder.name)
         return group
 
-    def _scoring_key(self, folder: Folder, key: str) -> Any:
+    def _scoring_key(self, folder: DataFolder, key: str) -> Any:
         """It is not inherited. A draft of the format had it under `scoring`."""
         own = (folder.document and folder.document.value) or GroupFile()
         stated, in_draft = getattr(own, key), getattr(own.scoring, _DRAFT_NAMES[key], None)
@@ -272,12 +272,12 @@ class Grading:
             self._fault(folder, key, problem, "keep one")
         return in_draft if stated is None else stated
 
-    def _refuse_cases_beside_groups(self, folder: Folder, file: str, key: str) -> None:
+    def _refuse_cases_beside_groups(self, folder: DataFolder, file: str, key: str) -> None:
         for item in folder.items:
-            if isinstance(item, Folder) and item.document is None:
+            if isinstance(item, DataFolder) and item.document is None:
                 problem = f"has no {file}, so it is no group like those beside it"
                 self._fault(item, "", problem, f"add one, with its {key}")
-        if any(isinstance(item, Case) for item in folder.items):
+        if any(isinstance(item, DataCase) for item in folder.items):
             problem, remedy = "has both test cases and groups", "move the cases into a group"
             self.faults += self._files.error(f"data/{folder.name}", problem, remedy).faults
 
@@ -297,7 +297,7 @@ class Grading:
         if parent and parent.aggregation == "pass-fail" != group.aggregation:
             yield "score_aggregation", f"{parent.name} is pass-fail", "make this group so too"
 
-    def _required(self, folder: Folder, names: tuple[str, ...]) -> Iterator[str]:
+    def _required(self, folder: DataFolder, names: tuple[str, ...]) -> Iterator[str]:
         for name in names:
             if name in self._finished:
                 yield name
@@ -306,7 +306,7 @@ class Grading:
                 remedy = did_you_mean(name, self._finished, "name one such as secret/group1")
                 self._fault(folder, "require_pass", problem, remedy)
 
-    def _case(self, case: Case, credit: Credit) -> int:
+    def _case(self, case: DataCase, credit: Credit) -> int:
         self.credits[case.name] = credit
         return self._positions[case.name]
 
@@ -315,11 +315,11 @@ def _aggregation(flags: tuple[str, ...]) -> Literal["sum", "avg", "min", "max"]:
     return next((_AGGREGATIONS[each] for each in flags[::-1] if each in _AGGREGATIONS), "sum")
 
 
-def _members(folder: Folder) -> Iterator[Case | Folder]:
+def _members(folder: DataFolder) -> Iterator[DataCase | DataFolder]:
     """In the newer version and for DOMjudge, only a folder with a file of settings is a group."""
     for item in folder.items:
-        is_plain = isinstance(item, Folder) and item.document is None and "/" in item.name
-        yield from _members(item) if isinstance(item, Folder) and is_plain else [item]
+        is_plain = isinstance(item, DataFolder) and item.document is None and "/" in item.name
+        yield from _members(item) if isinstance(item, DataFolder) and is_plain else [item]
 
 
 def _credit(group: Group, cases: int) -> Credit:

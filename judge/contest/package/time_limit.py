@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from judge.contest.model import Contest, Problem
-from judge.contest.package.settings import wall_seconds_for
+from judge.contest.package.importer import wall_seconds_for
 from judge.results import SettingValues
 
 

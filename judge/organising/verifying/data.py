@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from typing import NamedTuple, TypeAlias
 
 from judge.contest.findings import Findings
-from judge.contest.package.data import Case, DataReader, fault_at
+from judge.contest.model import Package
+from judge.contest.package.data import DataCase, DataReader, fault_at
+from judge.contest.package.game import puzzle_of
 from judge.contest.package.languages import IN_PYTHON_2, leaves_python_open, shows_python_2
-from judge.contest.package.package import Package
 from judge.contest.package.programs import Programs, UnknownLanguageError, is_checktestdata
-from judge.contest.package.puzzles import puzzle_of
 from judge.errors import Fault, HostError, InputError, did_you_mean
 from judge.files.blob import Blob
 from judge.files.printable import printable
@@ -21,7 +21,7 @@ from judge.judging.workers.checker_feedback import ACCEPT, CheckerError
 from judge.judging.workers.checker_program import CheckerProgram
 from judge.judging.workers.worker import Worker
 from judge.organising.checker_trial import weaknesses
-from judge.organising.verifying.trials import Trials
+from judge.organising.verifying.jury_runs import JuryRuns
 from judge.sandbox.command import failure_of, first_line, log_of
 
 _FOLDERS = ("input_validators", "input_format_validators")
@@ -41,16 +41,16 @@ class _Input(NamedTuple):
 _Job: TypeAlias = tuple[CheckerProgram, Sequence[_Input]]
 
 
-def check_test_data(trials: Trials, findings: Findings, progress: Progress) -> None:
-    package = trials.problem.package
+def check_test_data(runs: JuryRuns, findings: Findings, progress: Progress) -> None:
+    package = runs.problem.package
     assert package is not None
     reader = DataReader(package.files, package.metadata, findings)
     examples = list(reader.top(*_OUTPUT_PARTS).cases())
     invalid = list(reader.top("invalid_input", with_answers=False).cases())
-    validators, is_complete = _input_validators(trials, package, findings)
+    validators, is_complete = _input_validators(runs, package, findings)
     valid = [*package.data.cases(), *examples]
     findings.faults += _misnamed_validators(package, [*valid, *invalid])
-    refusals = _refusals(trials, validators, [*valid, *invalid], progress)
+    refusals = _refusals(runs, validators, [*valid, *invalid], progress)
     faults = [
         _fault(package, f"{case.name}.in", refusals[case.name], "mend it, or the validator")
         for case in valid
@@ -61,8 +61,8 @@ def check_test_data(trials: Trials, findings: Findings, progress: Progress) -> N
         for case in invalid
         if is_complete and case.name not in refusals
     )
-    if not trials.problem.has_dialogue:
-        faults += _output_faults(trials, package, examples, findings)
+    if not runs.problem.has_dialogue:
+        faults += _output_faults(runs, package, examples, findings)
     findings.faults += faults[:_FAULTS_SHOWN]
     if rest := faults[_FAULTS_SHOWN:]:
         problem = f"this and {len(rest) - 1} more test cases have faults too"
@@ -74,7 +74,7 @@ def _validator_paths(package: Package) -> list[str]:
     return [path for folder in _FOLDERS for path in programs.paths_in(folder)]
 
 
-def _misnamed_validators(package: Package, cases: Sequence[Case]) -> list[Fault]:
+def _misnamed_validators(package: Package, cases: Sequence[DataCase]) -> list[Fault]:
     """The one that was meant would run without its arguments."""
     paths = list(map(PurePosixPath, _validator_paths(package)))
     known = {name for each in paths for name in (each.stem, each.name)}
@@ -96,10 +96,10 @@ def _misnamed_validators(package: Package, cases: Sequence[Case]) -> list[Fault]
 
 
 def _input_validators(
-    trials: Trials, package: Package, findings: Findings
+    runs: JuryRuns, package: Package, findings: Findings
 ) -> tuple[list[CheckerProgram], bool]:
     """Those that can run here, built, and whether that is all of them."""
-    files, worker = package.files, trials.worker
+    files, worker = package.files, runs.worker
     programs, usable, is_complete = Programs(files, package.metadata), [], True
     for name in _validator_paths(package):
         validator = None
@@ -128,7 +128,10 @@ def _input_validators(
 
 
 def _refusals(
-    trials: Trials, validators: Sequence[CheckerProgram], cases: Sequence[Case], progress: Progress
+    runs: JuryRuns,
+    validators: Sequence[CheckerProgram],
+    cases: Sequence[DataCase],
+    progress: Progress,
 ) -> dict[str, str]:
     """By test case, why the first validator that rejects its input does so."""
     inputs = {each: {case.name: _input_of(case, each) for case in cases} for each in validators}
@@ -141,7 +144,7 @@ def _refusals(
         jobs += ((validator, [each]) for each in distinct if each.files)
     progress.begin("Validating", len(jobs))
     said: dict[CheckerProgram, dict[_Input, str]] = {each: {} for each in validators}
-    for (validator, _), refused in trials.executor.map(_validate, jobs):
+    for (validator, _), refused in runs.executor.map(_validate, jobs):
         said[validator] |= refused
         progress.advance()
     return {
@@ -152,7 +155,7 @@ def _refusals(
     }
 
 
-def _input_of(case: Case, validator: CheckerProgram) -> _Input:
+def _input_of(case: DataCase, validator: CheckerProgram) -> _Input:
     checker, stated = validator.checker, case.arguments("input")
     file_name = checker.path.rpartition("/")[2]
     own = next((stated[key] for key in (None, checker.name, file_name) if key in stated), ())
@@ -179,10 +182,10 @@ def _validate(worker: Worker, job: _Job) -> Mapping[_Input, str]:
 
 
 def _output_faults(
-    trials: Trials, package: Package, examples: Sequence[Case], findings: Findings
+    runs: JuryRuns, package: Package, examples: Sequence[DataCase], findings: Findings
 ) -> Iterator[Fault]:
-    problem, sandbox, files = trials.problem, trials.worker.sandbox, package.files
-    checker = trials.worker.state.output_checkers[problem.id]
+    problem, sandbox, files = runs.problem, runs.worker.sandbox, package.files
+    checker = runs.worker.state.output_checkers[problem.id]
     if problem.checkers:
         findings.warnings += weaknesses(
             lambda _, puzzle, output: checker.check(puzzle, output, sandbox),

@@ -2,30 +2,43 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import count
 
 from msgspec.structs import replace
 
 from judge.building.entry import Entry
 from judge.contest.findings import Findings
-from judge.contest.model import Problem
+from judge.contest.model import Package, Problem
 from judge.contest.package.files import METADATA_FILE
-from judge.contest.package.package import Package
-from judge.contest.package.requirements import Requirement
-from judge.contest.package.statement import statements
-from judge.contest.package.submissions import Submission, read_submissions
+from judge.contest.package.public import statements
+from judge.contest.package.submissions import JurySubmission, Requirement, matches, read_submissions
 from judge.errors import Fault
 from judge.files.printable import printable
 from judge.judging.progress import Progress
 from judge.judging.workers.verdicts import TIMEOUTS
 from judge.organising.verifying.data import check_test_data
-from judge.organising.verifying.expectations import Performance, code_of
+from judge.organising.verifying.jury_runs import JuryRuns, open_jury_runs
 from judge.organising.verifying.time_limits import derive, without_a_basis
-from judge.organising.verifying.trials import Trials, open_trials
 from judge.report.verification import GroupResult, SubmissionResult, Verification
-from judge.results import Group, Verdict
+from judge.report.wording import number
+from judge.results import Group, Outcome, Verdict
 from judge.sandbox.host import Host
+from judge.scoring.grading import (
+    Grade,
+    by_grading,
+    full_score,
+    grades,
+    groups_in,
+    puzzles_in,
+    unstopped,
+)
 from judge.scoring.numbers import exact, plain
+
+# The format has fewer verdicts than we have.
+_CODES = {Verdict.WALL_LIMIT: "TLE", Verdict.MEMORY_LIMIT: "RTE", Verdict.OUTPUT_LIMIT: "WA"}
+_FAILURES = frozenset(("WA", "TLE", "RTE"))
+_SCORE_TOLERANCE = 1e-6  # a package cannot write a third exactly
 
 
 def verify_package(
@@ -36,16 +49,16 @@ def verify_package(
     assert package is not None and problem.grading is not None
     submissions = read_submissions(problem, findings)
     _check_parts(package, submissions, findings)
-    with open_trials(_seeking_messages(problem, submissions), host, progress) as trials:
+    with open_jury_runs(_seeking_messages(problem, submissions), host, progress) as runs:
         if with_data:
-            check_test_data(trials, findings, progress)
-        trials.build(submissions)
-        derived = derive(trials, submissions) if package.needs_time_limit else None
+            check_test_data(runs, findings, progress)
+        runs.build(submissions)
+        derived = derive(runs, submissions) if package.needs_time_limit else None
         if package.needs_time_limit and derived is None:
             findings.warnings.append(without_a_basis(problem))
         seconds = derived or problem.settings.limits.cpu_seconds
-        tried = {each.path: each for each in submissions if each.path in trials.builds}
-        judging = _Judging(trials, package, tried, seconds, findings)
+        tried = {each.path: each for each in submissions if each.path in runs.builds}
+        judging = _Judging(runs, package, tried, seconds, findings)
         judging.judge()
     return Verification(
         id=problem.id,
@@ -58,14 +71,16 @@ def verify_package(
     )
 
 
-def _seeking_messages(problem: Problem, submissions: Sequence[Submission]) -> Problem:
+def _seeking_messages(problem: Problem, submissions: Sequence[JurySubmission]) -> Problem:
     messages = {r.terms.message for each in submissions for r in each.requirements}
     sought = tuple(sorted(filter(None, messages)))
     checkers = tuple(replace(each, sought=sought) for each in problem.checkers)
     return dataclasses.replace(problem, checkers=checkers)
 
 
-def _check_parts(package: Package, submissions: Sequence[Submission], findings: Findings) -> None:
+def _check_parts(
+    package: Package, submissions: Sequence[JurySubmission], findings: Findings
+) -> None:
     files, limits = package.files, package.metadata.limits
     if not any(each.folder == "accepted" for each in submissions):
         findings.faults += files.error(
@@ -93,19 +108,160 @@ def _columns(root: Group) -> list[str]:
     return columns
 
 
+def _code_of(verdict: Verdict) -> str:
+    return _CODES.get(verdict, verdict.value)
+
+
+class _Performance:
+    """Of one submission on a package."""
+
+    def __init__(
+        self, problem: Problem, submission: JurySubmission, outcomes: Sequence[Outcome]
+    ) -> None:
+        assert problem.grading is not None and problem.package is not None
+        self._problem, self._submission = problem, submission
+        self._is_legacy = problem.package.metadata.is_legacy
+        self._is_scoring = problem.package.metadata.is_("scoring")
+        self._root = problem.grading
+        self.outcomes = outcomes
+        self.groups: dict[str, Grade] = grades(self._root, outcomes)
+        self.score = by_grading(self._root, outcomes).score
+        self.verdict = self.groups[""].verdict
+        for outcome in outcomes:
+            is_unjudged = outcome.verdict in (Verdict.BUILD_FAILED, Verdict.JUDGE_ERROR)
+            if is_unjudged or (self.verdict is Verdict.NOT_ATTEMPTED and not outcome.accepted):
+                self.verdict = outcome.verdict
+                break
+
+    @property
+    def is_full(self) -> bool:
+        return self.score == full_score(self._root)
+
+    def groups_run(self) -> dict[str, Grade]:
+        """With those that ran only because no test case was skipped, and that earn nothing."""
+        every = grades(unstopped(self._root), self.outcomes)
+        further = {
+            group.name: Grade(every[group.name].verdict, Fraction(0))
+            for group in groups_in(self._root)
+            if any(self._was_run(n) for n in puzzles_in(group))
+        }
+        return further | self.groups
+
+    def shortfall(self) -> str | None:
+        """The first way in which it is not as expected."""
+        return next(self._shortfalls(), None)
+
+    def _was_run(self, position: int) -> bool:
+        return self.outcomes[position].verdict is not Verdict.NOT_ATTEMPTED
+
+    def _shortfalls(self) -> Iterator[str]:
+        if self.verdict is Verdict.BUILD_FAILED:
+            if not any(_code_of(self.verdict) in r.verdicts for r in self._submission.requirements):
+                yield f"it does not build: {self.outcomes[0].reason}"
+            return
+        for position, outcome in enumerate(self.outcomes):
+            if outcome.verdict is Verdict.JUDGE_ERROR:
+                yield self._said_of(position)
+        if self._submission.folder == "partially_accepted":
+            yield from self._of_a_partial_one()
+        for requirement in self._submission.requirements:
+            if not self._has_its_folders_verdict(requirement):
+                yield from self._against(requirement)
+
+    def _has_its_folders_verdict(self, requirement: Requirement) -> bool:
+        """Under the legacy rules that is enough, since judging may stop at the first failure."""
+        required = requirement.terms.required
+        return (
+            self._is_legacy and requirement.is_the_folders and required == (_code_of(self.verdict),)
+        )
+
+    def _of_a_partial_one(self) -> Iterator[str]:
+        if not self._is_scoring:
+            yield "a pass-fail problem cannot be partially solved"
+        elif self.is_full:
+            yield f"it gets the full score, {_shown(self.score)}"
+        elif self.verdict is not Verdict.ACCEPTED and (self._root.forfeits or not self.score):
+            first = next(n for n, each in enumerate(self.outcomes) if not each.accepted)
+            yield f"it is rejected: {self._said_of(first)}"
+
+    def _against(self, requirement: Requirement) -> Iterator[str]:
+        terms, where = requirement.terms, requirement.pattern or "any test case"
+        if requirement.verdicts and _code_of(self.verdict) not in requirement.verdicts:
+            yield f"it gets {self._said_of_all()}, and not {' or '.join(requirement.verdicts)}"
+        judged = {n: self.outcomes[n] for n in requirement.positions if self._was_run(n)}
+        codes = {n: _code_of(each.verdict) for n, each in judged.items()}
+        for position, code in codes.items():
+            if code not in terms.permitted:
+                yield f"{self._said_of(position)}; only {', '.join(terms.permitted)} is permitted"
+        # A test case that was not run is not accepted, but has no one verdict.
+        not_run = next((n for n in requirement.positions if n not in judged), None)
+        if not_run is not None and _FAILURES.isdisjoint(terms.permitted):
+            name = self._problem.puzzles[not_run].id
+            yield f"it is not run on {name}, since it fails a required group; only AC is permitted"
+        any_failure_will_do = not_run is not None and _FAILURES.issubset(terms.required or ())
+        if terms.required and not (
+            any_failure_will_do or set(terms.required) & set(codes.values())
+        ):
+            yield f"it does not get {' or '.join(terms.required)} on {where}"
+        message = printable(terms.message or "", keep="\n\t")
+        if message and not any(message in each.note for each in judged.values()):
+            yield f"the validator does not say '{message[:200]}' on {where}"
+        if terms.score is not None:
+            yield from self._against_score(requirement.pattern, terms.score)
+
+    def _against_score(
+        self, pattern: str | None, wanted: float | tuple[float, float]
+    ) -> Iterator[str]:
+        least, most = wanted if isinstance(wanted, tuple) else (wanted, wanted)
+        scores = {"in all": self.score}
+        if pattern is not None:
+            names = (each.name for each in groups_in(self._root))
+            reached = {name: each.score for name, each in self.groups.items()}
+            scores = {
+                f"on {name}": reached.get(name, Fraction(0))
+                for name in names
+                if matches(pattern, name, exactly=True)
+            }
+        if not (scores and self._is_scoring):
+            yield f"a score is expected, but {pattern or 'this problem'} has none"
+        for where, score in scores.items():
+            if not least - _SCORE_TOLERANCE <= score <= most + _SCORE_TOLERANCE:
+                expected = f"{least:g}" if least == most else f"from {least:g} to {most:g}"
+                yield f"it scores {_shown(score)} {where}, and not {expected}"
+
+    def _said_of_all(self) -> str:
+        """Its verdict, with the first test case that counts and has failed so."""
+        last = self._root.items[-1]
+        counted = last if self._root.last_only and isinstance(last, Group) else self._root
+        for position in () if self.verdict is Verdict.ACCEPTED else puzzles_in(counted):
+            if self.outcomes[position].verdict is self.verdict:
+                return self._said_of(position)
+        return _code_of(self.verdict)
+
+    def _said_of(self, position: int) -> str:
+        outcome, name = self.outcomes[position], self._problem.puzzles[position].id
+        said = [outcome.reason, *outcome.note.splitlines()[:1]]
+        details = "; ".join(filter(None, said))[:300]
+        return f"{_code_of(outcome.verdict)} on {name}" + f" ({details})" * bool(details)
+
+
+def _shown(score: Fraction) -> str:
+    return number(plain(round(score, 6)))
+
+
 class _Judging:
     def __init__(
         self,
-        trials: Trials,
+        runs: JuryRuns,
         package: Package,
-        submissions: Mapping[str, Submission],
+        submissions: Mapping[str, JurySubmission],
         seconds: float,
         findings: Findings,
     ) -> None:
-        self._trials, self._package, self._submissions = trials, package, submissions
+        self._runs, self._package, self._submissions = runs, package, submissions
         self._seconds, self._findings = seconds, findings
         self._with_margin = round(seconds * package.metadata.too_slow_factor, 6)
-        self._found: dict[str, Performance] = {}
+        self._found: dict[str, _Performance] = {}
         self._remarks: dict[str, str] = {}
         self._unjudged: dict[str, str] = {}  # through a fault of the host, each with the reason
 
@@ -131,7 +287,7 @@ class _Judging:
         self._check_lower_bound()
         self._check_upper_bound()
 
-    def result_of(self, submission: Submission) -> SubmissionResult:
+    def result_of(self, submission: JurySubmission) -> SubmissionResult:
         path, entry = submission.path, submission.entry
         language = entry.recipe.language.title if isinstance(entry, Entry) else submission.language
         if (found := self._found.get(path)) is None:
@@ -139,34 +295,34 @@ class _Judging:
                 path=path,
                 verdict=Verdict.JUDGE_ERROR if path in self._unjudged else None,
                 ok=None,
-                reason=printable(self._unjudged.get(path) or self._trials.not_tried[path]),
+                reason=printable(self._unjudged.get(path) or self._runs.not_tried[path]),
                 language=printable(language),
             )
         is_scored, shortfall = self._package.metadata.is_("scoring"), found.shortfall()
         times = (each.cpu_seconds for each in found.outcomes if each.verdict not in TIMEOUTS)
         return SubmissionResult(
             path=path,
-            verdict=code_of(found.verdict),
+            verdict=_code_of(found.verdict),
             ok=shortfall is None,
             reason=printable(shortfall or self._remarks.get(path, "")),
             language=printable(language),
             score=plain(found.score) if is_scored else None,
             cpu_seconds=max(filter(None, times), default=None),
             groups={
-                name: GroupResult(code_of(each.verdict), plain(each.score) if is_scored else None)
+                name: GroupResult(_code_of(each.verdict), plain(each.score) if is_scored else None)
                 for name, each in found.groups_run().items()
                 if name and found.verdict is not Verdict.BUILD_FAILED
             },
-            build_log=self._trials.builds[path].log * (found.verdict is Verdict.BUILD_FAILED),
+            build_log=self._runs.builds[path].log * (found.verdict is Verdict.BUILD_FAILED),
         )
 
     def _run(
         self, paths: Sequence[str], seconds: float, *, every_case: bool
-    ) -> dict[str, Performance]:
-        outcomes = self._trials.outcomes(paths, seconds, every_case=every_case)
-        problem = self._trials.problem
+    ) -> dict[str, _Performance]:
+        outcomes = self._runs.outcomes(paths, seconds, every_case=every_case)
+        problem = self._runs.problem
         return {
-            path: Performance(problem, self._submissions[path], outcomes[path]) for path in paths
+            path: _Performance(problem, self._submissions[path], outcomes[path]) for path in paths
         }
 
     def _look_further(self, paths: Sequence[str]) -> None:
@@ -188,7 +344,7 @@ class _Judging:
                 self._found[path] = found
                 self._remarks[path] = f"only with extra time, at {self._with_margin:g} s"
 
-    def _check_scores(self, path: str, found: Performance) -> None:
+    def _check_scores(self, path: str, found: _Performance) -> None:
         for name, (least, most) in self._package.ranges.items():
             grade = found.groups.get(name)
             if (
@@ -198,7 +354,7 @@ class _Judging:
             ):
                 problem = f"it scores {float(grade.score):g} on data/{name}, which is out of range"
                 self._fault(path, problem, "mend the range, or the scores")
-        grading = self._trials.problem.grading
+        grading = self._runs.problem.grading
         is_scoring = self._package.metadata.is_("scoring")
         has_a_top = is_scoring and grading is not None and grading.max_score is not None
         if self._submissions[path].folder == "accepted" and has_a_top and not found.is_full:
@@ -237,7 +393,7 @@ class _Judging:
             }
             if not positions:
                 return
-            for path in positions.keys() - self._trials.too_slow_at(positions, self._with_margin):
+            for path in positions.keys() - self._runs.too_slow_at(positions, self._with_margin):
                 problem = f"it is too slow, but would be in time at {self._with_margin:g} s"
                 if self._package.metadata.is_legacy:
                     self._remarks.setdefault(path, problem)

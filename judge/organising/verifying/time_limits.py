@@ -12,7 +12,7 @@ from judge.contest.findings import Findings
 from judge.contest.load import load_contest
 from judge.contest.model import Contest, Problem
 from judge.contest.package.metadata import Metadata
-from judge.contest.package.submissions import Submission, read_submissions
+from judge.contest.package.submissions import JurySubmission, read_submissions
 from judge.contest.package.time_limit import (
     lacking_time_limits,
     outdated_limits,
@@ -26,7 +26,7 @@ from judge.files.records import Record, read_record, write_record
 from judge.files.tree import digest_of
 from judge.judging.machine import describe_machine
 from judge.judging.progress import Progress
-from judge.organising.verifying.trials import Trials, open_trials
+from judge.organising.verifying.jury_runs import JuryRuns, open_jury_runs
 from judge.report.wording import number
 from judge.results import whole_if_possible
 from judge.sandbox.host import Host
@@ -44,7 +44,7 @@ def limit_for(slowest_seconds: float, metadata: Metadata) -> float:
     return float(max(1, steps) * step)
 
 
-def in_time_positions(submissions: Sequence[Submission]) -> dict[str, Collection[int]]:
+def in_time_positions(submissions: Sequence[JurySubmission]) -> dict[str, Collection[int]]:
     """By submission, the test cases whose times the limit must leave room for."""
     found = {
         each.path: {n for r in each.requirements if r.must_be_in_time for n in r.positions}
@@ -53,11 +53,11 @@ def in_time_positions(submissions: Sequence[Submission]) -> dict[str, Collection
     return {path: positions for path, positions in found.items() if positions}
 
 
-def derive(trials: Trials, submissions: Sequence[Submission]) -> float | None:
+def derive(runs: JuryRuns, submissions: Sequence[JurySubmission]) -> float | None:
     """None if no submission that it rests on runs here. They must have been built."""
-    problem = trials.problem
+    problem = runs.problem
     assert problem.package is not None
-    if (slowest := trials.slowest_run(in_time_positions(submissions))) is None:
+    if (slowest := runs.slowest_run(in_time_positions(submissions))) is None:
         return None
     seconds, path = limit_for(slowest, problem.package.metadata), _place(problem, submissions)
     with contextlib.suppress(OSError):  # a cache that cannot be written only costs time
@@ -90,9 +90,9 @@ def settle_time_limits(
         submissions = read_submissions(problem, Findings())
         seconds = _remembered(problem, submissions)
         if seconds is None and (needed := in_time_positions(submissions)):
-            with open_host() as host, open_trials(problem, host, progress) as trials:
-                trials.build([each for each in submissions if each.path in needed])
-                seconds = derive(trials, submissions)
+            with open_host() as host, open_jury_runs(problem, host, progress) as runs:
+                runs.build([each for each in submissions if each.path in needed])
+                seconds = derive(runs, submissions)
         if seconds is None:
             progress.note(without_a_basis(problem))
         else:
@@ -114,13 +114,13 @@ def limits_for_a_kit(contest: Contest, derived: Contest) -> tuple[Contest, list[
     return with_time_limits(promised, rest), list(outdated_limits(contest, last.settings, seconds))
 
 
-def _remembered(problem: Problem, submissions: Sequence[Submission]) -> float | None:
+def _remembered(problem: Problem, submissions: Sequence[JurySubmission]) -> float | None:
     with contextlib.suppress(InputError):
         return read_record(_place(problem, submissions), _Remembered).seconds
     return None
 
 
-def _place(problem: Problem, submissions: Sequence[Submission]) -> Path:
+def _place(problem: Problem, submissions: Sequence[JurySubmission]) -> Path:
     """Named after all that the limit was derived from."""
     assert problem.package is not None
     needed = in_time_positions(submissions)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from judge.contest.model import Problem
 from judge.contest.package.languages import IN_PYTHON_2, shows_python_2
-from judge.contest.package.submissions import Submission
+from judge.contest.package.submissions import JurySubmission
 from judge.contest.package.time_limit import with_time_limit
 from judge.entries.errors import BuildError
 from judge.errors import HostError
@@ -40,7 +40,7 @@ _REMEDIES = {
 }
 
 
-class Trials:
+class JuryRuns:
     """Submissions are known by their paths."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Trials:
         self.builds: dict[str, Build] = {}
         self.not_tried: dict[str, str] = {}  # each with the reason
 
-    def build(self, submissions: Sequence[Submission]) -> None:
+    def build(self, submissions: Sequence[JurySubmission]) -> None:
         for each in submissions:
             if each.entry is None:
                 self.not_tried[each.path] = f"this judge has no {each.language}"
@@ -145,13 +145,13 @@ class Trials:
 
 
 @contextlib.contextmanager
-def open_trials(problem: Problem, host: Host, progress: Progress) -> Iterator[Trials]:
+def open_jury_runs(problem: Problem, host: Host, progress: Progress) -> Iterator[JuryRuns]:
     """Nothing is stored. Raises InputError if the problem's validator does not build."""
     with open_store(None) as store, host.sandbox() as sandbox:
         state = WorkerState([problem], len(problem.puzzles), store.cache)
         state.prepare_checkers(sandbox)
         with local_executor(host, state, None) as executor:
-            yield Trials(problem, Worker(sandbox, state), executor, progress)
+            yield JuryRuns(problem, Worker(sandbox, state), executor, progress)
 
 
 def _after_a_timeout(count: int, failures: Failures) -> range:

@@ -1,32 +1,43 @@
-"""Loading a package as one problem, with all the faults of its files found in one pass."""
+"""Importing a package as one problem, with all the faults of its files found in one pass."""
 
 import os
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import reduce
+from itertools import chain, filterfalse, islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from judge.contest.findings import Findings
-from judge.contest.loader import Loader
-from judge.contest.model import Problem
-from judge.contest.package.data import DataReader, Folder
+from judge.contest.folder import SETTINGS_FILE
+from judge.contest.model import Package, Problem
+from judge.contest.package.data import GROUP_FILES, DataFolder, DataReader, is_like_a_group_file
 from judge.contest.package.domjudge import Extensions, fault_in, read_extensions, sign_of_domjudge
-from judge.contest.package.files import METADATA_FILE, open_package
-from judge.contest.package.game import PackageGame
+from judge.contest.package.files import (
+    METADATA_FILE,
+    PackageFiles,
+    is_a_note,
+    is_litter,
+    open_package,
+)
+from judge.contest.package.game import GAME_NAME, PackageGame, puzzle_of
 from judge.contest.package.groups import Grading, sample_grading
-from judge.contest.package.languages import package_rules
-from judge.contest.package.metadata import metadata_blob, read_metadata
-from judge.contest.package.package import Package
+from judge.contest.package.languages import is_a_code, known_among, package_rules, suggest_code
+from judge.contest.package.metadata import Metadata, metadata_blob, read_metadata, words
 from judge.contest.package.programs import Programs, gives_scores
-from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE
-from judge.contest.package.puzzles import puzzle_of
-from judge.contest.package.settings import is_stated, package_settings
-from judge.contest.package.statement import statements
-from judge.contest.package.strays import strays
-from judge.contest.settings import Settings
-from judge.errors import Fault, InputError, InvalidValueError
+from judge.contest.package.public import (
+    NOT_JUDGED,
+    NOT_JUDGED_FILE,
+    statements,
+    unusable_statements,
+)
+from judge.contest.problem_loader import ProblemLoader
+from judge.contest.settings import RunLimits, Settings, placed
+from judge.entries.policy import EntryPolicy, EntryRules
+from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.yaml import Document
@@ -37,8 +48,19 @@ _PARTS = {"secret": ("sample", "secret"), "sample": ("sample",), "provisional": 
 _TRAPS_SHOWN = 10
 _TITLE = re.compile(rb"%% ?plainproblemname:(.+)|\\problemname\{(.+)\}")
 
+_USUAL_MEMORY_MB, _USUAL_OUTPUT_MB = 2048, 8
 
-class PackageLoader(Loader):
+_DATA_FOLDERS = ("sample", "secret", "invalid_input", "invalid_output", "valid_output")
+_SLIPS = {  # by how a name begins, in letters alone
+    "outputval": "output_validator",
+    "inputval": "input_validators",
+    "include": "include",
+    "attachment": "attachments",
+}
+_READ = (*_SLIPS.values(), "output_validators")
+
+
+class PackageLoader(ProblemLoader):
     """Raises InputError at a fault that leaves nothing more to find."""
 
     def __init__(
@@ -63,7 +85,7 @@ class PackageLoader(Loader):
         programs = Programs(files, metadata)
         self._checkers = programs.output_validators()
         try:
-            settings = package_settings(
+            settings = _package_settings(
                 metadata, self._extensions.time_limit, document, settings, findings
             )
             if settings.entries.languages == () and not document.states("entries", "languages"):
@@ -99,7 +121,7 @@ class PackageLoader(Loader):
                 f"{files.place(sign)} is not read, since the kit or the run was made without it; "
                 "to follow DOMjudge, name the package in a contest.yaml with 'domjudge: true'"
             )
-        found = list(strays(files, metadata, rules, has_validator=bool(self._checkers)))
+        found = list(_strays(files, metadata, rules, has_validator=bool(self._checkers)))
         findings.traps += (each.fault for each in found if each.is_a_slip)
         findings.warn_of_some(str(each.fault) for each in found if not each.is_a_slip)
 
@@ -128,7 +150,7 @@ class PackageLoader(Loader):
             top = reader.top(*(() if self._is_only_shown() else _PARTS[part]))
         except InputError as error:
             findings.faults += error.faults
-            top = Folder("", None, {})
+            top = DataFolder("", None, {})
         cases = list(top.cases())
         grading = Grading(top, files, self._metadata, takes_scores=self._takes_scores)
         root = grading.root if part == "secret" else sample_grading(len(cases))
@@ -169,7 +191,7 @@ class PackageLoader(Loader):
     def _is_only_shown(self) -> bool:
         return self._files.is_file(NOT_JUDGED_FILE)
 
-    def _package(self, top: Folder, grading: Grading, reader: DataReader) -> Package:
+    def _package(self, top: DataFolder, grading: Grading, reader: DataReader) -> Package:
         has_limit = is_stated(self._document, "limits", "cpu_seconds")
         return Package(
             files=self._files,
@@ -249,3 +271,161 @@ def _groups_shown(group: Group) -> dict[int, str]:
     for item in group.items:
         shown |= _groups_shown(item) if isinstance(item, Group) else {item: group.name}
     return shown
+
+
+def wall_seconds_for(cpu_seconds: float) -> float:
+    return round(2 * cpu_seconds + 1, 3)
+
+
+def is_stated(document: Document[Settings], *keys: str) -> bool:
+    """By this file, or by the one that it inherits from."""
+    return document.stating(*keys).states(*keys)
+
+
+def _package_settings(
+    metadata: Metadata,
+    time_limit: float | None,
+    document: Document[Settings],
+    settings: Settings,
+    findings: Findings,
+) -> Settings:
+    def chosen(path: str, of_package: Any, usual: Any = None) -> Any:
+        keys = tuple(path.split("."))
+        ours = reduce(getattr, keys, settings)
+        if not document.states(*keys):
+            inherited = ours if usual is None or is_stated(document, *keys) else usual
+            return inherited if of_package is None else of_package
+        if of_package not in (None, ours):
+            problem, remedy = f"{path} overrides the package's own", "remove it, unless you mean to"
+            findings.warn(document, InvalidValueError(problem, remedy, keys))
+        return ours
+
+    def unless_stated(key: str, value: Any) -> Any:
+        return getattr(settings.limits, key) if document.states("limits", key) else value
+
+    for key in filter(document.states, placed("not_package")):
+        problem = f"{key} is for the package to decide"
+        findings.refuse(document, InvalidValueError(problem, "remove it", (key,)))
+    stated = metadata.limits
+    cpu_seconds = chosen("limits.cpu_seconds", time_limit)
+    memory_mb = chosen("limits.memory_mb", stated.memory, _USUAL_MEMORY_MB)
+    limits: RunLimits = replace(
+        settings.limits,
+        cpu_seconds=cpu_seconds,
+        wall_seconds=unless_stated("wall_seconds", wall_seconds_for(cpu_seconds)),
+        memory_mb=memory_mb,
+        stack_mb=unless_stated("stack_mb", memory_mb),
+        output_kb=chosen(
+            "limits.output_kb", stated.output and stated.output << 10, _USUAL_OUTPUT_MB << 10
+        ),
+    )
+    build_seconds = chosen("entries.build.cpu_seconds", stated.compilation_time)
+    build = settings.entries.build
+    entries = replace(
+        settings.entries,
+        languages=chosen("entries.languages", _languages(metadata, settings)),
+        own_builds=chosen("entries.own_builds", False),
+        source_kb=chosen("entries.source_kb", stated.code),
+        build=replace(
+            build,
+            cpu_seconds=build_seconds,
+            wall_seconds=max(build.wall_seconds, 2 * (stated.compilation_time or 0)),
+            memory_mb=chosen("entries.build.memory_mb", stated.compilation_memory),
+        ),
+    )
+    decided = {key: getattr(Settings(), key) for key in placed("not_package")} | {
+        "game": GAME_NAME,
+        "scoring": "points",
+        "require_exit_zero": True,
+        "interactive": metadata.is_("interactive"),
+    }
+    # A reveal has none of DOMjudge's files, so the settings say all that follows from them.
+    domjudge = metadata.domjudge or settings.domjudge
+    return replace(settings, limits=limits, entries=entries, domjudge=domjudge, **decided)
+
+
+def _languages(metadata: Metadata, settings: Settings) -> tuple[str, ...] | None:
+    """Raises InvalidValueError if contest.yaml's languages are at fault."""
+    if (codes := words(metadata.languages)) == ("all",):
+        return None
+    return tuple(known_among(codes, package_rules(EntryPolicy(), settings.languages)))
+
+
+class _Stray(NamedTuple):
+    fault: Fault
+    is_a_slip: bool = False  # to judge without it would give verdicts that nobody meant
+
+
+def _strays(
+    files: PackageFiles, metadata: Metadata, rules: EntryRules, *, has_validator: bool
+) -> Iterator[_Stray]:
+    if files.has(SETTINGS_FILE):
+        problem = "is no part of the format, and is not read"
+        remedy = f"put your settings in a {SETTINGS_FILE} outside it, with 'package:'"
+        yield _Stray(Fault(files.place(SETTINGS_FILE), None, problem, remedy))
+    yield from _at_the_top(files, metadata, has_validator)
+    for name in unusable_statements(files):
+        problem = "is not used, since it is a link to no public file of the package"
+        yield _Stray(Fault(files.place(name), None, problem, "put the file itself there"))
+    yield from _in_data(files)
+    yield from map(_Stray, _in_include(files, rules))
+    for name in () if has_validator else ("output_validators", "output_validator"):
+        if names := [each for each in files.names(name) if not is_litter(each)]:
+            remedy = "add its source, or remove the folder"
+            if not metadata.uses_its_validators:
+                remedy = f"say 'validation: custom' in {METADATA_FILE}, or else 'default'"
+            is_a_slip = not (all(map(is_a_note, names)) or metadata.is_("default"))
+            yield _Stray(Fault(files.place(name), None, "is not used", remedy), is_a_slip)
+    for code in words(metadata.languages):
+        if not (is_a_code(code, rules) or words(metadata.languages) == ("all",)):
+            problem = f"languages has '{code[:40]}', which is no language, and allows nothing"
+            yield from map(_Stray, files.error(METADATA_FILE, problem, suggest_code(code)).faults)
+
+
+def _at_the_top(files: PackageFiles, metadata: Metadata, has_validator: bool) -> Iterator[_Stray]:
+    for name in files.top_names():
+        letters = "".join(filter(str.isalpha, name.lower()))
+        meant = next((each for start, each in _SLIPS.items() if letters.startswith(start)), None)
+        if meant and not (name in _READ and _is_folder(files, name)):
+            is_a_slip = meant == "output_validator" and not (has_validator or is_a_note(name))
+            meant += "s" * (metadata.is_legacy and meant == "output_validator")
+            remedy = f"use a folder called {meant}"
+            yield _Stray(Fault(files.place(name), None, "is not read", remedy), is_a_slip)
+
+
+def _in_data(files: PackageFiles) -> Iterator[_Stray]:
+    """Scripts that make the data often lie there."""
+    for name in files.names("data"):
+        if name in (*_DATA_FOLDERS, *GROUP_FILES) or is_litter(name):
+            continue
+        if name.endswith((".yaml", ".yml")):
+            fault = _not_read(files, f"data/{name}", GROUP_FILES, "remove it")
+            yield _Stray(fault, is_like_a_group_file(name))
+        elif name.endswith((".in", ".ans")) or _is_folder(files, f"data/{name}"):
+            yield _Stray(
+                _not_read(files, f"data/{name}", _DATA_FOLDERS, "move it into data/secret")
+            )
+
+
+def _in_include(files: PackageFiles, rules: EntryRules) -> Iterator[Fault]:
+    for name in filterfalse(is_litter, files.names("include")):
+        if not _is_folder(files, path := f"include/{name}"):
+            remedy = "move it into include/default, or into a language's folder"
+            if not is_a_note(name):
+                yield Fault(files.place(path), None, "is added to no entry", remedy)
+        elif name != "default" and not is_a_code(name, rules):
+            problem = "is added to no entry, since no language has that name"
+            remedy = did_you_mean(name, ["default"], suggest_code(name))
+            yield Fault(files.place(path), None, problem, remedy)
+
+
+def _not_read(files: PackageFiles, path: str, known: Collection[str], otherwise: str) -> Fault:
+    remedy = did_you_mean(path.rpartition("/")[2], known, otherwise)
+    return Fault(files.place(path), None, "is not read", remedy)
+
+
+def _is_folder(files: PackageFiles, path: str) -> bool:
+    """It does not matter where a link leads, if it is never read."""
+    with suppress(InputError):
+        return files.is_folder(path)
+    return False
