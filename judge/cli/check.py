@@ -10,7 +10,7 @@ from judge.errors import Fault, InputError
 from judge.files.text import check_size, read_bytes
 from judge.games.base import Rejected
 from judge.games.dictionary import fold, quoted, read_word_list
-from judge.games.ladder.checker import Ladder, check_ladder
+from judge.games.ladder import Ladder, check_ladder
 from judge.report.wording import counted
 from reference_solver import shortest_ladder
 

@@ -76,8 +76,10 @@ def contest(seed: int, words: Words, secret: Sequence[Kind], samples: Sequence[K
     for folder, kinds in (("", secret), ("sample/", samples)):
         for number, kind in enumerate(kinds, 1):
             stem = f"{number:02}-{kind.name}"
-            draws = _draws(kind, Dice(seed, folder + (kind.twins or stem)), words)
-            drawn = next(each for each in draws if each.answer not in answers)
+            dice = Dice(seed, folder + (kind.twins or stem))
+            drawn = next(
+                each for each in draws(kind.recipe, dice, words) if each.answer not in answers
+            )
             if drawn.answer is not None:
                 answers.add(drawn.answer)
             dictionary = f"dictionaries/{stem}.txt"
@@ -87,12 +89,11 @@ def contest(seed: int, words: Words, secret: Sequence[Kind], samples: Sequence[K
     return Tree(files)
 
 
-def _draws(kind: Kind, dice: Dice, words: Words) -> Iterator[Drawn]:
-    tries = 0
-    while True:
-        if drawn := kind.recipe(dice, words if tries < _TRIES_WITH_THE_LIST else ()):
+def draws(recipe: Callable[[Dice, Words], T | None], dice: Dice, words: Words) -> Iterator[T]:
+    """A list may lack what a recipe needs. Invented words have it in nearly every draw."""
+    for tries in count():
+        if drawn := recipe(dice, words if tries < _TRIES_WITH_THE_LIST else ()):
             yield drawn
-        tries += 1
 
 
 def part_of(dice: Dice, words: Words, most: int) -> list[str]:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from judge.games.base import Game
-from judge.games.catdog.game import CatDog
-from judge.games.center.game import CenterGame
+from judge.games.catdog import CatDog
+from judge.games.center import CenterGame
 from judge.games.custom.game import CustomGame
-from judge.games.ladder.game import LadderGame
-from judge.games.longest.game import LongestGame
-from judge.games.pyramid.game import PyramidGame
+from judge.games.ladder import LadderGame
+from judge.games.longest import LongestGame
+from judge.games.pyramid import PyramidGame
 
 GAMES: Mapping[str, type[Game]] = {
     "catdog": CatDog,

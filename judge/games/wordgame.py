@@ -54,7 +54,7 @@ class WordPuzzle(Puzzle, Generic[Q], frozen=True, kw_only=True):
 
 
 class WordGame(Game, Generic[F, Q]):
-    """A subclass lives in a package named as the game is, with its `rules.md`."""
+    """A subclass has its rules in `rules/NAME.md`."""
 
     objective: Objective = "min"
     unit = "points"
@@ -149,7 +149,7 @@ class WordGame(Game, Generic[F, Q]):
         return {f"{puzzle.id}.yaml": puzzle_file(puzzle, fields), dictionary: words}
 
     def rules(self) -> str:
-        text = files(f"judge.games.{self.name}").joinpath("rules.md").read_text("utf-8")
+        text = files("judge.games").joinpath(f"rules/{self.name}.md").read_text("utf-8")
         return in_protocol(text, self.settings.protocol, _DICTIONARY)
 
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected:

@@ -14,9 +14,7 @@ from judge.contest.home import ENTRIES
 from judge.contest.settings import Settings
 from judge.errors import Fault, InputError
 from judge.files.tree import File, Tree
-from judge.games.ladder import generator as ladder
-from judge.games.longest import generator as longest
-from judge.games.pyramid import generator as pyramid
+from judge.games import ladder, longest, pyramid
 from judge.games.registry import GAMES
 from judge.organising.templates import filled
 from judge.report.wording import number

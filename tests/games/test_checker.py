@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from judge.games.answer import MAX_DISPLAY_LINES
 from judge.games.base import Accepted, Rejected
-from judge.games.ladder.checker import Ladder, check_ladder
+from judge.games.ladder import Ladder, check_ladder
 from judge.results import Line
 from reference_solver import shortest_ladder
 

@@ -91,5 +91,5 @@ def test_no_code_that_runs_ranks_stores_or_reports_names_a_game():
         for path in (ROOT / "judge" / room).rglob("*")
         if path.suffix in (".py", ".j2", ".c") and "solving" not in path.parts
     ]
-    assert len(sources) > 50
+    assert len(sources) > 30
     assert [(path.name, m[0]) for path in sources if (m := naming.search(path.read_text()))] == []

@@ -11,10 +11,10 @@ import pytest
 from judge.contest.folder import CHECKOUT_FOLDER
 from judge.contest.load import load_contest
 from judge.games.base import Accepted
-from judge.games.catdog import nonsense
+from judge.games.catdog import grown, scattered
 from judge.games.dictionary import dictionary_bytes
 from judge.games.drawing import Dice
-from judge.games.ladder.checker import Ladder, check_ladder
+from judge.games.ladder import Ladder, check_ladder
 from reference_solver import shortest_ladder
 
 ENTRIES = Path(__file__).parents[2] / "entries"
@@ -50,10 +50,10 @@ def random_puzzles(count):
         dice = Dice(seed, "examples")
         length = 3 + seed % 7
         if seed % 2:
-            words = nonsense.grown(dice, nonsense.scattered(dice, length, 2), 500, corridor=5)
+            words = grown(dice, scattered(dice, length, 2), 500, corridor=5)
         else:
             letters = dice.sample(ascii_lowercase, 8 + dice.below(19) * 3 // length)
-            words = nonsense.scattered(dice, length, 500, "".join(letters))
+            words = scattered(dice, length, 500, "".join(letters))
         start, end = dice.sample(words, 2)
         if seed % 3 == 0 and start != start[::-1]:
             end = start[::-1]
@@ -62,7 +62,7 @@ def random_puzzles(count):
 
 def extreme_puzzles():
     corners = ["a" * (9 - n) + "z" * n for n in range(10)]
-    filler = nonsense.scattered(Dice(0, "filler"), 9, 7990, "bcdefghijklmn")
+    filler = scattered(Dice(0, "filler"), 9, 7990, "bcdefghijklmn")
     yield posed(corners + filler, corners[0], corners[-1])
     yield posed(["aaaaaaaaz", "zaaaaaaaa", *filler[:498]], "aaaaaaaaz", "zaaaaaaaa")
     yield posed([*corners[:2], *filler[:498]], *corners[:2])

@@ -4,7 +4,7 @@ from itertools import product
 from judge.contest.folder import CHECKOUT_FOLDER, SETTINGS_FILE
 from judge.contest.load import verify_contest
 from judge.contest.regenerate import generated_files
-from judge.games.catdog.generator import generate
+from judge.games.catdog import generate
 from judge.games.drawing import Dice
 from reference_solver import builtin_words, shortest_ladder
 

@@ -8,12 +8,13 @@ from functools import cache, partial
 import pytest
 import yaml
 
-from judge.games.base import Accepted
-from judge.games.ladder import generator as ladders
-from judge.games.ladder.checker import Ladder, check_ladder
-from judge.games.longest import generator as longests
-from judge.games.pyramid import generator as pyramids
-from judge.games.pyramid.checker import Pyramid, check_pyramid
+from judge.games import ladder as ladders
+from judge.games import longest as longests
+from judge.games import pyramid as pyramids
+from judge.games import registry
+from judge.games.base import Accepted, GameSettings
+from judge.games.ladder import Ladder, check_ladder
+from judge.games.pyramid import Pyramid, check_pyramid
 from reference_solver import builtin_words, find_pyramid, longest_ladders
 
 LISTS = {"english": sorted(builtin_words()), "poor": ["a", "cat", "null"]}
@@ -244,8 +245,9 @@ def test_no_wrong_algorithm_earns_full_marks_in_the_homework(game, seed, words):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_nor_does_one_pass_a_contest_of_the_game(game):
-    generator, passes = GAMES[game]
-    assert undefeated(generator.generate(5, LISTS["poor"]), passes) == []
+    _, passes = GAMES[game]
+    tree = registry.GAMES[game](GameSettings()).generate(5, LISTS["poor"])
+    assert undefeated(tree, passes) == []
 
 
 def test_every_puzzle_of_the_homework_has_an_answer():

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from judge.contest.load import load_contest
 from judge.files.tree import File, Tree
-from judge.games.catdog.game import CatDog
+from judge.games.catdog import CatDog
 from tests.harness import Arena, write
 from tests.in_process import append, contents, typed
 

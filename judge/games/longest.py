@@ -1,10 +1,22 @@
-"""A contest of `longest` from a seed."""
+"""The longest of all shortest word ladders.
 
+Only the record comes from the solver. The checker measures distances for itself.
+"""
+
+import re
 from collections.abc import Iterable
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from string import ascii_lowercase
+from typing import Annotated
 
+import msgspec
+
+import reference_solver  # it loads each part on first use, so no other game waits for this one's
 from judge.files.tree import Tree
+from judge.files.yaml import Document
+from judge.games.answer import NONE, check_one_line, shown
+from judge.games.base import Accepted, Rejected
 from judge.games.drawing import (
     Dice,
     Drawn,
@@ -16,11 +28,107 @@ from judge.games.drawing import (
     rambled,
     random_word,
 )
-from judge.games.free import TALK
-from reference_solver import distances, longest_ladders
+from judge.games.free import MOST_ANSWERS, TALK, claims_in, says_none, too_many
+from judge.games.wordgame import Posed, WordFile, WordGame
+from reference_solver import distances
+
+_FORM = "'WORD WORD STEPS'"
 
 _MOST_WORDS = 2000  # of four letters, so that even Floyd-Warshall ends in time
 _TRIES = 200
+
+
+@dataclass(frozen=True)
+class Longest:
+    words: frozenset[str]
+    length: int
+    record: int | None  # None if no two words are connected
+
+    def steps_between(self, start: str, end: str) -> int | None:
+        seen, layer, steps = {start}, {start}, 0
+        while layer and end not in layer:
+            gaps = {gap for word in layer for gap in _gaps(word)}
+            layer = {word for gap in gaps for word in self._fillers[gap]} - seen
+            seen |= layer
+            steps += 1
+        return steps if layer else None
+
+    @cached_property
+    def _fillers(self) -> dict[str, list[str]]:
+        fillers: dict[str, list[str]] = {}
+        for word in self.words:
+            for gap in _gaps(word) if len(word) == self.length else ():
+                fillers.setdefault(gap, []).append(word)
+        return fillers
+
+
+def check_longest(question: Longest, output: bytes) -> Accepted | Rejected:
+    return check_one_line(output, _FORM, lambda line: _fault(question, line))
+
+
+def _fault(question: Longest, line: bytes) -> str | None:
+    if line == NONE:
+        connected = f"says 'none', but some words of {question.length} letters are connected"
+        return None if question.record is None else connected
+    if not (parts := re.fullmatch(rb"([a-z]+)[ \t]+([a-z]+)[ \t]+([0-9]{1,9})", line)):
+        return f"'{shown(line)}' is not {_FORM}, in lower case"
+    start, end, claimed = parts[1].decode(), parts[2].decode(), int(parts[3])
+    for word in (start, end):
+        if word not in question.words:
+            return f"'{shown(word.encode())}' is not in the dictionary"
+        if len(word) != question.length:
+            return f"'{shown(word.encode())}' is not {question.length} letters long"
+    if start == end:
+        return f"names {start} twice; print two different words, or 'none'"
+    steps = question.steps_between(start, end)
+    if steps is None:
+        return f"there is no ladder from {start} to {end}"
+    apart = f"{start} and {end} are {steps} step{'s' * (steps > 1)} apart"
+    if steps != claimed:
+        return f"{apart}, not {claimed}"
+    return None if steps == question.record else f"{apart}, but two others are {question.record}"
+
+
+def _gaps(word: str) -> list[str]:
+    """Two words are one step apart if they fill the same gap."""
+    return [f"{word[:place]}_{word[place + 1 :]}" for place in range(len(word))]
+
+
+class LongestFile(WordFile, frozen=True, kw_only=True):
+    length: Annotated[int, msgspec.Meta(ge=1, le=1000)]
+
+
+class LongestGame(WordGame[LongestFile, Longest]):
+    name = "longest"
+    title = "The longest ladder"
+    schema = LongestFile
+    answer_is_text = True
+    answer_labels = ("From", "To", "Steps apart")
+
+    def pose(
+        self, fields: LongestFile, words: frozenset[str], document: Document[LongestFile]
+    ) -> Posed[Longest]:
+        length = fields.length
+        record = reference_solver.longest_ladders(words, length, classic=True).steps
+        return Posed(f"Length {length}", {"length": length}, Longest(words, length, record))
+
+    def judge(self, question: Longest, output: bytes) -> Accepted | Rejected:
+        return check_longest(question, output)
+
+    def answers_in(self, question: Longest, text: str) -> list[str] | Rejected:
+        """A program may print each record as it finds it. All must be true, and the best counts."""
+        claims = claims_in(text, lambda w: len(w) == question.length and w in question.words)
+        if len(claims := list(dict.fromkeys(claims))) > MOST_ANSWERS:
+            return too_many(f"over {MOST_ANSWERS} pairs of words")
+        if not claims:
+            return [NONE.decode()] * says_none(text)
+        measured = [(claim, question.steps_between(claim.start, claim.end)) for claim in claims]
+        false = [(claim, steps) for claim, steps in measured if steps not in claim.steps]
+        claim, steps = false[0] if false else max(measured, key=lambda each: each[1] or 0)
+        return [claim.line(steps)]
+
+    def draw(self, seed: int, words: list[str]) -> Tree:
+        return contest(seed, words, _SECRET, _SAMPLES)
 
 
 class _Plot:
@@ -130,7 +238,7 @@ def _crossroads(dice: Dice, listed: Words, *, quarter: int) -> Drawn | None:
 def _small_island(dice: Dice, listed: Words) -> Drawn | None:
     """The record lies in a small component, which is not the first word's or the last's."""
     plot = _Plot(dice, listed, quarter=1)
-    steps = (longest_ladders(plot.words, 4, classic=True).steps or 0) + 1
+    steps = (reference_solver.longest_ladders(plot.words, 4, classic=True).steps or 0) + 1
     roots = (dice.choice(plot.range)[0] + random_word(dice, 3) for _ in range(_TRIES))
     root = next((word for word in roots if plot.plant([word])), None)
     if not (root and steps + 1 < len(plot.largest) and (trail := plot.trail(root, steps))):
@@ -145,7 +253,7 @@ def _maze(dice: Dice, listed: Words) -> Drawn | None:
 def _unconnected(dice: Dice, listed: Words) -> Drawn | None:
     """No two words of the length are connected, though words of other lengths are."""
     words = [random_word(dice, 9) for _ in range(200)]
-    if longest_ladders(words, 9, classic=True).steps is not None:
+    if reference_solver.longest_ladders(words, 9, classic=True).steps is not None:
         return None
     return Drawn(among_others(dice, words, listed), {"length": 9}, None)
 
@@ -153,7 +261,7 @@ def _unconnected(dice: Dice, listed: Words) -> Drawn | None:
 def _drawn(dice: Dice, words: Words, listed: Words, ends: Words = ()) -> Drawn | None:
     """If `ends` are given, one of them must be in each pair that holds the record."""
     length = len(words[0])
-    longest = longest_ladders(words, length, classic=True)
+    longest = reference_solver.longest_ladders(words, length, classic=True)
     pair = next(longest.pairs(), None)
     if pair is None or (ends and any(set(ends).isdisjoint(each) for each in longest.pairs())):
         return None
@@ -187,7 +295,3 @@ _SAMPLES = (
 def homework(seed: int, words: Words) -> Tree:
     """Programs for the assignment read nothing, so only the dictionaries tell these apart."""
     return contest(seed, words, _TRAPS, [_FOUR])
-
-
-def generate(seed: int, words: Words) -> Tree:
-    return contest(seed, words, _SECRET, _SAMPLES)

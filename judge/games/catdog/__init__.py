@@ -1,1 +1,0 @@
-"""CAT-DOG: word ladders whose steps replace one letter and may then rearrange."""

@@ -1,1 +1,0 @@
-"""The letters that commute with all others, when anagrams are equal."""

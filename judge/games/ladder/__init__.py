@@ -1,1 +1,0 @@
-"""Carroll's word ladders. CAT-DOG is built on this, with a looser step."""

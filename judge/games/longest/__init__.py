@@ -1,1 +1,0 @@
-"""The longest of all shortest word ladders."""

@@ -1,1 +1,0 @@
-"""Word pyramids: a letter fewer on each line, down to one."""
