@@ -20,10 +20,10 @@ from judge.results import (
     Work,
 )
 from judge.scoring.formats import format_of
-from judge.scoring.gaps import WIDEST_TIE
 from judge.scoring.numbers import number as number
 from judge.scoring.numbers import percent as percent
 from judge.scoring.numbers import signed, total
+from judge.scoring.times import WIDEST_TIE
 
 Runs: TypeAlias = Sequence[tuple[PuzzleInfo, Outcome]]  # of one entry, on one problem
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from fractions import Fraction
 from itertools import groupby
 from types import MappingProxyType
 
@@ -19,17 +18,17 @@ from judge.results import (
     Standing,
 )
 from judge.scoring.formats import format_of
-from judge.scoring.gaps import is_behind
+from judge.scoring.formats.base import SortKey
 from judge.scoring.numbers import badness, total
-from judge.scoring.scores import EntryScore, score_entries
-from judge.scoring.times import Times
+from judge.scoring.scores import EntryScore, score_entries, sort_keys
+from judge.scoring.times import Times, is_behind
 
 # Any of the first few of a rank may be its true leader, so rivals are held against them all.
 POSSIBLE_LEADERS = 4
 
 
 def ranks(
-    scores: Mapping[str, Score | Fraction],
+    keys: Mapping[str, SortKey],
     times: Times,
     method: Method,
     losing_ties: Collection[str] = (),
@@ -37,7 +36,7 @@ def ranks(
     sleepers: Collection[str] = (),
     recorded: Mapping[str, RecordedRank] = MappingProxyType({}),
 ) -> Iterator[list[str]]:
-    """The entries that have a score in order, those of one rank together.
+    """The entries that have a sort key in order, those of one rank together.
 
     Each is held against its rank's leaders, not against its neighbour: "too close" is not
     transitive, and a chain of close neighbours can span any distance.
@@ -66,8 +65,7 @@ def ranks(
             return ours.rank != theirs.rank
         return is_behind(name, leader, times, method, sleepers)
 
-    by_score = sorted(scores, key=lambda name: badness(scores[name], method.objective))
-    for _, equals in groupby(by_score, key=scores.__getitem__):
+    for _, equals in groupby(sorted(keys, key=keys.__getitem__), key=keys.__getitem__):
         rank: list[str] = []
         for name in sorted(equals, key=place):
             if rank and starts_a_rank(name, rank):
@@ -87,19 +85,19 @@ def standings(
     """`scored` is needed if these entries are not the whole field, or if there are rulings."""
     scored = scored or score_entries(entries, puzzles, method)
     rows = {entry.name: _row(entry, scored[entry.name], puzzles, method) for entry in entries}
-    scores = {name: score for name in rows if (score := scored[name].exact) is not None}
-    failed = {name for name in scores if not rows[name].entry.valid}
-    losing_ties = {name for name in scores.keys() - failed if _loses_ties(rows[name].entry, method)}
-    sleepers = {name for name in scores if rows[name].entry.sleeps}
+    keys = sort_keys(entries, scored, method)
+    failed = {name for name in keys if not rows[name].entry.valid}
+    losing_ties = {name for name in keys.keys() - failed if _loses_ties(rows[name].entry, method)}
+    sleepers = {name for name in keys if rows[name].entry.sleeps}
     recorded = {entry.name: entry.recorded for entry in entries if entry.recorded}
-    contested = {scores[name] for name in scores.keys() - failed - losing_ties}
+    contested = {keys[name] for name in keys.keys() - failed - losing_ties}
 
     ranked: list[Standing] = []
-    for names in ranks(scores, times, method, losing_ties, failed, sleepers, recorded):
+    for names in ranks(keys, times, method, losing_ties, failed, sleepers, recorded):
         rank, timed = len(ranked) + 1, {n for n in names if times.count(n) and n not in failed}
         is_close = len(timed) > 1 and method.tie_break == "adaptive" and names[0] not in losing_ties
         for name in names:
-            lost_tie = name in losing_ties and scores[name] in contested
+            lost_tie = name in losing_ties and keys[name] in contested
             row = replace(rows.pop(name), rank=rank, lost_tie=lost_tie)
             ranked.append(
                 replace(_with_times(row, times), too_close=is_close) if name in timed else row

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from msgspec.structs import replace
+
 from judge.results import (
     Adjustment,
     EntryReport,
     LatePenalty,
     Method,
+    Outcome,
+    ProblemMethod,
     PuzzleInfo,
     Ruling,
     Score,
@@ -17,6 +21,8 @@ from judge.scoring.formats import format_named, format_of
 from judge.scoring.formats.base import SortKey
 from judge.scoring.grading import Earnings
 from judge.scoring.numbers import exact, plain, total
+
+_DIFFERED = "its results differed between attempts; the worst one counts"
 
 
 @dataclass
@@ -126,3 +132,22 @@ def _add_problem(
     if problem:
         score.problems[problem] = plain(earned)
     score.exact = (score.exact or 0) + earned
+
+
+def how_bad(
+    outcome: Outcome, puzzle: PuzzleInfo, method: ProblemMethod
+) -> tuple[bool, bool, Score | Fraction]:
+    """Of a run. Higher is worse, and a certain failure is worse than one that is in doubt."""
+    loss = format_named(method.scoring).loss(outcome, puzzle, method)
+    return not outcome.accepted, outcome.is_final, loss
+
+
+def worst_attempt(
+    attempts: Sequence[Outcome], puzzle: PuzzleInfo, method: ProblemMethod
+) -> Outcome:
+    if len(attempts) == 1:
+        return attempts[0]
+    worst = max(attempts, key=lambda outcome: how_bad(outcome, puzzle, method))
+    if len({(each.verdict, each.score, each.share) for each in attempts if each.is_final}) > 1:
+        return replace(worst, warnings=(*worst.warnings, _DIFFERED), varied=True)
+    return worst

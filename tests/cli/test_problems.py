@@ -123,6 +123,18 @@ def test_two_entries_for_one_problem_fail_that_problem_alone(home):
     assert "both sum.py and sum.sh" in entry["runs"][1]["reason"]
 
 
+def test_identical_source_is_reported_with_the_problems_that_have_it(home):
+    write(home / "entries/a", {"sum.sh": ADDS, "tour.sh": "echo 1", "words.sh": SHORTEST})
+    write(home / "entries/b", {"sum.sh": ADDS, "tour.sh": "echo 2", "words.sh": SHORTEST})
+    write(home / "entries/c", {"sum.sh": "echo 3", "tour.sh": "echo 2"})
+    said = typed(home, "run", "entries").stdout.splitlines()
+    assert [line for line in said if line.startswith("Identical")] == [
+        "Identical source for words, sum: a, b",
+        "Identical source for tour: b, c",
+    ]
+    assert as_json(home, "run", "entries")["identical"] == [["a", "b"], ["b", "c"]]
+
+
 def test_equal_sums_are_told_apart_by_the_time_of_all_problems(home):
     write(home, {"puzzles/contest.yaml": "tie_break: strict\nproblems: {sum: 1, tour: 1}"})
     for name, before in (("quick", ""), ("dawdles", "for ((i = 0; i < 9999; i++)); do :; done;")):

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from judge.results import Outcome, ProblemMethod, PuzzleInfo, Verdict
-from judge.scoring.attempts import worst_attempt
+from judge.scoring.scores import worst_attempt
 
 CRASH, FAULT = Outcome(verdict=Verdict.CRASH), Outcome(verdict=Verdict.JUDGE_ERROR)
 STALL = Outcome(verdict=Verdict.WALL_LIMIT, doubt="stall")

@@ -29,7 +29,9 @@ def test_fewer_steps_beat_any_time():
 
 
 def test_the_highest_score_wins_where_the_game_says_so():
-    assert ranked(Times(), method(objective="max"), a=1, b=2.5) == [["b"], ["a"]]
+    puzzles = [PuzzleInfo(id="1", title="", par=None)]
+    rows = standings([entry("a", 1), entry("b", 2.5)], puzzles, Times(), method(objective="max"))
+    assert [(row.entry.name, row.rank) for row in rows] == [("b", 1), ("a", 2)]
 
 
 def test_equal_steps_are_decided_by_time_and_not_by_name():

@@ -94,6 +94,19 @@ def test_points_are_earned_by_passing_and_a_group_is_all_or_nothing():
     ]
 
 
+def test_a_group_is_shared_out_equally_and_points_that_cancel_out_are_still_shown():
+    tenth, half = (replace(outcome(0), share=share) for share in (0.1, 0.5))
+    loss = replace(outcome(-2), score_is_points=True)
+    how = method(problem("points", groups={"both": 20}))
+    [row] = table(field(one=[loss, tenth, half]), puzzles(1, "both", "both"), how).values()
+    assert (row.score, row.points) == (0, (-2, 1, 1))
+
+
+def test_a_perfect_entry_earns_exactly_what_a_problem_is_worth():
+    how, thirds = method(problem("points", id="a", worth=10)), puzzles(*[100 / 3] * 3, problem="a")
+    assert exactly(field(perfect=[0, 0, 0]), thirds, how) == {"perfect": 10}
+
+
 def test_a_checker_gives_a_share_or_the_points_and_a_group_earns_its_worst():
     tenth, half = (replace(outcome(0), share=share) for share in (0.1, 0.5))
     seven = replace(outcome(7), score_is_points=True)

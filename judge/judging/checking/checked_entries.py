@@ -15,8 +15,8 @@ from judge.judging.checking.plans import PlannedEntry, run_jobs
 from judge.judging.checking.stops import Stops
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob
 from judge.results import SKIPPED, EntryReport, Outcome
-from judge.scoring.attempts import worst_attempt
 from judge.scoring.grading import skipped
+from judge.scoring.scores import worst_attempt
 from judge.store.cache import Build
 
 _Key: TypeAlias = tuple[str, str]  # an entrant's name, and a problem's id

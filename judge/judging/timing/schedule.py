@@ -6,12 +6,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
-from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling, Score
-from judge.scoring.attempts import how_bad
-from judge.scoring.gaps import BATCH_ROUNDS, FAR_APART, is_settled
+from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling
+from judge.scoring.formats.base import SortKey
 from judge.scoring.ranking import POSSIBLE_LEADERS, ranks
-from judge.scoring.scores import score_entries
-from judge.scoring.times import Times
+from judge.scoring.scores import how_bad, score_entries, sort_keys
+from judge.scoring.times import BATCH_ROUNDS, FAR_APART, Times, is_settled
 from judge.store.history import RoundNotes
 
 SLOW_SECONDS = 1.0  # a round
@@ -75,12 +74,12 @@ class Rivals:
     rulings: Sequence[Ruling]
     time_all: bool  # even those whose time decides nothing and is slow to take
 
-    def scores(self) -> dict[str, Score]:
-        """Of the entries to be timed. Only one that passed every puzzle can be."""
+    def scores(self) -> dict[str, SortKey]:
+        """As sort keys, of the entries to be timed. Only one that passed every puzzle can be."""
         reports = self.reports()
         scored = score_entries(reports, self.puzzles, self.method, self.rulings)
         valid = {each.name: each for each in reports if each.valid}
-        scores = {name: score for name in valid if (score := scored[name].score) is not None}
+        scores = sort_keys(valid.values(), scored, self.method)
         equals = Counter(scores.values())
         return {
             name: score
@@ -100,7 +99,7 @@ class Rivals:
 class Field:
     """What is known of the entries that are being timed."""
 
-    scores: Mapping[str, Score]
+    scores: Mapping[str, SortKey]
     times: Times
     issued: Mapping[str, int]  # how many rounds each has run, or is running
     wall_seconds: Mapping[str, float]  # what a round of each takes

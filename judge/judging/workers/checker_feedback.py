@@ -15,6 +15,7 @@ from judge.files.untrusted import read_start
 from judge.games.base import MAX_SCORE, Accepted, Credit, Referral, Rejected
 from judge.results import Score, Scoring, whole_if_possible
 from judge.sandbox.command import Facts, Limits, failure_of, log_of
+from judge.scoring.formats import format_named
 
 ACCEPT, REJECT = 42, 43
 
@@ -81,7 +82,7 @@ class Feedback:
         return None
 
     def _by(self, scoring: Scoring, accepted: Accepted) -> Accepted:
-        if scoring == "points":
+        if format_named(scoring).checker_gives_points:
             return self._credited(accepted, -MAX_SCORE, MAX_SCORE)
         score = self._number(_SCORE, -MAX_SCORE, MAX_SCORE) or 0
         return replace(accepted, score=score, warnings=(_SHARE_IGNORED,) * self._has(_SHARE))

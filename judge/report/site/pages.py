@@ -6,12 +6,13 @@ from importlib.resources import files
 from itertools import groupby
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
 
 from judge.report import wording
 from judge.report.board import Board
 from judge.report.site import names, plot
 from judge.report.site.comparisons import Marks, head_to_heads
-from judge.report.site.prose import as_html
 from judge.report.wording import Figures
 from judge.results import Line, Outcome, ProblemInfo, Results, Standing
 from judge.scoring.formats import format_named
@@ -129,3 +130,23 @@ def _pieces(line: Line) -> Iterator[tuple[str, bool]]:
         return
     for marked, run in groupby(enumerate(line.text), key=lambda item: item[0] in line.marks):
         yield "".join(character for _, character in run), marked
+
+
+class _Renderer(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return url.startswith(("https://", "http://"))
+
+
+def as_html(markdown: str, levels_above: int = 2) -> Markup:
+    """A task, with its headings beneath so many levels of the page's own.
+
+    It may be a stranger's, so no HTML, picture or odd link passes.
+    """
+    renderer = _Renderer("commonmark", {"html": False}).enable("table").disable("image")
+    tokens = renderer.parse(markdown)
+    for token in tokens:
+        if token.type.startswith("heading"):
+            token.tag = f"h{min(6, int(token.tag[1]) + levels_above)}"
+        if style := token.attrs.pop("style", None):  # a strict policy allows none inline
+            token.attrs["class"] = str(style).replace("text-align:", "to-")
+    return Markup(renderer.renderer.render(tokens, renderer.options, {}))

@@ -12,8 +12,7 @@ from judge.publishing.evidence import task_of
 from judge.publishing.statements import published_statements
 from judge.report.as_json import public_json
 from judge.report.board import Board
-from judge.report.site.pages import values_for
-from judge.report.site.prose import as_html
+from judge.report.site.pages import as_html, values_for
 from judge.results import Standing
 from judge.server.editions import Edition
 from judge.server.live import Kept
