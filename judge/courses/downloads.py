@@ -25,7 +25,7 @@ from judge.entries.errors import BuildError
 from judge.entries.excerpt import Excerpt
 from judge.entries.folder import checked_path
 from judge.entries.listing import FoundEntry, SkippedFile, find_entries, shown_name
-from judge.entries.members import Bounds, Member, files_among, roomy_bounds
+from judge.entries.members import Member, SearchBounds, files_among, roomy_bounds
 from judge.entries.policy import EntryRules
 from judge.entries.sent import sent_digest
 from judge.entries.tidy import is_clutter, without_copy_number
@@ -87,7 +87,7 @@ class _Unpacked:
     def inside(self, top: str) -> "_Unpacked | None":
         return _Unpacked(self.path / top) if self._is_folder(top) else None
 
-    def members(self, top: str, bounds: Bounds) -> list[Member]:
+    def members(self, top: str, bounds: SearchBounds) -> list[Member]:
         files = files_on_disk(self.path / top, bounds)
         return [replace(m, path=f"{top}/{m.path}" if self._is_folder(top) else top) for m in files]
 
@@ -113,7 +113,7 @@ class _Zipped:
         inner = [(replace(m, path=m.path[len(top) :]), sum_) for m, sum_ in self._by_top[top]]
         return _Zipped(self.path, top, inner) if any(m.path for m, _ in inner) else None
 
-    def members(self, top: str, bounds: Bounds) -> list[Member]:
+    def members(self, top: str, bounds: SearchBounds) -> list[Member]:
         return list(files_among((member for member, _ in self._by_top[top]), bounds))
 
     def digest(self, top: str) -> Digest:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from judge.entries.errors import BuildError
-from judge.entries.members import Bounds, Member, files_among
+from judge.entries.members import Member, SearchBounds, files_among
 from judge.files.zipped import DAMAGE, ArchiveError, ZipMember, open_zip
 
 UNOPENED_SUFFIXES = (".7z", ".rar")
@@ -28,7 +28,7 @@ def archive_suffix(name: str) -> str | None:
     return match[0].lower() if match else None
 
 
-def archive_files(name: str, read: Callable[[int], bytes], bounds: Bounds) -> list[Member]:
+def archive_files(name: str, read: Callable[[int], bytes], bounds: SearchBounds) -> list[Member]:
     """The content decides the format, since people rename archives."""
     if len(data := read(bounds.archive_bytes + 1)) > bounds.archive_bytes:
         raise _too_large(name, bounds)
@@ -59,12 +59,12 @@ def _blaming_the_entry() -> Iterator[None]:
         raise BuildError(problem, "pack it again", str(error)[:200]) from None
 
 
-def _too_large(name: str, bounds: Bounds) -> BuildError:
+def _too_large(name: str, bounds: SearchBounds) -> BuildError:
     problem = f"{name[:60]} is far over the limit: it holds over {bounds.archive_bytes >> 10} KB"
     return BuildError(problem, "pack the source alone")
 
 
-def _decompressed(name: str, data: bytes, bounds: Bounds) -> bytes:
+def _decompressed(name: str, data: bytes, bounds: SearchBounds) -> bytes:
     limit = bounds.archive_bytes
     if data.startswith(b"\x1f\x8b"):
         with gzip.open(io.BytesIO(data)) as gzipped:

@@ -9,7 +9,7 @@ from pathlib import Path
 from judge.entries.archive import archive_files, archive_suffix
 from judge.entries.errors import BuildError
 from judge.entries.folder import checked_path, kind_of, walk_folder
-from judge.entries.members import Bounds, Member
+from judge.entries.members import Member, SearchBounds
 from judge.entries.policy import EntryPolicy
 from judge.entries.tidy import BINARY_MAGIC, is_clutter, refuse_clashes
 from judge.files.tree import File, Tree
@@ -20,14 +20,14 @@ LEFTOVER_SUFFIXES = (".o", ".obj", ".class", ".pyc", ".exe")
 _SMALL_BYTES = 64 * 1024
 
 
-def members_at(path: Path, bounds: Bounds) -> list[Member]:
+def members_at(path: Path, bounds: SearchBounds) -> list[Member]:
     """Of a folder or an archive. Any other file is its own one member."""
     if archive_suffix(path.name) and stat.S_ISREG(path.lstat().st_mode):
         return archive_files(path.name, partial(read_start, path), bounds)
     return files_on_disk(path, bounds)
 
 
-def files_on_disk(path: Path, bounds: Bounds) -> list[Member]:
+def files_on_disk(path: Path, bounds: SearchBounds) -> list[Member]:
     if stat.S_ISDIR((facts := path.lstat()).st_mode):
         items = walk_folder(path, skip=is_clutter, max_items=bounds.items)
         return [Member(i.path, i.mode, i.size, partial(read_start, i.location)) for i in items]

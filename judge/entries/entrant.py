@@ -28,7 +28,7 @@ _MOST_WRAPPERS = 8
 
 
 def policy_for_all(contests: EntryPolicy, policies: Sequence[EntryPolicy]) -> EntryPolicy:
-    """Bounds an entrant's files together. Each entry is then held to its own problem's."""
+    """SearchBounds an entrant's files together. Each entry is then held to its own problem's."""
     return replace(
         contests,
         source_kb=sum(each.source_kb for each in policies),

@@ -26,26 +26,26 @@ def member_of(path: str, file: File) -> Member:
     return Member(path, mode, len(file.content), lambda size: file.content[:size])
 
 
-class Bounds(NamedTuple):
+class SearchBounds(NamedTuple):
     """On what is looked through to find the source."""
 
     items: int
     archive_bytes: int  # packed or unpacked
 
 
-def tight_bounds(policy: EntryPolicy) -> Bounds:
+def tight_bounds(policy: EntryPolicy) -> SearchBounds:
     """With room for folders, an archive's headers, and clutter such as a .git."""
     items = 10 * policy.source_files + 100
-    return Bounds(items, 4 * policy.source_kb * 1024 + 2048 * items)
+    return SearchBounds(items, 4 * policy.source_kb * 1024 + 2048 * items)
 
 
-def roomy_bounds(policy: EntryPolicy) -> Bounds:
+def roomy_bounds(policy: EntryPolicy) -> SearchBounds:
     """With room for a virtual environment or an IDE's build too."""
     tight = tight_bounds(policy)
-    return Bounds(5 * tight.items, 4 * tight.archive_bytes)
+    return SearchBounds(5 * tight.items, 4 * tight.archive_bytes)
 
 
-def files_among(members: Iterable[Member], bounds: Bounds) -> Iterator[Member]:
+def files_among(members: Iterable[Member], bounds: SearchBounds) -> Iterator[Member]:
     """Of an archive: without folders and clutter, and under paths that stay inside it."""
     for count, member in enumerate(members, 1):
         if count > bounds.items:
