@@ -157,6 +157,29 @@ def test_python_may_have_a_pool_of_processes(host, tmp_path, level, version):
     assert said == "[2, 6]\n8\n10"
 
 
+INTERRUPTED = r"""#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/time.h>
+#include <unistd.h>
+void note(int number) {}
+int main() {
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = note, .sa_flags = SA_RESTART}, 0);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, 0);
+    int failures = 0;
+    for (int i = 0; i < 500; i++) {
+        failures += close(open("/dev/shm/own", O_RDWR | O_CREAT | O_EXCL, 0600)) < 0;
+        failures += unlink("/dev/shm/own") < 0;
+    }
+    printf("%d", failures);
+}"""
+
+
+def test_a_signal_has_no_call_made_twice_at_landlock(host, tmp_path):
+    with open_host("landlock") as other, other.sandbox() as sandbox:
+        assert Bench(sandbox, Toolchains()).output(write(tmp_path / "a.c", INTERRUPTED)) == "0"
+
+
 def test_python_works_at_landlock_where_the_judge_is_among_its_packages(
     host, tmp_path, monkeypatch
 ):

@@ -26,6 +26,7 @@
 /* SECCOMP_RET_USER_NOTIF and its flag, which headers before Linux 5.0 lack. */
 #define ASK_BROKER 0x7fc00000u
 #define NEW_LISTENER (1u << 3)
+#define WAIT_KILLABLE (1u << 5) /* from Linux 5.19 */
 #define NEGATIVE (1u << 31)
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
@@ -208,7 +209,10 @@ static int install_for_landlock(int landlock_version, uint32_t brokered, unsigne
 int seccomp_for_landlock(int landlock_version)
 {
     MUST(syscall(SYS_getrandom, password, sizeof password, 0), "draw a random number");
-    int listener = install_for_landlock(landlock_version, ASK_BROKER, NEW_LISTENER);
+    /* A signal must not restart a call that the broker has made, or it would be made twice. */
+    int listener = install_for_landlock(landlock_version, ASK_BROKER, NEW_LISTENER | WAIT_KILLABLE);
+    if (listener < 0)
+        listener = install_for_landlock(landlock_version, ASK_BROKER, NEW_LISTENER);
     if (listener < 0)
         MUST(install_for_landlock(landlock_version, DENY, 0), "install a seccomp filter");
     return listener;
