@@ -12,6 +12,7 @@ from urllib.parse import unquote, urldefrag
 
 import pytest
 
+from judge.publishing.auditing.pages import Likeness, likeness
 from tests.harness import write
 from tests.in_process import append, typed
 from tests.publishing.forging import repack, swap
@@ -110,6 +111,12 @@ def test_a_host_may_rewrite_the_pages(site, web, has_archive):
 def test_no_such_rewriting_may_change_what_they_say(site, name, old, new, status):
     swap(site / name, old, new)
     audited(site, "site", status=status)
+
+
+def test_a_minifier_may_leave_the_signs_in_a_title_bare():
+    page = b"<title>A &amp; &lt;b&gt;</title><p>Text"
+    assert likeness("index.html", b"<title>A & <b></title><p>Text", page) == Likeness()
+    assert likeness("index.html", b"<title>A & <i></title><p>Text", page) is None
 
 
 def test_the_archive_has_the_judges_own_scripts(site):

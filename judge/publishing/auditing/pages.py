@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from html import unescape
 from html.parser import HTMLParser
 from itertools import accumulate
 
@@ -88,6 +89,9 @@ def _styles_text(styles: str) -> set[str]:
 class _Page(HTMLParser):
     """It counts on no end tag that a minifier may leave out."""
 
+    # A minifier may leave a title's < bare, which not every Python's parser takes for text.
+    CDATA_CONTENT_ELEMENTS = ("script", "style", "title")  # type: ignore[misc]
+
     def __init__(self, html: str) -> None:
         super().__init__()
         self.standings: list[list[list[str]]] = []  # rows of cells of chunks
@@ -150,7 +154,7 @@ class _Page(HTMLParser):
         if not self._within:
             self._add(data)
         elif self._within == "title":
-            self._title += data
+            self._title += unescape(data)
         elif self._within == "style":
             self._looks.append(data)
 
