@@ -11,6 +11,7 @@ from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest, split_manifest
 from judge.entries.policy import EntryPolicy, rules_for
 from judge.entries.source import read_unsifted
+from judge.entries.tidy import tidied
 from judge.errors import Fault, InputError
 from judge.files.tree import Digest, Tree, digest_of
 from judge.sandbox.command import Limits
@@ -60,7 +61,7 @@ def read_checker(folder: Path, name: str) -> Checker:
     free = rules_for(EntryPolicy(), {})
     try:
         files = read_unsifted(path.resolve(), free)
-        manifest, source = split_manifest(files)
+        manifest, source = split_manifest(tidied(files, free.known.values()))
         source, recipe = plan(source, with_scripts(manifest, source), free)
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"

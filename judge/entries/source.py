@@ -58,7 +58,8 @@ def refuse_unless_source(path: Path, rules: EntryRules) -> None:
 def read_unsifted(path: Path, rules: EntryRules) -> Tree:
     """With all but clutter. Raises BuildError or OSError.
 
-    Seals name a checker by what this gives, so it may never change.
+    Seals name a checker by what this gives, so it may never change. A language that is added must
+    therefore be one that gives way, whose files stay here as they were saved.
     """
     bounds = tight_bounds(rules.policy)
     tree = unwrapped(collected(members_at(path, bounds), rules.policy))
@@ -66,7 +67,7 @@ def read_unsifted(path: Path, rules: EntryRules) -> Tree:
         case [(name, file)] if archive_suffix(name) and path.is_dir():
             inner = archive_files(name, lambda _: file.content, bounds)
             tree = unwrapped(collected(inner, rules.policy))
-    return tidied(tree, rules.known.values())
+    return tidied(tree, (each for each in rules.known.values() if not rules.gives_way(each)))
 
 
 @contextlib.contextmanager

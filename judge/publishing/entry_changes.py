@@ -9,6 +9,7 @@ from judge.courses.downloads import find_entrants
 from judge.entries.listing import FoundEntry
 from judge.errors import Fault
 from judge.files.output import is_written
+from judge.languages.language import language_of
 from judge.organising.receipts import lateness
 from judge.organising.submissions import usual_entries
 from judge.publishing.stored import Judged
@@ -63,8 +64,13 @@ def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
             return True
         return found[name].sent() != reports[name].sent
 
+    def is_new(path: Path) -> bool:
+        """Source that the run passed over was in no language that it had."""
+        is_source = language_of(path.name, contest.rules.known.values())
+        return not (is_written(path) or (is_source and path.name in judged.results.skipped))
+
     names = {
-        "added": [n for n, each in found.items() if n not in reports and not is_written(each.path)],
+        "added": [n for n, each in found.items() if n not in reports and is_new(each.path)],
         "changed": list(filter(has_changed, kept)),
         "removed": sorted(reports.keys() - found.keys()),
     }

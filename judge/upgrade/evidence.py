@@ -7,6 +7,9 @@ from typing import Any
 from judge.errors import InputError
 from judge.files.output import listed_files, manifest_name
 from judge.files.records import read_json
+from judge.files.text import as_utf_8
+from judge.games.base import Game, Puzzle
+from judge.games.custom.puzzles import CustomPuzzle
 from judge.upgrade.runs import recorded_rank, upgrade_method, upgrade_outcome
 
 EVIDENCE_FORMAT = 4
@@ -44,6 +47,14 @@ def upgrade_evidence(evidence: dict[str, Any], path: Path) -> None:
             if row := rows.get(name := entry["name"]):
                 entry["recorded"] = recorded_rank(row.get("score", row["steps"]), ranks[name])
     evidence["format"] = EVIDENCE_FORMAT
+
+
+def may_have_read_otherwise(game: Game, puzzle: Puzzle, output: bytes) -> bool:
+    """Up to 0.3 other words meant "none" in a free output, and texts were compared as bytes."""
+    if isinstance(puzzle, CustomPuzzle):
+        texts = output, puzzle.answer.read()
+        return bool(puzzle.unmarked) or any(as_utf_8(each) != each for each in texts)
+    return game.picks_answers_out and bool(output.strip())
 
 
 def _before_orders(ranks: dict[str, Any], rulings: list[dict[str, Any]]) -> dict[str, Any]:

@@ -138,10 +138,10 @@ def _puzzle_digest(game: str, puzzle: Puzzle) -> Digest:
 def _checker_digest(checker: Checker) -> Digest:
     known = json.loads(files(__package__).joinpath("first_languages.json").read_bytes())
     recipe = checker.recipe
-    first, *others = (_struct(**known.get(each.name, {})) for each in recipe.languages)
+    source = split_manifest(checker.files)[1] if len(checker.source.files) > 1 else checker.source
     released = _struct(
-        language=first,
-        others=others,
+        language=_struct(**known.get(recipe.language.name, {})),
+        others=[_struct(**known[each.name]) for each in recipe.others if each.name in known],
         sources=recipe.sources,
         main=recipe.main,
         own_build=recipe.own_build,
@@ -150,7 +150,7 @@ def _checker_digest(checker: Checker) -> Digest:
         product_mb=64,
         support=None,
     )
-    return digest_of(checker.source.digest, released)
+    return digest_of(source.digest, released)
 
 
 def _as_released(value: Any) -> Any:

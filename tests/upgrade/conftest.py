@@ -6,6 +6,8 @@ course    two problems, a late penalty, an adjustment and support files; not in 
 GAME      in the first, one for each game; `doubt` has a timeout that it doubted
 package   in the third, with its sources published; `exported` has a `.timelimit` that it ignored
 server    in the third, after four uploads and a question; people.json has the tokens and ids
+stray     in the first and third, Ruby that was off: an entry, and a file of the checker's
+free      in the third, outputs that it read otherwise; in `marked`, for a byte-order mark
 """
 
 import tarfile
@@ -19,9 +21,10 @@ RELEASES = FIRST, SECOND, THIRD = "56df672", "8b7205d", "e206f64"
 @pytest.fixture
 def made_by(tmp_path):
     def unpacked(release, name):
-        with tarfile.open(Path(__file__).with_name(f"{release}.tar.xz")) as archive:
-            members = [each for each in archive if each.name.split("/")[0] == name]
-            archive.extractall(tmp_path, members, filter="data")
+        for path in Path(__file__).parent.glob(f"{release}*.tar.xz"):
+            with tarfile.open(path) as archive:
+                members = [each for each in archive if each.name.split("/")[0] == name]
+                archive.extractall(tmp_path, members, filter="data")
         return tmp_path / name
 
     return unpacked

@@ -15,6 +15,7 @@ FOLDERS = [
     *((release, name) for release in RELEASES for name in ("contest", "ties")),
     *((FIRST, game) for game in GAMES),
     *((SECOND, "course"), (THIRD, "course"), (THIRD, "package"), (THIRD, "exported")),
+    *((FIRST, "stray"), (THIRD, "stray"), (THIRD, "free"), (THIRD, "marked")),
 ]
 
 
@@ -83,6 +84,29 @@ def test_no_recorded_rank_puts_a_worse_score_ahead(made_by, release):
     edit(home / "old-site/leaderboard.json", lambda all: all["entries"][2].update(rank=1))
     forged(home / "old-site")
     assert "longer: its rank is published as 1" in audited(home, "old-site", status=1)
+
+
+@pytest.mark.parametrize(("claimed", "status"), [("0.3.0", 0), ("0.2.0", 2), ("9.0.0", 2)])
+def test_an_output_that_is_now_read_otherwise_is_named(made_by, claimed, status):
+    home = made_by(THIRD, "free")
+    edit(home / "old-site/evidence.json", lambda all: all["machine"].update(judge=claimed))
+    forged(home / "old-site")
+    said = audited(home, "old-site", status=status)
+    assert "empty on 2 (wrong answer, now accepted), vague on 2 (accepted, now wrong" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "score"), [("marked", "wrong", 0), ("free", "plain", 2), ("free", "mute", 99)]
+)
+def test_no_verdict_stands_that_no_reading_could_give(made_by, name, entry, score):
+    def forge(evidence):
+        [runs] = (each["runs"] for each in evidence["entries"] if each["name"] == entry)
+        runs[0].update(verdict="AC", score=score)
+
+    home = made_by(THIRD, name)
+    edit(home / "old-site/evidence.json", forge)
+    forged(home / "old-site")
+    assert f"{entry} on 1: published as accepted" in audited(home, "old-site", status=1)
 
 
 @pytest.mark.parametrize("release", RELEASES)

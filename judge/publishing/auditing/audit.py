@@ -46,6 +46,7 @@ from judge.report.board import Board
 from judge.report.site.names import ARCHIVE_FILE, EVIDENCE_FILE, PUZZLES_FOLDER
 from judge.results import Score, SettingValues, Verdict
 from judge.sandbox.host import open_host
+from judge.scoring.doubts import some_of
 from judge.upgrade.evidence import upgrade_evidence
 from judge.upgrade.settings import Promise, promise_of
 
@@ -207,6 +208,10 @@ def _check_standings(
     if (out / LEADERBOARD_JSON).exists():
         claims = read_record(out / LEADERBOARD_JSON, _Claims, remedy=_FETCH_AGAIN)
         report.findings += _false_claims(claims, board)
+    if runs := rejudging.read_otherwise:
+        judge = evidence.machine.judge
+        verdicts = f"how judge {judge[:40]} read the output of {some_of(runs)}"
+        _note_anothers_work(verdicts, judge, promise, report)
     if _rests_on_recorded_ranks(evidence, contest, board):
         ties = f"which equal scores share a rank, as method {used.version} decided from their times"
         if promise.method > used.version:
@@ -245,10 +250,7 @@ def _check_files(
     elif differing or len(found) < len(files):
         report.missing += [LEADERBOARD_JSON] * (LEADERBOARD_JSON not in found)
         rest = f"the pages as judge {evidence.judge[:40]} worded them, apart from the standings"
-        if _release(promise.judge) <= _release(evidence.judge) < _release(ours):
-            report.as_recorded.append(rest)
-        else:
-            report.unchecked.append(f"NOT CHECKED: {rest}. Use the very judge that published it.")
+        _note_anothers_work(rest, evidence.judge, promise, report)
     if FRONT_PAGE in found and alike[FRONT_PAGE] is None:
         report.findings += false_rows(found[FRONT_PAGE], board.results)
     if not (differing or len(found) < len(files)):
@@ -263,6 +265,15 @@ def _check_files(
     added = "\n".join({each.added for each in report.rewritten.values()})
     if named := re.search(rf"(?<!\w)(?:{names})(?!\w)", added):
         report.unchecked.append(f"NOT CHECKED: text about {named[0]} that was added to a page.")
+
+
+def _note_anothers_work(what: str, judge: str, promise: Promise, report: Audit) -> None:
+    """Only an earlier judge is believed, and none that is earlier than the kit's."""
+    ours = importlib.metadata.version("catdog-judge")
+    if _release(promise.judge) <= _release(judge) < _release(ours):
+        report.as_recorded.append(what)
+    else:
+        report.unchecked.append(f"NOT CHECKED: {what}. Audit it with that version.")
 
 
 def _release(version: str) -> list[int]:

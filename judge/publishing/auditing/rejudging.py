@@ -1,6 +1,7 @@
 """Judging every published answer again, for an audit."""
 
 import hashlib
+import importlib.metadata
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from judge.publishing.evidence import Evidence, PublicEntry, PublicRun, board_of
 from judge.report.board import Board
 from judge.report.site.names import answer_file
 from judge.results import Verdict
+from judge.upgrade.evidence import may_have_read_otherwise
 
 MAX_BYTES = 256 * 1024 * 1024  # of one published file
 
@@ -26,7 +28,9 @@ class Rejudging:
         self._contest = contest
         self._puzzles = contest.puzzles_by_problem()
         self._check = check
+        self._is_our_run = evidence.machine.judge == importlib.metadata.version("catdog-judge")
         self.findings: list[str] = []
+        self.read_otherwise: list[str] = []  # runs that keep another judge's verdict
         self.missing: set[str] = set()  # the files of answers that the copy lacks
         self.checked = 0  # verdicts worked out again from an answer
         self.on_trust = 0  # verdicts that no answer can bear out, such as a crash
@@ -83,15 +87,33 @@ class Rejudging:
                 share=assessment.kept,
                 reason=assessment.reason,
             )
-        if replace(truth, reason=run.reason) != run:
-            findings.append(f"{place}: published as {_said(run)}, but it is {_said(truth)}")
-        elif self._puzzles[position][0].checkers:
-            return run  # an organiser's checker need not put its message the same way twice
+        if replace(truth, reason=run.reason) == run:
+            # An organiser's checker, or another judge, need not put its message the same way.
+            return truth if self._is_our_run and not self._puzzles[position][0].checkers else run
+        if not self._is_our_run and self._may_stand(run, position, self._output(run.answer)):
+            self.checked -= 1
+            self.read_otherwise.append(f"{place} ({run.verdict.words}, now {truth.verdict.words})")
+            return run
+        findings.append(f"{place}: published as {_said(run)}, but it is {_said(truth)}")
         return truth
+
+    def _may_stand(self, run: PublicRun, position: int, output: bytes) -> bool:
+        problem, puzzle = self._puzzles[position]
+        game, score = problem.game, run.score
+        if problem.package or (score is None) == (run.verdict is Verdict.ACCEPTED):
+            return False
+        # The built-in checkers give no share, and no score but a count of steps.
+        scores = range(int(puzzle.par or 0), len(output)) if game.picks_answers_out else [0]
+        if not problem.checkers and (run.share or (score is not None and score not in scores)):
+            return False
+        return may_have_read_otherwise(game, puzzle, output)
+
+    def _output(self, digest: str) -> bytes:
+        return read_bytes(self._out / answer_file(digest), max_bytes=MAX_BYTES)
 
     def _assess(self, position: int, digest: str, place: str) -> Accepted | Rejected:
         if (position, digest) not in self._assessments:
-            output = read_bytes(self._out / answer_file(digest), max_bytes=MAX_BYTES)
+            output = self._output(digest)
             if hashlib.sha256(output).hexdigest() != digest:
                 self.findings.append(f"{place}: {answer_file(digest)} has been changed")
             found = self._check(*self._puzzles[position], output)
