@@ -13,7 +13,6 @@ from judge.files.blob import Blob
 from judge.files.keys import Key, keys_of
 from judge.files.tree import Digest, Tree
 from judge.games.dictionary import DictionaryRules
-from judge.games.protocol import Protocol
 from judge.results import Line, Objective, Score, Scoring
 
 STDIN = ".input"  # among a puzzle's `files`, where no other name begins with a dot
@@ -22,6 +21,11 @@ MAX_SCORE = 10**15  # whole numbers up to here are exact in every reader of JSON
 
 Points = Annotated[float, msgspec.Meta(ge=0, le=10**9)]
 GroupName = Annotated[str, msgspec.Meta(pattern=r"^\w[\w .-]{0,39}\Z", description="a short name")]
+_NAME = r"[\w][\w .+-]{0,59}"
+_FileName = Annotated[
+    str,
+    msgspec.Meta(pattern=rf"^({_NAME}/){{0,3}}{_NAME}\Z", description="a name such as words.txt"),
+]
 _Path = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
 _Unit = Annotated[str, msgspec.Meta(min_length=1, max_length=20)]
 _WORDING = Key(place="not_package", harmless=True, sealed=False, in_verdicts=False)
@@ -102,6 +106,14 @@ class Referral(msgspec.Struct, frozen=True, kw_only=True):
     display: tuple[Line, ...]
     only: str | None = None  # the one to ask, of several checkers
     credit: Credit | None = None  # None leaves that to the contest's scoring
+
+
+class Protocol(msgspec.Struct, frozen=True, kw_only=True):
+    """How a word game's question reaches an entry, and its answer comes back."""
+
+    input: Literal["args", "stdin"] = "args"
+    output: Literal["strict", "free"] = "strict"
+    dictionary_name: _FileName | None = None
 
 
 class GameSettings(msgspec.Struct, frozen=True, kw_only=True):

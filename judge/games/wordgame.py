@@ -1,6 +1,7 @@
 """What the games that are played on a dictionary have in common."""
 
 import os
+import re
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -17,15 +18,19 @@ from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.tree import Tree, digest_of
 from judge.files.yaml import Document
-from judge.games.base import STDIN, Accepted, Game, Puzzle, Rejected
+from judge.games.base import STDIN, Accepted, Game, Protocol, Puzzle, Rejected
 from judge.games.dictionary import WordList, dictionary_bytes, fold, quoted, read_word_list
 from judge.games.fields import PuzzleFile, puzzle_file, read_puzzle_file, stated_points
 from judge.games.free import judge_all, readable
-from judge.games.protocol import in_protocol
 from judge.results import Objective
 from reference_solver import builtin_words
 
 _DICTIONARY = "dictionary.txt"
+_FREE = """
+You may print prompts, numbering, arrows, brackets and capitals around the answer, and say "no
+solution" or the like, in English, for `none`. Print one answer: if you print several, each must be
+right.
+"""
 
 Word = Annotated[str, msgspec.Meta(min_length=1, description="a word")]
 
@@ -150,7 +155,7 @@ class WordGame(Game, Generic[F, Q]):
 
     def rules(self) -> str:
         text = files("judge.games").joinpath(f"rules/{self.name}.md").read_text("utf-8")
-        return in_protocol(text, self.settings.protocol, _DICTIONARY)
+        return _in_protocol(text, self.settings.protocol)
 
     def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected:
         assert isinstance(puzzle, WordPuzzle)
@@ -186,3 +191,19 @@ def _passed_over(listed: WordList) -> Iterator[str]:
     if first := next(listed.other_lines(), None):
         problem = f"{quoted(first[1])} and any lines like it are passed over"
         yield str(Fault(listed.path, first[0], problem, "a word has only the letters a-z"))
+
+
+def _in_protocol(rules: str, protocol: Protocol) -> str:
+    """A game's rules, which are written for the default, as they hold under this protocol."""
+    name = protocol.dictionary_name
+    if protocol.input == "stdin":
+        command = re.search(r"run as\s+PROGRAM DICTIONARY(.*)", rules)
+        assert command, "a word game's rules show its command"
+        lines = "".join(f"\n    {word}" for word in command[1].split())
+        reads = f", and reads from standard input\n{lines}" if lines else "."
+        rules = rules.replace(command[0], f"run with no arguments{reads}")
+        file = f"`{name or _DICTIONARY}` in the working folder is a file"
+        rules = re.sub(r"`DICTIONARY` is the absolute path of a read-only file", file, rules)
+    elif name:
+        rules += f"\nThe dictionary is also in the working folder, as `{name}`.\n"
+    return rules + _FREE * (protocol.output == "free")

@@ -3,13 +3,13 @@
 import difflib
 import re
 from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import msgspec
 
 from judge.errors import InvalidValueError
 from judge.languages.language import (
     Language,
-    Layout,
     built_in_languages,
     faults_of,
     pypy_beside_python,
@@ -19,33 +19,21 @@ _ESSENTIAL_FIELDS = ("suffixes", "programs", "run")
 _SELDOM_MEANT = frozenset(("kotlin", "csharp", "ruby", "haskell"))
 
 
-class LanguageChange(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The fields of a `Language`. Those left out stay as they are."""
-
-    title: str | None = None
-    suffixes: tuple[str, ...] | None = None
-    interpreters: tuple[str, ...] | None = None
-    main_pattern: str | None = None
-    main_class: bool | None = None
-    programs: tuple[str, ...] | None = None
-    helpers: dict[str, tuple[str, ...]] | None = None
-    layout: Layout | None = None
-    visible: tuple[str, ...] | None = None
-    install: str | None = None
-    version: str | None = None
-    commands: dict[str, str] | None = None
-    flags: str | None = None
-    static: str | None = None
-    build: str | None = None
-    fallback: str | None = None
-    discard: tuple[str, ...] | None = None
-    run: str | None = None
-    env: dict[str, str] | None = None
-    build_env: dict[str, str] | None = None
-    own_env: dict[str, str] | None = None
-    support_env: dict[str, str] | None = None
-    warm_up: str | None = None
-    self_test: str | None = None
+if TYPE_CHECKING:
+    LanguageChange: TypeAlias = Any
+else:  # the fields of a `Language`; those left out stay as they are
+    LanguageChange = msgspec.defstruct(
+        "LanguageChange",
+        [
+            (f.name, f.type | None, None)
+            for f in msgspec.structs.fields(Language)
+            if f.name != "name"
+        ],
+        module=__name__,
+        frozen=True,
+        kw_only=True,
+        forbid_unknown_fields=True,
+    )
 
 
 def giving_way(named: Collection[str]) -> frozenset[str]:

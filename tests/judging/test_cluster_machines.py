@@ -2,13 +2,8 @@
 
 from msgspec.structs import replace
 
-from judge.judging.cluster.machines import (
-    Platform,
-    TimingOffer,
-    alike_machines,
-    deal_cores,
-    on_idle_machines,
-)
+from judge.judging.cluster.lanes import alike_machines, deal_cores, on_idle_machines
+from judge.judging.cluster.remote import Platform, TimingOffer
 from judge.judging.machine import describe_machine
 
 OURS = Platform("x86_64", "namespaces", "cgroup", frozenset({("c", "12")}))

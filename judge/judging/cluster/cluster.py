@@ -15,11 +15,12 @@ from msgspec.structs import replace
 
 from judge.building.program import Recipe
 from judge.contest.model import Contest
+from judge.files.code import code_digest
 from judge.files.tree import Digest, digest_of
 from judge.judging.cluster import remote
 from judge.judging.cluster.connection import ClusterConnection, Reply, connected_client
 from judge.judging.cluster.lanes import ClusterTiming
-from judge.judging.cluster.machines import Platform
+from judge.judging.cluster.remote import Platform
 from judge.judging.progress import Progress
 from judge.judging.timing.lanes import Lanes
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
@@ -187,7 +188,7 @@ def open_cluster(
 
 
 def _open_pools(connection: ClusterConnection, token: str, contest: Contest) -> None:
-    question, ours = partial(remote.installed_code), remote.installed_code()
+    question, ours = partial(code_digest), code_digest()  # a worker must decide as we do
     for worker, reply in connection.ask_each(dict.fromkeys(connection.threads, question)).items():
         if reply.value != ours:
             connection.dismiss(worker, reply.failure or "it has another version of the judge")

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,16 +11,9 @@ from typing import Any
 from judge.files.tree import Digest
 from judge.judging.cluster import remote
 from judge.judging.cluster.connection import ClusterConnection, Reply
-from judge.judging.cluster.machines import (
-    Platform,
-    TimingOffer,
-    alike_machines,
-    deal_cores,
-    on_idle_machines,
-    one_of_each_kind,
-)
+from judge.judging.cluster.remote import Platform, TimingOffer, one_of_each_kind
 from judge.judging.progress import Progress
-from judge.judging.timing.cores import Load, joint_load, read_load
+from judge.judging.timing.cores import Load, joint_load, read_load, timing_cores
 from judge.judging.timing.lanes import Lanes, Ran
 from judge.judging.timing.rounds import EntryTimes, RoundJob
 from judge.judging.workers.jobs import BuildJob
@@ -175,3 +168,38 @@ class _RemoteLane:
 
 def _size(lanes: Lanes) -> int:
     return len(lanes.each)
+
+
+def on_idle_machines(
+    offers: Mapping[str, TimingOffer], busy: Collection[str]
+) -> dict[str, TimingOffer]:
+    """A busy worker may never answer, so its machine is known by its address alone."""
+    hosts = {worker.rpartition(":")[0] for worker in busy}
+    boots = {offer.boot for w, offer in offers.items() if w.rpartition(":")[0] in hosts}
+    return {worker: offer for worker, offer in offers.items() if offer.boot not in boots}
+
+
+def alike_machines(
+    offers: Mapping[str, TimingOffer], ours: Platform
+) -> list[list[dict[str, TimingOffer]]]:
+    """Groups of machines with one processor and kernel. A machine is its workers' offers."""
+    groups: dict[tuple[str, str], dict[str, dict[str, TimingOffer]]] = defaultdict(dict)
+    for worker, offer in sorted(offers.items()):
+        if offer.platform == ours:
+            machines = groups[offer.machine.processor, offer.machine.system]
+            machines.setdefault(offer.boot, {})[worker] = offer
+    return [list(machines.values()) for machines in groups.values()]
+
+
+def deal_cores(
+    offers: Mapping[str, TimingOffer], threads: Mapping[str, int], wanted: int | None
+) -> dict[int, str]:
+    """One machine's timing cores, each to the worker that may use it and has most threads left."""
+    physical = {core: name for offer in offers.values() for core, name in offer.physical.items()}
+    left, dealt = {worker: threads.get(worker, 0) for worker in offers}, {}
+    for core in timing_cores(physical, wanted):
+        worker = max((w for w in offers if core in offers[w].physical), key=left.__getitem__)
+        if left[worker]:
+            left[worker] -= 1
+            dealt[core] = worker
+    return dealt

@@ -3,8 +3,9 @@
 import atexit
 import contextlib
 import dataclasses
+import platform
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Self
 
 import msgspec
@@ -12,10 +13,8 @@ import msgspec
 from judge.building.program import Recipe
 from judge.contest.model import Contest, Problem
 from judge.errors import HostError
-from judge.files.code import code_digest
-from judge.files.tree import Digest, Tree
+from judge.files.tree import Digest, Tree, digest_of
 from judge.games.base import Puzzle
-from judge.judging.cluster.machines import Platform, TimingOffer
 from judge.judging.machine import describe_machine, this_boot
 from judge.judging.timing.cores import judges_cores, physical_cores
 from judge.judging.timing.lanes import LocalLane
@@ -24,13 +23,47 @@ from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.local import WorkerPool
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.worker import Worker
-from judge.sandbox.base import Cancelled
-from judge.sandbox.host import open_host
+from judge.results import Machine
+from judge.sandbox.base import Accounting, Cancelled, Level
+from judge.sandbox.host import Host, open_host
 from judge.sandbox.janitor import janitor_for
 from judge.store.cache import Build
 from judge.store.database import open_store
 
 _IDLE_SECONDS = 600  # after which the organiser's judge is taken for dead
+
+
+class Platform(msgspec.Struct, frozen=True):
+    """What a worker must share with the organiser's machine to time the programs built there."""
+
+    architecture: str
+    level: Level
+    accounting: Accounting
+    versions: frozenset[tuple[str, str]]
+
+    @classmethod
+    def of(cls, host: Host, worker: Worker, builds: Iterable[BuildJob]) -> Self:
+        versions = frozenset(
+            (toolchain.language.name, toolchain.version)
+            for recipe in (job.recipe for job in one_of_each_kind(builds))
+            for toolchain in worker.state.toolchains[recipe.support].for_languages(
+                recipe.languages, worker.sandbox
+            )[0]
+        )
+        return cls(platform.machine(), host.level, host.accounting, versions)
+
+
+def one_of_each_kind(builds: Iterable[BuildJob]) -> list[BuildJob]:
+    return list(
+        {digest_of(job.recipe.languages, job.recipe.support): job for job in builds}.values()
+    )
+
+
+class TimingOffer(msgspec.Struct, frozen=True):
+    boot: str  # the same for all the workers of one machine
+    machine: Machine
+    platform: Platform
+    physical: Mapping[int, str]  # the cores that it may use
 
 
 class ContestData(msgspec.Struct, frozen=True):
@@ -105,11 +138,6 @@ class _RemotePool:
 _pools: dict[str, _RemotePool] = {}  # by a token for each `judge run`
 
 
-def installed_code() -> Digest:
-    """Workers get work only if they would decide as we do."""
-    return code_digest()
-
-
 def open_pool(token: str, data: ContestData, first_core: int, threads: int) -> None:
     pool = _pools[token] = _RemotePool(data, first_core, threads)
 
@@ -153,8 +181,8 @@ def run(token: str, source: Tree, jobs: Sequence[RunJob], puzzle: Puzzle | None)
 
 def timing_offer(token: str, builds: Sequence[BuildJob]) -> TimingOffer:
     with _pool(token) as pool, pool.workers.worker() as worker:
-        kind = Platform.of(pool.host, worker, builds)
-        return TimingOffer(this_boot(), describe_machine(), kind, physical_cores(pool.host.cores))
+        ours = Platform.of(pool.host, worker, builds)
+        return TimingOffer(this_boot(), describe_machine(), ours, physical_cores(pool.host.cores))
 
 
 def keep(
