@@ -1,4 +1,9 @@
-"""Where a contest's puzzles, entries and results are."""
+"""Where a contest's puzzles, entries and results are.
+
+A home is a folder that has puzzles/, entries/ and .judge/ side by side. The puzzles are found
+first: as stated, or else by looking upward from the working folder and from the entries. What else
+is not stated lies beside them.
+"""
 
 import os
 import stat
@@ -8,12 +13,11 @@ from pathlib import Path
 from typing import Literal
 
 from judge.contest.folder import DEFAULT_FOLDER, SETTINGS_FILE, builtin_folder
-from judge.contest.package.files import MAX_NAMES, METADATA_FILE, is_package
+from judge.contest.package.files import is_package, is_zipped_package
 from judge.errors import Fault, InputError
 from judge.files.output import manifest_name
 from judge.files.printable import printable
 from judge.files.records import Record, read_record, write_record
-from judge.files.zipped import ArchiveError, open_zip, path_parts
 
 ENTRIES = Path("entries")
 RESULTS = Path(".judge")
@@ -43,38 +47,46 @@ def find_home(
     entry: Path | None = None,
     needs: Literal["puzzles", "run", "accounts", "nothing"] = "puzzles",
 ) -> Home:
-    """What is not stated belongs to the contest that the arguments or the working folder are in.
+    """`entry` is a single one, which may lie anywhere.
 
-    `entry` is a single one, which may lie anywhere. A command that `needs` an earlier run or the
-    accounts goes on with the contest that was last used from this folder.
+    A command that `needs` an earlier run or the accounts goes on with the contest that was last
+    used from this folder.
     """
     if not (puzzles or entries or results) and (last := _last_used(needs)):
         return last
-    here, is_stated = _contest_around(Path.cwd(), is_working_folder=True), puzzles is not None
-    puzzles = _inside(puzzles) if puzzles else _meant(here, entries, entry)
-    if puzzles is None and needs == "puzzles":
+    # People name a home, or a kit, as readily as the folder inside it.
+    if puzzles and _is_home(puzzles) and not _is_contest(puzzles):
+        puzzles /= DEFAULT_FOLDER
+    if entries and _is_home(entries) and (entries / ENTRIES).is_dir():
+        entries = entries if _name(entries) == ENTRIES.name else entries / ENTRIES
+
+    here = _working_contest()
+    found = puzzles or _contest_meant(here, entries, entry)
+    if found is None and needs == "puzzles":
         _refuse_to_pass_over(entries, entry)
-    elif puzzles is None and needs == "accounts" and not (results or _has_accounts(RESULTS)):
+    elif found is None and needs == "accounts" and not (results or _has_accounts(RESULTS)):
         _refuse_to_pass_over(entries, entry, only_homes=True)  # a package's accounts would be here
-    if entries is None:
-        entries = entries_beside(puzzles) if puzzles else ENTRIES
-    elif puzzles and _is_same(entries / DEFAULT_FOLDER, puzzles) and (entries / ENTRIES).is_dir():
-        entries /= ENTRIES
-    elif puzzles and _is_same(entries, puzzles):
-        remedy = f"give the folder of entries, such as {entries_beside(puzzles)}"
+
+    if found and entries and _is_same(entries, found):
+        remedy = f"give the folder of entries, such as {entries_beside(found)}"
         raise InputError(Fault(entries, None, "has the puzzles, and not the entries", remedy))
+    entries = entries or (entries_beside(found) if found else ENTRIES)
+
     if results is None:
-        results = _results_for(puzzles, entries, here, is_stated=is_stated)
-        if needs == "run" and not results.exists() and RESULTS.exists():
-            results = RESULTS  # the contest may have moved away from them
-    return Home(puzzles, entries, results)
+        owner = here if puzzles and _is_borrowed(puzzles, entries, here) else found
+        results = _results_of(owner)
+        # No run can make accounts again, so any that were made here for this contest stay in use.
+        may_be_here = (puzzles or owner == here) and not (_is_own(here) and here == DEFAULT_FOLDER)
+        are_here = may_be_here and _is_in_use(RESULTS) and not _is_in_use(results)
+        has_moved_away = needs == "run" and RESULTS.exists() and not results.exists()
+        results = RESULTS if are_here or has_moved_away else results
+    return Home(found, entries, results)
 
 
 def note_use(home: Home) -> None:
     """So that the next command typed in this folder finds results that are kept elsewhere."""
-    here = _contest_around(Path.cwd(), is_working_folder=True)
     with suppress(OSError):
-        if home.puzzles and not _is_own(here) and not _is_same(home.results, RESULTS):
+        if home.puzzles and not (_is_own(_working_contest()) or _is_same(home.results, RESULTS)):
             puzzles, results = os.fsencode(home.puzzles), os.fsencode(home.results)
             write_record(_LAST_USED, _LastUsed(puzzles=puzzles, results=results))
         else:
@@ -106,29 +118,26 @@ def _last_used(needs: str) -> Home | None:
     return Home(puzzles, entries_beside(puzzles), results) if results.exists() else None
 
 
-def _inside(stated: Path) -> Path:
-    """People name a contest's home, or a kit, as readily as the folder inside it."""
-    is_home = not _is_contest(stated) and _is_home(stated)
-    return stated / DEFAULT_FOLDER if is_home else stated
+def _working_contest() -> Path | None:
+    """Here any ./puzzles will do, even with no contest.yaml and no entries/ beside it."""
+    here = Path.cwd()
+    is_bare = os.path.isdir(DEFAULT_FOLDER) and _home_of_entries(here) is None
+    return DEFAULT_FOLDER if is_bare else _contest_around(here)
 
 
-def _meant(here: Path | None, entries: Path | None, entry: Path | None) -> Path | None:
-    """`here` is the working folder's contest."""
+def _contest_meant(here: Path | None, entries: Path | None, entry: Path | None) -> Path | None:
+    """The working folder's, which is `here`, or the one that the entries are in."""
     if (place := entries or (entry and Path(os.path.abspath(entry)).parent)) is None:
         return here
     parts = Path(os.path.relpath(place)).parts
     if ENTRIES.name in parts:  # what lies deeper is an entrant's, and may pass for a contest
-        parts = parts[: parts.index(ENTRIES.name) + 1]
-    place = Path(os.path.abspath(Path(*parts)))
-    there = _contest_around(place)
-    if there is None or (here and (_is_same(here, there) or not _is_own(there))):
-        return here
-    if here is None or not _is_own(here):
-        return there
-    theirs = entries_beside(there)
-    is_home = entries is not None and theirs.is_dir() and _is_same(place / ENTRIES, theirs)
-    is_theirs = is_home or _lies_in(place, theirs)
-    if not is_theirs or _is_kit(_around(here)) or _lies_in(here, _around(there)):
+        place = Path(*parts[: parts.index(ENTRIES.name) + 1])
+    there = _contest_around(Path(os.path.abspath(place)))
+    if not (here and there and _is_own(here)):
+        return there or here
+    # A kit, or any contest within another, may be tried on the outer one's entries.
+    is_within = _is_kit(_around(here)) or _lies_in(here, _around(there))
+    if is_within or not (_is_own(there) and _lies_in(place, entries_beside(there))):
         return here
     if _lies_in(there, _around(here)):
         return there
@@ -136,22 +145,30 @@ def _meant(here: Path | None, entries: Path | None, entry: Path | None) -> Path 
     raise InputError(Fault(entries or entry or place, None, problem, "say which with --puzzles"))
 
 
-def _contest_around(place: Path, *, is_working_folder: bool = False) -> Path | None:
+def _contest_around(place: Path) -> Path | None:
     """The puzzles of the nearest contest that has this absolute path in it."""
-    folders = [place, *(each for each in place.parents if not _is_everyones(each))]
-    for folder in reversed(folders):
-        if folder.name == ENTRIES.name and os.path.isdir(folder.parent / DEFAULT_FOLDER):
-            return _short(folder.parent / DEFAULT_FOLDER)
-    if is_working_folder and os.path.isdir(place / DEFAULT_FOLDER):
-        return DEFAULT_FOLDER
+    if home := _home_of_entries(place):
+        return _short(home / DEFAULT_FOLDER)
     found = None
-    for folder in (each for each in folders if each.name != ENTRIES.name):
+    for folder in (each for each in _upward(place) if each.name != ENTRIES.name):
         inner = folder / DEFAULT_FOLDER
         if _is_home(folder) and (found is None or found.is_relative_to(inner)):
             return _short(inner)
         if _is_contest(folder) and (found is None or found.parent == folder):
             found = folder  # which may be only one problem of the contest above it
     return found and _short(found)
+
+
+def _home_of_entries(place: Path) -> Path | None:
+    """The outermost that has the path in its entries/, since an entry may pass for a home."""
+    homes = (each.parent for each in reversed(_upward(place)) if each.name == ENTRIES.name)
+    return next((each for each in homes if os.path.isdir(each / DEFAULT_FOLDER)), None)
+
+
+def _upward(place: Path) -> list[Path]:
+    """Without such as /tmp, where a stranger could leave a contest.yaml that starts programs."""
+    above = filter(os.path.isdir, place.parents)
+    return [place, *(each for each in above if not each.stat().st_mode & stat.S_ISVTX)]
 
 
 def _refuse_to_pass_over(
@@ -163,7 +180,7 @@ def _refuse_to_pass_over(
 
     def is_at_hand(path: Path) -> bool:
         if os.path.isfile(path):
-            return not only_homes and _is_zipped_package(path)
+            return not only_homes and is_zipped_package(path)
         if _is_contest(path):
             return not only_homes
         is_for_this = os.path.isdir(path / ENTRIES) or (entry is not None and _is_kit(path))
@@ -175,25 +192,20 @@ def _refuse_to_pass_over(
         raise InputError(Fault(other, None, problem, "name the one that you mean with --puzzles"))
 
 
-def _results_for(
-    puzzles: Path | None, entries: Path, here: Path | None, *, is_stated: bool
-) -> Path:
-    """The contest's own, unless a package or others' puzzles are brought to the working folder."""
-    is_brought = (
-        is_stated
-        and puzzles
-        and (not _has_home(puzzles) or (_is_own(here) and not _lies_in(entries, _around(puzzles))))
-    )
-    if (owner := here if is_brought else puzzles) is None:
+def _is_borrowed(puzzles: Path, entries: Path, here: Path | None) -> bool:
+    """Such as a package, or others' puzzles for our entries. The results then stay here."""
+    return not _has_home(puzzles) or (_is_own(here) and not _lies_in(entries, _around(puzzles)))
+
+
+def _results_of(puzzles: Path | None) -> Path:
+    if puzzles is None:
         return RESULTS
-    own = (_around(owner) if _has_home(owner) or is_package(owner) else owner) / RESULTS
-    could_be_here = (is_stated or owner == here) and not (_is_own(here) and here == DEFAULT_FOLDER)
-    return RESULTS if could_be_here and _is_in_use(RESULTS) and not _is_in_use(own) else own
+    return (_around(puzzles) if _has_home(puzzles) or is_package(puzzles) else puzzles) / RESULTS
 
 
 def _has_home(puzzles: Path) -> bool:
     """A folder of another name may lie beside other contests."""
-    return os.path.basename(os.path.abspath(puzzles)) == DEFAULT_FOLDER.name
+    return _name(puzzles) == DEFAULT_FOLDER.name
 
 
 def _is_in_use(results: Path) -> bool:
@@ -223,17 +235,8 @@ def _is_kit(folder: Path) -> bool:
     return any(os.path.exists(folder / name) for name in (FINGERPRINT_FILE, manifest_name("kit")))
 
 
-def _is_zipped_package(path: Path) -> bool:
-    with suppress(ArchiveError):
-        if is_package(path):
-            members = open_zip(path, max_items=MAX_NAMES, max_mb=None)
-            return any(METADATA_FILE in path_parts(each.name)[:2] for each in members)
-    return False
-
-
-def _is_everyones(folder: Path) -> bool:
-    """Such as /tmp, where a stranger could leave a contest.yaml that names programs to start."""
-    return os.path.isdir(folder) and bool(folder.stat().st_mode & stat.S_ISVTX)
+def _name(path: Path) -> str:
+    return os.path.basename(os.path.abspath(path))
 
 
 def _around(puzzles: Path) -> Path:

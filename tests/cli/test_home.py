@@ -29,6 +29,7 @@ CONTESTS = {
     "empty/notes.txt": "",
     **beneath("setter/sum", PLAIN),
     "zipped/sum.zip": zipped(PLAIN),
+    "exported/sum.zip": zipped({"domjudge-problem.ini": "", "data/secret/1.in": ""}),
 }
 
 
@@ -77,6 +78,7 @@ def test_the_puzzles_entries_and_results_lie_together(top, folder, given, home):
         (".", {"entries": "winter/all.zip"}, "winter/puzzles winter/all.zip winter/.judge"),
         (".", {"entries": "a.zip", "puzzles": "winter"}, "winter/puzzles a.zip winter/.judge"),
         (".", {"entries": "winter", "results": "r"}, "winter/puzzles winter/entries r"),
+        ("winter/kit", {"entries": ".."}, "winter/kit/puzzles winter/entries winter/kit/.judge"),
         ("empty", {"puzzles": "../setter/sum"}, "setter/sum setter/entries empty/.judge"),
         ("setter/sum/data", {}, "setter/sum setter/entries setter/.judge"),
         (
@@ -103,6 +105,7 @@ def test_the_built_in_contest_is_for_where_there_is_no_other(top, given):
         (".", {}, "bare: is a contest, so the built-in one is not used"),
         ("setter", {"entries": "entries"}, "sum: is a contest"),
         ("zipped", {"entry": "a.c"}, "sum.zip: is a contest"),
+        ("exported", {}, "sum.zip: is a contest"),
     ],
 )
 def test_a_doubt_is_refused(top, folder, given, said):

@@ -94,6 +94,14 @@ def is_package(path: Path) -> bool:
     return True
 
 
+def is_zipped_package(path: Path) -> bool:
+    """By the names in it, since a zip may as well hold entries."""
+    with suppress(ArchiveError):
+        members = open_zip(path, max_items=MAX_NAMES, max_mb=None) if is_package(path) else []
+        return any({METADATA_FILE, INI_FILE} & {*path_parts(each.name)[:2]} for each in members)
+    return False
+
+
 def is_a_note(path: str) -> bool:
     """Such as a README, which may lie anywhere and is for people."""
     return _NOTE.fullmatch(posixpath.basename(path)) is not None
@@ -139,8 +147,11 @@ class PackageFiles(ABC):
         self._real: dict[str, str] = {"": ""}
         self._bytes_left, self._names_left = MAX_TOTAL_MB << 20, MAX_NAMES
 
+    def fault(self, name: str, problem: str, remedy: str, line: int | None = None) -> Fault:
+        return Fault(self.place(name), line, printable(problem), remedy)
+
     def error(self, name: str, problem: str, remedy: str) -> InputError:
-        return InputError(Fault(self.place(name), None, printable(problem), remedy))
+        return InputError(self.fault(name, problem, remedy))
 
     def warnings(self) -> list[str]:
         """Of what has been listed so far."""
