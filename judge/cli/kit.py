@@ -10,7 +10,6 @@ from judge.cli.shared.options import announce, puzzles_option, warn
 from judge.contest.home import find_home
 from judge.contest.load import verify_contest
 from judge.contest.package.public import omissions
-from judge.contest.package.time_limit import lacking_time_limits
 from judge.files.printable import printable
 from judge.organising.kit import RULES_FILE, needs_new_promise, sample_counts, write_kit
 from judge.organising.verifying.time_limits import limits_for_a_kit
@@ -33,10 +32,10 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
         contest, samples, _ = verify_contest(puzzles, recorded={})
     announce(contest)
     warnings: list[str] = []
-    if lacking_time_limits(contest):
+    if contest.lacking_time_limits:
         contest, warnings = limits_for_a_kit(contest, with_time_limits(contest, sandbox, None))
     kit = write_kit(contest, samples, out)
-    for warning in chain(warnings, *(omissions(p.package) for p in samples.problems if p.package)):
+    for warning in chain(warnings, *(omissions(p.package) for p in samples.packages)):
         warn(warning)
     for warning in kit.warnings:
         warn(warning)

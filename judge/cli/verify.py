@@ -53,7 +53,7 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
         announce(contest := verified.secret)
         told += contest.warnings
         _try_checkers(verified, sandbox, findings)
-        if any(each.package for each in contest.problems):
+        if contest.packages:
             packages = _try_packages(contest, sandbox, findings, with_data=not no_data)
     except InputError as error:
         findings.faults += error.faults
@@ -92,7 +92,7 @@ def _try_packages(
 ) -> list[Verification]:
     found = []
     with host_for(contest, level) as host, progress_bar() as progress:
-        for problem in (each for each in contest.problems if each.package):
+        for problem in contest.packages:
             try:
                 found.append(verify_package(problem, host, findings, progress, with_data=with_data))
             except InputError as error:

@@ -32,9 +32,8 @@ def package_files(contest: Contest) -> dict[str, Blob]:
     """All that judging needs of each package, as it is."""
     return {
         problem.within(f"{PACKAGE_FOLDER}/{name}"): blob
-        for problem in contest.problems
-        if problem.package
-        for name, blob in {**problem.package.common_files, **problem.package.data_files}.items()
+        for problem in contest.packages
+        for name, blob in problem.package.judged_files.items()
     }
 
 
@@ -42,8 +41,7 @@ def public_package_files(samples: Contest) -> dict[str, Blob]:
     """A package's validators and included files are its judges' own."""
     return {
         problem.within(f"{PACKAGE_FOLDER}/{name}"): blob
-        for problem in samples.problems
-        if problem.package
+        for problem in samples.packages
         for name, blob in public_files(
             problem.package,
             problem.settings.title,

@@ -1,13 +1,12 @@
 """The faults and warnings of a contest's files, gathered so that all are told in one pass."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.settings import Settings
 from judge.errors import Fault, InputError, InvalidValueError
-from judge.files.printable import printable
 from judge.files.versioned import NewerFormatError, load_versioned
 from judge.files.yaml import Document, parse_document
 
@@ -22,10 +21,10 @@ class Findings:
     traps: list[Fault] = field(default_factory=list)
 
     def refuse(self, document: Document[Settings], *errors: InvalidValueError) -> None:
-        self.faults += (_fault(document, error) for error in errors)
+        self.faults += map(document.fault_of, errors)
 
     def warn(self, document: Document[Settings], *errors: InvalidValueError) -> None:
-        self.warnings += (str(_fault(document, error)) for error in errors)
+        self.warnings += (str(document.fault_of(error)) for error in errors)
 
     def warn_of_some(self, warnings: Iterable[str]) -> None:
         """For those that each of a thousand puzzles may have."""
@@ -33,6 +32,13 @@ class Findings:
         self.warnings += distinct[:_ALIKE_SHOWN]
         if rest := distinct[_ALIKE_SHOWN:]:
             self.warnings.append(f"there are {len(rest)} more warnings like those")
+
+    def refuse_some(self, faults: Sequence[Fault], what: str) -> None:
+        """Likewise. `what` has the faults, in the plural."""
+        self.faults += faults[:_ALIKE_SHOWN]
+        if rest := faults[_ALIKE_SHOWN:]:
+            problem = f"this and {len(rest) - 1} more {what} have faults too"
+            self.faults.append(Fault(rest[0].path, None, problem, "mend them all"))
 
     def blame(self, document: Document[Settings], key: str, error: InputError) -> None:
         """Report the faults of files at the key that names them."""
@@ -58,8 +64,3 @@ class Findings:
             raise
         except InputError as error:
             raise InputError(*self.faults, *error.faults) from None
-
-
-def _fault(document: Document[Settings], error: InvalidValueError) -> Fault:
-    problem, remedy = printable(error.problem), printable(error.remedy)
-    return document.fault(*error.keys, problem=problem, remedy=remedy)

@@ -16,7 +16,6 @@ from judge.contest.leaks import exposures, kit_leaks, repeats
 from judge.contest.model import Contest, Problem
 from judge.contest.package.files import ZIP_SUFFIXES, is_package
 from judge.contest.package.importer import PackageLoader
-from judge.contest.package.public import kit_lacks
 from judge.contest.problem_loader import FolderLoader, ProblemLoader
 from judge.contest.seal import Seal, seal_at
 from judge.contest.settings import Settings, placed
@@ -30,7 +29,7 @@ from judge.files.text import one_line
 from judge.files.versioned import NewerFormatError
 from judge.files.yaml import Document, inheriting
 from judge.games.base import Game, Puzzle
-from judge.results import KitLacks, Part, Ruling, SettingValues, whole_if_possible
+from judge.results import Part, Ruling, SettingValues, whole_if_possible
 from judge.scoring.formats import format_named
 
 _LAST_YEAR = 9990  # dates end soon after
@@ -98,6 +97,11 @@ def _open(path: Path) -> tuple[Path, Listing]:
     return (path, Listing()) if is_package(path) else open_folder(path)
 
 
+def _package_of(folder: Path, settings: Settings) -> Path | None:
+    """The one that a problem's folder names, or is."""
+    return folder / (settings.package or "") if settings.package or is_package(folder) else None
+
+
 def _last_seal(folder: Path) -> Seal | None:
     """Damage to it is reported by the commands that hold the contest to it."""
     with suppress(InputError):
@@ -119,7 +123,7 @@ class _Loader:
         seal = _last_seal(self._folder) if recorded is None and not self._builtin else None
         self._defaults = Defaults(seal.promise.values if seal else recorded or {})
         settings = document.value or Settings()
-        is_total = not (settings.problems or settings.package or is_package(self._folder))
+        is_total = not (settings.problems or _package_of(self._folder, settings))
         if not ((is_total and settings.scoring == "total") or document.states("tie_break")):
             settings = msgspec.structs.replace(settings, tie_break="none")
         settings = self._defaults.filled(document, settings)
@@ -214,22 +218,12 @@ class _Loader:
         """No kit is made with a file that gives a hidden puzzle away, so entrants lack it."""
         worth = whole_if_possible(self._settings.problems[loader.id]) if loader.id else None
         problem = loader.problem(part, worth)
-        lacks = KitLacks()
-        if problem.package:
-            lacks = kit_lacks(problem.package, problem.rules)
-        elif part == "sample":
-            samples = loader.parts[part]
-            repeated = {each.path for each in repeats(loader.game, loader.parts, loader.parts)}
-            lacks = KitLacks(inputs=tuple(samples[p].id for p in samples if p in repeated))
-            puzzles = (  # a title often says what a puzzle asks
-                msgspec.structs.replace(each, title=each.id) if path in repeated else each
-                for path, each in samples.items()
-            )
-            problem = replace(problem, puzzles=tuple(puzzles))
-        if has_leaks and problem.support:
-            titles = tuple(each.title for each in problem.rules.known.values())
-            lacks = msgspec.structs.replace(lacks, languages=titles)
-        return replace(problem, kit_lacks=lacks)
+        if not (has_leaks and problem.support):
+            return problem
+        titles = tuple(each.title for each in problem.rules.known.values())
+        return replace(
+            problem, kit_lacks=msgspec.structs.replace(problem.kit_lacks, languages=titles)
+        )
 
     def _kit_leaks(self) -> list[Fault]:
         hidden, samples = self._puzzles("secret", "provisional"), self._puzzles("sample")
@@ -311,9 +305,8 @@ class _Loader:
                 error = InvalidValueError(f"{key} is for a contest, not a problem", remedy, (key,))
                 note = findings.warn if keys_of(Settings)[key].harmless else findings.refuse
                 note(document, error)
-        is_a_package = settings.package or is_package(folder)
-        is_stated = document.stating("scoring").states("scoring")
-        if settings.scoring == "total" and is_stated and not is_a_package:
+        is_total = settings.scoring == "total" and document.has("scoring")
+        if is_total and not _package_of(folder, settings):
             problem = "totals of several problems cannot be added up"
             remedy = "set 'scoring: points' or 'scoring: relative'"
             findings.refuse(document, InvalidValueError(problem, remedy, ("scoring",)))
@@ -333,14 +326,12 @@ class _Loader:
         id_: str = "",
     ) -> ProblemLoader:
         findings = self.findings
-        if not (settings.package or is_package(folder)):
+        if (package := _package_of(folder, settings)) is None:
             return FolderLoader(folder, listing, document, settings, findings, id_)
         problem, remedy = "is not read, since the puzzles are the package's", "remove it"
         findings.faults += (Fault(path, None, problem, remedy) for path in listing.puzzles)
         try:
-            return PackageLoader(
-                folder / (settings.package or ""), document, settings, findings, id_
-            )
+            return PackageLoader(package, document, settings, findings, id_)
         except InputError as error:
             findings.faults += error.faults
             raise _GivenUpError(*dict.fromkeys(findings.faults)) from None

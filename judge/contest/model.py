@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
+
+import msgspec
 
 from judge.contest.checker import Checker
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.package.data import DataFolder
 from judge.contest.package.files import PackageFiles
 from judge.contest.package.metadata import Metadata
-from judge.contest.settings import Settings
+from judge.contest.settings import Settings, wall_seconds_for
 from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, did_you_mean
 from judge.files.blob import Blob
@@ -48,6 +51,10 @@ class Package:
     needs_time_limit: bool  # nobody has stated one, so that in the settings is only a default
     states_wall_limit: bool
 
+    @property
+    def judged_files(self) -> dict[str, Blob]:
+        return {**self.common_files, **self.data_files}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
@@ -61,7 +68,7 @@ class Problem:
     support: Tree | None
     puzzles: tuple[Puzzle, ...]  # of one part
     grading: Group | None = None
-    package: Package | None = None  # if it was read from one
+    package: Package | None = None  # if it was read from one, and unless it has gone to a cluster
     kit_lacks: KitLacks = field(default_factory=KitLacks)
 
     @property
@@ -121,6 +128,21 @@ class Problem:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PackageProblem(Problem):
+    grading: Group
+    package: Package
+
+    def with_time_limit(self, seconds: float) -> Self:
+        limits = msgspec.structs.replace(self.settings.limits, cpu_seconds=seconds)
+        if not self.package.states_wall_limit:
+            limits = msgspec.structs.replace(limits, wall_seconds=wall_seconds_for(seconds))
+        settings = msgspec.structs.replace(self.settings, limits=limits)
+        return replace(
+            self, settings=settings, package=replace(self.package, needs_time_limit=False)
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Contest:
     folder: Path  # the one with contest.yaml, whichever part was loaded; or a package by itself
     builtin: bool
@@ -135,8 +157,16 @@ class Contest:
     lacks_secrets: bool = False  # its secret puzzles were looked for, and there are none
 
     @property
+    def packages(self) -> list[PackageProblem]:
+        return [each for each in self.problems if isinstance(each, PackageProblem)]
+
+    @property
+    def lacking_time_limits(self) -> list[PackageProblem]:
+        return [each for each in self.packages if each.package.needs_time_limit]
+
+    @property
     def is_a_package(self) -> bool:
-        return any(each.package and each.folder == self.folder for each in self.problems)
+        return any(each.folder == self.folder for each in self.packages)
 
     @property
     def settings_path(self) -> Path:
@@ -199,6 +229,11 @@ class Contest:
         remedy = did_you_mean(id_, ids, f"use one of {', '.join(ids)}" if ids else "name none")
         trouble = f"has no problem '{printable(id_[:40])}'" if ids else "has only one problem"
         raise InputError(Fault(self.settings_path, None, trouble, remedy))
+
+    def with_time_limits(self, seconds: Mapping[str, float]) -> Self:
+        """`seconds` is by problem, and need not have all the packages."""
+        timed = {p.id: p.with_time_limit(seconds[p.id]) for p in self.packages if p.id in seconds}
+        return replace(self, problems=tuple(timed.get(each.id, each) for each in self.problems))
 
     def only(self, problem: Problem) -> "Contest":
         return replace(self, problems=(problem,))

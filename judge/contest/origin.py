@@ -64,8 +64,7 @@ def _grading_files(contest: Contest) -> dict[str, str]:
     """Those of a package, which say what its test cases earn."""
     return {
         problem.within(name): blob.sha256
-        for problem in contest.problems
-        if problem.package
+        for problem in contest.packages
         for name, blob in problem.package.data_files.items()
         if name.endswith(GROUP_FILES)
     }

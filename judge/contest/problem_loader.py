@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -17,6 +18,7 @@ from judge.contest.folder import (
     list_folder,
     natural_order,
 )
+from judge.contest.leaks import repeats
 from judge.contest.model import Problem
 from judge.contest.settings import Settings
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
@@ -27,13 +29,12 @@ from judge.files.tree import File, Tree
 from judge.files.yaml import Document
 from judge.games.base import MAX_PUZZLES, Game, Puzzle
 from judge.games.registry import GAMES
-from judge.results import Part, Score
+from judge.results import KitLacks, Part, Score
 from judge.scoring.formats import format_named
 
 _MAX_ID_BYTES = 250  # so that ID.yaml can name a file
 _GAME_KEYS = sorted({key for game in GAMES.values() for key in game.keys})
-
-_MAX_MB = 256
+_MAX_SUPPORT_MB = 256
 
 
 class ProblemLoader(ABC):
@@ -42,6 +43,8 @@ class ProblemLoader(ABC):
     settings: Settings
     game: Game
     rules: EntryRules
+    checkers: tuple[Checker, ...]
+    support: Tree | None
 
     def __init__(
         self, folder: Path, document: Document[Settings], findings: Findings, id_: str
@@ -57,9 +60,19 @@ class ProblemLoader(ABC):
     @abstractmethod
     def lack_of(self, part: Part) -> Fault: ...
 
-    @abstractmethod
     def problem(self, part: Part, worth: Score | None) -> Problem:
         """Once that part has been read."""
+        return Problem(
+            id=self.id,
+            worth=worth,
+            folder=self.folder,
+            settings=self.settings,
+            game=self.game,
+            checkers=self.checkers,
+            rules=self.rules,
+            support=self.support,
+            puzzles=tuple(self.parts[part].values()),
+        )
 
     def routes(self) -> dict[str, str]:
         """The real paths that go into the kit whole, each with the key that names it."""
@@ -69,6 +82,14 @@ class ProblemLoader(ABC):
             for key, names in named.items()
             for name in filter(None, names)
         }
+
+    def _unpassable(self, puzzles: Mapping[Path, Puzzle], key: str) -> Iterator[Fault]:
+        """`key` sets the output limit."""
+        limit_kb = self.settings.limits.output_kb
+        for path, puzzle in puzzles.items():
+            if puzzle.answer_bytes > limit_kb << 10:
+                problem = f"its answer is over the output limit of {limit_kb} KB"
+                yield Fault(path, None, problem, f"raise {key}")
 
     def _folder_of(self, key: str) -> Path:
         """A path is relative to the file that states it."""
@@ -97,22 +118,24 @@ class FolderLoader(ProblemLoader):
         self.settings, self.game = self._settings_and_game(settings)
         findings.refuse(document, *_scoring_conflicts(self.settings), *self.game.setting_faults())
         self.rules = self._entry_rules()
-        self._support = self._read_support()
-        self._checker = self._read_checker()
+        self.support = self._read_support()
+        self.checkers = self._read_checker()
         self._warn_of_odd_settings()
 
     def problem(self, part: Part, worth: Score | None) -> Problem:
-        return Problem(
-            id=self.id,
-            worth=worth,
-            folder=self.folder,
-            settings=self.settings,
-            game=self.game,
-            checkers=(self._checker,) if self._checker else (),
-            rules=msgspec.structs.replace(self.rules, provided=self._provided(part)),
-            support=self._support,
-            puzzles=tuple(self.parts[part].values()),
+        rules = msgspec.structs.replace(self.rules, provided=self._provided(part))
+        problem = replace(super().problem(part, worth), rules=rules)
+        if part != "sample":
+            return problem
+        # No kit is made with a sample that gives a hidden puzzle away, so entrants lack it.
+        samples = self.parts[part]
+        repeated = {each.path for each in repeats(self.game, self.parts, self.parts)}
+        lacks = KitLacks(inputs=tuple(samples[path].id for path in samples if path in repeated))
+        puzzles = (  # a title often says what a puzzle asks
+            msgspec.structs.replace(each, title=each.id) if path in repeated else each
+            for path, each in samples.items()
         )
+        return replace(problem, puzzles=tuple(puzzles), kit_lacks=lacks)
 
     def read_part(self, part: Part) -> bool:
         findings, folder = self._findings, self.folder / PART_FOLDERS[part]
@@ -133,13 +156,7 @@ class FolderLoader(ProblemLoader):
                 counted = f"{count} puzzle{'s' * (count > 1)}"
                 findings.warnings.append(f"{folder} has {counted}; the usual is ten")
             if puzzles and is_sound:
-                own = [
-                    name for name in self.settings.groups if self._document.states("groups", name)
-                ]
-                own = own if self.settings.scoring == "points" else []
-                findings.refuse(
-                    self._document, *_weight_conflicts(self.settings, puzzles.values(), own)
-                )
+                findings.refuse(self._document, *self._weight_conflicts(puzzles.values()))
         return bool(puzzles) or not is_sound
 
     def lack_of(self, part: Part) -> Fault:
@@ -174,12 +191,9 @@ class FolderLoader(ProblemLoader):
         ]
         for key in filter(document.states, idle):
             games = " or ".join(each for each, game in GAMES.items() if key in game.keys)
-            problem, remedy = (
-                f"{key} has no effect in the game {name}",
-                f"remove it, or play {games}",
-            )
+            problem = f"{key} has no effect in the game {name}"
             note = self._findings.warn if keys_of(Settings)[key].harmless else self._findings.refuse
-            note(document, InvalidValueError(problem, remedy, (key,)))
+            note(document, InvalidValueError(problem, f"remove it, or play {games}", (key,)))
         # What a problem only inherits may be meant for another.
         idle += ["objective" if settings.scoring == "points" else "groups"]
         changes = {key: defaults[key] for key in idle if not document.states(key)}
@@ -197,14 +211,14 @@ class FolderLoader(ProblemLoader):
             self._findings.refuse(self._document, error)
             return rules_for(EntryPolicy(), {})
 
-    def _read_checker(self) -> Checker | None:
+    def _read_checker(self) -> tuple[Checker, ...]:
         if "checker" not in self.game.keys or self.settings.checker is None:
-            return None
+            return ()
         try:
-            return read_checker(self._folder_of("checker"), self.settings.checker)
+            return (read_checker(self._folder_of("checker"), self.settings.checker),)
         except InputError as error:
             self._findings.blame(self._document, "checker", error)
-            return None
+            return ()
 
     def _warn_of_odd_settings(self) -> None:
         document, limits = self._document, self.settings.limits
@@ -250,6 +264,17 @@ class FolderLoader(ProblemLoader):
         but = {*map(Path, self.routes()), *(each.resolve() for each in others)}
         return self.game.bare_puzzles(folder, but)
 
+    def _weight_conflicts(self, secrets: Collection[Puzzle]) -> Iterator[InvalidValueError]:
+        """Between the scoring and the puzzles. An inherited group may be another problem's."""
+        groups, used = self.settings.groups, {puzzle.group for puzzle in secrets}
+        for name in groups if format_named(self.settings.scoring).has_groups else ():
+            if name not in used and self._document.states("groups", name):
+                problem = f"no puzzle is in the group '{name}'"
+                remedy = f"give some 'group: {name}', or remove it"
+                yield InvalidValueError(problem, remedy, ("groups", name))
+        if all((groups[each.group] if each.group else each.points) == 0 for each in secrets):
+            yield InvalidValueError("no puzzle is worth anything", "give some points", ("scoring",))
+
     def _check_ids(self, folder: Path, puzzles: dict[Path, Puzzle]) -> None:
         if len(puzzles) > MAX_PUZZLES:
             problem = f"has over {MAX_PUZZLES} puzzles"
@@ -266,7 +291,6 @@ class FolderLoader(ProblemLoader):
 
     def _warn_of_odd_puzzles(self, puzzles: dict[Path, Puzzle]) -> None:
         first = {puzzle.digest: path for path, puzzle in reversed(puzzles.items())}
-        limit_kb = self.settings.limits.output_kb
         warn = self._findings.warn_of_some
         warn(warning for puzzle in puzzles.values() for warning in puzzle.warnings)
         warn(
@@ -274,14 +298,8 @@ class FolderLoader(ProblemLoader):
             for path, puzzle in puzzles.items()
             if first[puzzle.digest] != path
         )
-        problem = f"its answer is over the output limit of {limit_kb} KB"
-        too_long = [
-            Fault(path, None, problem, "raise limits.output_kb")
-            for path, puzzle in puzzles.items()
-            if puzzle.answer_bytes > limit_kb << 10
-        ]
-        keys = ("limits", "output_kb")
-        if self._document.stating(*keys).states(*keys):
+        too_long = list(self._unpassable(puzzles, "limits.output_kb"))
+        if self._document.has("limits", "output_kb"):
             warn(map(str, too_long))
         else:
             self._findings.traps += too_long[:1]
@@ -298,25 +316,11 @@ def _scoring_conflicts(settings: Settings) -> Iterator[InvalidValueError]:
         yield InvalidValueError(problem, "remove it, or set 'scoring: relative'", ("objective",))
 
 
-def _weight_conflicts(
-    settings: Settings, secrets: Collection[Puzzle], own_groups: Collection[str]
-) -> Iterator[InvalidValueError]:
-    """Between the scoring and the secret puzzles. An inherited group may be another problem's."""
-    used = {puzzle.group for puzzle in secrets}
-    for name in own_groups:
-        if name not in used:
-            remedy = f"give some 'group: {name}', or remove it"
-            yield InvalidValueError(f"no puzzle is in the group '{name}'", remedy, ("groups", name))
-    points = [settings.groups[each.group] if each.group else each.points for each in secrets]
-    if all(each == 0 for each in points):
-        yield InvalidValueError("no puzzle is worth anything", "give some points", ("scoring",))
-
-
 def _read_support(folder: Path, names: Sequence[str]) -> Tree | None:
     """A file goes in under its own name. Of a folder, what is in it does."""
     files: dict[str, File] = {}
     folders: set[str] = set()
-    room = _MAX_MB << 20
+    room = _MAX_SUPPORT_MB << 20
     for name in names:
         if os.path.isdir(folder / name) and folder.resolve().is_relative_to(
             (folder / name).resolve()
@@ -328,9 +332,9 @@ def _read_support(folder: Path, names: Sequence[str]) -> Tree | None:
             folders |= parents
             if inner in files or inner in folders or parents & files.keys():
                 raise InputError(Fault(path, None, "has a namesake among them", "rename one"))
-            content = read_bytes(path, max_bytes=_MAX_MB << 20)
+            content = read_bytes(path, max_bytes=_MAX_SUPPORT_MB << 20)
             if (room := room - len(content)) < 0:
-                problem = f"takes them over {_MAX_MB} MB in all"
+                problem = f"takes them over {_MAX_SUPPORT_MB} MB in all"
                 raise InputError(Fault(path, None, problem, "leave some out"))
             files[inner] = File(content)
     return Tree(files) if files else None

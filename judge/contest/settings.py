@@ -178,3 +178,8 @@ class Settings(GameSettings, frozen=True, kw_only=True):
 def placed(place: str) -> list[str]:
     """The keys of the top level that have this `Key.place`."""
     return [name for name, key in keys_of(Settings).items() if key.place == place]
+
+
+def wall_seconds_for(cpu_seconds: float) -> float:
+    """Room for a run that uses all its CPU time on a busy host."""
+    return round(2 * cpu_seconds + 1, 3)

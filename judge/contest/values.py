@@ -102,7 +102,7 @@ class Defaults:
         changed: dict[str, list[str]] = {}
         for keys in _held_keys(Settings, plain_values(Settings())):
             name, then = prefix + ".".join(keys), _at(own, keys)
-            if document.stating(*keys).states(*keys):
+            if document.has(*keys):
                 self.stated.add(name)
             elif then not in (None, _at(values, keys)):
                 _at(values, keys[:-1])[keys[-1]] = then

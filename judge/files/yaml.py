@@ -48,6 +48,10 @@ class Document(Generic[T]):
     def states(self, *keys: str) -> bool:
         return self._find(keys) is not None
 
+    def has(self, *keys: str) -> bool:
+        """Stated by this file, or by the one that it inherits from."""
+        return self.stating(*keys).states(*keys)
+
     def text(self, *keys: str) -> str | None:
         """The scalar that `keys` lead to, as it was written, even if `value` is None."""
         _, node = self._find(keys) or (None, None)
@@ -62,6 +66,10 @@ class Document(Generic[T]):
         document = self.stating(*keys)
         found = document._find(keys)
         return Fault(document.name, None if found is None else found[0].line, problem, remedy)
+
+    def fault_of(self, error: InvalidValueError) -> Fault:
+        problem, remedy = printable(error.problem), printable(error.remedy)
+        return self.fault(*error.keys, problem=problem, remedy=remedy)
 
     def item_lines(self, *keys: str) -> list[int]:
         """Where each item begins, of the list that `keys` lead to."""

@@ -13,7 +13,6 @@ from judge.building.toolchains import Toolchains
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.load import verify_contest
 from judge.contest.model import Contest
-from judge.contest.package.time_limit import with_time_limits
 from judge.contest.seal import read_seal
 from judge.contest.settings import Settings
 from judge.contest.values import deciding_values
@@ -74,7 +73,7 @@ class Edition:
         contest = self.secret
         places, real = [contest.folder], {contest.folder.resolve()}
         folders = [each.folder.resolve() for each in contest.problems]
-        folders += (each.package.files.path.resolve() for each in contest.problems if each.package)
+        folders += (each.package.files.path.resolve() for each in contest.packages)
         for path in (*folders, *_data_of(contest, self.samples, self.live)):
             if real.isdisjoint((path, *path.parents)):
                 places.append(path)
@@ -94,8 +93,8 @@ def load_edition(
     secret = settle_time_limits(
         secret, read_seal(secret), lambda: open_host(level, hidden=hidden), progress
     )
-    seconds = {p.id: p.settings.limits.cpu_seconds for p in secret.problems if p.package}
-    samples = with_time_limits(samples, seconds)
+    seconds = {p.id: p.settings.limits.cpu_seconds for p in secret.packages}
+    samples = samples.with_time_limits(seconds)
     parts = {"secret": secret, "sample": samples, "provisional": provisional}
     part = secret.settings.serve.live or ("provisional" if provisional.puzzles else "sample")
     if secret.settings.serve.live and not parts[part].puzzles:

@@ -12,7 +12,6 @@ from rich.console import Group, RenderableType
 from judge.cli import EXIT_HOST, EXIT_NOT_ACCEPTED
 from judge.cli.shared.options import warn
 from judge.contest.model import Contest
-from judge.contest.package.time_limit import lacking_time_limits
 from judge.contest.seal import Seal, read_seal
 from judge.entries.listing import FoundEntry, SkippedFile
 from judge.judging.contest import Options, judge_contest
@@ -68,11 +67,9 @@ def with_time_limits(contest: Contest, level: str, seal: Seal | None) -> Contest
 
 
 def with_promised_limits(contest: Contest, level: str) -> Contest:
-    return (
-        with_time_limits(contest, level, read_seal(contest))
-        if lacking_time_limits(contest)
-        else contest
-    )
+    if not contest.lacking_time_limits:
+        return contest
+    return with_time_limits(contest, level, read_seal(contest))
 
 
 def host_for(contest: Contest, level: str) -> AbstractContextManager[Host]:

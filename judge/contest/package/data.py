@@ -26,7 +26,6 @@ _MaxScore: TypeAlias = Annotated[int, Meta(ge=0, le=MAX_SCORE)] | Literal["unbou
 _Aggregation: TypeAlias = Literal["pass-fail", "sum", "min"] | None
 
 _MAX_ARGUMENTS_BYTES = 32 * 1024
-_FAULTS_SHOWN = 10
 
 
 class CaseFile(msgspec.Struct, frozen=True, kw_only=True):
@@ -141,10 +140,7 @@ class DataReader:
         top = self._empty("", {})
         folders = (self._folder(part, top.stated, with_answers) for part in parts)
         top.items.extend(each for each in folders if each.items)
-        self._findings.faults += self._faults[:_FAULTS_SHOWN]
-        if rest := self._faults[_FAULTS_SHOWN:]:
-            problem = f"this and {len(rest) - 1} more files have faults too"
-            self._findings.faults.append(Fault(rest[0].path, None, problem, "mend them all"))
+        self._findings.refuse_some(self._faults, "files")
         self._findings.warn_of_some(map(str, self._strays))
         self._faults.clear()
         self._strays.clear()
@@ -206,21 +202,21 @@ class DataReader:
             elif suffix in ("ans", "files") and stem:
                 if f"{stem}.in" not in present:
                     problem, remedy = f"has no {stem}.in beside it", "add that, or remove this"
-                    self._faults += files.error(f"{path}/{own}", problem, remedy).faults
+                    self._faults.append(files.fault(f"{path}/{own}", problem, remedy))
             elif suffix in ("yaml", "yml") and stem:
                 is_a_cases = suffix == "yaml" and f"{stem}.in" in present
                 if not (is_a_cases or own in GROUP_FILES):
                     remedy = did_you_mean(own, GROUP_FILES, "call it NAME.yaml, beside NAME.in")
                     is_meant = is_like_a_group_file(own) or f"{stem}.in" in present
                     found = self._findings.traps if is_meant else self._strays
-                    found += files.error(f"{path}/{own}", "is not read", remedy).faults
+                    found.append(files.fault(f"{path}/{own}", "is not read", remedy))
             elif self._is_folder(f"{path}/{own}", suffix if stem else ""):
                 inner = self._folder(f"{name}/{own}", folder.stated, with_answers)
                 if inner.items:
                     folder.items.append(inner)
                 elif inner.document and not self._faults:
                     problem = "has no test cases, so it is no group"
-                    self._strays += files.error(f"{path}/{own}", problem, "add some").faults
+                    self._strays.append(files.fault(f"{path}/{own}", problem, "add some"))
         return folder
 
     def _is_folder(self, path: str, suffix: str) -> bool:

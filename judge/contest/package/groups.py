@@ -106,7 +106,7 @@ class Grading:
         if folder.document:
             self.faults.append(folder.document.fault(key, problem=problem, remedy=remedy))
         else:
-            self.faults += self._files.error(f"data/{folder.name}", problem, remedy).faults
+            self.faults.append(self._files.fault(f"data/{folder.name}", problem, remedy))
 
     def _legacy(self, folder: DataFolder) -> Group:
         """Every folder is a group, and inherits every key."""
@@ -146,7 +146,7 @@ class Grading:
                 "give one in a testdata.yaml in each folder of test cases, or score it by the "
                 "format's rules with 'domjudge: false' in a contest.yaml that names it"
             )
-            self.faults += self._files.error("data/secret", problem, remedy).faults
+            self.faults.append(self._files.fault("data/secret", problem, remedy))
         return root
 
     def _domjudge(self, folder: DataFolder) -> Group:
@@ -279,7 +279,7 @@ class Grading:
                 self._fault(item, "", problem, f"add one, with its {key}")
         if any(isinstance(item, DataCase) for item in folder.items):
             problem, remedy = "has both test cases and groups", "move the cases into a group"
-            self.faults += self._files.error(f"data/{folder.name}", problem, remedy).faults
+            self.faults.append(self._files.fault(f"data/{folder.name}", problem, remedy))
 
     def _scoring_faults(
         self, group: Group, parent: Group | None, cases: int

@@ -1,5 +1,6 @@
 """Importing a package as one problem, with all the faults of its files found in one pass."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 
 from judge.contest.findings import Findings
 from judge.contest.folder import SETTINGS_FILE
-from judge.contest.model import Package, Problem
+from judge.contest.model import Package, PackageProblem
 from judge.contest.package.data import GROUP_FILES, DataFolder, DataReader, is_like_a_group_file
 from judge.contest.package.domjudge import Extensions, fault_in, read_extensions, sign_of_domjudge
 from judge.contest.package.files import (
@@ -31,17 +32,17 @@ from judge.contest.package.programs import Programs, gives_scores
 from judge.contest.package.public import (
     NOT_JUDGED,
     NOT_JUDGED_FILE,
+    kit_lacks,
     statements,
     unusable_statements,
 )
 from judge.contest.problem_loader import ProblemLoader
-from judge.contest.settings import RunLimits, Settings, placed
+from judge.contest.settings import RunLimits, Settings, placed, wall_seconds_for
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.yaml import Document
-from judge.games.base import Puzzle
 from judge.results import Group, Part, Score
 
 _PARTS = {"secret": ("sample", "secret"), "sample": ("sample",), "provisional": ()}
@@ -83,7 +84,7 @@ class PackageLoader(ProblemLoader):
             files.free_folders.add("data")
             self._extensions = read_extensions(files, metadata.limits.time_limit, findings)
         programs = Programs(files, metadata)
-        self._checkers = programs.output_validators()
+        self.checkers = programs.output_validators()
         try:
             settings = _package_settings(
                 metadata, self._extensions.time_limit, document, settings, findings
@@ -97,14 +98,14 @@ class PackageLoader(ProblemLoader):
             raise InputError from None
         self.rules = replace(rules, includes=programs.includes(rules))
         self.settings = replace(settings, title=self._title(settings))
-        self._takes_scores = gives_scores(metadata, self._checkers)
+        self._takes_scores = gives_scores(metadata, self.checkers)
         self.game = PackageGame(
             self.settings,
             is_legacy=metadata.is_legacy,
             may_write_files=metadata.may_write_files,
             takes_scores=self._takes_scores,
         )
-        self._support = self._read_support()
+        self.support = self._read_support()
         self._common_files = {METADATA_FILE: metadata_blob(files), **programs.read}
         self._read: dict[Part, tuple[Package, Group]] = {}
         findings.faults += self._refusals()
@@ -114,32 +115,22 @@ class PackageLoader(ProblemLoader):
                 f"{' and scored' * metadata.is_('scoring')} as DOMjudge would"
                 f"{', where a group earns its accept_score once' * metadata.is_('scoring')}"
             )
-        elif not (metadata.domjudge or is_stated(document, "domjudge")) and (
+        elif not (metadata.domjudge or document.has("domjudge")) and (
             sign := sign_of_domjudge(files, is_scoring=False)
         ):
             findings.warnings.append(
                 f"{files.place(sign)} is not read, since the kit or the run was made without it; "
                 "to follow DOMjudge, name the package in a contest.yaml with 'domjudge: true'"
             )
-        found = list(_strays(files, metadata, rules, has_validator=bool(self._checkers)))
+        found = list(_strays(files, metadata, rules, has_validator=bool(self.checkers)))
         findings.traps += (each.fault for each in found if each.is_a_slip)
         findings.warn_of_some(str(each.fault) for each in found if not each.is_a_slip)
 
-    def problem(self, part: Part, worth: Score | None) -> Problem:
+    def problem(self, part: Part, worth: Score | None) -> PackageProblem:
         package, grading = self._read[part]
-        return Problem(
-            id=self.id,
-            worth=worth,
-            folder=self.folder,
-            settings=self.settings,
-            game=self.game,
-            checkers=self._checkers,
-            rules=self.rules,
-            support=self._support,
-            puzzles=tuple(self.parts[part].values()),
-            grading=grading,
-            package=package,
-        )
+        own: dict[str, Any] = {"package": package, "grading": grading}
+        problem = PackageProblem(**vars(super().problem(part, worth)) | own)
+        return dataclasses.replace(problem, kit_lacks=kit_lacks(package, self.rules))
 
     def read_part(self, part: Part) -> bool:
         files, findings, faults_before = self._files, self._findings, len(self._findings.faults)
@@ -159,16 +150,16 @@ class PackageLoader(ProblemLoader):
         groups = _groups_shown(root) if self._metadata.is_("scoring") else {}
         puzzles = self.parts[part] = {}
         for position, case in enumerate(cases):
-            group, credit = (
-                groups.get(position, case.name.split("/")[0]),
-                grading.credits[case.name],
-            )
+            group = groups.get(position, case.name.split("/")[0])
+            credit = grading.credits[case.name]
             try:
-                puzzle = puzzle_of(case, credit, self._metadata, self._checkers, group)
+                puzzle = puzzle_of(case, credit, self._metadata, self.checkers, group)
                 puzzles[files.place(f"data/{case.name}.in")] = puzzle
             except InputError as error:
                 findings.faults += error.faults
-        findings.traps += islice(chain(self._misnamed(), self._unpassable(puzzles)), _TRAPS_SHOWN)
+        findings.traps += islice(
+            chain(self._misnamed(), self._unpassable(puzzles, "limits.output")), _TRAPS_SHOWN
+        )
         self._read[part] = self._package(top, grading, reader), root
         findings.warn_of_some(files.warnings())
         has_cases = any(case.name.startswith(f"{part}/") for case in cases)
@@ -186,13 +177,13 @@ class PackageLoader(ProblemLoader):
         remedy = "add files called NAME.in and NAME.ans"
         if self._files.is_folder("data/sample"):  # as in a kit
             remedy += ", or use the samples: `judge validate`, or `judge run --sample`"
-        return Fault(self._files.place(f"data/{part}"), None, "has no test cases", remedy)
+        return self._files.fault(f"data/{part}", "has no test cases", remedy)
 
     def _is_only_shown(self) -> bool:
         return self._files.is_file(NOT_JUDGED_FILE)
 
     def _package(self, top: DataFolder, grading: Grading, reader: DataReader) -> Package:
-        has_limit = is_stated(self._document, "limits", "cpu_seconds")
+        has_limit = self._document.has("limits", "cpu_seconds")
         return Package(
             files=self._files,
             metadata=self._metadata,
@@ -217,21 +208,21 @@ class PackageLoader(ProblemLoader):
     def _refusals(self) -> Iterator[Fault]:
         files, metadata = self._files, self._metadata
         if files.names("static_validator"):
-            yield from files.error("static_validator", "is not supported", "remove it").faults
+            yield files.fault("static_validator", "is not supported", "remove it")
         needs_one = [word for word in ("interactive", "multi-pass") if metadata.is_(word)]
         needs = needs_one or [word for word in ("custom", "score") if metadata.is_(word)]
-        if needs and not self._checkers:
+        if needs and not self.checkers:
             problem = f"says '{needs[0]}', but no output validator of the package's own is used"
             remedy = "add one" + ", and say 'validation: custom'" * (
                 not metadata.uses_its_validators
             )
-            yield from files.error(METADATA_FILE, problem, remedy).faults
-        elif needs_one and self._checkers[1:]:
+            yield files.fault(METADATA_FILE, problem, remedy)
+        elif needs_one and self.checkers[1:]:
             problem = f"several validators are not supported in a problem that is {needs[0]}"
-            yield from files.error("output_validators", problem, "keep one").faults
+            yield files.fault("output_validators", problem, "keep one")
         for key, stated in self._extensions.programs:
             # DOMjudge's exporter packs the validator, which in an interaction is what runs.
-            if not (self._checkers and (key == "special_compare" or metadata.is_("interactive"))):
+            if not (self.checkers and (key == "special_compare" or metadata.is_("interactive"))):
                 problem = f"{key} names '{stated.value[:60]}', which only a DOMjudge server has"
                 remedy = (
                     "put that program in output_validator/"
@@ -255,14 +246,7 @@ class PackageLoader(ProblemLoader):
         for name in sorted(self._files.ignored) if self._metadata.is_legacy else ():
             if name.startswith("data/secret/") and name.endswith(".in"):
                 problem = "would not be judged, since the format allows no such name"
-                yield Fault(self._files.place(name), None, problem, "rename it, or remove it")
-
-    def _unpassable(self, puzzles: dict[Path, Puzzle]) -> Iterator[Fault]:
-        limit_kb = self.settings.limits.output_kb
-        for path, puzzle in puzzles.items():
-            if puzzle.answer_bytes > limit_kb << 10:
-                problem = f"its answer is over the output limit of {limit_kb} KB"
-                yield Fault(path, None, problem, "raise limits.output")
+                yield self._files.fault(name, problem, "rename it, or remove it")
 
 
 def _groups_shown(group: Group) -> dict[int, str]:
@@ -273,15 +257,6 @@ def _groups_shown(group: Group) -> dict[int, str]:
     return shown
 
 
-def wall_seconds_for(cpu_seconds: float) -> float:
-    return round(2 * cpu_seconds + 1, 3)
-
-
-def is_stated(document: Document[Settings], *keys: str) -> bool:
-    """By this file, or by the one that it inherits from."""
-    return document.stating(*keys).states(*keys)
-
-
 def _package_settings(
     metadata: Metadata,
     time_limit: float | None,
@@ -289,11 +264,17 @@ def _package_settings(
     settings: Settings,
     findings: Findings,
 ) -> Settings:
+    """The package's limits and conventions as our settings.
+
+    The contest.yaml that names the package has the last word, then the package, then what the
+    problem inherits, then the format's usual value.
+    """
+
     def chosen(path: str, of_package: Any, usual: Any = None) -> Any:
         keys = tuple(path.split("."))
         ours = reduce(getattr, keys, settings)
         if not document.states(*keys):
-            inherited = ours if usual is None or is_stated(document, *keys) else usual
+            inherited = ours if usual is None or document.has(*keys) else usual
             return inherited if of_package is None else of_package
         if of_package not in (None, ours):
             problem, remedy = f"{path} overrides the package's own", "remove it, unless you mean to"
@@ -359,14 +340,15 @@ class _Stray(NamedTuple):
 def _strays(
     files: PackageFiles, metadata: Metadata, rules: EntryRules, *, has_validator: bool
 ) -> Iterator[_Stray]:
+    """What it has under a name that nothing reads, as after a slip of the pen."""
     if files.has(SETTINGS_FILE):
         problem = "is no part of the format, and is not read"
         remedy = f"put your settings in a {SETTINGS_FILE} outside it, with 'package:'"
-        yield _Stray(Fault(files.place(SETTINGS_FILE), None, problem, remedy))
+        yield _Stray(files.fault(SETTINGS_FILE, problem, remedy))
     yield from _at_the_top(files, metadata, has_validator)
     for name in unusable_statements(files):
         problem = "is not used, since it is a link to no public file of the package"
-        yield _Stray(Fault(files.place(name), None, problem, "put the file itself there"))
+        yield _Stray(files.fault(name, problem, "put the file itself there"))
     yield from _in_data(files)
     yield from map(_Stray, _in_include(files, rules))
     for name in () if has_validator else ("output_validators", "output_validator"):
@@ -375,11 +357,11 @@ def _strays(
             if not metadata.uses_its_validators:
                 remedy = f"say 'validation: custom' in {METADATA_FILE}, or else 'default'"
             is_a_slip = not (all(map(is_a_note, names)) or metadata.is_("default"))
-            yield _Stray(Fault(files.place(name), None, "is not used", remedy), is_a_slip)
+            yield _Stray(files.fault(name, "is not used", remedy), is_a_slip)
     for code in words(metadata.languages):
         if not (is_a_code(code, rules) or words(metadata.languages) == ("all",)):
             problem = f"languages has '{code[:40]}', which is no language, and allows nothing"
-            yield from map(_Stray, files.error(METADATA_FILE, problem, suggest_code(code)).faults)
+            yield _Stray(files.fault(METADATA_FILE, problem, suggest_code(code)))
 
 
 def _at_the_top(files: PackageFiles, metadata: Metadata, has_validator: bool) -> Iterator[_Stray]:
@@ -390,7 +372,7 @@ def _at_the_top(files: PackageFiles, metadata: Metadata, has_validator: bool) ->
             is_a_slip = meant == "output_validator" and not (has_validator or is_a_note(name))
             meant += "s" * (metadata.is_legacy and meant == "output_validator")
             remedy = f"use a folder called {meant}"
-            yield _Stray(Fault(files.place(name), None, "is not read", remedy), is_a_slip)
+            yield _Stray(files.fault(name, "is not read", remedy), is_a_slip)
 
 
 def _in_data(files: PackageFiles) -> Iterator[_Stray]:
@@ -412,16 +394,16 @@ def _in_include(files: PackageFiles, rules: EntryRules) -> Iterator[Fault]:
         if not _is_folder(files, path := f"include/{name}"):
             remedy = "move it into include/default, or into a language's folder"
             if not is_a_note(name):
-                yield Fault(files.place(path), None, "is added to no entry", remedy)
+                yield files.fault(path, "is added to no entry", remedy)
         elif name != "default" and not is_a_code(name, rules):
             problem = "is added to no entry, since no language has that name"
             remedy = did_you_mean(name, ["default"], suggest_code(name))
-            yield Fault(files.place(path), None, problem, remedy)
+            yield files.fault(path, problem, remedy)
 
 
 def _not_read(files: PackageFiles, path: str, known: Collection[str], otherwise: str) -> Fault:
     remedy = did_you_mean(path.rpartition("/")[2], known, otherwise)
-    return Fault(files.place(path), None, "is not read", remedy)
+    return files.fault(path, "is not read", remedy)
 
 
 def _is_folder(files: PackageFiles, path: str) -> bool:

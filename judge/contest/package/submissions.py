@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from judge.building.entry import Entry, planned_entry, restored
 from judge.contest.findings import Findings
-from judge.contest.model import Package, Problem
+from judge.contest.model import Package, PackageProblem
 from judge.contest.package.domjudge import Tags, tags_in, verdict_named
 from judge.contest.package.files import PackageFiles, is_a_note
 from judge.contest.package.languages import (
@@ -123,10 +123,9 @@ class JurySubmission:
         return self.path.partition("/")[0]
 
 
-def read_submissions(problem: Problem, findings: Findings) -> list[JurySubmission]:
+def read_submissions(problem: PackageProblem, findings: Findings) -> list[JurySubmission]:
     """Of a package, with its secret part. Raises InputError if they cannot be read."""
     package = problem.package
-    assert package is not None
     files, requirements = package.files, Requirements(package, problem.rules)
     programs, rules = Programs(files, package.metadata), _rules_for_the_jury(problem.rules)
     names = files.names("submissions")
@@ -238,10 +237,8 @@ class Requirements:
             try:
                 self._read(pattern, dict(keys or {}))
             except InvalidValueError as error:
-                problem, remedy = printable(error.problem), printable(error.remedy)
-                self._faults.append(
-                    self._document.fault(pattern, *error.keys, problem=problem, remedy=remedy)
-                )
+                within = InvalidValueError(error.problem, error.remedy, (pattern, *error.keys))
+                self._faults.append(self._document.fault_of(within))
         if self._faults:
             raise InputError(*self._faults)
 

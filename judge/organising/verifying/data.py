@@ -43,7 +43,6 @@ _Job: TypeAlias = tuple[CheckerProgram, Sequence[_Input]]
 
 def check_test_data(runs: JuryRuns, findings: Findings, progress: Progress) -> None:
     package = runs.problem.package
-    assert package is not None
     reader = DataReader(package.files, package.metadata, findings)
     examples = list(reader.top(*_OUTPUT_PARTS).cases())
     invalid = list(reader.top("invalid_input", with_answers=False).cases())
@@ -63,10 +62,7 @@ def check_test_data(runs: JuryRuns, findings: Findings, progress: Progress) -> N
     )
     if not runs.problem.has_dialogue:
         faults += _output_faults(runs, package, examples, findings)
-    findings.faults += faults[:_FAULTS_SHOWN]
-    if rest := faults[_FAULTS_SHOWN:]:
-        problem = f"this and {len(rest) - 1} more test cases have faults too"
-        findings.faults.append(Fault(rest[0].path, None, problem, "mend them all"))
+    findings.refuse_some(faults, "test cases")
 
 
 def _validator_paths(package: Package) -> list[str]:
@@ -221,4 +217,4 @@ def _output_faults(
 
 
 def _fault(package: Package, name: str, problem: str, remedy: str) -> Fault:
-    return Fault(package.files.place(f"data/{name}"), None, problem, remedy)
+    return package.files.fault(f"data/{name}", problem, remedy)

@@ -8,10 +8,9 @@ from itertools import chain, zip_longest
 
 from msgspec.structs import replace
 
-from judge.contest.model import Problem
+from judge.contest.model import PackageProblem
 from judge.contest.package.languages import IN_PYTHON_2, shows_python_2
 from judge.contest.package.submissions import JurySubmission
-from judge.contest.package.time_limit import with_time_limit
 from judge.entries.errors import BuildError
 from judge.errors import HostError
 from judge.judging.checking.checked_entries import counted_outcomes
@@ -44,7 +43,7 @@ class JuryRuns:
     """Submissions are known by their paths."""
 
     def __init__(
-        self, problem: Problem, worker: Worker, executor: LocalExecutor, progress: Progress
+        self, problem: PackageProblem, worker: Worker, executor: LocalExecutor, progress: Progress
     ) -> None:
         self.problem, self.worker, self.executor = problem, worker, executor
         self._checking = CheckingPass(worker, progress)
@@ -75,7 +74,7 @@ class JuryRuns:
 
     def slowest_run(self, positions: Mapping[str, Collection[int]]) -> float | None:
         """The CPU seconds, of all these. A submission that never ends does not count."""
-        problem, stops = with_time_limit(self.problem, GENEROUS_SECONDS), Stops()
+        problem, stops = self.problem.with_time_limit(GENEROUS_SECONDS), Stops()
         jobs = {
             path: {n: attempts for n, attempts in enumerate(runs) if n in positions[path]}
             for path, runs in self._run_jobs(positions, problem).items()
@@ -96,8 +95,7 @@ class JuryRuns:
         self, paths: Collection[str], seconds: float, *, every_case: bool
     ) -> dict[str, list[Outcome]]:
         """With `every_case`, only a group whose required groups failed is skipped."""
-        problem, stops = with_time_limit(self.problem, seconds), Stops()
-        assert problem.grading is not None
+        problem, stops = self.problem.with_time_limit(seconds), Stops()
         grading = unstopped(problem.grading) if every_case else problem.grading
         problem, limits = dataclasses.replace(problem, grading=grading), problem.settings.limits
         jobs, known = self._run_jobs(paths, problem), self._checking.outcomes
@@ -119,7 +117,7 @@ class JuryRuns:
 
     def too_slow_at(self, positions: Mapping[str, Sequence[int]], seconds: float) -> set[str]:
         """The submissions that time out on any of their positions, which are tried in order."""
-        runs = self._run_jobs(positions, with_time_limit(self.problem, seconds))
+        runs = self._run_jobs(positions, self.problem.with_time_limit(seconds))
         series = ([each[n][0] for n in positions[path]] for path, each in runs.items())
         in_turn = filter(None, chain.from_iterable(zip_longest(*series)))
         slow = set()
@@ -132,7 +130,9 @@ class JuryRuns:
                 slow.add(job.build.key)
         return {path for path in runs if self._jobs[path].key in slow}
 
-    def _run_jobs(self, paths: Collection[str], problem: Problem) -> dict[str, list[list[RunJob]]]:
+    def _run_jobs(
+        self, paths: Collection[str], problem: PackageProblem
+    ) -> dict[str, list[list[RunJob]]]:
         built = (path for path in paths if path in self.builds and not self.builds[path].failure)
         return {path: run_jobs(self._jobs[path], problem) for path in built}
 
@@ -145,7 +145,7 @@ class JuryRuns:
 
 
 @contextlib.contextmanager
-def open_jury_runs(problem: Problem, host: Host, progress: Progress) -> Iterator[JuryRuns]:
+def open_jury_runs(problem: PackageProblem, host: Host, progress: Progress) -> Iterator[JuryRuns]:
     """Nothing is stored. Raises InputError if the problem's validator does not build."""
     with open_store(None) as store, host.sandbox() as sandbox:
         state = WorkerState([problem], len(problem.puzzles), store.cache)

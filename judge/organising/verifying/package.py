@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from judge.building.entry import Entry
 from judge.contest.findings import Findings
-from judge.contest.model import Package, Problem
+from judge.contest.model import Package, PackageProblem
 from judge.contest.package.files import METADATA_FILE
 from judge.contest.package.public import statements
 from judge.contest.package.submissions import JurySubmission, Requirement, matches, read_submissions
@@ -42,11 +42,10 @@ _SCORE_TOLERANCE = 1e-6  # a package cannot write a third exactly
 
 
 def verify_package(
-    problem: Problem, host: Host, findings: Findings, progress: Progress, *, with_data: bool
+    problem: PackageProblem, host: Host, findings: Findings, progress: Progress, *, with_data: bool
 ) -> Verification:
     """`problem` has the secret part. A submission that is not as expected is among the faults."""
     package = problem.package
-    assert package is not None and problem.grading is not None
     submissions = read_submissions(problem, findings)
     _check_parts(package, submissions, findings)
     with open_jury_runs(_seeking_messages(problem, submissions), host, progress) as runs:
@@ -71,7 +70,9 @@ def verify_package(
     )
 
 
-def _seeking_messages(problem: Problem, submissions: Sequence[JurySubmission]) -> Problem:
+def _seeking_messages(
+    problem: PackageProblem, submissions: Sequence[JurySubmission]
+) -> PackageProblem:
     messages = {r.terms.message for each in submissions for r in each.requirements}
     sought = tuple(sorted(filter(None, messages)))
     checkers = tuple(replace(each, sought=sought) for each in problem.checkers)
@@ -83,9 +84,7 @@ def _check_parts(
 ) -> None:
     files, limits = package.files, package.metadata.limits
     if not any(each.folder == "accepted" for each in submissions):
-        findings.faults += files.error(
-            "submissions/accepted", "has no submission", "add one"
-        ).faults
+        findings.faults.append(files.fault("submissions/accepted", "has no submission", "add one"))
     if not statements(files):
         findings.warnings.append(f"{files.path} has no statement")
     if limits.time_limit and exact(limits.time_limit) % exact(limits.time_resolution):
@@ -116,9 +115,8 @@ class _Performance:
     """Of one submission on a package."""
 
     def __init__(
-        self, problem: Problem, submission: JurySubmission, outcomes: Sequence[Outcome]
+        self, problem: PackageProblem, submission: JurySubmission, outcomes: Sequence[Outcome]
     ) -> None:
-        assert problem.grading is not None and problem.package is not None
         self._problem, self._submission = problem, submission
         self._is_legacy = problem.package.metadata.is_legacy
         self._is_scoring = problem.package.metadata.is_("scoring")
@@ -354,9 +352,8 @@ class _Judging:
             ):
                 problem = f"it scores {float(grade.score):g} on data/{name}, which is out of range"
                 self._fault(path, problem, "mend the range, or the scores")
-        grading = self._runs.problem.grading
         is_scoring = self._package.metadata.is_("scoring")
-        has_a_top = is_scoring and grading is not None and grading.max_score is not None
+        has_a_top = is_scoring and self._runs.problem.grading.max_score is not None
         if self._submissions[path].folder == "accepted" and has_a_top and not found.is_full:
             self._remarks.setdefault(path, "it does not get the full score")
 

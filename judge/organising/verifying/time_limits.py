@@ -10,14 +10,12 @@ import platformdirs
 from judge.building.entry import Entry
 from judge.contest.findings import Findings
 from judge.contest.load import load_contest
-from judge.contest.model import Contest, Problem
+from judge.contest.model import Contest, PackageProblem
 from judge.contest.package.metadata import Metadata
 from judge.contest.package.submissions import JurySubmission, read_submissions
 from judge.contest.package.time_limit import (
-    lacking_time_limits,
     outdated_limits,
     with_recorded_time_limits,
-    with_time_limits,
 )
 from judge.contest.seal import Seal, has_sealed_puzzles, read_seal
 from judge.errors import InputError
@@ -56,7 +54,6 @@ def in_time_positions(submissions: Sequence[JurySubmission]) -> dict[str, Collec
 def derive(runs: JuryRuns, submissions: Sequence[JurySubmission]) -> float | None:
     """None if no submission that it rests on runs here. They must have been built."""
     problem = runs.problem
-    assert problem.package is not None
     if (slowest := runs.slowest_run(in_time_positions(submissions))) is None:
         return None
     seconds, path = limit_for(slowest, problem.package.metadata), _place(problem, submissions)
@@ -66,7 +63,7 @@ def derive(runs: JuryRuns, submissions: Sequence[JurySubmission]) -> float | Non
     return seconds
 
 
-def without_a_basis(problem: Problem) -> str:
+def without_a_basis(problem: PackageProblem) -> str:
     usual = number(whole_if_possible(problem.settings.limits.cpu_seconds))
     return (
         f"{problem.folder} states no time limit, and no accepted submission runs here to derive "
@@ -82,11 +79,11 @@ def settle_time_limits(
 ) -> Contest:
     """Each is the one that the kit promised, or that was last derived here, or is derived now."""
     contest = with_recorded_time_limits(contest, seal.settings or {}) if seal else contest
-    if not (ids := [each.id for each in lacking_time_limits(contest)]):
+    if not (ids := [each.id for each in contest.lacking_time_limits]):
         return contest
     secret = contest if contest.part == "secret" else load_contest(contest.folder, part="secret")
     limits = {}
-    for problem in (each for each in secret.problems if each.id in ids):
+    for problem in (each for each in secret.packages if each.id in ids):
         submissions = read_submissions(problem, Findings())
         seconds = _remembered(problem, submissions)
         if seconds is None and (needed := in_time_positions(submissions)):
@@ -100,7 +97,7 @@ def settle_time_limits(
             shown = number(whole_if_possible(seconds))
             progress.note(f"the time limit{whose} is {shown} s, derived from its own submissions")
         limits[problem.id] = seconds or problem.settings.limits.cpu_seconds
-    return with_time_limits(contest, limits)
+    return contest.with_time_limits(limits)
 
 
 def limits_for_a_kit(contest: Contest, derived: Contest) -> tuple[Contest, list[str]]:
@@ -110,25 +107,24 @@ def limits_for_a_kit(contest: Contest, derived: Contest) -> tuple[Contest, list[
         return derived, []
     seconds = {each.id: each.settings.limits.cpu_seconds for each in derived.problems}
     promised = with_recorded_time_limits(contest, last.settings)
-    rest = {each.id: seconds[each.id] for each in lacking_time_limits(promised)}
-    return with_time_limits(promised, rest), list(outdated_limits(contest, last.settings, seconds))
+    rest = {each.id: seconds[each.id] for each in promised.lacking_time_limits}
+    return promised.with_time_limits(rest), list(outdated_limits(contest, last.settings, seconds))
 
 
-def _remembered(problem: Problem, submissions: Sequence[JurySubmission]) -> float | None:
+def _remembered(problem: PackageProblem, submissions: Sequence[JurySubmission]) -> float | None:
     with contextlib.suppress(InputError):
         return read_record(_place(problem, submissions), _Remembered).seconds
     return None
 
 
-def _place(problem: Problem, submissions: Sequence[JurySubmission]) -> Path:
+def _place(problem: PackageProblem, submissions: Sequence[JurySubmission]) -> Path:
     """Named after all that the limit was derived from."""
-    assert problem.package is not None
     needed = in_time_positions(submissions)
     programs = [
         (each.entry.source.digest, each.entry.recipe, sorted(needed[each.path]))
         for each in submissions
         if each.path in needed and isinstance(each.entry, Entry)
     ]
-    files = checksums({**problem.package.common_files, **problem.package.data_files})
+    files = checksums(problem.package.judged_files)
     key = digest_of(files, programs, describe_machine().processor)
     return platformdirs.user_cache_path("catdog-judge") / "time-limits" / f"{key}.json"
