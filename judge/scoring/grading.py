@@ -58,18 +58,21 @@ def tree_of(problem: ProblemMethod, puzzles: Sequence[PuzzleInfo]) -> Group:
     members: dict[str | int, list[int]] = {}
     for position, puzzle in enumerate(puzzles):
         members.setdefault(position if puzzle.group is None else puzzle.group, []).append(position)
-    groups = (
-        Group(
-            name=puzzles[positions[0]].group or puzzles[positions[0]].id,
-            items=tuple(positions),
-            aggregation="min",
-            max_score=points_of(puzzles[positions[0]], problem),
-            accept_score=None,
-            forfeits=True,
-            by_points=True,
+    groups = []
+    for positions in members.values():
+        first = puzzles[positions[0]]
+        points = points_of(first, problem)
+        groups.append(
+            Group(
+                name=first.group or first.id,
+                items=tuple(positions),
+                aggregation="min",
+                max_score=points,
+                accept_score=points,
+                forfeits=True,
+                by_points=True,
+            )
         )
-        for positions in members.values()
-    )
     return Group(name="", items=tuple(groups), by_points=True)
 
 
@@ -128,11 +131,12 @@ def by_grading(root: Group, outcomes: Outcomes) -> Earnings:
         group = scored.item.group
         parts = _that_count(scored.parts, group)
         whole = 0 if group.by_points else sum(part.score for part in parts)
+        equal = amount / len(parts) if parts[1:] else amount
         for part in parts:
             if group.by_points and isinstance(part.item, _Judged):
                 share_out(part, part.score)
             else:
-                share_out(part, amount * part.score / whole if whole else amount / len(parts))
+                share_out(part, amount * part.score / whole if whole else equal)
 
     graded = _graded(root, outcomes)
     share_out(graded, graded.score)

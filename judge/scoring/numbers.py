@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeVar
 
 from judge.results import Objective, Score
@@ -20,6 +21,7 @@ def total(scores: Iterable[Score]) -> Score:
     return float(sum(Decimal(repr(term)) for term in terms))
 
 
+@lru_cache(maxsize=1024, typed=True)  # a field has few different scores, and many of each
 def exact(score: Score) -> Fraction:
     """The decimal that was written, and not the binary fraction nearest to it."""
     return Fraction(score) if isinstance(score, int) else Fraction(repr(score))
