@@ -22,7 +22,9 @@ from judge.languages.changes import LanguageChange
 from judge.results import LatePenalty, Part, Ruling, RulingKind, TieBreak, whole_if_possible
 from judge.sandbox.command import Limits
 
-_Seconds = Annotated[float, Meta(ge=0.001, le=86_400)]
+MOST_SECONDS = 86_400.0
+
+_Seconds = Annotated[float, Meta(ge=0.001, le=MOST_SECONDS)]
 _Megabytes = Annotated[int, Meta(ge=1, le=1_048_576)]
 _Rounds = Annotated[int, Meta(ge=0, le=100_000)]
 _Text = Annotated[str, Meta(min_length=1, max_length=1000)]
@@ -39,7 +41,7 @@ class RunLimits(msgspec.Struct, frozen=True, kw_only=True):
     """Bounds on one run of an entry on one puzzle."""
 
     cpu_seconds: _Seconds = 5.0
-    wall_seconds: _Seconds = 15.0
+    wall_seconds: _Seconds = 15.0  # or more, to leave room for a stated `cpu_seconds`
     memory_mb: _Megabytes = 512
     stack_mb: _Megabytes = 64
     output_kb: Annotated[int, Meta(ge=1, le=262_144)] = 1024
