@@ -14,7 +14,7 @@ from judge.cli.shared.publishing import (
     sample_option,
 )
 from judge.contest.home import find_home
-from judge.courses.marks import NoMark, fill_sheet, read_roll, withheld_marks
+from judge.courses.marks import read_roll
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.publishing.alias_use import aliases_to_tell, note_told
@@ -24,21 +24,10 @@ from judge.publishing.feedback import (
     GRADES_FILE,
     MOODLE_FILE,
     NOTES_FILE,
-    Grades,
     write_feedback,
 )
 from judge.publishing.stored import open_judged
 from judge.report.wording import counted
-
-_FOR_NO_MARK = {
-    NoMark.NOT_JUDGED: "not judged in full, through no fault of theirs; use `judge run` again",
-    NoMark.CHANGED: "changed since the run; use `judge run` again",
-    NoMark.LATE: (
-        "late, by days that the download does not tell (from Canvas one is charged, from Moodle "
-        "none); settle each with an `adjust` ruling, even by 0, or take `late` out of contest.yaml "
-        "and have the site deduct it"
-    ),
-}
 
 
 @click.command("feedback")
@@ -88,9 +77,6 @@ def command(
         changes, part = entry_changes(judged, entries), judged.results.part
         for fault in changes.faults():
             warn(str(fault))
-        roll = read_roll(grades, column, judged.results) if grades else None
-        withheld = withheld_marks(judged.results, changes.names.get("changed", ()), roll)
-        marked = fill_sheet(roll, judged.results, withheld) if roll else None
         aliases = aliases_to_tell(results, key)
         settings, now = judged.contest.settings, datetime.now(UTC)
         is_in_use = {
@@ -102,18 +88,13 @@ def command(
             judged,
             out,
             aliases=aliases,
-            withheld=withheld,
-            grades=Grades(roll.book, marked.rows) if roll and marked else None,
+            changed=changes.names.get("changed", ()),
+            roll=read_roll(grades, column, judged.results) if grades else None,
             hides_puzzles=is_in_use,
         )
         names = [row.entry.name for row in judged.results.standings]
-        for warning in (*note_told(results, names, aliases), *(marked.warnings if marked else ())):
+        for warning in (*note_told(results, names, aliases), *written.warnings):
             warn(warning)
-    for why, remedy in _FOR_NO_MARK.items():
-        if unmarked := [name for name in names if withheld.get(name) is why]:
-            warn(f"there is no mark for {'; '.join(unmarked)}: {remedy}")
-    for warning in written.warnings:
-        warn(warning)
     if is_in_use:
         warn(
             "entries can still be sent, so these files have only verdicts and scores; for the "
@@ -123,8 +104,8 @@ def command(
     click.echo(f"Wrote {files} and {GRADEBOOK_FILE} to {printable(str(out))}. They are private.")
     if not aliases:
         click.echo("They tell no aliases, since no standings were published with --anonymous.")
-    if marked:
-        click.echo(f"{GRADES_FILE} there is your sheet, with {marked.summary}.")
+    if written.marks:
+        click.echo(f"{GRADES_FILE} there is your sheet, with {written.marks}.")
         if part != "secret":
             warn(f"those marks are from the {part} puzzles, not the secret ones")
     if MOODLE_FILE in written.names:

@@ -41,6 +41,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Gradebook:
+    path: Path
     site: Site
     header: Sequence[str]
     rows: Sequence[Row]
@@ -61,6 +62,8 @@ class Gradebook:
         if self.site == "canvas":
             blanks = [""] * (self.grade - 1)
             writer.writerow(["    Points Possible", *blanks, f"{self.maximum:.2f}"])
+            # Canvas would take an empty cell for a mark that is to be removed.
+            rows = (cells for cells in rows if cells[self.grade])
         for cells in rows:
             writer.writerow(self._written(n, cell) for n, cell in enumerate(cells))
         # Moodle passes over a byte-order mark. To Canvas it can be part of the first heading.
@@ -78,7 +81,7 @@ def read_gradebook(path: Path, column: str | None, title: str) -> Gradebook:
     """`column` is the teacher's choice. The contest's `title` may serve in its place."""
     data = read_bytes(path, max_bytes=_MAX_BYTES)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(Fault(path, None, "is a workbook", "save it as CSV"))
+        raise InputError(Fault(path, None, "is a workbook or a zip", "give the sheet, as CSV"))
     try:
         table = read_table(decode_text(data, name=path))
     except InvalidValueError as error:
@@ -185,6 +188,7 @@ def _moodle(sheet: _Sheet, column: str | None) -> Gradebook:
         for row in rows
     ]
     return Gradebook(
+        path=sheet.path,
         site="moodle",
         header=[_spelled(each, _MOODLE_HEADINGS) for each in sheet.names],
         rows=students,
@@ -240,6 +244,7 @@ def _canvas(sheet: _Sheet, column: str | None, title: str) -> Gradebook:
         name = ", ".join(cells[kept[each]] for each in _CANVAS_HEADINGS[:3] if each in kept)
         rows.append(Row(cells[id_], one_line(name), [cells[n] for n in (*kept.values(), grade)]))
     return Gradebook(
+        path=sheet.path,
         site="canvas",
         header=[*kept, f"{titles[grade]} ({matches[grade][2]})"],
         rows=rows,

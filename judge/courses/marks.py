@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from judge.courses.gradebooks import Gradebook, Row, number_in, read_gradebook
 from judge.errors import Fault, InputError
+from judge.files.output import Edit, Editable, part_digest
 from judge.results import EntryReport, Results, Standing
 from judge.scoring.numbers import exact, plain
 from judge.scoring.scores import full_marks, late_share
@@ -38,7 +39,7 @@ class Roll(NamedTuple):
 
 
 class Marked(NamedTuple):
-    rows: dict[str, list[str]]  # those to be imported, by id
+    file: Editable
     summary: str
     warnings: list[str]
 
@@ -90,38 +91,103 @@ def is_disqualified(standing: Standing) -> bool:
     return standing.ruling is not None and standing.ruling.kind == "disqualify"
 
 
-def fill_sheet(roll: Roll, results: Results, withheld: Collection[str]) -> Marked:
-    book, full = roll.book, full_marks(results.puzzles, results.method) or 1
-    rows, count, left = {}, 0, defaultdict(list)
-    absent = "in the sheet, but sent nothing"
-    if book.site == "canvas" and _has_groups(roll):
-        absent += " under their own name (Canvas gives a member's mark to the whole group)"
+def fill_sheet(
+    roll: Roll, results: Results, withheld: Collection[str], edit: Edit | None
+) -> Marked:
+    """With our marks, and over them whatever was typed into the last sheet that we filled."""
+    book, told = roll.book, defaultdict[str, list[str]](list)
+    marks = _marks(roll, results, withheld, told)
+    ours = {row.id: list(row.cells) for row in book.rows}
+    for id_, cells in ours.items():
+        # Moodle passes over a row whose grade has changed since. Canvas would put the old one back.
+        cells[book.grade] = marks.get(id_, cells[book.grade] if book.site == "moodle" else "")
+    rows = {id_: list(cells) for id_, cells in ours.items()}
+    for row, column, cell in list(_typed(book, ours, edit)) if edit else ():
+        rows[row.id][column] = cell
+        if _value(cell) != _value(ours[row.id][column]):
+            if column == book.grade:
+                marks[row.id] = cell
+                told["your own changes to the marks are kept"].append(row.name)
+        elif edit and edit.path.samefile(book.path):
+            ours[row.id][column] = ""  # only this file has it, so it must not pass for ours
     for row in book.rows:
-        cells, old = list(row.cells), row.cells[book.grade]
+        for column, (old, new) in enumerate(zip(row.cells, rows[row.id], strict=True)):
+            if old and new and _value(old) != _value(new):
+                what = "another mark" if column == book.grade else "other text"
+                told[f"had {what} in '{book.header[column]}', which is replaced"].append(row.name)
+    parts = [
+        _part(id_, column, cells[column])
+        for id_, cells in ours.items()
+        for column in range(book.grade, len(cells))
+    ]
+    file = Editable(
+        book.as_csv(rows.values()),
+        book.as_csv(ours.values()),
+        [*ours, *parts],
+        is_clean=not edit or edit.parts is not None,
+    )
+    count = sum(map(bool, marks.values()))
+    summary = f"{count} mark{'s' * (count != 1)} out of {plain(Fraction(book.maximum))}"
+    warnings = [f"{why}: {'; '.join(who)}" for why, who in told.items()]
+    return Marked(file, f"{summary} in the column '{book.column}'", warnings)
+
+
+def _marks(
+    roll: Roll, results: Results, withheld: Collection[str], told: defaultdict[str, list[str]]
+) -> dict[str, str]:
+    """By the row's id. Whom the teacher should look at is added to `told`, under the reason."""
+    book, full, marks = roll.book, full_marks(results.puzzles, results.method) or 1, {}
+    absent = "in the sheet, but sent nothing"
+    if book.site == "canvas":
+        absent += " themselves (in a group, Canvas gives one member's mark to all)"
+    for row in book.rows:
         if (standing := roll.work.get(row.id)) is None:
-            left[absent].append(row.name)
-        elif old.lower() in _NOT_DUE:
-            left["excused, and left so"].append(row.name)
+            told[absent].append(row.name)
+        elif row.cells[book.grade].lower() in _NOT_DUE:
+            told["excused, and left so"].append(row.name)
         elif standing.entry.name not in withheld:
             share = Fraction(0) if is_disqualified(standing) else exact(standing.score or 0) / full
             if not 0 <= share <= 1:
-                left["kept between 0 and the maximum"].append(row.name)
-            cells[book.grade] = mark = _written(share, Fraction(book.maximum))
-            if old and number_in(old) != number_in(mark):
-                left[f"had another mark in '{book.column}', which is replaced"].append(row.name)
-            rows[row.id] = cells
-            count += 1
-            continue
-        # Moodle passes over a row whose grade has changed since. Canvas would put the old one back.
-        if book.site == "moodle":
-            rows[row.id] = cells
+                told["kept between 0 and the maximum"].append(row.name)
+            marks[row.id] = _written(share, Fraction(book.maximum))
     placed = {each.entry.name for each in roll.work.values()}
-    left["sent something, but not in the sheet"] = [
-        each.entry.name for each in results.standings if each.entry.name not in placed
-    ]
-    marks = f"{count} mark{'s' * (count != 1)} out of {plain(Fraction(book.maximum))}"
-    warnings = [f"{why}: {'; '.join(who)}" for why, who in left.items() if who]
-    return Marked(rows, f"{marks} in the column '{book.column}'", warnings)
+    if unplaced := [e.entry.name for e in results.standings if e.entry.name not in placed]:
+        told["sent something, but not in the sheet"] = unplaced
+    return marks
+
+
+def _typed(
+    book: Gradebook, ours: Mapping[str, Sequence[str]], edit: Edit
+) -> Iterator[tuple[Row, int, str]]:
+    """The cells that were changed in the last sheet. To remove a row is to take its mark out."""
+    try:
+        last = read_gradebook(edit.path, book.column, "")
+    except InputError:
+        return
+    if (last.header, last.maximum) != (book.header, book.maximum):
+        return
+    theirs, written = {row.id: row.cells for row in last.rows}, set(edit.parts or ())
+    for row in book.rows:
+        cells = theirs.get(row.id, [""] * (book.grade + 1))
+        for n in range(book.grade, len(cells)):
+            if edit.parts is None:
+                is_typed = not (row.cells[n] or ours[row.id][n])
+            else:
+                is_typed = _part(row.id, n, cells[n]) not in written
+            # Of the other cells only the last, the comment, and any empty ones are for people.
+            is_open = n in (book.grade, len(row.cells) - 1) or not row.cells[n]
+            if is_typed and is_open and (cells[n] or row.id in written):
+                yield row, n, cells[n]
+
+
+def _part(id_: str, column: int, cell: str) -> str:
+    return part_digest(f"{id_} {column} {_value(cell)}")
+
+
+def _value(cell: str) -> str:
+    """However a spreadsheet spells it."""
+    number = number_in(cell)
+    return cell.removeprefix("'") if number is None else str(number.normalize())
 
 
 def _written(share: Fraction, maximum: Fraction) -> str:
@@ -168,9 +234,9 @@ def _in_moodle(standings: Sequence[Standing], book: Gradebook, path: Path) -> di
 
 def _is_called(row: Row, entry: EntryReport) -> bool:
     """A file's name may add a group's or a login, or under blind marking say "Participant"."""
-    filed = set(_words(_as_filed(_name_of(entry))))
+    filed = set(words_of(_as_filed(_name_of(entry))))
     labels = (cell.removesuffix(row.id) for cell in row.cells if cell.endswith(row.id))
-    names = (set(_words(_as_filed(name))) for name in (row.name, *labels))
+    names = (set(words_of(_as_filed(name))) for name in (row.name, *labels))
     return any(words and words <= filed for words in names)
 
 
@@ -178,15 +244,6 @@ def _as_filed(name: str) -> str:
     """Moodle escapes a name as HTML, and drops some characters to make a file's name of it."""
     name = unicodedata.normalize("NFC", name).casefold().replace("_", " ")
     return " ".join(re.sub(r"""(amp|lt|gt);|[&<>"`|':\\/]""", "", name).split())
-
-
-def _has_groups(roll: Roll) -> bool:
-    """Canvas names a group's files after the group, with the id of one of its members."""
-    return any(
-        "".join(_words(row.name)) != "".join(_words(_name_of(entry)))
-        for row in roll.book.rows
-        if row.id in roll.work and _site_of(entry := roll.work[row.id].entry) == "canvas"
-    )
 
 
 def _by_name(standings: Iterable[Standing], book: Gradebook) -> Iterator[tuple[str, Standing]]:
@@ -222,10 +279,10 @@ def _name_of(entry: EntryReport) -> str:
 
 def _keys(names: Iterable[str]) -> list[str]:
     """In any order of words: "Last, First" is "First Last"."""
-    return list(filter(None, (" ".join(sorted(_words(name))) for name in names)))
+    return list(filter(None, (" ".join(sorted(words_of(name))) for name in names)))
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     """The vowels of many scripts are marks, at which a regular expression would end a word."""
     name = unicodedata.normalize("NFC", name).casefold()
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in name).split()

@@ -1,8 +1,9 @@
-"""Filling a folder that may also hold someone else's files, which are never touched.
+"""Filling a folder in which people write too. Their own files are never touched.
 
 A manifest lists what is ours, with digests. A file that someone has changed is copied to a shelf
-before it is replaced or removed. All new files are written in full beside the old ones, and only
-then renamed over them, so a failure leaves the old set, and no reader ever sees half a file.
+before it is replaced or removed, and into an `Editable` one their changes are carried over. All
+new files are written in full beside the old ones, and only then renamed over them, so a failure
+leaves the old set, and no reader ever sees half a file.
 """
 
 import contextlib
@@ -11,18 +12,19 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
-from typing import Literal, Protocol, TypeAlias, get_args, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, TypeAlias, get_args, runtime_checkable
 
 from msgspec.structs import replace
 
 from judge.errors import Fault, InputError
-from judge.files.edits import Edit, Editable, digest
 from judge.files.interrupts import uninterrupted
 from judge.files.records import Record, encode_record, read_record
-from judge.files.text import read_bytes
+from judge.files.text import decode_text, read_bytes
 
 Purpose: TypeAlias = Literal["site", "kit", "feedback"]
 
@@ -30,6 +32,26 @@ Purpose: TypeAlias = Literal["site", "kit", "feedback"]
 @runtime_checkable
 class Writable(Protocol):
     def write(self, path: Path) -> None: ...
+
+
+class Edit(NamedTuple):
+    """A file of ours that someone has changed."""
+
+    path: Path
+    parts: Sequence[str] | None  # of what we wrote, if they are on record
+
+    def lines(self) -> list[str]:
+        content = read_bytes(self.path, max_bytes=_MOST_EDITED_BYTES)
+        return decode_text(content, name=self.path).splitlines()
+
+
+class Editable(NamedTuple):
+    """A file that people may write in."""
+
+    content: bytes  # with what they wrote
+    own: bytes  # without it
+    parts: Sequence[str]  # of our lines or cells, by which the next version tells theirs
+    is_clean: bool = True  # all that they wrote has an evident place in it
 
 
 # The last two are held one at a time.
@@ -45,7 +67,7 @@ _NAMES_SHOWN = 5
 class _Manifest(Record, frozen=True, kw_only=True):
     files: tuple[str, ...]
     digests: Mapping[str, str] = {}  # of our own content; without one, a file may have been changed
-    parts: Mapping[str, str] = {}  # of each `Editable`, with spaces between
+    parts: Mapping[str, tuple[str, ...]] = {}  # of each `Editable`
 
     def __post_init__(self) -> None:
         for name in self.files:
@@ -170,9 +192,43 @@ def edits_in(folder: Path, purpose: Purpose, names: Iterable[str]) -> dict[str, 
         else:  # the manifest is written last
             is_changed = path.stat().st_mtime_ns > manifest.stat().st_mtime_ns
         if is_changed:
-            parts = old.parts[name].split() if name in old.parts else None
-            edits[name] = Edit(path, read_bytes(path, max_bytes=_MOST_EDITED_BYTES), known, parts)
+            edits[name] = Edit(path, old.parts.get(name))
     return edits
+
+
+def part_digest(part: str) -> str:
+    return hashlib.sha256(part.rstrip().encode()).hexdigest()[:12]
+
+
+def with_edits(text: str, edit: Edit | None) -> Editable:
+    """A three-way merge by lines. Where both have changed a line, both versions are kept."""
+    own, ours = text.encode(), text.splitlines()
+    parts = list(map(part_digest, ours))
+    if edit is None or edit.parts is None:
+        return Editable(own, own, parts, is_clean=edit is None)
+    our_kept, our_added = _changes(edit.parts, ours)
+    their_kept, their_added = _changes(edit.parts, edit.lines())
+    lines = []
+    for n in range(len(edit.parts) + 1):
+        lines += our_added[n] + (their_added[n] if their_added[n] != our_added[n] else [])
+        lines += [our_kept[n]] if n in our_kept and n in their_kept else []
+    is_clean = all(n in our_kept or n in their_kept for n in range(len(edit.parts)))
+    return Editable("".join(f"{line}\n" for line in lines).encode(), own, parts, is_clean)
+
+
+def _changes(
+    base: Sequence[str], lines: list[str]
+) -> tuple[dict[int, str], defaultdict[int, list[str]]]:
+    """The lines of the base that are kept, and those added before each, by its position."""
+    kept: dict[int, str] = {}
+    added: defaultdict[int, list[str]] = defaultdict(list)
+    matcher = SequenceMatcher(None, base, list(map(part_digest, lines)), autojunk=False)
+    for kind, start, end, first, last in matcher.get_opcodes():
+        if kind == "equal":
+            kept |= zip(range(start, end), lines[first:last], strict=True)
+        else:
+            added[start] += lines[first:last]
+    return kept, added
 
 
 def _read(manifest: Path) -> _Manifest:
@@ -194,9 +250,9 @@ def _next_manifest(
         files=tuple(sorted({*files, *keep})),
         digests={name: each for name, each in old.digests.items() if name in keep}
         | dict(digests)
-        | {name: digest(each.own) for name, each in editable.items()},
+        | {name: hashlib.sha256(each.own).hexdigest() for name, each in editable.items()},
         parts={name: each for name, each in old.parts.items() if name in keep}
-        | {name: " ".join(each.parts) for name, each in editable.items()},
+        | {name: tuple(each.parts) for name, each in editable.items()},
     )
 
 
@@ -208,20 +264,16 @@ def _shelve(
         return []
     shelf.mkdir(0o700, parents=True, exist_ok=True)
     place = shelf / Path(tempfile.mkdtemp(prefix=f"{date.today()}-", dir=shelf)).name
-    told: dict[str, list[str]] = {}
+    told = defaultdict(list)
     for name in names:
         (place / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(folder / name, place / name)
         new = files.get(name)
-        if isinstance(new, Editable) and new.content != new.own:
-            if not new.is_clean:
-                told.setdefault("both you and the judge have changed {}, so read it", []).append(
-                    name
-                )
-        elif name in old.digests:
-            told.setdefault("your changes to {} are not in the new files", []).append(name)
-        else:
-            told.setdefault("any changes of yours to {} are not in the new files", []).append(name)
+        if not isinstance(new, Editable) or new.content == new.own:
+            whose = "your changes" if name in old.digests else "any changes of yours"
+            told[whose + " to {} are not in the new files"].append(name)
+        elif not new.is_clean:
+            told["both you and the judge have changed {}, so read it"].append(name)
     return [f"{text.format(_some_of(each))}; yours is in {place}" for text, each in told.items()]
 
 

@@ -100,7 +100,8 @@ _GAP = r"\W+(\w+\W+){0,5}?"
 _PLAIN = re.compile(
     r"^none$|(?<!\bor )(?<!\byes.)\bno"
     r"(?! (shorter|longer|other|more|better|further|go|need)\b)"
-    rf"([ _-](\w+[ -]){{0,3}})?{_THING}\b(?! (to \w+ )?(to )?(the )?(file|dictionary)\b| yet\b)"
+    r"([ _-]((?!(in|on|along) )\w+[ -]){0,3})?"  # but not "no duplicates in the path"
+    rf"{_THING}\b(?! (to \w+ )?(to )?(the )?(file|dictionary)\b| yet\b)"
 )
 # These name the answer, or what it does, so they hold whatever else the clause speaks of.
 _OF_THE_ANSWER = re.compile(
@@ -109,6 +110,7 @@ _OF_THE_ANSWER = re.compile(
     rf"|\b{_THING} (\w+ ){{0,4}}(is|was|are) (empty|null|-1|infinite)\b|\bempty {_THING}$"
     rf"|\b(0|zero) (\w+ )?{_THING}\b|^{_THING} (\w+ )?(fail\w+|unavailable)$"
     r"|\b(un(reachable|solvable|connected)|disconnected|non-?existent)\b"
+    rf"|\bno (words|steps) (in|on) (the )?{_THING}\b"
     r"|\b(different|separate) (connected )?components\b"
 )
 _BARE = re.compile(

@@ -27,8 +27,7 @@ from judge.contest.seal import (
     write_seal,
 )
 from judge.errors import Fault, InputError
-from judge.files.edits import with_edits
-from judge.files.output import SHELF, Content, edits_in, write_folder
+from judge.files.output import SHELF, Content, edits_in, with_edits, write_folder
 from judge.organising.privacy import refuse_private
 from judge.organising.rules import rules_text
 

@@ -1,32 +1,40 @@
 """The private folder: a file for each entrant, with all that the public files leave out."""
 
-import contextlib
+import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judge.courses.gradebooks import Gradebook, number_in, read_gradebook
-from judge.courses.marks import NoMark, is_disqualified
-from judge.courses.moodle_feedback import feedback_zip
+from judge.courses.marks import NoMark, Roll, fill_sheet, is_disqualified, withheld_marks, words_of
 from judge.errors import Fault, InputError
-from judge.files.edits import Edit, Editable, part_digests, with_edits
-from judge.files.output import SHELF, Content, edits_in, manifest_name, write_folder
+from judge.files.output import (
+    SHELF,
+    Content,
+    Edit,
+    Editable,
+    edits_in,
+    manifest_name,
+    part_digest,
+    with_edits,
+    write_folder,
+)
 from judge.files.printable import printable
-from judge.files.text import decode_text
+from judge.files.tree import Digest
 from judge.games.base import Puzzle
-from judge.publishing.sources import source_files
+from judge.languages.language import language_of
 from judge.publishing.stored import Judged
 from judge.report.as_csv import as_csv
 from judge.report.as_text import feedback_text
 from judge.report.disclosure import for_entrants
 from judge.report.slug import slug
 from judge.report.system_test import Transcript
-from judge.results import EntryReport, Outcome, Results, Standing, Verdict
-from judge.scoring.doubts import some_of
+from judge.results import EntryReport, Outcome, Results, Standing, Student, Verdict
 
 GRADEBOOK_FILE = "gradebook.csv"
 GRADES_FILE = "grades.csv"
@@ -35,15 +43,21 @@ NOTES_FILE = "checker.log"
 
 _SHOWN_BYTES = 4096
 _MOST_TRANSCRIPTS = 50
-
-
-class Grades(NamedTuple):
-    book: Gradebook
-    rows: Mapping[str, Sequence[str]]  # those to be imported, by id
+_HEADERS = (".h", ".hpp", ".hh")
+_FOR_NO_MARK = {
+    NoMark.NOT_JUDGED: "not judged in full, through no fault of theirs; use `judge run` again",
+    NoMark.CHANGED: "changed since the run; use `judge run` again",
+    NoMark.LATE: (
+        "late, by days that the download does not tell (from Canvas one is charged, from Moodle "
+        "none); settle each with an `adjust` ruling, even by 0, or take `late` out of contest.yaml "
+        "and have the site deduct it"
+    ),
+}
 
 
 class Written(NamedTuple):
     names: set[str]
+    marks: str | None  # what the sheet was filled with
     warnings: list[str]
 
 
@@ -52,64 +66,65 @@ def write_feedback(
     out: Path,
     *,
     aliases: Mapping[str, str],
-    withheld: Mapping[str, NoMark],
-    grades: Grades | None,
+    changed: Collection[str],
+    roll: Roll | None,
     hides_puzzles: bool,
 ) -> Written:
+    """`changed` are the entries that are no longer what was judged."""
     for folder in (out.resolve(), *out.resolve().parents):
         if any((folder / name).exists() for name in (manifest_name("site"), manifest_name("kit"))):
             problem = f"lies in {folder}, which is public"
             raise InputError(Fault(out, None, problem, "name a folder outside it"))
-    results = judged.results
-    rows = [_as_marked(row, results, withheld.get(row.entry.name)) for row in results.standings]
-    results = replace(results, standings=tuple(rows))
+    withheld = withheld_marks(judged.results, changed, roll)
+    rows = [
+        _as_marked(row, judged.results, withheld.get(row.entry.name))
+        for row in judged.results.standings
+    ]
+    results = replace(judged.results, standings=tuple(rows))
     is_early = hides_puzzles or results.sample
     told = for_entrants(results, hide_puzzles=hides_puzzles) if is_early else results
+    reasons = {name: why.value for name, why in withheld.items()}
     texts = {}
     for row in told.standings:
-        name, why = row.entry.name, withheld.get(row.entry.name)
-        texts[_file_of(row)] = feedback_text(
-            row,
-            told,
-            aliases.get(name),
-            _transcripts(row.entry, judged),
-            why.value if why else None,
-        )
+        name, transcripts = row.entry.name, _transcripts(row.entry, judged)
+        text = feedback_text(row, told, aliases.get(name), transcripts, reasons.get(name))
+        texts[_file_of(name)] = text
     edits = edits_in(out, "feedback", [*texts, GRADES_FILE])
     notes = _with_notes(texts, edits)
-    unmarked = {name: f"no mark yet, since {why.value}" for name, why in withheld.items()}
+    unmarked = {name: f"no mark yet, since {reason}" for name, reason in reasons.items()}
     files: dict[str, Content] = {**notes, GRADEBOOK_FILE: as_csv(results, unmarked)}
-    warnings = []
-    if grades:
-        files[GRADES_FILE], overridden = _with_own_cells(grades, edits.get(GRADES_FILE))
-        if overridden:
-            warnings.append(
-                f"{GRADES_FILE} keeps your changes to the marks of {some_of(overridden)}"
-            )
+    marks, warnings = None, list[str]()
+    if roll:
+        edit = edits.get(GRADES_FILE)
+        files[GRADES_FILE], marks, warnings = fill_sheet(roll, judged.results, withheld, edit)
     elif (out / GRADES_FILE).exists():
         warnings.append(f"{GRADES_FILE} is left as it was; add --grades to bring it up to date")
+    for why, remedy in _FOR_NO_MARK.items():
+        if names := [name for name in withheld if withheld[name] is why]:
+            warnings.append(f"there is no mark for {'; '.join(names)}: {remedy}")
     for_moodle = [
-        (student, notes[_file_of(row)].content)
+        (student, notes[_file_of(row.entry.name)].content)
         for row in rows
         if (student := row.entry.student) and student.site == "moodle" and student.id
     ]
     if for_moodle:
-        files[MOODLE_FILE] = feedback_zip(for_moodle)
-    if log := "".join(_notes(judged.results)):
+        files[MOODLE_FILE] = _moodle_zip(for_moodle)
+    if log := "".join(_checker_log(judged.results)):
         files[NOTES_FILE] = log.encode()
+    files |= _sources(judged)
     warnings += write_folder(
-        out,
-        {**files, **source_files(judged)},
-        "feedback",
-        shelf=out / SHELF,
-        private=True,
-        keep=[GRADES_FILE],
+        out, files, "feedback", shelf=out / SHELF, private=True, keep=[GRADES_FILE]
     )
-    return Written(set(files), warnings)
+    return Written(set(files), marks, warnings)
 
 
-def _file_of(row: Standing) -> str:
-    return f"{slug(row.entry.name)}.txt"
+def _file_of(name: str) -> str:
+    """A slug keeps only Latin letters, and the teacher has to tell whose file it is."""
+    latin, _, digest = slug(name).partition("--")
+    words = words_of(name) if sys.getfilesystemencoding() == "utf-8" else []
+    if digest and words and re.fullmatch(r"entry|[\d-]+", latin):
+        return f"{'-'.join(words)[:40]}--{digest}.txt"
+    return f"{slug(name)}.txt"
 
 
 def _as_marked(row: Standing, results: Results, why: NoMark | None) -> Standing:
@@ -134,8 +149,7 @@ def _with_notes(texts: Mapping[str, str], edits: Mapping[str, Edit]) -> dict[str
     for name, text in texts.items():
         if (edit := edits.get(name)) and edit.parts is None:
             usual = usual or {_shape(line) for each in texts.values() for line in each.splitlines()}
-            lines = decode_text(edit.content, name=edit.path).splitlines()
-            parts = part_digests(line for line in lines if _shape(line) in usual)
+            parts = [part_digest(line) for line in edit.lines() if _shape(line) in usual]
             files[name] = with_edits(text, edit._replace(parts=parts))._replace(is_clean=False)
         else:
             files[name] = with_edits(text, edit)
@@ -146,41 +160,17 @@ def _shape(line: str) -> str:
     return "Judged" if re.match(r"Judged \d+ \w+ \d{4}, ", line) else re.sub(r"[\d.]+", "0", line)
 
 
-def _with_own_cells(grades: Grades, edit: Edit | None) -> tuple[Editable, list[str]]:
-    """With the marks and comments that were typed into the last one, and whose marks they are."""
-    book, rows = grades.book, {id_: list(cells) for id_, cells in grades.rows.items()}
+def _moodle_zip(texts: Iterable[tuple[Student, bytes]]) -> bytes:
+    """Moodle takes a folder's id from between the first two underscores.
 
-    def part(id_: str, column: int, cell: str) -> str:
-        number = number_in(cell)  # which a spreadsheet spells in its own way
-        return part_digests([f"{id_} {column} {cell if number is None else number.normalize()}"])[0]
-
-    columns = range(book.grade, len(book.header))
-    own = book.as_csv(rows.values())
-    parts = [part(id_, n, cells[n]) for id_, cells in rows.items() for n in columns if cells[n]]
-    parts += (part(id_, -1, "marked") for id_, cells in rows.items() if cells[book.grade])
-    theirs, overridden = None, []
-    with contextlib.suppress(InputError):
-        theirs = edit and read_gradebook(edit.path, book.column, "")
-    if not (edit and theirs and (theirs.header, theirs.maximum) == (book.header, book.maximum)):
-        return Editable(own, own, parts), []
-    ours, students = set(edit.parts or ()), {row.id: row for row in book.rows}
-    for row in (each for each in theirs.rows if each.id in students):
-        cells = rows.get(row.id) or list(students[row.id].cells)
-        # Of the other cells only the last, the comment, and any empty ones are a person's to fill.
-        for n in (n for n in columns if n in (book.grade, columns[-1]) or not cells[n]):
-            typed = part(row.id, n, row.cells[n])
-            is_theirs = not cells[n] if edit.parts is None else typed not in ours
-            if row.cells[n] and is_theirs and typed != part(row.id, n, cells[n]):
-                cells[n], rows[row.id] = row.cells[n], cells
-                overridden += [row.name] * (n == book.grade)
-    marked = {row.id for row in theirs.rows if row.cells[book.grade]}
-    for id_ in [each for each in rows if each not in marked and part(each, -1, "marked") in ours]:
-        overridden.append(students[id_].name)  # whose mark was taken out
-        rows[id_][book.grade] = ""
-        if book.site == "canvas":
-            del rows[id_]
-    content = book.as_csv(rows.values())
-    return Editable(content, own, parts, is_clean=edit.parts is not None), overridden
+    It gives a group's file to each member.
+    """
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for student, text in texts:
+            name = re.sub(r"[_/\\]", " ", student.name).lstrip(". ")
+            archive.writestr(f"{name}_{student.id}_assignsubmission_file_/feedback.txt", text)
+    return buffer.getvalue()
 
 
 def _transcripts(entry: EntryReport, judged: Judged) -> dict[str, Transcript]:
@@ -209,10 +199,35 @@ def _start_of(data: bytes) -> str:
     return text + "\n(and more)" * (len(data) > _SHOWN_BYTES)
 
 
-def _notes(results: Results) -> Iterator[str]:
+def _checker_log(results: Results) -> Iterator[str]:
     """What the checker told the organiser. It may quote the answers, so no entry's file has it."""
     for row in results.standings:
         for puzzle, outcome in zip(results.puzzles, row.entry.outcomes, strict=True):
             if outcome.note:
                 yield f"{row.entry.name} on {puzzle.id}: {outcome.verdict.words}\n"
                 yield indent(outcome.note, "    ") + "\n"
+
+
+def _sources(judged: Judged) -> dict[str, bytes]:
+    """To look for copied work, JPlag takes a folder for each entrant, and Dolos a single file."""
+    files: dict[str, bytes] = {}
+    for problem in judged.contest.in_play:
+        for entry in (row.entry for row in judged.results.standings):
+            digest = entry.sources.get(problem.id) or (None if problem.id else entry.source)
+            if digest is None or (tree := judged.store.cache.tree_if_kept(Digest(digest))) is None:
+                continue
+            titles = (entry.language or "").split(", ")
+            known = [each for each in problem.rules.known.values() if each.title in titles]
+            suffixes = {p: match[1] for p in tree.files if (match := language_of(p, known))}
+            code = {
+                path: file.content
+                for path, file in sorted(tree.files.items())
+                if path in suffixes or path.endswith(_HEADERS)
+            }
+            place = problem.within(slug(entry.name))
+            files |= {f"sources/jplag/{place}/{path}": each for path, each in code.items()}
+            if suffixes:
+                largest = max(suffixes, key=lambda path: len(code[path]))
+                joined = b"\n".join(code.values())
+                files[f"sources/dolos/{place}{suffixes[largest]}"] = joined
+    return files

@@ -284,9 +284,47 @@ def test_what_the_teacher_wrote_outlasts_new_marks_and_is_uploaded(home):
         content, said = filled(home, sheet)
         assert marks_in(content) == ["95", "66.67", ""]
         assert marks_in(content, "Feedback comments")[1] == "See me"
-        assert "keeps your changes to the marks of Full Marks\n" in said
+        assert "your own changes to the marks are kept: Full Marks\n" in said
         assert zipped_text(home) == path.read_text()
         assert path.read_text().endswith("Passed 1 of 3 puzzles: score 2.\nTrès bien.\n")
+
+
+def test_a_comment_is_kept_after_the_filled_sheet_was_given_as_the_sheet(home):
+    content, _ = filled(home, sheet := MOODLE.format("", ""))
+    write(home, {"out/grades.csv": content.replace(b"-,\n", b"-,See me\n", 1)})
+    for _ in range(2):
+        typed(home, "feedback", "out", "--grades", "out/grades.csv")
+    assert marks_in(filled(home, sheet)[0], "Feedback comments")[1] == "See me"
+
+
+def test_a_comment_that_the_teacher_removed_stays_out_and_a_replaced_one_is_told(home):
+    content, _ = filled(home, sheet := MOODLE.format("", ""))
+    edited = content.replace(b'"two\nlines, ""quoted"""', b"").replace(b",-,\n", b",-,Mine\n")
+    write(home, {"out/grades.csv": edited.replace(b"Mine", b"", 1)})
+    content, said = filled(home, sheet.replace("-,\n", "-,Newer\n", 1))
+    assert marks_in(content, "Feedback comments") == ["", "Mine", "Mine"]
+    assert "other text in 'Feedback comments', which is replaced: One Third\n" in said
+
+
+def test_the_teachers_mark_is_not_said_to_be_replaced_once_the_site_has_it(home):
+    content, _ = filled(home, MOODLE.format("", ""))
+    write(home, {"out/grades.csv": content.replace(b"33.33", b"50")})
+    content, said = filled(home, MOODLE.format("100.00", "50.00"))
+    assert marks_in(content) == ["100.00", "50", ""]
+    assert "replaced:" not in said
+
+
+def test_a_student_who_joins_the_sheet_after_it_was_edited_gets_a_mark(home):
+    content, _ = filled(home, sheet := MOODLE.format("", ""))
+    write(home, {"out/grades.csv": content.replace(b"33.33", b"50")})
+    content, _ = filled(home, sheet + "Participant 3,Not Listed,,,,100,-,")
+    assert marks_in(content) == ["100.00", "50", "", "33.33"]
+
+
+def test_a_students_file_has_their_name_in_any_script(home, pretend):
+    pretend({"One Third": {"name": "मीना / Студент 2"}})
+    typed(home, "feedback", "out")
+    assert "मीना / Студент 2" in text_of(home, "मीना-студент-2--").read_text()
 
 
 def test_a_mark_that_the_teacher_took_out_stays_out(home):
@@ -342,7 +380,7 @@ def test_a_kit_and_a_site_lose_nothing_that_was_written_in_them(home):
         (MOODLE + '"Participant 8,Cut\n', (), "line 6 cannot be read"),
         ("name,mark\na,1\n", (), "is neither Moodle's"),
         ("", (), "has no students"),
-        ("PK\x03\x04", (), "is a workbook; save it as CSV"),
+        ("PK\x03\x04", (), "is a workbook or a zip; give the sheet, as CSV"),
     ],
 )
 def test_a_sheet_that_cannot_be_filled_is_refused_and_nothing_is_written(home, sheet, flags, said):

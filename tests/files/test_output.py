@@ -9,7 +9,7 @@ import pytest
 
 from judge.errors import InputError
 from judge.files import output
-from judge.files.edits import with_edits
+from judge.files.output import with_edits
 from tests.harness import write
 from tests.in_process import contents
 

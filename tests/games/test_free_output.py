@@ -61,6 +61,7 @@ def read(result):
         f"Start (cannot be empty, or -1 to quit): Visited: []\n{LADDER}\nNone",
         f"Directed: false\n{LADDER}\nNo shorter ladder exists.",
         "".join(f"Vertex({word}) (changed letter x) " for word in LADDER.split()),
+        f"{LADDER}\nNo duplicates in the path",
         "This prints none if there is no ladder.\n" + LADDER,
     ],
 )
@@ -113,6 +114,7 @@ DENIALS = """
 none|null|[]|-1|NO|Nope.|N/A|Infinity|false; 2147483647|Impossible!|NONE POSSIBLE.|Failure|No luck!
 There is no path|No Word Ladder Exists|No such wordladder exists|NO_SOLUTION|*** no ladder ***
 The ladder is empty - no solution|The ladder is empty.|Empty ladder|Found 0 ladders|Path: null
+There are no words in the ladder
 The queue is empty, so there is no ladder|Stack empty: no ladder|Ladder length = -1
 No ladder found, exit|No solution in words.english.txt|No path exists in this file
 No ladder was found, check if the words are right|No ladder. Press enter to quit

@@ -11,6 +11,8 @@ from judge.server.web.roster import names_in
     [
         "fast solver\n\n  slow  walker\n",
         "Name\nfast solver\nslow walker",
+        "Team\nfast solver\nslow walker",
+        "Students:\nfast solver\nslow walker",
         "fast solver\t12,5\n\t\nslow walker\t",
         "fast solver,fast@example.org,1\nslow walker,slow@example.org,2",
         "fast solver <fast@example.org>,\nslow walker, slow@example.org",

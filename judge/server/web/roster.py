@@ -74,7 +74,10 @@ def _without_headings(roster: str) -> tuple[list[int], list[TableRow]]:
     first, below = rows[0], rows[1:] or rows
     width = max(len(row.cells) for row in rows)
     if width == 1:
-        return [0], rows[_letters(first.cells[0]) in _OTHER :]
+        word = _letters(top := first.cells[0])
+        # In lower case, or alone, it is more likely a name.
+        is_over_people = rows[1:] and word.removesuffix("s") in _PERSON and not top.islower()
+        return [0], rows[1:] if word in _OTHER or is_over_people else rows
 
     def having(test: Callable[[str], bool], among: list[TableRow]) -> list[int]:
         return sorted({n for row in among for n, cell in enumerate(row.cells) if test(cell)})
