@@ -15,7 +15,7 @@ from judge.entries.listing import FoundEntry
 from judge.entries.manifest import Manifest, split_manifest
 from judge.entries.policy import EntryRules
 from judge.entries.source import read_source
-from judge.entries.tidy import MAKEFILES, without_copy_number
+from judge.entries.tidy import HEADER_SUFFIXES, MAKEFILES, without_copy_number
 from judge.files.printable import printable
 from judge.files.text import as_utf_8
 from judge.files.tree import File, Tree
@@ -32,7 +32,6 @@ _NEEDING_UTF_8 = (
 )
 # Python and Ruby obey it. Editors do not, so one that promises UTF-8 is often wrong.
 _CODING_LINE = re.compile(rb"\A(.*\n)?[ \t]*#.{0,100}coding[:=][ \t]*(?!(?i:utf))\w")
-_HEADERS = (".h", ".hpp", ".hh")
 
 
 class NoMainError(BuildError):
@@ -139,7 +138,7 @@ def _own_name(name: str, path: str, files: dict[str, File], rules: EntryRules) -
     def is_mentioned(text: str) -> bool:
         return any(text.encode() in file.content for each, file in files.items() if each != path)
 
-    is_code = language_of(plain, rules.known.values()) or plain.endswith(_HEADERS)
+    is_code = language_of(plain, rules.known.values()) or plain.endswith(HEADER_SUFFIXES)
     is_wanted = is_code or plain in (*MAKEFILES, "entry.yaml") or is_mentioned(plain)
     # The number may be its author's, who then names the file, or a pattern for such.
     stem = posixpath.splitext(plain)[0]

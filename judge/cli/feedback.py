@@ -5,13 +5,17 @@ from pathlib import Path
 
 import click
 
-from judge.cli.shared.options import announce, announce_results, part_named, results_option, warn
-from judge.cli.shared.publishing import (
+from judge.cli.shared.options import (
+    announce,
+    announce_results,
     judged_entries_option,
     judged_puzzles_option,
     key_option,
+    part_named,
     provisional_option,
+    results_option,
     sample_option,
+    warn,
 )
 from judge.contest.home import find_home
 from judge.courses.marks import read_roll

@@ -11,7 +11,7 @@ from judge.contest.settings import placed
 from judge.contest.values import plain_values
 from judge.files.blob import Blob
 from judge.files.tree import Tree
-from judge.files.versioned import FORMAT
+from judge.files.yaml import FORMAT
 
 SUPPORT_FOLDER = "support"
 CHECKER_FOLDER = "checker"

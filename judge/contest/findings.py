@@ -7,8 +7,7 @@ from pathlib import Path
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.settings import Settings
 from judge.errors import Fault, InputError, InvalidValueError
-from judge.files.versioned import NewerFormatError, load_versioned
-from judge.files.yaml import Document, parse_document
+from judge.files.yaml import Document, NewerFormatError, load_versioned, parse_document
 
 _ALIKE_SHOWN = 10
 

@@ -26,8 +26,7 @@ from judge.errors import Fault, InputError, InvalidValueError
 from judge.files.keys import keys_of
 from judge.files.printable import printable
 from judge.files.text import one_line
-from judge.files.versioned import NewerFormatError
-from judge.files.yaml import Document, inheriting
+from judge.files.yaml import Document, NewerFormatError, inheriting
 from judge.games.base import Game, Puzzle
 from judge.results import Part, Ruling, SettingValues, whole_if_possible
 from judge.scoring.formats import format_named

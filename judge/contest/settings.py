@@ -15,7 +15,7 @@ from judge.errors import InvalidValueError
 from judge.files.keys import Key, keys_of
 from judge.files.printable import printable
 from judge.files.text import one_line
-from judge.files.versioned import Format
+from judge.files.yaml import Format
 from judge.games.base import MAX_SCORE, GameSettings, Points
 from judge.games.registry import DEFAULT_GAME
 from judge.languages.changes import LanguageChange

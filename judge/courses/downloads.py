@@ -19,15 +19,14 @@ from typing import NamedTuple, TypeAlias
 
 import yaml
 
-from judge.entries.archive import zip_member
-from judge.entries.collect import files_on_disk
 from judge.entries.errors import BuildError
 from judge.entries.excerpt import Excerpt
 from judge.entries.folder import checked_path
 from judge.entries.listing import FoundEntry, SkippedFile, find_entries, shown_name
-from judge.entries.members import Member, SearchBounds, files_among, roomy_bounds
+from judge.entries.members import Member, SearchBounds, files_among, roomy_bounds, zip_member
 from judge.entries.policy import EntryRules
 from judge.entries.sent import sent_digest
+from judge.entries.source import files_on_disk
 from judge.entries.tidy import is_clutter, without_copy_number
 from judge.errors import Fault, InputError
 from judge.files.text import one_line

@@ -7,16 +7,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.entries.archive import archive_suffix
-from judge.entries.collect import collected, members_at
 from judge.entries.errors import BuildError
 from judge.entries.excerpt import temporary_folder
 from judge.entries.listing import entry_stem
 from judge.entries.manifest import MANIFESTS, split_manifest
-from judge.entries.members import roomy_bounds
+from judge.entries.members import archive_suffix, roomy_bounds
 from judge.entries.policy import EntryPolicy, EntryRules
-from judge.entries.sift import is_document, sifted
-from judge.entries.source import reading
+from judge.entries.source import collected, is_document, members_at, reading, sifted
 from judge.entries.tidy import is_clutter, without_copy_number
 from judge.errors import InputError
 from judge.files.printable import printable

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.entries.collect import refuse_unless_regular
 from judge.entries.errors import BuildError
 from judge.entries.members import Member, roomy_bounds
 from judge.entries.policy import EntryRules
-from judge.entries.sift import sifted
+from judge.entries.source import refuse_unless_regular, sifted
 from judge.entries.tidy import refuse_clashes
 from judge.files.tree import Digest
 

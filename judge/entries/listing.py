@@ -9,9 +9,9 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge.entries.archive import UNOPENED_SUFFIXES, archive_suffix
 from judge.entries.excerpt import Excerpt, temporary_folder, write_excerpt
 from judge.entries.folder import kind_of
+from judge.entries.members import UNOPENED_SUFFIXES, archive_suffix
 from judge.entries.policy import EntryRules
 from judge.entries.sent import sent_digest
 from judge.entries.source import reading

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from judge.entries.archive import archive_suffix
 from judge.entries.errors import BuildError, SentFault
 from judge.entries.folder import checked_path, kind_of, walk_folder
-from judge.entries.members import roomy_bounds
+from judge.entries.members import archive_suffix, roomy_bounds
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError

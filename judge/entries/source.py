@@ -1,29 +1,76 @@
-"""From an entry on disk to its source files."""
+"""From an entry on disk to its source files, refusing before they are over the limits."""
 
 import contextlib
 import posixpath
+import re
 import stat
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
-from judge.entries.archive import UNOPENED_SUFFIXES, archive_files, archive_suffix
-from judge.entries.collect import collected, members_at, unwrapped
 from judge.entries.errors import BuildError
-from judge.entries.folder import checked_path
+from judge.entries.folder import checked_path, kind_of, walk_folder
 from judge.entries.manifest import MANIFESTS, split_manifest
-from judge.entries.members import Member, member_of, roomy_bounds, tight_bounds
-from judge.entries.policy import EntryRules
-from judge.entries.sift import sifted
-from judge.entries.tidy import MAKEFILES, tidied
+from judge.entries.members import (
+    UNOPENED_SUFFIXES,
+    Member,
+    SearchBounds,
+    archive_files,
+    archive_suffix,
+    member_of,
+    roomy_bounds,
+    tight_bounds,
+)
+from judge.entries.policy import EntryPolicy, EntryRules
+from judge.entries.tidy import BINARY_MAGIC, MAKEFILES, is_clutter, refuse_clashes, tidied
 from judge.errors import HostError
 from judge.files.printable import printable
 from judge.files.text import without_mark
 from judge.files.tree import File, Tree
+from judge.files.untrusted import read_start
 from judge.files.yaml import MAX_BYTES
 from judge.languages.language import language_of
 
 _MOST_ARCHIVES = 8
 _DEEPEST_ARCHIVE = 2
+
+_DOCUMENT = re.compile(
+    r".*\.(pdf|docx?|odt|rtf|pptx?|odp|xlsx?|ods|mp4|mov|mkv|webm)", re.IGNORECASE
+)
+# A program could read these, so they go only if they would take it over its limit.
+_SPARE = re.compile(
+    r".*\.(png|jpe?g|gif|bmp|heic|tiff?|jar|log|html?|dll|lib|pdb|db|key|pages)", re.IGNORECASE
+)
+
+_ENVIRONMENT = ("pyvenv.cfg", "bin", "Scripts", "lib", "Lib", "lib64", "include", "share")
+_VISUAL_STUDIO = ("Debug", "Release", "x64", "x86", "ARM64", "obj", "ipch")
+_GRADLE = ("build", "gradle", "gradlew", "gradlew.bat")
+_COMPILED = (".c", ".cpp", ".cc", ".cxx", ".java", ".rs")
+_OWN_BUILDS = {*MAKEFILES, *MANIFESTS}
+
+# By the file that marks a project: what its tools put beside it, and where it keeps its tests.
+_PROJECTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "pyvenv.cfg": (_ENVIRONMENT, ()),
+    "CMakeCache.txt": (("CMakeCache.txt", "CMakeFiles", "cmake_install.cmake", "Makefile"), ()),
+    "CMakeLists.txt": ((), ("test", "tests")),
+    "pom.xml": (("target", "mvnw", "mvnw.cmd"), ("src/test",)),
+    "build.gradle": (_GRADLE, ("src/test",)),
+    "build.gradle.kts": (_GRADLE, ("src/test",)),
+    "settings.gradle": (_GRADLE, ()),
+    "settings.gradle.kts": (_GRADLE, ()),
+    "Cargo.toml": (("target",), ("tests", "benches", "examples")),
+    ".sln": (_VISUAL_STUDIO, ()),
+    ".vcxproj": (_VISUAL_STUDIO, ()),
+    ".iml": (("out",), ()),
+}
+# A folder that has one of these was made by a tool, unless it is the project's own.
+_MADE = {"CMakeCache.txt": "CMakeLists.txt", "CACHEDIR.TAG": "", "objects.mk": "", "conda-meta": ""}
+
+LEFTOVER_SUFFIXES = (".o", ".obj", ".class", ".pyc", ".exe")
+
+_SMALL_BYTES = 64 * 1024
 
 
 def read_source(path: Path, rules: EntryRules) -> Tree:
@@ -117,3 +164,136 @@ def _is_source(member: Member, rules: EntryRules) -> bool:
     if "." in posixpath.basename(member.path):
         return language_of(member.path, rules.known.values()) is not None
     return stat.S_ISREG(member.mode) and member.read(2) == b"#!"
+
+
+def is_document(name: str) -> bool:
+    return _DOCUMENT.fullmatch(name) is not None
+
+
+def sifted(members: Sequence[Member], rules: EntryRules) -> list[Member]:
+    """Without what comes along with a program: reports, build output, tests, environments.
+
+    It goes by names and sizes alone, so nothing that is left out is read or counts against a limit.
+    """
+    found = list(_idle_paths({member.path for member in members}))
+    made = {path for path, are_tests in found if not are_tests}
+    tests = {path for path, are_tests in found if are_tests}
+
+    def stays(path: str) -> bool:
+        parts = path.split("/")
+        return not (
+            is_document(path)
+            or _lies_in(path, made)
+            or (path.endswith(_COMPILED) and _lies_in(path, tests))
+            or any(_is_excluded(parts, pattern) for pattern in rules.policy.exclude)
+        )
+
+    kept = [member for member in members if stays(member.path)]
+    counted = [
+        member
+        for member in kept
+        if not member.path.endswith(LEFTOVER_SUFFIXES)
+        and not is_a_large_copy(member, rules.provided)
+    ]
+    policy = rules.policy
+    if sum(m.size for m in counted) > policy.source_kb * 1024 or len(counted) > policy.source_files:
+        return [
+            member
+            for member in kept
+            if not (_SPARE.fullmatch(member.path) or _lies_in(member.path, tests))
+        ]
+    return kept
+
+
+def _lies_in(path: str, places: Collection[str]) -> bool:
+    parts = path.split("/")
+    return any("/".join(parts[: depth + 1]) in places for depth in range(len(parts)))
+
+
+def _idle_paths(paths: Collection[str]) -> Iterator[tuple[str, bool]]:
+    """Each with whether it holds tests, and not what a tool made."""
+    for path in paths:
+        folder, name = posixpath.split(path)
+        if posixpath.basename(folder) in _MADE:
+            folder, name = posixpath.split(folder)
+        if name in _MADE and posixpath.join(folder, _MADE[name]) not in paths:
+            yield folder, False
+        if project := _PROJECTS.get(name) or _PROJECTS.get(posixpath.splitext(name)[1]):
+            made, tests = project
+            # A build of the entrant's own may need the tests.
+            has_own = any(posixpath.join(folder, each) in paths for each in _OWN_BUILDS)
+            is_generated = posixpath.join(folder, "CMakeCache.txt") in paths
+            for each in (*made, *tests * (is_generated or not has_own)):
+                yield posixpath.join(folder, each), each in tests
+
+
+def _is_excluded(parts: Sequence[str], pattern: str) -> bool:
+    """At any depth, since people wrap their work in folders of their own naming."""
+    tails = ("/".join(parts[depth:]) for depth in range(len(parts)))
+    pattern = pattern.removeprefix("./").strip("/")
+    return any(fnmatchcase(tail, pattern) or fnmatchcase(tail, f"{pattern}/*") for tail in tails)
+
+
+def members_at(path: Path, bounds: SearchBounds) -> list[Member]:
+    """Of a folder or an archive. Any other file is its own one member."""
+    if archive_suffix(path.name) and stat.S_ISREG(path.lstat().st_mode):
+        return archive_files(path.name, partial(read_start, path), bounds)
+    return files_on_disk(path, bounds)
+
+
+def files_on_disk(path: Path, bounds: SearchBounds) -> list[Member]:
+    if stat.S_ISDIR((facts := path.lstat()).st_mode):
+        items = walk_folder(path, skip=is_clutter, max_items=bounds.items)
+        return [Member(i.path, i.mode, i.size, partial(read_start, i.location)) for i in items]
+    mode = facts.st_mode & ~stat.S_IXUSR
+    return [Member(checked_path(path.name), mode, facts.st_size, partial(read_start, path))]
+
+
+def collected(
+    members: Sequence[Member], policy: EntryPolicy, provided: Collection[str] = ()
+) -> Tree:
+    """A large copy of a `provided` file is kept empty, to mark where a run gets the puzzle's."""
+    files: dict[str, File] = {}
+    room = policy.source_kb * 1024
+    for member in members:
+        refuse_unless_regular(member)
+        if (path := member.path) in files:
+            raise BuildError(f"{path} is there twice", "send one copy")
+        # Entries arrive as source, and make would take a stale binary for up to date.
+        if path.endswith(LEFTOVER_SUFFIXES) or member.read(4) in BINARY_MAGIC:
+            continue
+        content = b"" if is_a_large_copy(member, provided) else member.read(room + 1)
+        if (room := room - len(content)) < 0:
+            counted = (m for m in members if not m.path.endswith(LEFTOVER_SUFFIXES))
+            largest = max(counted, key=lambda each: each.size)
+            raise BuildError(
+                f"the source is over the limit of {policy.source_kb} KB",
+                f"the largest file is {largest.path}, with {largest.size >> 10} KB",
+            )
+        if len(files) == policy.source_files:
+            [(fullest, count)] = Counter(m.path.rpartition("/")[0] for m in members).most_common(1)
+            raise BuildError(
+                f"the source is over the limit of {policy.source_files} files",
+                f"{fullest or 'the top folder'} has {count}",
+            )
+        files[path] = File(content, bool(member.mode & stat.S_IXUSR))
+    refuse_clashes(files)
+    return Tree(dict(sorted(files.items())))
+
+
+def is_a_large_copy(member: Member, provided: Collection[str]) -> bool:
+    """A small one costs little to keep, and may be a file that the build needs."""
+    return member.size > _SMALL_BYTES and member.path.rpartition("/")[2].casefold() in provided
+
+
+def unwrapped(tree: Tree) -> Tree:
+    """Without the folders that only wrap the files."""
+    files = tree.files
+    while len({path.partition("/")[0] for path in files}) == 1 and "/" in next(iter(files)):
+        files = {path.partition("/")[2]: file for path, file in files.items()}
+    return Tree(files)
+
+
+def refuse_unless_regular(member: Member) -> None:
+    if not stat.S_ISREG(member.mode):
+        raise BuildError(f"{member.path} is {kind_of(member.mode)}", "send ordinary files only")

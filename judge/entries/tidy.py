@@ -10,6 +10,7 @@ from judge.files.tree import File, Tree
 from judge.languages.language import Language, language_of
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")  # in the order that make tries them
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
 BINARY_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # ELF, and two of Mach-O
 
 _CLUTTER = re.compile(

@@ -97,7 +97,7 @@ class Credit(msgspec.Struct, frozen=True):
     idle: Literal["error", "ignored", "counts"] = "error"
 
 
-class Referral(msgspec.Struct, frozen=True, kw_only=True):
+class CheckRequest(msgspec.Struct, frozen=True, kw_only=True):
     """A game's way to leave an output to the contest's own checker, with all that it needs."""
 
     input: Blob
@@ -237,10 +237,10 @@ class Game(ABC):
         return self.rules()
 
     @abstractmethod
-    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:
+    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | CheckRequest:
         """Judge an entry's standard output on one of this game's puzzles. Pure and quick.
 
-        Only `OutputChecker` calls this, since only it can follow up a `Referral`.
+        Only `OutputChecker` calls this, since only it can follow up a `CheckRequest`.
         """
 
     @abstractmethod

@@ -11,8 +11,7 @@ import msgspec
 
 from judge.errors import did_you_mean
 from judge.files.blob import Blob
-from judge.files.versioned import Format, load_versioned
-from judge.files.yaml import Document
+from judge.files.yaml import Document, Format, load_versioned
 from judge.games.base import GameSettings, GroupName, Points, Puzzle
 from judge.results import Score, whole_if_possible
 from judge.scoring.formats import format_named

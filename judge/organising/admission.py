@@ -9,10 +9,10 @@ from pathlib import Path
 from judge.building.entry import NoMainError, pick_main
 from judge.contest.model import Contest, Problem
 from judge.contest.settings import Settings
-from judge.entries.archive import archive_suffix
 from judge.entries.entrant import entrant_folder, named_after
 from judge.entries.errors import BuildError, SentFault
 from judge.entries.listing import FoundEntry, found_at
+from judge.entries.members import archive_suffix
 from judge.entries.source import refuse_unless_source
 from judge.errors import Fault, InputError, JudgeError
 from judge.files.tree import File, Tree

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from judge.building.toolchains import Toolchains
 from judge.contest.model import Contest, Problem
-from judge.games.base import Accepted, Puzzle, Referral, Rejected
+from judge.games.base import Accepted, CheckRequest, Puzzle, Rejected
 from judge.judging.workers.checker_feedback import CheckerError
 from judge.judging.workers.output_checker import OutputChecker
 from judge.sandbox.host import open_host
@@ -53,5 +53,5 @@ def weaknesses(check: Check, problem: Problem, puzzles: Sequence[Puzzle]) -> Ite
 
 def _by_the_game(problem: Problem, puzzle: Puzzle, output: bytes) -> Accepted | Rejected:
     verdict = problem.game.check(puzzle, output)
-    assert not isinstance(verdict, Referral), "a game that refers outputs requires a checker"
+    assert not isinstance(verdict, CheckRequest), "a game that refers outputs requires a checker"
     return verdict

@@ -16,7 +16,7 @@ from judge.errors import Fault, InputError
 from judge.files.tree import File, Tree
 from judge.games import ladder, longest, pyramid
 from judge.games.registry import GAMES
-from judge.organising.templates import filled
+from judge.organising.rules import filled
 from judge.report.wording import number
 from reference_solver import builtin_words
 

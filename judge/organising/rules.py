@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec.structs import replace
 
 from judge.contest.model import Contest, Problem
 from judge.languages.language import Language
 from judge.languages.template import fill_text
 from judge.languages.toolchain import sizes
-from judge.organising.templates import filled
 from judge.report import wording
 from judge.report.as_markdown import escaped
 
@@ -111,3 +111,14 @@ def _commands(language: Language, problem: Problem) -> Iterator[tuple[str, str]]
             if label != "run":
                 text = fill_text(text, stack_of_build)
             yield label, fill_text(text, values | {"program": name}).strip()
+
+
+def filled(name: str, **values: object) -> bytes:
+    """One of the plain-text templates beside this module."""
+    environment = Environment(
+        loader=PackageLoader("judge.organising", "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template(f"{name}.j2").render(values).encode()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judge.courses.marks import NoMark, Roll, fill_sheet, is_disqualified, withheld_marks, words_of
+from judge.entries.tidy import HEADER_SUFFIXES
 from judge.errors import Fault, InputError
 from judge.files.output import (
     SHELF,
@@ -43,7 +44,6 @@ NOTES_FILE = "checker.log"
 
 _SHOWN_BYTES = 4096
 _MOST_TRANSCRIPTS = 50
-_HEADERS = (".h", ".hpp", ".hh")
 _FOR_NO_MARK = {
     NoMark.NOT_JUDGED: "not judged in full, through no fault of theirs; use `judge run` again",
     NoMark.CHANGED: "changed since the run; use `judge run` again",
@@ -222,7 +222,7 @@ def _sources(judged: Judged) -> dict[str, bytes]:
             code = {
                 path: file.content
                 for path, file in sorted(tree.files.items())
-                if path in suffixes or path.endswith(_HEADERS)
+                if path in suffixes or path.endswith(HEADER_SUFFIXES)
             }
             place = problem.within(slug(entry.name))
             files |= {f"sources/jplag/{place}/{path}": each for path, each in code.items()}

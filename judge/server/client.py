@@ -13,7 +13,7 @@ import msgspec
 from judge.entries.members import member_of
 from judge.entries.policy import EntryPolicy, rules_for
 from judge.entries.sent import read_sent
-from judge.entries.sift import sifted
+from judge.entries.source import sifted
 from judge.errors import Fault, HostError, InputError, JudgeError
 from judge.files.http import Http, NoReplyError
 from judge.files.printable import printable

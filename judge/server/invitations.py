@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from judge.entries.archive import archive_suffix
 from judge.entries.listing import find_entries
+from judge.entries.members import archive_suffix
 from judge.entries.policy import EntryRules
 from judge.errors import InvalidValueError
 from judge.files.printable import printable

@@ -70,7 +70,7 @@ def test_programs_get_data_with_a_byte_order_mark_as_plain_utf_8(tmp_path, encod
     given, answer = "é 2\n".encode(encoding), "ü\n".encode(encoding)
     contest = load(tmp_path, {"1.in": given, "1.ans": answer})
     [puzzle] = pickle.loads(pickle.dumps(contest.puzzles))
-    case = puzzle.referral(b"")
+    case = puzzle.check_request(b"")
     assert puzzle.staged[puzzle.stdin].read() == case.input.read() == "é 2\n".encode()
     assert case.answer.read() == "ü\n".encode()
     exported = contest.problems[0].game.export(puzzle).values()

@@ -9,11 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judge.entries.archive import archive_files
-from judge.entries.collect import collected, unwrapped
 from judge.entries.errors import BuildError
-from judge.entries.members import tight_bounds
+from judge.entries.members import archive_files, tight_bounds
 from judge.entries.policy import EntryPolicy
+from judge.entries.source import collected, unwrapped
 from tests.entries.support import tarred, zipped
 
 SMALL = EntryPolicy(source_kb=16, source_files=5)

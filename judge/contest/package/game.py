@@ -14,7 +14,7 @@ from judge.errors import InputError, InvalidValueError
 from judge.files.blob import checksums
 from judge.files.printable import printable
 from judge.files.tree import digest_of
-from judge.games.base import STDIN, Accepted, Credit, Puzzle, Referral, Rejected
+from judge.games.base import STDIN, Accepted, CheckRequest, Credit, Puzzle, Rejected
 from judge.games.custom.game import CustomGame
 from judge.games.custom.puzzles import CustomPuzzle
 from judge.games.custom.tokens import compare, comparison_of
@@ -25,7 +25,7 @@ GAME_NAME = "package"
 class PackagePuzzle(CustomPuzzle, frozen=True, kw_only=True):
     replaces_namesakes: ClassVar[bool] = False  # the format says which files a run has
 
-    only: str | None  # these two as in `Referral`
+    only: str | None  # these two as in `CheckRequest`
     credit: Credit | None  # None if the default validator is used
 
 
@@ -60,12 +60,12 @@ class PackageGame(CustomGame):
             f"`puzzles/`. Read standard input and write standard output.{talk}\n"
         )
 
-    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:
+    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | CheckRequest:
         assert isinstance(puzzle, PackagePuzzle)
         if puzzle.credit is None:
             how = comparison_of(puzzle.checker_args, legacy=self.is_legacy)
             return compare(output, puzzle.answer.read(), how)
-        return replace(puzzle.referral(output), only=puzzle.only, credit=puzzle.credit)
+        return replace(puzzle.check_request(output), only=puzzle.only, credit=puzzle.credit)
 
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         """The samples are judged with the secret cases, and often repeated among them."""

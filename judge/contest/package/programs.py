@@ -20,17 +20,16 @@ from judge.contest.package.languages import (
     package_rules,
 )
 from judge.contest.package.metadata import Metadata, with_constants
-from judge.entries.collect import LEFTOVER_SUFFIXES, unwrapped
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest
 from judge.entries.policy import EntryPolicy, EntryRules
-from judge.entries.tidy import BINARY_MAGIC, MAKEFILES, tidied
+from judge.entries.source import LEFTOVER_SUFFIXES, unwrapped
+from judge.entries.tidy import BINARY_MAGIC, HEADER_SUFFIXES, MAKEFILES, tidied
 from judge.files.blob import Blob
 from judge.files.tree import File, Tree
 
 _MAX_PROGRAM_MB, _MAX_ALL_MB, _MAX_FILES = 32, 256, 1000
 _SCRIPTS = {"build", "run"}
-_HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _GIVES_A_SCORE = re.compile(rb"score\.txt|accept_with_score")  # the second is from validate.h
 # The script is translated in the sandbox too, and only once.
 _CHECKTESTDATA = Manifest(
@@ -129,7 +128,8 @@ class Programs:
         elif not _SCRIPTS & tree.files.keys():
             if not (codes := codes_in(tree)):
                 if all(
-                    is_a_note(path) or path.endswith(_HEADERS) for path in as_source(tree).files
+                    is_a_note(path) or path.endswith(HEADER_SUFFIXES)
+                    for path in as_source(tree).files
                 ):
                     return None
                 remedy = "give it its language's suffix, or a folder with a script called run"
@@ -191,7 +191,7 @@ def gives_scores(metadata: Metadata, validators: Sequence[Checker]) -> bool:
         file.content
         for each in validators
         for path, file in each.files.files.items()
-        if not (path.endswith(_HEADERS) or is_a_note(path))
+        if not (path.endswith(HEADER_SUFFIXES) or is_a_note(path))
     )
     return (
         not metadata.is_legacy or metadata.is_("score") or any(map(_GIVES_A_SCORE.search, sources))

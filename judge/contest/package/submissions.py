@@ -26,11 +26,11 @@ from judge.contest.package.languages import (
 )
 from judge.contest.package.metadata import words
 from judge.contest.package.programs import Programs, as_source
-from judge.entries.collect import collected, unwrapped
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest
 from judge.entries.members import member_of
 from judge.entries.policy import EntryRules
+from judge.entries.source import collected, unwrapped
 from judge.entries.tidy import BINARY_MAGIC, tidied
 from judge.errors import InputError, InvalidValueError, did_you_mean
 from judge.files.printable import printable

@@ -9,7 +9,7 @@ from judge.errors import InvalidValueError
 from judge.files.blob import Blob
 from judge.files.text import as_utf_8, one_line
 from judge.files.tree import File, Tree
-from judge.games.base import STDIN, Accepted, Game, Puzzle, Referral, Rejected
+from judge.games.base import STDIN, Accepted, CheckRequest, Game, Puzzle, Rejected
 from judge.games.custom import puzzles
 from judge.games.custom.puzzles import CustomPuzzle, stray_cases
 from judge.games.custom.tokens import compare, comparison_of
@@ -140,13 +140,13 @@ class CustomGame(Game):
                 how += f" By default those are `{' '.join(flags)}`."
         return f"{self.task()}\n\nWhat you print on standard output {how}\n"
 
-    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | Referral:
+    def check(self, puzzle: Puzzle, output: bytes) -> Accepted | Rejected | CheckRequest:
         assert isinstance(puzzle, CustomPuzzle)
         if self.settings.checker is None:
             # A C program prints its strings in the encoding that its source was saved in.
             texts = as_utf_8(output), as_utf_8(puzzle.answer.read())
             return compare(*texts, comparison_of(puzzle.checker_args))
-        return puzzle.referral(output)
+        return puzzle.check_request(output)
 
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         assert isinstance(puzzle, CustomPuzzle)

@@ -16,7 +16,7 @@ from judge.files.text import one_line
 from judge.files.tree import digest_of
 from judge.files.yaml import Document, parse_document
 from judge.games.answer import display
-from judge.games.base import MAX_PUZZLES, MAX_SCORE, STDIN, GameSettings, Puzzle, Referral
+from judge.games.base import MAX_PUZZLES, MAX_SCORE, STDIN, CheckRequest, GameSettings, Puzzle
 from judge.games.custom.material import Material, unmarked
 from judge.games.custom.tokens import comparison_of
 from judge.games.fields import PuzzleFile, read_puzzle_file, stated_points
@@ -124,9 +124,9 @@ class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
         hidden = self.input.size if self.input and not self.stdin else 0
         return super().size + hidden + self.answer.size
 
-    def referral(self, output: bytes) -> Referral:
+    def check_request(self, output: bytes) -> CheckRequest:
         given = self.input or NOTHING
-        return Referral(
+        return CheckRequest(
             input=self.unmarked.get(given, given),
             answer=self.unmarked.get(self.answer, self.answer),
             args=self.checker_args,

@@ -12,7 +12,7 @@ from judge.errors import HostError
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.untrusted import read_start
-from judge.games.base import MAX_SCORE, Accepted, Credit, Referral, Rejected
+from judge.games.base import MAX_SCORE, Accepted, CheckRequest, Credit, Rejected
 from judge.results import Score, Scoring, whole_if_possible
 from judge.sandbox.command import Facts, Limits, failure_of, log_of
 from judge.scoring.formats import format_named
@@ -43,7 +43,7 @@ class Feedback:
     limits: Limits
     sought: tuple[str, ...] = ()  # as in `Checker`
 
-    def decision(self, facts: Facts, case: Referral, scoring: Scoring) -> Accepted | Rejected:
+    def decision(self, facts: Facts, case: CheckRequest, scoring: Scoring) -> Accepted | Rejected:
         note = self._note()
         if facts.exceeded is not None or facts.exit_status not in (ACCEPT, REJECT):
             trouble = failure_of(facts, self.limits) or "exited with status 0"

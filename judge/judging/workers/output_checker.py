@@ -12,7 +12,7 @@ from judge.contest.checker import Checker
 from judge.contest.model import Problem
 from judge.files.blob import Blob
 from judge.files.tree import File
-from judge.games.base import Accepted, Puzzle, Referral, Rejected
+from judge.games.base import Accepted, CheckRequest, Puzzle, Rejected
 from judge.judging.workers.checker_feedback import Feedback
 from judge.judging.workers.checker_program import CheckerProgram
 from judge.results import Scoring
@@ -31,7 +31,7 @@ class CheckerSession:
         self,
         start: Command,
         puzzle: Puzzle,
-        case: Referral,
+        case: CheckRequest,
         scoring: Scoring,
         checker: Checker,
         sandbox: Sandbox,
@@ -85,7 +85,7 @@ class OutputChecker:
     def check(self, puzzle: Puzzle, output: bytes, sandbox: Sandbox) -> Accepted | Rejected:
         """Every checker must accept it. Raises CheckerError if one misbehaves."""
         case = self._game.check(puzzle, output)
-        if not isinstance(case, Referral):
+        if not isinstance(case, CheckRequest):
             return case
         accepted = []
         for program in self._programs:
@@ -99,12 +99,12 @@ class OutputChecker:
     def session(self, puzzle: Puzzle, sandbox: Sandbox) -> AbstractContextManager[CheckerSession]:
         """For a problem whose one checker takes part in the run."""
         [program], case = self._programs, self._game.check(puzzle, b"")
-        assert isinstance(case, Referral)
+        assert isinstance(case, CheckRequest)
         return self._session(program, puzzle, case, sandbox)
 
     @contextmanager
     def _session(
-        self, program: CheckerProgram, puzzle: Puzzle, case: Referral, sandbox: Sandbox
+        self, program: CheckerProgram, puzzle: Puzzle, case: CheckRequest, sandbox: Sandbox
     ) -> Iterator[CheckerSession]:
         """In a fresh copy of the program: no check can leave anything for the next."""
         with program.staged(sandbox, {f"{_FEEDBACK}/.empty": File(b"")}) as start:
