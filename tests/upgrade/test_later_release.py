@@ -31,8 +31,8 @@ def test_new_code_new_keys_and_another_tidying_leave_a_run_and_its_seal_true(are
     typed(arena.folder, "run", "entries", "--rounds", 2)
     announced = (arena.folder / "kit/fingerprint.txt").read_text().strip()
 
-    append(later / "judge/games/pyramid/checker.py", "# a comment\n")
-    append(later / "judge/games/ladder/checker.py", "# a comment\n")
+    append(later / "judge/games/pyramid.py", "# a comment\n")
+    append(later / "judge/games/ladder.py", "# a comment\n")
     swap(
         later / "judge/contest/settings.py", "    max_rounds:", "    more: int = 1\n    max_rounds:"
     )
@@ -92,7 +92,7 @@ def test_the_code_in_a_key_is_all_that_can_decide_a_verdict(later, monkeypatch):
         "judge/judging/timing/rounds.py",
         "judge/sandbox/isolated.py",
         "judge/sandbox/launcher/watch.c",
-        "judge/games/ladder/game.py",
+        "judge/games/ladder.py",
         "judge/building/launch.py",
         "reference_solver/ladders.py",
     ]
