@@ -22,7 +22,7 @@ from judge.languages.changes import LanguageChange
 from judge.results import LatePenalty, Part, Ruling, RulingKind, TieBreak, whole_if_possible
 from judge.sandbox.command import Limits
 
-MOST_SECONDS = 86_400.0
+MOST_SECONDS = 86_400
 
 _Seconds = Annotated[float, Meta(ge=0.001, le=MOST_SECONDS)]
 _Megabytes = Annotated[int, Meta(ge=1, le=1_048_576)]
