@@ -56,7 +56,7 @@ def load_contest(
     needs to be there. A package need not have samples, and unless one `needs_puzzles`, that is no
     fault. Where contest.yaml is silent the `recorded` values hold, or else those of the last kit.
     """
-    loader = _Loader(folder, recorded)
+    loader = _ContestLoader(folder, recorded)
     has_package = any(isinstance(each, PackageLoader) for each in loader.problems)
     loader.read(part, required=needs_puzzles or not has_package)
     if part != "sample":
@@ -73,7 +73,7 @@ def load_contest(
 
 def verify_contest(folder: Path | None, *, recorded: SettingValues | None = None) -> Verified:
     """All its parts, held to all that matters before they are handed out."""
-    loader = _Loader(folder, recorded)
+    loader = _ContestLoader(folder, recorded)
     for part in PART_FOLDERS:
         loader.read(part, required=part == "secret")
     loader.findings.faults += (*loader.leaks(), *loader.findings.traps)
@@ -108,7 +108,7 @@ def _last_seal(folder: Path) -> Seal | None:
     return None
 
 
-class _Loader:
+class _ContestLoader:
     def __init__(self, folder: Path | None, recorded: SettingValues | None) -> None:
         self._builtin = folder is None
         folder = folder or builtin_folder()

@@ -85,7 +85,7 @@ def kit_files(contest: Contest, samples: Contest, fingerprint: str) -> dict[str,
 
 
 def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
-    if not (samples.puzzles or any(each.package for each in samples.problems)):
+    if not (samples.puzzles or samples.packages):
         remedy = "add some, so that entrants can try their programs"
         raise InputError(
             Fault(contest.problems[0].folder / SAMPLE_FOLDER, None, "has no puzzles", remedy)

@@ -384,9 +384,8 @@ def _in_data(files: PackageFiles) -> Iterator[_Stray]:
             fault = _not_read(files, f"data/{name}", GROUP_FILES, "remove it")
             yield _Stray(fault, is_like_a_group_file(name))
         elif name.endswith((".in", ".ans")) or _is_folder(files, f"data/{name}"):
-            yield _Stray(
-                _not_read(files, f"data/{name}", _DATA_FOLDERS, "move it into data/secret")
-            )
+            fault = _not_read(files, f"data/{name}", _DATA_FOLDERS, "move it into data/secret")
+            yield _Stray(fault)
 
 
 def _in_include(files: PackageFiles, rules: EntryRules) -> Iterator[Fault]:

@@ -57,7 +57,7 @@ def verify_package(
             findings.warnings.append(without_a_basis(problem))
         seconds = derived or problem.settings.limits.cpu_seconds
         tried = {each.path: each for each in submissions if each.path in runs.builds}
-        judging = _Judging(runs, package, tried, seconds, findings)
+        judging = _Judging(runs, tried, seconds, findings)
         judging.judge()
     return Verification(
         id=problem.id,
@@ -111,8 +111,8 @@ def _code_of(verdict: Verdict) -> str:
     return _CODES.get(verdict, verdict.value)
 
 
-class _Performance:
-    """Of one submission on a package."""
+class _JuryResult:
+    """One submission's outcomes, held to what the package expects of it."""
 
     def __init__(
         self, problem: PackageProblem, submission: JurySubmission, outcomes: Sequence[Outcome]
@@ -251,15 +251,14 @@ class _Judging:
     def __init__(
         self,
         runs: JuryRuns,
-        package: Package,
         submissions: Mapping[str, JurySubmission],
         seconds: float,
         findings: Findings,
     ) -> None:
-        self._runs, self._package, self._submissions = runs, package, submissions
+        self._runs, self._package, self._submissions = runs, runs.problem.package, submissions
         self._seconds, self._findings = seconds, findings
-        self._with_margin = round(seconds * package.metadata.too_slow_factor, 6)
-        self._found: dict[str, _Performance] = {}
+        self._with_margin = round(seconds * self._package.metadata.too_slow_factor, 6)
+        self._found: dict[str, _JuryResult] = {}
         self._remarks: dict[str, str] = {}
         self._unjudged: dict[str, str] = {}  # through a fault of the host, each with the reason
 
@@ -316,11 +315,11 @@ class _Judging:
 
     def _run(
         self, paths: Sequence[str], seconds: float, *, every_case: bool
-    ) -> dict[str, _Performance]:
+    ) -> dict[str, _JuryResult]:
         outcomes = self._runs.outcomes(paths, seconds, every_case=every_case)
         problem = self._runs.problem
         return {
-            path: _Performance(problem, self._submissions[path], outcomes[path]) for path in paths
+            path: _JuryResult(problem, self._submissions[path], outcomes[path]) for path in paths
         }
 
     def _look_further(self, paths: Sequence[str]) -> None:
@@ -342,7 +341,7 @@ class _Judging:
                 self._found[path] = found
                 self._remarks[path] = f"only with extra time, at {self._with_margin:g} s"
 
-    def _check_scores(self, path: str, found: _Performance) -> None:
+    def _check_scores(self, path: str, found: _JuryResult) -> None:
         for name, (least, most) in self._package.ranges.items():
             grade = found.groups.get(name)
             if (
