@@ -10,8 +10,9 @@ import click
 from judge.cli import EXIT_BAD_INPUT, EXIT_NOT_ACCEPTED
 from judge.cli.shared.judging import sandbox_option
 from judge.files.printable import printable
-from judge.publishing.auditing.audit import Audit, Request, audit
-from judge.publishing.auditing.copies import open_copy
+from judge.publishing.auditing.audit import audit
+from judge.publishing.auditing.contents import Audit
+from judge.publishing.auditing.copies import Copy, open_copy
 from judge.publishing.auditing.rerun import Rerun
 from judge.publishing.auditing.web import Bounds
 from judge.report.progress_bar import progress_bar
@@ -62,19 +63,18 @@ def command(
     and with --rerun so are the entries. Exits with 1 if anything is not as it was published, and
     with 2 if the audit is incomplete.
     """
-    request = Request(announced=fingerprint, level=sandbox, rerun=rerun)
     with open_copy(site, Bounds(max_mb, max_seconds)) as copy, progress_bar() as progress:
-        report = audit(copy, request, progress)
+        report = audit(copy, fingerprint, sandbox, progress, with_rerun=rerun)
     if report.findings:
         _say(report.findings[:_SHOWN])
         shown = f"; the first {_SHOWN} are above" * (len(report.findings) > _SHOWN)
         click.echo(f"AUDIT FAILED: {counted(len(report.findings), 'finding')}{shown}.")
         sys.exit(EXIT_NOT_ACCEPTED)
     if report.fingerprint:
-        _say(_checks(report, fingerprint))
+        _say(_checks(report, copy, fingerprint))
     if report.rerun:
         _say(_rerun(report.rerun))
-    gaps = list(_gaps(report, rerun))
+    gaps = list(_gaps(report, copy, rerun))
     if not gaps:
         differs = report.rerun and (report.rerun.differences or report.rerun.unconfirmed)
         _say(["What differs on this machine is no sign of fraud."] if differs else [])
@@ -89,7 +89,7 @@ def _say(lines: Iterable[str]) -> None:
         click.echo(printable(line))
 
 
-def _checks(report: Audit, given: str | None) -> Iterator[str]:
+def _checks(report: Audit, copy: Copy, given: str | None) -> Iterator[str]:
     yield f"Fingerprint: {report.fingerprint}"
     if given in (None, report.fingerprint):
         yield f"  {'is the one you gave' if given else 'compare it with that in your kit'}"
@@ -110,17 +110,17 @@ def _checks(report: Audit, given: str | None) -> Iterator[str]:
         yield f"Sources: {report.sources} have their SHA-256; compare yours with your receipt"
     if report.files:
         yield f"Files: all {report.files} say the same"
-    if restyled := [name for name, each in report.rewritten.items() if each.restyled]:
+    if restyled := [name for name, each in copy.rewritten.items() if each.restyled]:
         yield (
             f"  The host has changed the styles or scripts of {some_of(restyled)}, which can "
             "change how a page looks. evidence.zip has the pages as they were published."
         )
-    if added := next((each.added for each in report.rewritten.values() if each.added), ""):
+    if added := next((each.added for each in copy.rewritten.values() if each.added), ""):
         yield f"  The host adds text of its own: {shorten(added, 200)}"
     if report.as_recorded:
         yield f"Taken as recorded: {'; and '.join(report.as_recorded)}."
-    if report.supplied:
-        yield f"This copy is incomplete, but its archive supplied {some_of(report.supplied)}."
+    if supplied := copy.only_in_the_archive:
+        yield f"This copy is incomplete, but its archive supplied {some_of(supplied)}."
 
 
 def _rerun(found: Rerun) -> Iterator[str]:
@@ -139,10 +139,11 @@ def _listed(lines: list[str]) -> Iterator[str]:
     yield from [f"  and {len(lines) - _SHOWN} more"] * (len(lines) > _SHOWN)
 
 
-def _gaps(report: Audit, wants_rerun: bool) -> Iterator[str]:
+def _gaps(report: Audit, copy: Copy, wants_rerun: bool) -> Iterator[str]:
     if report.missing:
-        yield f"This copy lacks {some_of(report.missing)}. Audit the site's archive, or its URL."
-    if report.has_other_front_page:
+        lacking = some_of(list(dict.fromkeys(report.missing)))
+        yield f"This copy lacks {lacking}. Audit the site's archive, or its URL."
+    if copy.has_other_front_page:
         yield "The page at this URL is NOT the audited one. Read the index.html beneath it."
     yield from report.unchecked
     if report.rerun and report.rerun.not_run:

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Annotated, TypeAlias
 
 import msgspec
+from msgspec.structs import asdict
 
 from judge.contest.model import Contest, Problem
 from judge.contest.seal import Hex256
@@ -173,32 +174,11 @@ def task_of(problem: Problem, statements: Mapping[str, Task]) -> Task:
 
 
 def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
-    outcomes = tuple(
-        Outcome(
-            verdict=run.verdict,
-            score=run.score,
-            share=run.share,
-            score_is_points=run.score_is_points,
-            cpu_seconds=run.cpu_seconds,
-            reason=run.reason,
-            warnings=run.warnings,
-            answer=run.answer,
-            doubt=run.doubt,
-            code=run.code,
-            varied=run.varied,
-            display=displays.get((position, run.answer), ()) if run.answer else (),
-        )
+    """A public field has the name of the one that it was copied from."""
+    fields = asdict(entry)
+    del fields["source"], fields["runs"]
+    outcomes = (
+        Outcome(**asdict(run), display=displays.get((position, run.answer or ""), ()))
         for position, run in enumerate(entry.runs)
     )
-    return EntryReport(
-        name=entry.name,
-        author=entry.author,
-        language=entry.language,
-        late=entry.late,
-        days_late=entry.days_late,
-        outcomes=outcomes,
-        worse_when_timed=entry.worse_when_timed,
-        sleeps=entry.sleeps,
-        recorded=entry.recorded,
-        toolchains=entry.toolchains,
-    )
+    return EntryReport(**fields, outcomes=tuple(outcomes))

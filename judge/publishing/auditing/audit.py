@@ -1,13 +1,10 @@
 """Working a revealed leaderboard out again from what was published with it. Nothing is trusted."""
 
 import contextlib
-import dataclasses
-import importlib.metadata
 import math
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -35,16 +32,15 @@ from judge.files.text import read_bytes
 from judge.games.custom.material import MAX_MB
 from judge.judging.progress import Progress
 from judge.organising.checker_trial import open_check
+from judge.publishing.auditing.contents import MAX_BYTES, OUR_VERSION, Audit, Contents
 from judge.publishing.auditing.copies import Copy
 from judge.publishing.auditing.pages import FRONT_PAGE, Likeness, false_rows, likeness
-from judge.publishing.auditing.rejudging import MAX_BYTES, Rejudging
 from judge.publishing.auditing.rerun import Rerun, rerun
-from judge.publishing.auditing.sources import PublishedSources
 from judge.publishing.evidence import Evidence, board_of
 from judge.publishing.formats import LEADERBOARD_JSON, rendered
 from judge.report.board import Board
 from judge.report.site.names import ARCHIVE_FILE, EVIDENCE_FILE, PUZZLES_FOLDER
-from judge.results import Score, SettingValues, Verdict
+from judge.results import Score, Verdict
 from judge.sandbox.host import open_host
 from judge.scoring.doubts import some_of
 from judge.upgrade.evidence import upgrade_evidence
@@ -75,74 +71,55 @@ class _Claims(Record, frozen=True, kw_only=True):
     entries: tuple[_ClaimedEntry, ...]
 
 
-@dataclass
-class Audit:
-    fingerprint: str = ""  # as worked out from the puzzles and the salt
-    seals_settings: bool = False  # does the fingerprint that was checked cover them?
-    entries: int = 0
-    checked: int = 0  # these two as in `Rejudging`
-    on_trust: int = 0
-    files: int = 0  # the pages and formats that say all that the evidence gives, and no more
-    sources: int = 0  # the entries whose source has its digest
-    missing: list[str] = field(default_factory=list)  # the files that this copy lacks
-    supplied: list[str] = field(default_factory=list)  # those that it has only in its archive
-    has_other_front_page: bool = False  # as in `Copy`
-    rewritten: dict[str, Likeness] = field(default_factory=dict)  # likewise
-    as_recorded: list[str] = field(default_factory=list)  # what only an earlier judge could check
-    unchecked: list[str] = field(default_factory=list)  # sentences; the audit is then incomplete
-    findings: list[str] = field(default_factory=list)
-    admitted: list[str] = field(default_factory=list)  # departures that the standings own up to
-    rerun: Rerun | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    announced: str | None  # the fingerprint that the auditor had before the reveal
-    level: str = "auto"  # of the sandbox
-    rerun: bool = False
-
-
-def audit(copy: Copy, request: Request, progress: Progress) -> Audit:
+def audit(
+    copy: Copy, announced: str | None, level: str, progress: Progress, *, with_rerun: bool
+) -> Audit:
+    """`announced` is the fingerprint that the auditor had before the reveal."""
     out = copy.folder
     if not (out / EVIDENCE_FILE).exists():
         return _without_evidence(out)
     evidence = read_record(
         out / EVIDENCE_FILE, Evidence, remedy=_FETCH_AGAIN, upgrade=upgrade_evidence
     )
-    report = Audit(entries=len(evidence.entries), rewritten=dict(copy.rewritten))
-    report.supplied = copy.only_in_the_archive
-    report.has_other_front_page = copy.has_other_front_page
-    if lacking := _lacking_puzzles(out, evidence):
-        return dataclasses.replace(report, missing=lacking)
+    needed = {*(f"{PUZZLES_FOLDER}/{n}" for n in evidence.sealed_files), *_settings_files(evidence)}
+    if lacking := sorted(name for name in needed if not os.path.isfile(out / name)):
+        return Audit(missing=lacking)
+    report = Audit(entries=len(evidence.entries))
     report.missing += [f"a whole {ARCHIVE_FILE}"] * copy.has_damaged_archive
     with temporary_folder() as entries:
         try:
-            settings = _check_fingerprints(out, evidence, request.announced, report)
+            settings = _check_fingerprints(out, evidence, announced, report)
             if (contest := _sealed_contest(out, evidence, settings, report)) is None:
                 return report
             # Without a kit, or with one that sealed the puzzles alone, little was promised.
-            has_kit = report.seals_settings and (evidence.announced or request.announced)
+            has_kit = report.seals_settings and (evidence.announced or announced)
             promise = promise_of(settings if has_kit else None)
-            promised = promise_of(settings).method if evidence.announced else None
-            evidence = replace(evidence, promised_method=promised)
-            board = _check_standings(out, evidence, contest, promise, request.level, report)
+            evidence = replace(
+                evidence,
+                method=replace(
+                    contest.method(sequential=evidence.method.sequential),
+                    version=evidence.method.version,
+                ),
+                promised_method=promise_of(settings).method if evidence.announced else None,
+            )
+            contents = Contents(out, evidence, contest, report)
+            with open_check(contest, level, [out]) as check:
+                board = contents.rejudged(check)
+            _check_standings(out, evidence, contest, board, promise, report)
             _check_files(copy, evidence, board, promise, report)
-            sources = PublishedSources(out, evidence, contest, settings or {}, entries)
+            found = list(contents.entries(entries))
+            supported = contents.with_support(settings or {})
         except InputError as error:
             said = (f"{fault.path}: {fault.problem}" for fault in error.faults)
             report.findings += map(copy.in_its_own_words, said)
             return report
-        report.sources = len(sources.found)
-        report.findings += sources.findings
-        report.missing += sources.missing
-        if request.rerun and sources.found and sources.lacks_support:
+        report.sources = len(found)
+        if with_rerun and found and supported is None:
             report.rerun = Rerun(not_run=["any entry (the support files are not here)"])
-        elif request.rerun and sources.found and not report.findings:
-            with open_host(request.level, hidden=[out.resolve(), entries]) as host:
-                report.rerun = rerun(sources.contest, board.results, sources.found, host, progress)
+        elif with_rerun and found and supported and not report.findings:
+            with open_host(level, hidden=[out.resolve(), entries]) as host:
+                report.rerun = rerun(supported, board.results, found, host, progress)
             report.findings += report.rerun.findings
-            lacking = sorted({e.name for e in evidence.entries} - {e.name for e in sources.found})
-            report.rerun.not_run += (f"{name} (its source is not here)" for name in lacking)
     return report
 
 
@@ -155,15 +132,9 @@ def _without_evidence(out: Path) -> Audit:
     raise InputError(Fault(out, None, f"has no {EVIDENCE_FILE}", remedy))
 
 
-def _lacking_puzzles(out: Path, evidence: Evidence) -> list[str]:
-    listed = (f"{PUZZLES_FOLDER}/{name}" for name in evidence.sealed_files)
-    needed = {*listed, *(path.as_posix() for path in _settings_files(evidence))}
-    return sorted(name for name in needed if not os.path.isfile(out / name))
-
-
-def _settings_files(evidence: Evidence) -> set[Path]:
+def _settings_files(evidence: Evidence) -> set[str]:
     problems = {"", *(puzzle.problem for puzzle in evidence.puzzles)}
-    return {Path(PUZZLES_FOLDER, problem, SETTINGS_FILE) for problem in problems}
+    return {Path(PUZZLES_FOLDER, problem, SETTINGS_FILE).as_posix() for problem in problems}
 
 
 def _sealed_contest(
@@ -184,41 +155,38 @@ def _sealed_contest(
     ):
         report.findings.append("the contest is not made of just the fingerprinted files")
         return None
-    report.findings += _other_settings(contest, settings)
-    if not _has_its_method(contest, evidence):
-        where = f"{PUZZLES_FOLDER}/{SETTINGS_FILE}"
+    where = f"{PUZZLES_FOLDER}/{SETTINGS_FILE}"
+    report.findings += (
+        f"{key} in {where} is not as it was sealed"
+        for key in changed_since_sealed(settings, contest)
+        if own_name(key) != "support_files"  # they are held to it among the sources
+    )
+    # The ranks follow from the method, so it must be contest.yaml's, in whichever version.
+    stated = contest.method(sequential=evidence.method.sequential)
+    if replace(evidence.method, version=stated.version, least_rounds=stated.least_rounds) != stated:
         report.findings.append(f"{EVIDENCE_FILE} has another method than {where} gives")
         return None
     return contest
 
 
 def _check_standings(
-    out: Path, evidence: Evidence, contest: Contest, promise: Promise, level: str, report: Audit
-) -> Board:
-    used = evidence.method
-    method = replace(contest.method(sequential=used.sequential), version=used.version)
-    evidence = replace(evidence, method=method)
-    with open_check(contest, level, [out]) as check:
-        rejudging = Rejudging(out, evidence, contest, check)
-        board = rejudging.board()
-    report.checked, report.on_trust = rejudging.checked, rejudging.on_trust
-    report.findings += rejudging.findings
+    out: Path, evidence: Evidence, contest: Contest, board: Board, promise: Promise, report: Audit
+) -> None:
     report.admitted += board.timing_notices()
-    report.missing += sorted(rejudging.missing)
     if (out / LEADERBOARD_JSON).exists():
         claims = read_record(out / LEADERBOARD_JSON, _Claims, remedy=_FETCH_AGAIN)
         report.findings += _false_claims(claims, board)
-    if runs := rejudging.read_otherwise:
+    if runs := report.read_otherwise:
         judge = evidence.machine.judge
         verdicts = f"how judge {judge[:40]} read the output of {some_of(runs)}"
         _note_anothers_work(verdicts, judge, promise, report)
     if _rests_on_recorded_ranks(evidence, contest, board):
-        ties = f"which equal scores share a rank, as method {used.version} decided from their times"
-        if promise.method > used.version:
+        version = evidence.method.version
+        ties = f"which equal scores share a rank, as method {version} decided from their times"
+        if promise.method > version:
             report.unchecked.append(f"NOT CHECKED: {ties}. The kit promised a later method.")
         else:
             report.as_recorded.append(ties)
-    return board
 
 
 def _rests_on_recorded_ranks(evidence: Evidence, contest: Contest, board: Board) -> bool:
@@ -234,8 +202,10 @@ def _check_files(
     copy: Copy, evidence: Evidence, board: Board, promise: Promise, report: Audit
 ) -> None:
     """Another judge may word them otherwise, but its standings are still held to the evidence."""
-    files, ours = rendered(board), importlib.metadata.version("catdog-judge")
-    found = {name: content for name in files if (content := _content(copy.folder / name))}
+    files, found = rendered(board), {}
+    for name in files:
+        with contextlib.suppress(InputError):
+            found[name] = read_bytes(copy.folder / name, max_bytes=MAX_BYTES)
     alike = {name: likeness(name, content, files[name]) for name, content in found.items()}
     lacks_answers = bool(report.missing)  # so the entries' pages cannot be drawn
     differing = [
@@ -244,7 +214,7 @@ def _check_files(
         if each is None or (copy.is_from_the_archive and each != Likeness())  # no host opens that
         if not (lacks_answers and ("/" in name or name == FRONT_PAGE))
     ]
-    if (evidence.judge, evidence.pages) == (ours, pages_digest()):
+    if (evidence.judge, evidence.pages) == (OUR_VERSION, pages_digest()):
         report.missing += (name for name in files if name not in found)
         report.findings += (f"{name} is not what the evidence gives" for name in differing)
     elif differing or len(found) < len(files):
@@ -255,22 +225,21 @@ def _check_files(
         report.findings += false_rows(found[FRONT_PAGE], board.results)
     if not (differing or len(found) < len(files)):
         report.files = len(files)
-        report.rewritten |= {
+        copy.rewritten |= {
             name: each for name, each in alike.items() if each and each != Likeness()
         }
     if not report.findings:
         unlike = copy.unlike_the_archive
         report.findings += (f"{name} is not the one in {ARCHIVE_FILE}" for name in unlike)
     names = "|".join(re.escape(each.name) for each in evidence.entries)
-    added = "\n".join({each.added for each in report.rewritten.values()})
+    added = "\n".join({each.added for each in copy.rewritten.values()})
     if named := re.search(rf"(?<!\w)(?:{names})(?!\w)", added):
         report.unchecked.append(f"NOT CHECKED: text about {named[0]} that was added to a page.")
 
 
 def _note_anothers_work(what: str, judge: str, promise: Promise, report: Audit) -> None:
     """Only an earlier judge is believed, and none that is earlier than the kit's."""
-    ours = importlib.metadata.version("catdog-judge")
-    if _release(promise.judge) <= _release(judge) < _release(ours):
+    if _release(promise.judge) <= _release(judge) < _release(OUR_VERSION):
         report.as_recorded.append(what)
     else:
         report.unchecked.append(f"NOT CHECKED: {what}. Audit it with that version.")
@@ -298,18 +267,6 @@ def _check_fingerprints(
         return None
     path = out / PUZZLES_FOLDER / SEALED_SETTINGS_FILE
     return read_record(path, SealedSettings, remedy=_FETCH_AGAIN).settings
-
-
-def _other_settings(contest: Contest, sealed_settings: SettingValues | None) -> Iterator[str]:
-    for key in changed_since_sealed(sealed_settings, contest):
-        if own_name(key) != "support_files":  # they are held to it among the sources
-            yield f"{key} in {PUZZLES_FOLDER}/{SETTINGS_FILE} is not as it was sealed"
-
-
-def _has_its_method(contest: Contest, evidence: Evidence) -> bool:
-    """The ranks follow from the method, so it must be contest.yaml's, in whichever version."""
-    used, stated = evidence.method, contest.method(sequential=evidence.method.sequential)
-    return replace(used, version=stated.version, least_rounds=stated.least_rounds) == stated
 
 
 def _false_claims(claims: _Claims, board: Board) -> Iterator[str]:
@@ -350,10 +307,3 @@ def _puzzle_files(out: Path, evidence: Evidence) -> dict[str, Blob]:
         for path in folder.rglob("*")
         if not (path.is_dir() or path.name.startswith(".") or path in unsealed)
     }
-
-
-def _content(path: Path) -> bytes | None:
-    try:
-        return read_bytes(path, max_bytes=MAX_BYTES)
-    except InputError:
-        return None

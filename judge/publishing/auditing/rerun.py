@@ -69,6 +69,9 @@ def rerun(
         unexplained = _compare(claimed, rows, stated, published.sandbox != own.sandbox, report)
         suspects = [each for each in found if each.name in unexplained]
         random = _random_among(contest, suspects, rows, judged)
+    report.not_run += (
+        f"{n} (its source is not here)" for n in sorted(claimed.keys() - rows.keys())
+    )
     for name, said in unexplained.items():
         if name in random:
             report.differences.append(f"{said}; its results vary from run to run")

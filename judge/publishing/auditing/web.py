@@ -1,10 +1,11 @@
 """Fetching a site's files, from beneath its URL alone, and within bounds on size and time."""
 
+import contextlib
 import posixpath
 import queue
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
@@ -50,34 +51,32 @@ class WebSite:
         """Each file to its path. Returns the names of those that the site has."""
         # Nothing is decompressed, since a small reply could then fill the memory.
         http = Http(self.url, {"Accept-Encoding": "identity"})
-        waiting, results = queue.SimpleQueue[str](), queue.SimpleQueue[str | Exception | None]()
-        for name in targets:
-            waiting.put(name)
+        waiting, results = list(targets), queue.SimpleQueue[str | Exception | None]()
 
         def work() -> None:
-            for name in _drained(waiting):
-                try:
-                    results.put(name if self._download(http, name, targets[name]) else None)
-                except Exception as error:
-                    results.put(error)
+            with contextlib.suppress(IndexError):
+                while True:
+                    name = waiting.pop()
+                    try:
+                        results.put(name if self._download(http, name, targets[name]) else None)
+                    except Exception as error:
+                        results.put(error)
 
         # A server that drips its reply must not keep us from giving up, so nobody waits for these.
         for _ in range(min(_AT_ONCE, len(targets))):
             threading.Thread(target=work, daemon=True).start()
+        found = set()
         try:
-            return {found for _ in targets if (found := self._next(results)) is not None}
-        finally:
-            list(_drained(waiting))
-            http.close()
-
-    def _next(self, results: "queue.SimpleQueue[str | Exception | None]") -> str | None:
-        try:
-            result = results.get(timeout=self._seconds_left())
+            for _ in targets:
+                if isinstance(result := results.get(timeout=self._seconds_left()), Exception):
+                    raise result
+                found.add(result)
         except queue.Empty:
             raise self._too_slow() from None
-        if isinstance(result, Exception):
-            raise result
-        return result
+        finally:
+            waiting.clear()
+            http.close()
+        return {name for name in found if name is not None}
 
     def _download(self, http: Http, name: str, path: Path) -> bool:
         asked = self.url + quote(name)
@@ -143,11 +142,3 @@ def too_large(place: Path | str, bounds: Bounds) -> InputError:
     return InputError(
         Fault(printable(str(place)), None, problem, "raise --max-mb, if you trust it")
     )
-
-
-def _drained(waiting: "queue.SimpleQueue[str]") -> Iterator[str]:
-    while True:
-        try:
-            yield waiting.get_nowait()
-        except queue.Empty:
-            return
