@@ -93,7 +93,7 @@ def test_the_code_in_a_key_is_all_that_can_decide_a_verdict(later, monkeypatch):
         "judge/sandbox/isolated.py",
         "judge/sandbox/launcher/watch.c",
         "judge/games/ladder.py",
-        "judge/building/launch.py",
+        "judge/building/program.py",
         "reference_solver/ladders.py",
     ]
     assert [name for name in deciding if not is_covered(name)] == []
