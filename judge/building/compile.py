@@ -26,8 +26,8 @@ from judge.sandbox.workspace import staged_folder
 # No source or product has a name that begins with a dot, so this collides with nothing.
 _WRAPPERS = ".tools"
 
-DEFAULT_PRODUCT = "a.out"
-MAX_ITEMS = 20_000
+_DEFAULT_PRODUCT = "a.out"
+_MAX_ITEMS = 20_000
 
 
 def compile_with(
@@ -42,7 +42,7 @@ def compile_with(
     with staged_folder(staged, sandbox) as folder:
         log = _run_build(folder, recipe, toolchains, sandbox, support)
         try:
-            files, run = runnable(read_product(folder, recipe), source, recipe, toolchains)
+            files, run = _runnable(_read_product(folder, recipe), source, recipe, toolchains)
         except BuildError as error:
             raise BuildError(
                 error.problem, error.remedy, log, settled_by=error.settled_by
@@ -57,7 +57,7 @@ def cache_after(
     with staged_folder(source, sandbox) as folder:
         _run_build(folder, recipe, [toolchain], sandbox, support)
         cache = folder / CACHE_FOLDER
-        items = walk_folder(cache, skip=is_hidden, max_items=MAX_ITEMS) if cache.is_dir() else ()
+        items = walk_folder(cache, skip=is_hidden, max_items=_MAX_ITEMS) if cache.is_dir() else ()
         return Tree({item.path: File(item.read(sys.maxsize)) for item in items})
 
 
@@ -148,14 +148,14 @@ def _wrappers(recipe: Recipe, toolchains: Sequence[Toolchain]) -> dict[str, File
     return wrappers
 
 
-def read_product(folder: Path, recipe: Recipe) -> Tree:
+def _read_product(folder: Path, recipe: Recipe) -> Tree:
     """Data files stay, since a program may read them; what only the compiler reads does not."""
     discard = [*MAKEFILES, *(pattern for each in recipe.languages for pattern in each.discard)]
     named = {posixpath.normpath(word) for word in recipe.own_run}
     room = recipe.product_mb * 1024 * 1024
     files = {}
     try:
-        for item in walk_folder(folder, skip=is_hidden, max_items=MAX_ITEMS):
+        for item in walk_folder(folder, skip=is_hidden, max_items=_MAX_ITEMS):
             name = posixpath.basename(item.path)
             if item.path not in named and any(fnmatchcase(name, pattern) for pattern in discard):
                 continue
@@ -164,7 +164,7 @@ def read_product(folder: Path, recipe: Recipe) -> Tree:
                 if (room := room - len(content)) < 0:
                     raise BuildError(f"the program is over the limit of {recipe.product_mb} MB")
                 files[item.path] = File(content, bool(item.mode & stat.S_IXUSR))
-            elif item.path == DEFAULT_PRODUCT or item.path in named:
+            elif item.path == _DEFAULT_PRODUCT or item.path in named:
                 raise BuildError(f"{item.path} is {kind_of(item.mode)}", "build an ordinary file")
     except PermissionError:
         raise BuildError(
@@ -177,7 +177,7 @@ def read_product(folder: Path, recipe: Recipe) -> Tree:
     return Tree(files)
 
 
-def runnable(
+def _runnable(
     product: Tree, source: Tree, recipe: Recipe, toolchains: Sequence[Toolchain]
 ) -> tuple[Tree, Run]:
     """How to start the product, and the product with the run bit that this needs."""
@@ -212,7 +212,7 @@ def _choose(product: Tree, source: Tree, recipe: Recipe) -> tuple[Tree, Run]:
         product = _with_classes_on_top(product, root)
     elif recipe.own_build:
         raise BuildError(
-            f"the build made no {DEFAULT_PRODUCT} and no other executable",
+            f"the build made no {_DEFAULT_PRODUCT} and no other executable",
             "make one, or give run in entry.yaml",
             settled_by="run",
         )
@@ -238,8 +238,8 @@ def _has_classes(product: Tree) -> bool:
 
 
 def _executable(product: Tree, source: Tree, language: Language) -> str | None:
-    if DEFAULT_PRODUCT in product.files:
-        return DEFAULT_PRODUCT
+    if _DEFAULT_PRODUCT in product.files:
+        return _DEFAULT_PRODUCT
     executables = [p for p, f in product.files.items() if f.executable and not p.endswith(".so")]
     made = [path for path in executables if product.files[path] != source.files.get(path)]
     if not made and not language.compiled and len(executables) == 1:
@@ -247,7 +247,7 @@ def _executable(product: Tree, source: Tree, language: Language) -> str | None:
     if len(made) > 1:
         raise BuildError(
             f"the build made several executables ({', '.join(path[:40] for path in made[:6])})",
-            f"call the entry {DEFAULT_PRODUCT}, or give run in entry.yaml",
+            f"call the entry {_DEFAULT_PRODUCT}, or give run in entry.yaml",
             settled_by="run",
         )
     return made[0] if made else None

@@ -67,7 +67,7 @@ class Toolchains:
     def self_test(self, language: Language, sandbox: Sandbox, limits: Limits) -> None:
         """Raises HostError unless a trivial program builds here, and runs within `limits`."""
         toolchain = self.warmed(self.get(language, sandbox), sandbox)
-        if failure := self_test_failure(toolchain, sandbox, limits, self._support):
+        if failure := _self_test_failure(toolchain, sandbox, limits, self._support):
             raise failure
 
     def _once(self, key: Digest, make: Callable[[], Toolchain]) -> Toolchain:
@@ -90,12 +90,12 @@ def _set_up(language: Language, sandbox: Sandbox, support: Tree | None) -> Toolc
     toolchain = find_toolchain(language, sandbox)
     fingerprint = digest_of(toolchain.fingerprint, "static")
     static = dataclasses.replace(toolchain, static=True, fingerprint=fingerprint)
-    if language.static and not self_test_failure(static, sandbox, PROBE_LIMITS, support):
+    if language.static and not _self_test_failure(static, sandbox, PROBE_LIMITS, support):
         return static
     return toolchain
 
 
-def self_test_failure(
+def _self_test_failure(
     toolchain: Toolchain, sandbox: Sandbox, limits: Limits, support: Tree | None
 ) -> HostError | None:
     """It sees the support files as an entry does, since a language's commands may name them."""

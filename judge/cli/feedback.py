@@ -8,13 +8,8 @@ import click
 from judge.cli.shared.options import (
     announce,
     announce_results,
-    judged_entries_option,
-    judged_puzzles_option,
-    key_option,
     part_named,
-    provisional_option,
-    results_option,
-    sample_option,
+    stored_run_options,
     warn,
 )
 from judge.contest.home import find_home
@@ -36,12 +31,7 @@ from judge.report.wording import counted
 
 @click.command("feedback")
 @click.argument("out", type=click.Path(path_type=Path))
-@results_option
-@judged_puzzles_option
-@judged_entries_option
-@sample_option
-@provisional_option
-@key_option
+@stored_run_options
 @click.option(
     "--grades",
     type=click.Path(path_type=Path),

@@ -8,13 +8,8 @@ import click
 from judge.cli.shared.options import (
     announce,
     announce_results,
-    judged_entries_option,
-    judged_puzzles_option,
-    key_option,
     part_named,
-    provisional_option,
-    results_option,
-    sample_option,
+    stored_run_options,
     warn,
 )
 from judge.contest.home import find_home
@@ -27,15 +22,10 @@ from judge.report import wording
 
 @click.command("publish")
 @click.argument("out", type=click.Path(path_type=Path))
-@results_option
-@judged_puzzles_option
-@judged_entries_option
-@sample_option
-@provisional_option
+@stored_run_options
 @click.option("--reveal", is_flag=True, help="Add the puzzles, answers and raw times, for audit.")
 @click.option("--sources", is_flag=True, help="With --reveal: add the entries' source too.")
 @click.option("--anonymous", is_flag=True, help="Put aliases in place of names.")
-@key_option
 @click.option(
     "--force", is_flag=True, help="Rehearse: publish before the deadline, or despite a fault."
 )

@@ -193,7 +193,7 @@ def sifted(members: Sequence[Member], rules: EntryRules) -> list[Member]:
         member
         for member in kept
         if not member.path.endswith(LEFTOVER_SUFFIXES)
-        and not is_a_large_copy(member, rules.provided)
+        and not _is_a_large_copy(member, rules.provided)
     ]
     policy = rules.policy
     if sum(m.size for m in counted) > policy.source_kb * 1024 or len(counted) > policy.source_files:
@@ -262,7 +262,7 @@ def collected(
         # Entries arrive as source, and make would take a stale binary for up to date.
         if path.endswith(LEFTOVER_SUFFIXES) or member.read(4) in BINARY_MAGIC:
             continue
-        content = b"" if is_a_large_copy(member, provided) else member.read(room + 1)
+        content = b"" if _is_a_large_copy(member, provided) else member.read(room + 1)
         if (room := room - len(content)) < 0:
             counted = (m for m in members if not m.path.endswith(LEFTOVER_SUFFIXES))
             largest = max(counted, key=lambda each: each.size)
@@ -281,7 +281,7 @@ def collected(
     return Tree(dict(sorted(files.items())))
 
 
-def is_a_large_copy(member: Member, provided: Collection[str]) -> bool:
+def _is_a_large_copy(member: Member, provided: Collection[str]) -> bool:
     """A small one costs little to keep, and may be a file that the build needs."""
     return member.size > _SMALL_BYTES and member.path.rpartition("/")[2].casefold() in provided
 

@@ -155,7 +155,7 @@ class _Reader:
     def read(self, node: Node, annotation: Any, where: str) -> Any:
         wanted = _type_info(annotation)
         if isinstance(node, Scalar):
-            candidates = list(readings(node, wanted))
+            candidates = list(_readings(node, wanted))
             if node.empty and not candidates and _member(annotation, Pairs) is not None:
                 return self.read(Pairs(node.line, ()), annotation, where)
         elif (member := _member(annotation, type(node))) is None:
@@ -171,7 +171,7 @@ class _Reader:
             except msgspec.ValidationError as error:
                 if not isinstance(node, Scalar):
                     return self._fault(node, f"{where or 'the file'} is wrong", str(error).lower())
-        return self._fault(node, f"{where or 'the file'} {_is(node)}", f"give {describe(wanted)}")
+        return self._fault(node, f"{where or 'the file'} {_is(node)}", f"give {_describe(wanted)}")
 
     def _collection(self, node: Items | Pairs, annotation: Any, where: str) -> Any:
         arguments = typing.get_args(annotation)
@@ -216,7 +216,7 @@ class _Reader:
         ]
         for name in absent:
             if name not in mentioned:
-                remedy = f"add '{name}:' with {describe(_type_info(fields[name].type))}"
+                remedy = f"add '{name}:' with {_describe(_type_info(fields[name].type))}"
                 self._fault(node, f"{_within(where, name)} is missing", remedy)
         if absent:
             return _FAILED
@@ -234,7 +234,7 @@ class _Reader:
         parents = [
             name
             for name, field in fields.items()
-            for option in alternatives(_type_info(field.type))
+            for option in _alternatives(_type_info(field.type))
             if isinstance(option, inspect.StructType) and spelling in _fields(option.cls)
         ]
         if parents:
@@ -308,9 +308,9 @@ def _quoted(text: str) -> str:
     return f"'{text}'" if len(text) <= 60 else f"'{text[:57]}...'"
 
 
-def readings(scalar: Scalar, wanted: inspect.Type) -> Iterator[object]:
+def _readings(scalar: Scalar, wanted: inspect.Type) -> Iterator[object]:
     """The values that the scalar could stand for, likeliest first: by type, never by its looks."""
-    options = alternatives(wanted)
+    options = _alternatives(wanted)
     kinds = {type(option) for option in options}
     if inspect.AnyType in kinds:
         kinds |= {inspect.NoneType, inspect.StrType}
@@ -341,23 +341,23 @@ def readings(scalar: Scalar, wanted: inspect.Type) -> Iterator[object]:
         yield None
 
 
-def alternatives(wanted: inspect.Type) -> list[inspect.Type]:
+def _alternatives(wanted: inspect.Type) -> list[inspect.Type]:
     if isinstance(wanted, inspect.Metadata):
-        return alternatives(wanted.type)
+        return _alternatives(wanted.type)
     if isinstance(wanted, inspect.UnionType):
-        return [option for member in wanted.types for option in alternatives(member)]
+        return [option for member in wanted.types for option in _alternatives(member)]
     return [wanted]
 
 
-def describe(wanted: inspect.Type) -> str:
+def _describe(wanted: inspect.Type) -> str:
     """The type in a user's words. `Meta(description=...)` overrides them."""
     match wanted:
         case inspect.Metadata(extra_json_schema={"description": str(description)}):
             return description
         case inspect.Metadata():
-            return describe(wanted.type)
+            return _describe(wanted.type)
         case inspect.UnionType():
-            return " or ".join(describe(t) for t in wanted.types if t != inspect.NoneType())
+            return " or ".join(_describe(t) for t in wanted.types if t != inspect.NoneType())
         case inspect.BoolType():
             return "true or false"
         case inspect.IntType():

@@ -25,8 +25,8 @@ from judge.games.drawing import Dice, Words, draws, random_word
 from judge.games.ladder import LadderGame
 from reference_solver import distances, shortest_ladder
 
-Ends: TypeAlias = tuple[str, str]
-Picker: TypeAlias = Callable[[Dice, Words], Ends | None]
+_Ends: TypeAlias = tuple[str, str]
+_Picker: TypeAlias = Callable[[Dice, Words], _Ends | None]
 
 _FEWEST_WORDS = 500
 _PROBES = 12
@@ -56,19 +56,19 @@ class CatDog(LadderGame):
 
 class _Draw(NamedTuple):
     words: Words
-    ends: Sequence[Ends]  # a pair for each puzzle on this dictionary
+    ends: Sequence[_Ends]  # a pair for each puzzle on this dictionary
 
 
 _Recipe: TypeAlias = Callable[[Dice, Words], _Draw | None]
 
 
 @dataclass(frozen=True)
-class Listed:
+class _Listed:
     """Puzzles on a random part of the word list, made up with nonsense if that is too small."""
 
     length: int
     size: int
-    pickers: Sequence[Picker]
+    pickers: Sequence[_Picker]
     percent: int = 80  # at most this much of the list, so that knowing the list is not enough
     fewest: int = _FEWEST_WORDS
 
@@ -83,19 +83,19 @@ class Listed:
         return _with_ends(dice, words, [_preferring(familiar, pick) for pick in self.pickers])
 
 
-def dense(dice: Dice, _: Words) -> _Draw | None:
+def _dense(dice: Dice, _: Words) -> _Draw | None:
     """Each word has over a hundred neighbours, which punishes a search that compares all pairs."""
-    return _with_ends(dice, scattered(dice, 4, 8000), [far])
+    return _with_ends(dice, scattered(dice, 4, 8000), [_far])
 
 
-def doubled(dice: Dice, _: Words) -> _Draw | None:
+def _doubled(dice: Dice, _: Words) -> _Draw | None:
     """Nine letters out of eight: a set of letters, or a small counter for each, goes wrong."""
     alphabet = "".join(dice.sample(ascii_lowercase, 8))
-    return _with_ends(dice, scattered(dice, 9, 1000, alphabet), [far])
+    return _with_ends(dice, scattered(dice, 9, 1000, alphabet), [_far])
 
 
 @dataclass(frozen=True)
-class Maze:
+class _Maze:
     """Long corridors with dead ends and short cuts, which overrun a fixed depth or buffer."""
 
     size: int
@@ -111,7 +111,7 @@ class Maze:
 
 
 @dataclass(frozen=True)
-class Islands:
+class _Islands:
     """No ladder, though the ends look two steps apart and each reaches half of the words."""
 
     length: int
@@ -121,28 +121,28 @@ class Islands:
         here = grown(dice, [random_word(dice, self.length)], self.size // 2)
         if here is None:
             return None
-        offshore = apart_from(here)
+        offshore = _apart_from(here)
         for start in dice.sample(here, _PROBES):
-            if offshore(end := changed(dice, start, letters=2)):
+            if offshore(end := _changed(dice, start, letters=2)):
                 there = grown(dice, [end], self.size - len(here), allowed=offshore)
                 return None if there is None else _Draw(here + there, [(start, end)])
         return None
 
 
-def far(dice: Dice, words: Words) -> Ends | None:
+def _far(dice: Dice, words: Words) -> _Ends | None:
     """A word, and one of those in the farthest quarter of its range."""
     start, steps = _well_connected(dice, words)
     least = max(3, (max(steps.values()) * 3 + 3) // 4)
     return _pair(dice, start, [word for word in steps if steps[word] >= least])
 
 
-def rearranging(dice: Dice, words: Words) -> Ends | None:
+def _rearranging(dice: Dice, words: Words) -> _Ends | None:
     """Far words that Carroll's rule cannot join."""
-    ends = far(dice, words)
+    ends = _far(dice, words)
     return None if ends is None or ends[1] in distances(words, ends[0], classic=True) else ends
 
 
-def detour(dice: Dice, words: Words) -> Ends | None:
+def _detour(dice: Dice, words: Words) -> _Ends | None:
     """Words that look much closer than they are, which misleads a greedy search."""
     start, steps = _well_connected(dice, words)
     letters = Counter(start)
@@ -151,7 +151,7 @@ def detour(dice: Dice, words: Words) -> Ends | None:
     return _pair(dice, start, [word for word in steps if excess[word] >= least])
 
 
-def anagrams(dice: Dice, words: Words) -> Ends | None:
+def _anagrams(dice: Dice, words: Words) -> _Ends | None:
     """Two anagrams with a neighbour, which puts them two steps apart and not one."""
     classes: dict[str, list[str]] = {}
     for word in words:
@@ -163,10 +163,10 @@ def anagrams(dice: Dice, words: Words) -> Ends | None:
     return None
 
 
-def _preferring(familiar: set[str], pick: Picker) -> Picker:
+def _preferring(familiar: set[str], pick: _Picker) -> _Picker:
     """The two words name the puzzle, so it reads better if they are real ones."""
 
-    def pick_again(dice: Dice, words: Words) -> Ends | None:
+    def pick_again(dice: Dice, words: Words) -> _Ends | None:
         for _ in range(_PROBES):
             ends = pick(dice, words)
             if ends is None or not familiar or familiar.issuperset(ends):
@@ -176,7 +176,7 @@ def _preferring(familiar: set[str], pick: Picker) -> Picker:
     return pick_again
 
 
-def _with_ends(dice: Dice, words: Words, pickers: Sequence[Picker]) -> _Draw | None:
+def _with_ends(dice: Dice, words: Words, pickers: Sequence[_Picker]) -> _Draw | None:
     ends = [pair for pick in pickers if (pair := pick(dice, words))]
     return _Draw(words, ends) if len(set(ends)) == len(pickers) else None
 
@@ -192,7 +192,7 @@ def _well_connected(dice: Dice, words: Words) -> tuple[str, dict[str, int]]:
     return best
 
 
-def _pair(dice: Dice, start: str, ends: list[str]) -> Ends | None:
+def _pair(dice: Dice, start: str, ends: list[str]) -> _Ends | None:
     return (start, dice.choice(sorted(ends))) if ends else None
 
 
@@ -224,7 +224,7 @@ def grown(
             return words
         if dice.below(corridor) == 0:
             last = dice.choice(words)
-        word = changed(dice, last, letters=min(1, dice.below(_ANAGRAM_ONE_IN)))
+        word = _changed(dice, last, letters=min(1, dice.below(_ANAGRAM_ONE_IN)))
         if word not in seen and allowed(word):
             seen.add(word)
             words.append(word)
@@ -232,7 +232,7 @@ def grown(
     return None
 
 
-def changed(dice: Dice, word: str, *, letters: int) -> str:
+def _changed(dice: Dice, word: str, *, letters: int) -> str:
     """The word with so many letters drawn anew, and then shuffled."""
     kept = dice.sample(word, len(word) - letters)
     for letter in random_word(dice, letters):
@@ -240,7 +240,7 @@ def changed(dice: Dice, word: str, *, letters: int) -> str:
     return "".join(kept)
 
 
-def apart_from(words: Iterable[str]) -> Callable[[str], bool]:
+def _apart_from(words: Iterable[str]) -> Callable[[str], bool]:
     """A test of whether a word is more than one replaced letter away from all of `words`."""
     taken = {stem for word in words for stem in _stems(word)}
     return lambda word: taken.isdisjoint(_stems(word))
@@ -258,22 +258,22 @@ class _Plan(NamedTuple):
 
 
 _SECRET = (
-    _Plan("smallest", "The smallest dictionary", Listed(3, 500, [far])),
-    _Plan("dense", "A dense graph", dense),
-    _Plan("five", "Five letters", Listed(5, 3000, [far])),
-    _Plan("anagrams", "An anagram pair", Listed(6, 4000, [anagrams])),
-    _Plan("rearranging", "Only by rearranging", Listed(7, 5000, [rearranging])),
-    _Plan("detour", "The long way round", Listed(8, 5000, [detour])),
-    _Plan("nine", "Nine letters", Listed(9, 4500, [far])),
-    _Plan("doubled", "Doubled letters", doubled),
-    _Plan("maze", "Over a hundred steps", Maze(8000, range(101, 140))),
-    _Plan("islands", "No ladder", Islands(6, 3000)),
+    _Plan("smallest", "The smallest dictionary", _Listed(3, 500, [_far])),
+    _Plan("dense", "A dense graph", _dense),
+    _Plan("five", "Five letters", _Listed(5, 3000, [_far])),
+    _Plan("anagrams", "An anagram pair", _Listed(6, 4000, [_anagrams])),
+    _Plan("rearranging", "Only by rearranging", _Listed(7, 5000, [_rearranging])),
+    _Plan("detour", "The long way round", _Listed(8, 5000, [_detour])),
+    _Plan("nine", "Nine letters", _Listed(9, 4500, [_far])),
+    _Plan("doubled", "Doubled letters", _doubled),
+    _Plan("maze", "Over a hundred steps", _Maze(8000, range(101, 140))),
+    _Plan("islands", "No ladder", _Islands(6, 3000)),
 )
 _SAMPLES = (
-    _Plan("four", "Four letters", Listed(4, 2000, [far] * 3, percent=100, fewest=1800)),
-    _Plan("anagrams", "An anagram pair", Listed(5, 1000, [anagrams])),
-    _Plan("islands", "No ladder", Islands(5, 600)),
-    _Plan("nine", "Nine letters", Maze(2000, range(12, 20))),
+    _Plan("four", "Four letters", _Listed(4, 2000, [_far] * 3, percent=100, fewest=1800)),
+    _Plan("anagrams", "An anagram pair", _Listed(5, 1000, [_anagrams])),
+    _Plan("islands", "No ladder", _Islands(5, 600)),
+    _Plan("nine", "Nine letters", _Maze(2000, range(12, 20))),
 )
 
 

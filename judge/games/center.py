@@ -34,10 +34,6 @@ class Center:
     blockers: Mapping[str, str]  # for each letter outside it, one that it does not commute with
 
 
-def check_center(center: Center, output: bytes) -> Accepted | Rejected:
-    return check_one_line(output, "the center's letters", lambda line: _fault(center, line))
-
-
 def _fault(center: Center, line: bytes) -> str | None:
     if not re.fullmatch(rb"[a-z \t]+", line):
         return f"'{shown(line)}' has characters other than a-z; print only the letters"
@@ -79,7 +75,7 @@ class CenterGame(WordGame[WordFile, Center]):
         return Posed(f"The center of {len(words)} words", {}, Center(blockers))
 
     def judge(self, question: Center, output: bytes) -> Accepted | Rejected:
-        return check_center(question, output)
+        return check_one_line(output, "the center's letters", partial(_fault, question))
 
     def answers_in(self, question: Center, text: str) -> list[str] | Rejected:
         """The letters on the last line, after any colon."""

@@ -62,10 +62,6 @@ class Longest:
         return fillers
 
 
-def check_longest(question: Longest, output: bytes) -> Accepted | Rejected:
-    return check_one_line(output, _FORM, lambda line: _fault(question, line))
-
-
 def _fault(question: Longest, line: bytes) -> str | None:
     if line == NONE:
         connected = f"says 'none', but some words of {question.length} letters are connected"
@@ -113,7 +109,7 @@ class LongestGame(WordGame[LongestFile, Longest]):
         return Posed(f"Length {length}", {"length": length}, Longest(words, length, record))
 
     def judge(self, question: Longest, output: bytes) -> Accepted | Rejected:
-        return check_longest(question, output)
+        return check_one_line(output, _FORM, partial(_fault, question))
 
     def answers_in(self, question: Longest, text: str) -> list[str] | Rejected:
         """A program may print each record as it finds it. All must be true, and the best counts."""

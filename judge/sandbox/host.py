@@ -50,7 +50,7 @@ _PROBE_LIMITS = Limits(
     scratch_mb=1,
 )
 
-SOURCE = Path(__file__).with_name("launcher")
+_SOURCE = Path(__file__).with_name("launcher")
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,7 @@ def _own_environment() -> list[Path]:
 
 def launcher_program(workspace: Path) -> Path:
     """From the user's cache, or built into `workspace` where the cache cannot be used."""
-    sources = [(path.name, path.read_bytes()) for path in sorted(SOURCE.glob("*.[ch]"))]
+    sources = [(path.name, path.read_bytes()) for path in sorted(_SOURCE.glob("*.[ch]"))]
     name = f"launcher-{digest_of(platform.machine(), sources)[:16]}"
     cached = platformdirs.user_cache_path("catdog-judge") / name
     if os.access(cached, os.X_OK):
@@ -185,7 +185,7 @@ def _compile(product: Path) -> None:
             "the sandbox needs a C compiler, and there is none",
             "install one (Debian, Ubuntu: apt install gcc)",
         )
-    command = [compiler, "-O2", "-o", str(product), *map(str, sorted(SOURCE.glob("*.c")))]
+    command = [compiler, "-O2", "-o", str(product), *map(str, sorted(_SOURCE.glob("*.c")))]
     env = os.environ | {"TMPDIR": str(product.parent)}
     for linking in (["-static"], []):  # a static launcher forks faster
         done = subprocess.run([*command, *linking], capture_output=True, env=env)

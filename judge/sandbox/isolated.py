@@ -137,10 +137,10 @@ class _Launcher:
         self._other_threads = _threads_that_count_against_us(isolation.level)
         steps = mount_steps if isolation.level is Level.NAMESPACES else landlock_steps
         self._requests = WeakKeyDictionary[Command, bytes]()
-        self._scratch: DiskScratch | None = None
+        self._scratch: _DiskScratch | None = None
         with contextlib.ExitStack() as stack:
             if isolation.level is Level.LANDLOCK:
-                self._scratch = DiskScratch(isolation.workspace, isolation.user)
+                self._scratch = _DiskScratch(isolation.workspace, isolation.user)
                 stack.callback(self._scratch.close)
             cgroup = stack.enter_context(isolation.cgroup.child()) if isolation.cgroup else None
             argv = [
@@ -190,14 +190,14 @@ class _Launcher:
         names = {name: path.removeprefix(self._prefix) for name, path in folders.items()}
         places = folders if self._scratch else _MOUNTED_AT
         backstop = self._other_threads + 2 * command.limits.processes
-        return encode_request(command, names, places, backstop)
+        return _encode_request(command, names, places, backstop)
 
     def _exchange(self, command: Command, pipes: Pipes | None) -> tuple[Facts, bool]:
         if (request := self._requests.get(command)) is None:
             request = self._requests[command] = self._request(command)
         try:
             self.channel.send(request, pipes or ())
-            return receive_reply(self.channel)
+            return _receive_reply(self.channel)
         except BaseException:
             with uninterrupted():
                 self.channel.close()  # the program must be dead before its folders are removed
@@ -296,7 +296,7 @@ def _failure(cause: str) -> HostError:
     return SandboxError(cause or "it was killed")
 
 
-def encode_request(
+def _encode_request(
     command: Command, names: Mapping[str, str], places: Mapping[str, str], process_backstop: int
 ) -> bytes:
     """Each folder has a name within the workspace, and a place where the program finds it."""
@@ -329,7 +329,7 @@ def encode_request(
     return header + text
 
 
-def receive_reply(channel: Channel) -> tuple[Facts, bool]:
+def _receive_reply(channel: Channel) -> tuple[Facts, bool]:
     """Also says whether the scratch folder is as new, and can serve the next run."""
     *header, is_as_new, out_bytes, err_bytes = _REPLY.unpack(channel.receive(_REPLY.size))
     status, exec_errno, exceeded, excess, cpu_us, wall_us, memory_kb, held_up_us = header
@@ -350,7 +350,7 @@ def receive_reply(channel: Channel) -> tuple[Facts, bool]:
     return facts, bool(is_as_new)
 
 
-class DiskScratch:
+class _DiskScratch:
     """At the `landlock` level. It is removed after each run, unless the run left it as new."""
 
     def __init__(self, workspace: Path, user: int | None) -> None:

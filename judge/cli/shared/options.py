@@ -1,7 +1,9 @@
 """The options and announcements that commands have in common."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import click
@@ -11,6 +13,8 @@ from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.files.printable import printable
 from judge.results import Part
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
 
 puzzles_option = click.option(
     "--puzzles",
@@ -35,30 +39,41 @@ problem_option = click.option(
     "--problem", metavar="ID", help="Of several problems, the one that this is the entry for."
 )
 
-judged_puzzles_option = click.option(
-    "--puzzles",
-    type=click.Path(path_type=Path),
-    metavar="PATH",
-    help="The contest's folder or package, if it has moved.  [default: the one that was judged]",
-)
-sample_option = click.option(
-    "--sample", is_flag=True, help="Take the last run on the samples, not on the secret puzzles."
-)
-provisional_option = click.option(
-    "--provisional", is_flag=True, help="Take the last run on the provisional puzzles."
-)
-key_option = click.option(
-    "--key",
-    type=click.Path(path_type=Path, dir_okay=False),
-    metavar="FILE",
-    help="The private key to the aliases.  [default: aliases.json among the results]",
-)
-judged_entries_option = click.option(
-    "--entries",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="The folder of entries, if it has moved.  [default: the one that was judged]",
-)
+
+def stored_run_options(command: _Command) -> _Command:
+    """For the commands that read one."""
+    options = (
+        results_option,
+        click.option(
+            "--puzzles",
+            type=click.Path(path_type=Path),
+            metavar="PATH",
+            help="The contest's folder or package, if it has moved.  [default: the one judged]",
+        ),
+        click.option(
+            "--entries",
+            type=click.Path(path_type=Path),
+            metavar="DIR",
+            help="The folder of entries, if it has moved.  [default: the one judged]",
+        ),
+        click.option(
+            "--sample",
+            is_flag=True,
+            help="Take the last run on the samples, not on the secret puzzles.",
+        ),
+        click.option(
+            "--provisional", is_flag=True, help="Take the last run on the provisional puzzles."
+        ),
+        click.option(
+            "--key",
+            type=click.Path(path_type=Path, dir_okay=False),
+            metavar="FILE",
+            help="The private key to the aliases.  [default: aliases.json among the results]",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def web_address(_: click.Context, __: click.Parameter, text: str | None) -> str | None:

@@ -22,9 +22,9 @@ from judge.games.custom.tokens import comparison_of
 from judge.games.fields import PuzzleFile, read_puzzle_file, stated_points
 from judge.results import whole_if_possible
 
-OTHER_PARTS = ("sample", "provisional")  # folders beside the secret puzzles
+_OTHER_PARTS = ("sample", "provisional")  # folders beside the secret puzzles
 
-NOTHING = Blob.of(b"")
+_NOTHING = Blob.of(b"")
 
 _MAX_ARGUMENTS_BYTES = 32 * 1024
 _CASES_REPORTED = 5
@@ -32,14 +32,14 @@ _CASES_REPORTED = 5
 _Source = Annotated[str, msgspec.Meta(min_length=1, description="a path, or text below a '|'")]
 
 
-class CaseFiles(NamedTuple):
+class _CaseFiles(NamedTuple):
     name: str  # its path without the suffix, with a hyphen for each slash
     folders: tuple[str, ...]  # those that it lies in
     input: Path
     answer: Path | None
 
 
-def find_cases(top: Path, but: Collection[Path] = ()) -> Iterator[CaseFiles]:
+def _find_cases(top: Path, but: Collection[Path] = ()) -> Iterator[_CaseFiles]:
     """In `top` and beneath it. `but` has the real paths of files and folders to pass over.
 
     All are listed before the first is given, so that too many are refused before any is read.
@@ -61,7 +61,7 @@ def find_cases(top: Path, but: Collection[Path] = ()) -> Iterator[CaseFiles]:
         inside = folder.relative_to(top).parts
         for stem, name in sorted(inputs.items()):
             answer = folder / answers[stem] if stem in answers else None
-            yield CaseFiles("-".join((*inside, stem)), inside, folder / name, answer)
+            yield _CaseFiles("-".join((*inside, stem)), inside, folder / name, answer)
 
 
 def stray_cases(top: Path, used: Collection[str], but: Collection[Path]) -> Iterator[Fault]:
@@ -72,7 +72,7 @@ def stray_cases(top: Path, used: Collection[str], but: Collection[Path]) -> Iter
         folders[:] = sorted(name for name in folders if _counts(real, name, left_out))
         for name in folders:
             meant = name.lower().removesuffix("s")
-            if folder == top and meant in OTHER_PARTS and not (top / meant).exists():
+            if folder == top and meant in _OTHER_PARTS and not (top / meant).exists():
                 yield Fault(folder / name, None, f"is not called {meant}", "rename it")
             elif (folder / name).is_symlink():
                 files += (f"{name}/{each.name}" for each in (folder / name).glob("*.in"))
@@ -125,7 +125,7 @@ class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
         return super().size + hidden + self.answer.size
 
     def check_request(self, output: bytes) -> CheckRequest:
-        given = self.input or NOTHING
+        given = self.input or _NOTHING
         return CheckRequest(
             input=self.unmarked.get(given, given),
             answer=self.unmarked.get(self.answer, self.answer),
@@ -149,7 +149,7 @@ def bare_puzzles(
     folder: Path, settings: GameSettings, but: Collection[Path]
 ) -> dict[Path, CustomPuzzle]:
     document = parse_document(b"", CustomFile, name=folder)
-    return _Reader(document, CustomFile(), folder, settings).cases(find_cases(folder, but), "")
+    return _Reader(document, CustomFile(), folder, settings).cases(_find_cases(folder, but), "")
 
 
 def words_of(stated: str | tuple[str, ...]) -> tuple[str, ...]:
@@ -198,7 +198,7 @@ class _Reader:
 
     def single(self, id_: str) -> CustomPuzzle:
         fields, material = self._fields, self.material
-        given, answer = None, NOTHING
+        given, answer = None, _NOTHING
         with self._faults_at("input"):
             if fields.input:
                 given = material.text(fields.input, visible=not self._settings.interactive)
@@ -217,14 +217,14 @@ class _Reader:
             if getattr(self._fields, key) is not None:
                 problem, remedy = f"{key} is for one puzzle, but cases sets many", "remove either"
                 self._faults.append(self._document.fault(key, problem=problem, remedy=remedy))
-        found: list[CaseFiles] = []
+        found: list[_CaseFiles] = []
         with self._faults_at("cases"):
-            parts = {self.material.path(name).resolve() for name in OTHER_PARTS}
-            if not (found := list(find_cases(path := self.material.path(stated), parts))):
+            parts = {self.material.path(name).resolve() for name in _OTHER_PARTS}
+            if not (found := list(_find_cases(path := self.material.path(stated), parts))):
                 raise InputError(Fault(path, None, "has no NAME.in", "add a file for each case"))
         return self.cases(found, f"{prefix}-")
 
-    def cases(self, cases: Iterable[CaseFiles], prefix: str) -> dict[Path, CustomPuzzle]:
+    def cases(self, cases: Iterable[_CaseFiles], prefix: str) -> dict[Path, CustomPuzzle]:
         puzzles, faults = {}, list[Fault]()
         for case in cases:
             try:
@@ -238,14 +238,14 @@ class _Reader:
         self._raise_faults()
         return puzzles
 
-    def _case(self, case: CaseFiles, id_: str) -> CustomPuzzle:
+    def _case(self, case: _CaseFiles, id_: str) -> CustomPuzzle:
         fields, material = self._fields, self.material.copy()
         if not (case.answer or self._settings.checker):
             name, other = case.input.with_suffix(".ans").name, case.input.with_suffix(".out")
             remedy = f"rename {other.name}" if other.exists() else "add it, or name a checker"
             raise InputError(Fault(case.input, None, f"has no {name} beside it", remedy))
         given = material.text_at(case.input, visible=not self._settings.interactive)
-        answer = material.text_at(case.answer, visible=False) if case.answer else NOTHING
+        answer = material.text_at(case.answer, visible=False) if case.answer else _NOTHING
         by_folder = (name for name in case.folders if name in self._settings.groups)
         group = fields.group or (next(by_folder, None) if fields.points is None else None)
         title = f"{one_line(fields.title)} {case.name}" if fields.title else id_

@@ -13,7 +13,7 @@ from judge.scoring.scores import how_bad, score_entries, sort_keys
 from judge.scoring.times import BATCH_ROUNDS, FAR_APART, Times, is_settled
 from judge.store.history import RoundNotes
 
-SLOW_SECONDS = 1.0  # a round
+_SLOW_SECONDS = 1.0  # a round
 
 _IDLE_SECONDS_A_RUN = 0.005
 
@@ -22,7 +22,7 @@ _FAIR_SHARE_ROUNDS = 200
 _ROUNDS_A_STEP = 100  # a look takes longer as the rounds mount up, so looks grow further apart
 
 
-def checked_seconds(outcomes: Sequence[Outcome]) -> float:
+def _checked_seconds(outcomes: Sequence[Outcome]) -> float:
     """By the checking pass, whose wall time says little unless the entry mostly slept."""
     cpu, wall = _cpu_and_wall(outcomes)
     return wall if wall > 4 * cpu else cpu
@@ -31,7 +31,7 @@ def checked_seconds(outcomes: Sequence[Outcome]) -> float:
 class Costs:
     def __init__(self, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
         # The mean of an entry's rounds, once it has run one.
-        self.seconds = {name: checked_seconds(each) for name, each in outcomes.items()}
+        self.seconds = {name: _checked_seconds(each) for name, each in outcomes.items()}
         self.sleepers: set[str] = set()  # those that mostly wait, and for long enough to matter
         self._rounds: Counter[str] = Counter()
         self._slept_seconds: dict[str, float] = defaultdict(float)
@@ -86,7 +86,7 @@ class Rivals:
             for name, score in scores.items()
             if self.time_all
             or equals[score] > 1
-            or checked_seconds(valid[name].outcomes) <= SLOW_SECONDS
+            or _checked_seconds(valid[name].outcomes) <= _SLOW_SECONDS
         }
 
     def is_worse(self, timed: Outcome, checked: Outcome, position: int) -> bool:
@@ -110,7 +110,7 @@ class Field:
         return sum(self.wall_seconds[name] for name in names)
 
     def slow(self, names: Collection[str]) -> frozenset[str]:
-        return frozenset(name for name in names if self.wall_seconds[name] > SLOW_SECONDS)
+        return frozenset(name for name in names if self.wall_seconds[name] > _SLOW_SECONDS)
 
 
 @dataclass(frozen=True)

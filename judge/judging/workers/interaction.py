@@ -25,7 +25,7 @@ _PIPE_BYTES = 1 << 20  # the most that Linux allows without privileges
 _SLOW_SHARE = 0.1  # of an entry's wall time
 
 
-def interact(
+def _interact(
     sandbox: Sandbox, program: Command, partner: Command, success: int
 ) -> tuple[Facts, Facts, bool]:
     """The facts of both, and whether the partner ended first. They share a core, not a sandbox.
@@ -130,7 +130,7 @@ class Interaction:
             wall_seconds = theirs.limits.wall_seconds + limits.wall_seconds
             waiting = replace(theirs.limits, wall_seconds=wall_seconds)
             partner = dataclasses.replace(theirs, limits=waiting)
-            facts, checked, checker_was_first = interact(self.sandbox, command, partner, ACCEPT)
+            facts, checked, checker_was_first = _interact(self.sandbox, command, partner, ACCEPT)
         if checker_was_first and (checked.exceeded or checked.exit_status != ACCEPT):
             facts = replace(facts, exit_status=0, signal=None, exceeded=None, scratch_excess=None)
         elif facts.exceeded is Limit.WALL and checked.cpu_us > _SLOW_SHARE * facts.wall_us:
