@@ -221,17 +221,8 @@ class FolderLoader(ProblemLoader):
             return ()
 
     def _warn_of_odd_settings(self) -> None:
-        document, limits = self._document, self.settings.limits
-        wall = ("limits", "wall_seconds")
-        if limits.wall_seconds < limits.cpu_seconds and not document.stating(*wall).text(*wall):
-            problem = f"runs end at the default wall limit of {limits.wall_seconds:g} s"
-            remedy = "set wall_seconds above cpu_seconds"
-            self._findings.traps.append(document.fault("limits", problem=problem, remedy=remedy))
-        if (
-            self.settings.scoring == "relative"
-            and not self.game.scored
-            and document.states("scoring")
-        ):
+        document, is_relative = self._document, self.settings.scoring == "relative"
+        if is_relative and not self.game.scored and document.states("scoring"):
             problem = "every right answer here scores alike, so each gets 100"
             remedy = "set 'scoring: points', which ranks the same"
             self._findings.warn(document, InvalidValueError(problem, remedy, ("scoring",)))

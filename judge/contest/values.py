@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from judge.contest.model import Contest, Problem
-from judge.contest.settings import Settings, placed
+from judge.contest.settings import MOST_SECONDS, RunLimits, Settings, placed, wall_seconds_for
 from judge.files.blob import checksums
 from judge.files.keys import Key, having, keys_of, sections_of
 from judge.files.tree import digest_of
@@ -97,8 +97,14 @@ class Defaults:
     held: set[str] = field(default_factory=set)  # those with a recorded value in place of ours
 
     def filled(self, document: Document[Settings], settings: Settings, id_: str = "") -> Settings:
-        prefix, values = f"{id_}/" * bool(id_), plain_values(settings)
+        prefix = f"{id_}/" * bool(id_)
         own = {k.removeprefix(prefix): v for k, v in self.recorded.items() if k.startswith(prefix)}
+        if not document.has("limits", "wall_seconds"):
+            settings = replace(settings, limits=_with_room_for_cpu(settings.limits))
+            cpu = ("limits", "cpu_seconds")
+            if document.has(*cpu) and _at(own, cpu) not in (None, settings.limits.cpu_seconds):
+                own["limits"] = own["limits"] | {"wall_seconds": None}  # it was for another limit
+        values = plain_values(settings)
         changed: dict[str, list[str]] = {}
         for keys in _held_keys(Settings, plain_values(Settings())):
             name, then = prefix + ".".join(keys), _at(own, keys)
@@ -115,6 +121,11 @@ class Defaults:
                     settings = replace(settings, **{each.name: value})
                     self.held.update(changed[each.name])
         return settings
+
+
+def _with_room_for_cpu(limits: RunLimits) -> RunLimits:
+    enough = min(wall_seconds_for(limits.cpu_seconds), MOST_SECONDS)
+    return replace(limits, wall_seconds=float(max(limits.wall_seconds, enough)))
 
 
 def _held_keys(

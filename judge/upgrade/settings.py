@@ -6,7 +6,8 @@ from judge.results import SettingValues
 
 # Format 1 recorded no values. These are those of its defaults that are no longer ours.
 FIRST_DEFAULTS: SettingValues = {
-    "timing": {"max_rounds": 200, "budget_seconds": 30.0, "margin": 0.01}
+    "timing": {"max_rounds": 200, "budget_seconds": 30.0, "margin": 0.01},
+    "limits": {"wall_seconds": 15.0},
 }
 _ONCE_ON = ("c", "cpp", "rust", "go", "java", "python", "perl", "javascript", "shell")
 

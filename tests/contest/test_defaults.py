@@ -2,6 +2,7 @@
 
 import pytest
 
+from judge.upgrade.settings import promise_of
 from judge.contest.load import load_contest
 from tests.harness import SHORTEST, write
 from tests.in_process import typed
@@ -69,3 +70,30 @@ def test_a_promise_that_does_not_fit_beside_what_is_stated_gives_way(arena):
     typed(arena.folder, "kit", "kit")
     configure(arena.folder, "timing: {rounds: 20}")
     assert settings_in(arena.folder).timing.max_rounds == 10_000
+
+
+@pytest.mark.parametrize(
+    ("limits", "recorded", "wall_seconds"),
+    [
+        ("{cpu_seconds: 1}", {}, 15),
+        ("{cpu_seconds: 20}", {}, 41),
+        ("{cpu_seconds: 86400}", {}, 86_400),
+        ("{cpu_seconds: 20, wall_seconds: 10}", {}, 10),
+        ("{cpu_seconds: 20}", {"limits": {"cpu_seconds": 20, "wall_seconds": 15}}, 15),
+        ("{cpu_seconds: 20}", {"limits": {"cpu_seconds": 5, "wall_seconds": 15}}, 41),
+        ("{}", {"limits": {"cpu_seconds": 20, "wall_seconds": 41}}, 41),
+        ("{cpu_seconds: 20}", promise_of(None).values, 15),
+    ],
+)
+def test_the_wall_limit_follows_the_cpu_limit(tmp_path, limits, recorded, wall_seconds):
+    write(tmp_path, {"contest.yaml": f"{{game: custom, limits: {limits}}}", **CASES})
+    contest = load_contest(tmp_path, part="secret", to_judge=True, recorded=recorded)
+    assert contest.settings.limits.wall_seconds == wall_seconds
+
+
+def test_each_problem_has_the_wall_limit_of_its_own_cpu_limit(tmp_path):
+    top = "{game: custom, limits: {cpu_seconds: 20}, problems: {a: 1, b: 1}}"
+    cases = {f"{id_}/{name}": text for id_ in "ab" for name, text in CASES.items()}
+    write(tmp_path, {"contest.yaml": top, "b/contest.yaml": "limits: {cpu_seconds: 2}", **cases})
+    problems = load_contest(tmp_path, part="secret").problems
+    assert [each.settings.limits.wall_seconds for each in problems] == [41, 15]

@@ -68,10 +68,9 @@ def test_puzzles_come_in_natural_order_and_other_files_are_passed_over(folder):
     ("files", "said"),
     [
         ({"2.yaml.txt": ""}, "2.yaml.txt: is not read"),
-        ({"contest.yaml": "game: custom\nlimits: {cpu_seconds: 20}"}, "default wall limit"),
         ({"1.ans": "1 " * 600_000}, "over the output limit"),
     ],
-    ids=["unread", "wall", "output"],
+    ids=["unread", "output"],
 )
 def test_what_would_give_wrong_verdicts_stops_judging_but_not_reading(tmp_path, files, said):
     write(tmp_path, {"contest.yaml": "game: custom", "1.in": "", "1.ans": "1"} | files)
