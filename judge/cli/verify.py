@@ -15,12 +15,12 @@ from judge.contest.findings import Findings
 from judge.contest.home import find_home
 from judge.contest.load import Verified, verify_contest
 from judge.contest.model import Contest, Problem
-from judge.contest.package.time_limit import outdated_limits
 from judge.contest.seal import read_seal
 from judge.errors import HostError, InputError
 from judge.games.base import Puzzle
 from judge.organising.checker_trial import open_check, weaknesses
 from judge.organising.verifying.package import verify_package
+from judge.organising.verifying.time_limits import outdated_limits
 from judge.report.as_json import verification_json
 from judge.report.progress_bar import progress_bar
 from judge.report.terminal import lines_of
@@ -82,7 +82,7 @@ def _try_checkers(verified: Verified, level: str, findings: Findings) -> None:
     own = tuple(each for each in verified.secret.problems if not each.package)
     with open_check(replace(verified.secret, problems=own), level) as check:
         for secret, *others in zip(*(each.problems for each in verified), strict=True):
-            if secret.own_checker and not secret.has_dialogue:
+            if secret.own_checker and not secret.has_interaction:
                 everything = [puzzle for each in (secret, *others) for puzzle in each.puzzles]
                 findings.warnings += weaknesses(check, secret, everything)
 
@@ -99,7 +99,7 @@ def _try_packages(
                 findings.faults += error.faults
     derived = {each.id: each.time_limit for each in found if each.time_limit_derived}
     if derived and (seal := read_seal(contest)):
-        findings.warnings += outdated_limits(contest, seal.settings or {}, derived)
+        findings.warnings += outdated_limits(contest, seal, derived)
     return found
 
 

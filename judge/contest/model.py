@@ -30,6 +30,7 @@ from judge.results import (
     PuzzleInfo,
     Ruling,
     Score,
+    SettingValues,
     whole_if_possible,
 )
 from judge.scoring.formats import format_among, format_named
@@ -77,7 +78,7 @@ class Problem:
         return self.checkers[0] if self.settings.checker else None
 
     @property
-    def has_dialogue(self) -> bool:
+    def has_interaction(self) -> bool:
         """If so, its checker takes part in each run, and no one output is an entry's answer."""
         return self.settings.interactive or any(each.passes > 1 for each in self.checkers)
 
@@ -234,6 +235,11 @@ class Contest:
         """`seconds` is by problem, and need not have all the packages."""
         timed = {p.id: p.with_time_limit(seconds[p.id]) for p in self.packages if p.id in seconds}
         return replace(self, problems=tuple(timed.get(each.id, each) for each in self.problems))
+
+    def recorded_time_limits(self, values: SettingValues) -> dict[str, float]:
+        """Those that a run had or a kit promised. To derive one again might give another."""
+        found = {each.id: values.get(each.within("limits")) for each in self.lacking_time_limits}
+        return {id_: limits["cpu_seconds"] for id_, limits in found.items() if limits}
 
     def only(self, problem: Problem) -> "Contest":
         return replace(self, problems=(problem,))

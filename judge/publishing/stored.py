@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.contest.origin import changes_since, recorded_folder
-from judge.contest.package.time_limit import with_recorded_time_limits
 from judge.errors import Fault, InputError
 from judge.results import Part, Results, Ruling
 from judge.scoring.rulings import ruled_standings
@@ -59,7 +58,7 @@ def open_judged(
         if not (puzzles or origin.folders):
             settings = replace(contest.settings, practice=True)  # everyone has these puzzles
             contest = dataclasses.replace(contest, builtin=True, settings=settings)
-        contest = with_recorded_time_limits(contest, origin.settings)
+        contest = contest.with_time_limits(contest.recorded_time_limits(origin.settings))
         run = dataclasses.replace(run, results=upgraded_run(run.results, contest, entries, folder))
         if changes := changes_since(run.results.origin or origin, contest):
             problem = f"has changed since it was judged ({', '.join(changes)})"

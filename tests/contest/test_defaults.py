@@ -2,8 +2,8 @@
 
 import pytest
 
-from judge.upgrade.settings import promise_of
 from judge.contest.load import load_contest
+from judge.upgrade.settings import promise_of
 from tests.harness import SHORTEST, write
 from tests.in_process import typed
 

@@ -108,12 +108,12 @@ def kit_lacks(package: Package, rules: EntryRules) -> KitLacks:
     samples = [case for case in package.data.cases() if case.name.startswith("sample/")]
     judged = (name for name in _sample_files(package) if name in package.data_files)
     public = _in_kit(package, judged)
-    has_dialogue = metadata.is_("interactive") or metadata.is_("multi-pass")
+    has_interaction = metadata.is_("interactive") or metadata.is_("multi-pass")
     inputs = (
         case.name
         for case in samples
         for given in [(".in", *(f".files/{name}" for name in case.files))]
-        if has_dialogue or any(f"data/{case.name}{each}" not in public for each in given)
+        if has_interaction or any(f"data/{case.name}{each}" not in public for each in given)
     )
     answers = (case.name for case in samples if f"data/{case.name}.ans" not in public)
     attachments = (f"attachments/{name}" for name in files.beneath("attachments"))

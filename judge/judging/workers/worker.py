@@ -116,7 +116,7 @@ class Worker:
         self, job: RunJob, puzzle: Puzzle, command: Command, checked: Outcome | None
     ) -> tuple[Facts, Outcome]:
         problem, exit_zero = self.state.problems[job.problem], job.require_exit_zero
-        if problem.has_dialogue:
+        if problem.has_interaction:
             checker, talks = self.state.output_checkers[job.problem], problem.settings.interactive
             interaction = Interaction(checker, puzzle, self.sandbox, talks, exit_zero)
             facts, outcome = interaction.run(command)

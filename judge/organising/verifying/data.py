@@ -60,7 +60,7 @@ def check_test_data(runs: JuryRuns, findings: Findings, progress: Progress) -> N
         for case in invalid
         if is_complete and case.name not in refusals
     )
-    if not runs.problem.has_dialogue:
+    if not runs.problem.has_interaction:
         faults += _output_faults(runs, package, examples, findings)
     findings.refuse_some(faults, "test cases")
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 import platformdirs
@@ -13,10 +13,6 @@ from judge.contest.load import load_contest
 from judge.contest.model import Contest, PackageProblem
 from judge.contest.package.metadata import Metadata
 from judge.contest.package.submissions import JurySubmission, read_submissions
-from judge.contest.package.time_limit import (
-    outdated_limits,
-    with_recorded_time_limits,
-)
 from judge.contest.seal import Seal, has_sealed_puzzles, read_seal
 from judge.errors import InputError
 from judge.files.blob import checksums
@@ -78,7 +74,8 @@ def settle_time_limits(
     progress: Progress,
 ) -> Contest:
     """Each is the one that the kit promised, or that was last derived here, or is derived now."""
-    contest = with_recorded_time_limits(contest, seal.settings or {}) if seal else contest
+    if seal:
+        contest = contest.with_time_limits(contest.recorded_time_limits(seal.settings or {}))
     if not (ids := [each.id for each in contest.lacking_time_limits]):
         return contest
     secret = contest if contest.part == "secret" else load_contest(contest.folder, part="secret")
@@ -105,10 +102,22 @@ def limits_for_a_kit(contest: Contest, derived: Contest) -> tuple[Contest, list[
     last = read_seal(contest)
     if not (last and last.settings and has_sealed_puzzles(contest, last)):
         return derived, []
-    seconds = {each.id: each.settings.limits.cpu_seconds for each in derived.problems}
-    promised = with_recorded_time_limits(contest, last.settings)
-    rest = {each.id: seconds[each.id] for each in promised.lacking_time_limits}
-    return promised.with_time_limits(rest), list(outdated_limits(contest, last.settings, seconds))
+    ids = {each.id for each in contest.lacking_time_limits}
+    seconds = {p.id: p.settings.limits.cpu_seconds for p in derived.problems if p.id in ids}
+    promised = contest.with_time_limits(seconds | contest.recorded_time_limits(last.settings))
+    return promised, outdated_limits(contest, last, seconds)
+
+
+def outdated_limits(contest: Contest, seal: Seal, derived: Mapping[str, float]) -> list[str]:
+    """Warnings where a kit promised another limit than is `derived` now, by problem."""
+    folders = {each.id: each.folder for each in contest.problems}
+    return [
+        f"{folders[id_]}: entries get the time limit of {promised:g} s that the kit promised, "
+        f"though it would now be {derived[id_]:g} s; to change it, state a limit and hand out a "
+        "new kit"
+        for id_, promised in contest.recorded_time_limits(seal.settings or {}).items()
+        if derived.get(id_, promised) != promised
+    ]
 
 
 def _remembered(problem: PackageProblem, submissions: Sequence[JurySubmission]) -> float | None:

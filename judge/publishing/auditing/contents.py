@@ -103,9 +103,9 @@ class Contents:
         evidence, report = self._evidence, self._report
         problem, puzzle = self._puzzles[position]
         place = f"{name} on {evidence.puzzles[position].id}"
-        if run.answer is None or problem.has_dialogue:  # which only a new run could repeat
+        if run.answer is None or problem.has_interaction:  # which only a new run could repeat
             is_wrong = run.verdict is Verdict.WRONG_ANSWER
-            withheld = problem.has_dialogue or (is_wrong and evidence.anonymous)
+            withheld = problem.has_interaction or (is_wrong and evidence.anonymous)
             if (is_wrong or run.verdict is Verdict.ACCEPTED) and not withheld:
                 report.findings.append(f"{place}: there is no answer for the verdict to rest on")
             has_share = run.share is not None and not (withheld and is_wrong)
