@@ -16,8 +16,7 @@ from judge.entries.folder import is_hidden, kind_of, walk_folder
 from judge.entries.tidy import BINARY_MAGIC, MAKEFILES, refuse_clashes
 from judge.errors import HostError
 from judge.files.tree import File, Tree
-from judge.languages.language import Language, language_of_script, words
-from judge.languages.template import Argv, Values, fill
+from judge.languages.language import Argv, Language, Values, fill, language_of_script, words
 from judge.languages.toolchain import CACHE_FOLDER, Toolchain, joint_view, search_path
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Facts, failure_of, log_of
@@ -42,7 +41,7 @@ def compile_with(
     with staged_folder(staged, sandbox) as folder:
         log = _run_build(folder, recipe, toolchains, sandbox, support)
         try:
-            files, run = _runnable(_read_product(folder, recipe), source, recipe, toolchains)
+            files, run = runnable(_read_product(folder, recipe), source, recipe, toolchains)
         except BuildError as error:
             raise BuildError(
                 error.problem, error.remedy, log, settled_by=error.settled_by
@@ -177,7 +176,7 @@ def _read_product(folder: Path, recipe: Recipe) -> Tree:
     return Tree(files)
 
 
-def _runnable(
+def runnable(
     product: Tree, source: Tree, recipe: Recipe, toolchains: Sequence[Toolchain]
 ) -> tuple[Tree, Run]:
     """How to start the product, and the product with the run bit that this needs."""

@@ -13,15 +13,16 @@ from judge.entries.manifest import Manifest
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.tidy import MAKEFILES, refuse_clashes
 from judge.files.tree import File, Tree
-from judge.languages.changes import suggest_language
 from judge.languages.language import (
+    Argv,
     Language,
     interpreter_of,
     language_of,
     language_of_script,
+    placeholders,
     pypy_beside_python,
+    suggest_language,
 )
-from judge.languages.template import Argv, placeholders
 
 _MAIN_STEMS = ("main", "__main__", "index")
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from judge.files.tree import Digest, Tree
-from judge.languages.language import Language
-from judge.languages.template import Argv
+from judge.languages.language import Argv, Language
 from judge.languages.toolchain import Toolchain, joint_view, search_path
 from judge.sandbox.command import Limits, View
 

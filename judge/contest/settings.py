@@ -18,7 +18,7 @@ from judge.files.text import one_line
 from judge.files.yaml import Format
 from judge.games.base import MAX_SCORE, GameSettings, Points
 from judge.games.registry import DEFAULT_GAME
-from judge.languages.changes import LanguageChange
+from judge.languages.language import LanguageChange
 from judge.results import LatePenalty, Part, Ruling, RulingKind, TieBreak, whole_if_possible
 from judge.sandbox.command import Limits
 

@@ -10,7 +10,7 @@ from judge.entries.errors import BuildError
 from judge.errors import InputError, InvalidValueError
 from judge.files.tree import Tree
 from judge.files.yaml import parse_yaml
-from judge.languages.template import Argv
+from judge.languages.language import Argv
 
 MANIFESTS = ("entry.yaml", "entry.yml")
 

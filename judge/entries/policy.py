@@ -9,9 +9,15 @@ import msgspec
 from judge.errors import InvalidValueError
 from judge.files.keys import Key
 from judge.files.tree import Tree
-from judge.languages.changes import LanguageChange, giving_way, known_languages, suggest_language
 from judge.languages.installation import is_installed
-from judge.languages.language import Language, pypy_beside_python
+from judge.languages.language import (
+    Language,
+    LanguageChange,
+    giving_way,
+    known_languages,
+    pypy_beside_python,
+    suggest_language,
+)
 from judge.results import Site
 from judge.sandbox.command import Limits
 

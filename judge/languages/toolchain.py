@@ -23,8 +23,7 @@ from judge.languages.installation import (
     view_of,
     with_cause,
 )
-from judge.languages.language import Language, words
-from judge.languages.template import Argv, Values, fill, fill_text
+from judge.languages.language import Argv, Language, Values, fill, fill_text, words
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import SYSTEM_PATH, Command, Limits, View, failure_of, first_line, log_of
 from judge.sandbox.rlimits import with_shortfalls

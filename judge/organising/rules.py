@@ -6,8 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec.structs import replace
 
 from judge.contest.model import Contest, Problem
-from judge.languages.language import Language
-from judge.languages.template import fill_text
+from judge.languages.language import Language, fill_text
 from judge.languages.toolchain import sizes
 from judge.report import wording
 from judge.report.as_markdown import escaped

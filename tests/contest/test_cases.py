@@ -9,7 +9,7 @@ import pytest
 from judge.contest.load import load_contest, verify_contest
 from judge.errors import InputError
 from judge.games.base import Accepted, Rejected
-from judge.games.custom.material import Material
+from judge.games.custom.puzzles import Material
 from tests.harness import write
 
 CUSTOM = "game: custom\nscoring: points\n"

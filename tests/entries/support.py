@@ -18,8 +18,8 @@ from judge.entries.listing import found_at
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.files.tree import Tree
 from judge.files.yaml import parse_yaml
-from judge.languages.changes import LanguageChange
 from judge.languages.installation import UnusableToolError
+from judge.languages.language import LanguageChange
 from judge.sandbox.base import Sandbox
 from judge.sandbox.command import Command, Facts, Limits
 from judge.sandbox.workspace import staged_folder

@@ -5,8 +5,7 @@ import pytest
 
 from judge.entries.policy import BuildLimits, EntryPolicy
 from judge.errors import InputError
-from judge.languages.changes import LanguageChange
-from judge.languages.language import Language, faults_of
+from judge.languages.language import Language, LanguageChange, faults_of
 from tests.entries.support import RULES, rules_from
 
 MANUAL = (Path(__file__).parents[2] / "docs/entries.md").read_text()

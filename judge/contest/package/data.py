@@ -15,7 +15,7 @@ from judge.errors import Fault, InputError, did_you_mean
 from judge.files.blob import Blob
 from judge.files.yaml import MAX_BYTES, Document, parse_document
 from judge.games.base import MAX_PUZZLES, MAX_SCORE
-from judge.games.custom.material import MAX_FILES
+from judge.games.custom.puzzles import MAX_FILES
 
 GROUP_FILES = ("testdata.yaml", "test_group.yaml")
 

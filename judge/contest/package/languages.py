@@ -8,8 +8,7 @@ import msgspec
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
 from judge.errors import did_you_mean
 from judge.files.tree import Tree
-from judge.languages.changes import LanguageChange
-from judge.languages.language import built_in_languages, interpreter_of
+from judge.languages.language import LanguageChange, built_in_languages, interpreter_of
 
 # Any other code is the name of our language, or of one that a contest adds.
 _OURS = {"python3": ("python", "pypy"), "bash": ("shell",)}

@@ -29,7 +29,7 @@ from judge.files.blob import Blob
 from judge.files.code import pages_digest
 from judge.files.records import Record, read_record
 from judge.files.text import read_bytes
-from judge.games.custom.material import MAX_MB
+from judge.games.custom.puzzles import MAX_MB
 from judge.judging.progress import Progress
 from judge.organising.checker_trial import open_check
 from judge.publishing.auditing.contents import MAX_BYTES, OUR_VERSION, Audit, Contents

@@ -20,8 +20,7 @@ from judge.entries.policy import rules_for
 from judge.judging.contest import Options, judge_contest
 from judge.judging.machine import describe_machine
 from judge.judging.progress import Progress
-from judge.languages.changes import LanguageChange
-from judge.languages.language import built_in_languages
+from judge.languages.language import LanguageChange, built_in_languages
 from judge.report import wording
 from judge.results import EntryReport, Outcome, Results, Standing, Verdict
 from judge.sandbox.host import Host
