@@ -18,7 +18,7 @@ from judge.contest.model import Contest, Problem
 from judge.contest.seal import read_seal
 from judge.errors import HostError, InputError
 from judge.games.base import Puzzle
-from judge.organising.checker_trial import open_check, weaknesses
+from judge.organising.checkers import open_check, weaknesses
 from judge.organising.verifying.package import verify_package
 from judge.organising.verifying.time_limits import outdated_limits
 from judge.report.as_json import verification_json

@@ -69,11 +69,16 @@ def _damage_reported(path: Path, remedy: str) -> Iterator[None]:
 
 
 def write_record(path: Path, record: Record) -> None:
+    write_whole(path, encode_record(record))
+
+
+def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
     """Whole or not at all, and for its owner's eyes only."""
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(descriptor, "wb") as stream:
-            stream.write(encode_record(record))
+            os.fchmod(descriptor, mode)
+            stream.write(content)
             stream.flush()
             os.fsync(descriptor)
         os.replace(draft, path)

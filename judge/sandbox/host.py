@@ -5,9 +5,9 @@ import os
 import platform
 import shutil
 import site
+import stat
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ import platformdirs
 
 from judge.errors import HostError
 from judge.files.printable import printable
+from judge.files.records import write_whole
 from judge.files.tree import Tree, digest_of
 from judge.sandbox import identity
 from judge.sandbox.base import Accounting, Level, Sandbox, SandboxError
@@ -166,15 +167,9 @@ def launcher_program(workspace: Path) -> Path:
         return cached
     built = workspace / name
     _compile(built)
-    try:
+    with contextlib.suppress(OSError):  # then the next start builds it again
         cached.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with tempfile.TemporaryDirectory(dir=cached.parent) as folder:
-            copy = Path(shutil.copy(built, folder))
-            with copy.open("rb") as stream:
-                os.fsync(stream.fileno())
-            copy.replace(cached)
-    except OSError:
-        pass  # the next start builds it again
+        write_whole(cached, built.read_bytes(), stat.S_IMODE(built.stat().st_mode))
     return built
 
 

@@ -21,7 +21,7 @@ from judge.files.code import code_digest
 from judge.files.stamps import stamp_of
 from judge.files.tree import Digest, digest_of
 from judge.judging.progress import Progress
-from judge.judging.workers.output_checker import OutputChecker
+from judge.judging.workers.checker import OutputChecker
 from judge.organising.privacy import secret_folders
 from judge.organising.verifying.time_limits import settle_time_limits
 from judge.sandbox.host import open_host

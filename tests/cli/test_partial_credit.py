@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from judge.judging.workers import checker_program, output_checker
+from judge.judging.workers import checker as checker_module
 from tests.harness import write
 from tests.in_process import append, contents, typed
 
@@ -149,8 +149,8 @@ def test_final_standings_wait_while_late_entries_are_taken(course):
 
 
 def test_a_checker_is_built_once_for_all_commands(course, monkeypatch, tmp_path_factory):
-    builds, build = [], checker_program.build
-    monkeypatch.setattr(checker_program, "build", lambda *a: builds.append(a) or build(*a))
+    builds, build = [], checker_module.build
+    monkeypatch.setattr(checker_module, "build", lambda *a: builds.append(a) or build(*a))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     write(course, {"puzzles/check.c": "int main(void) { return 42; }", "new.sh": DOUBLES})
     append(course / "puzzles/contest.yaml", "checker: check.c\n")
@@ -164,9 +164,9 @@ def test_a_checker_is_built_once_for_all_commands(course, monkeypatch, tmp_path_
 
 
 def test_a_timed_run_that_repeats_its_answer_starts_no_checker(course, monkeypatch):
-    checks, check = [], output_checker.OutputChecker.check
+    checks, check = [], checker_module.OutputChecker.check
     monkeypatch.setattr(
-        output_checker.OutputChecker, "check", lambda *a: checks.append(a) or check(*a)
+        checker_module.OutputChecker, "check", lambda *a: checks.append(a) or check(*a)
     )
     run(course, "--rounds", 0)
     checks.clear()

@@ -11,7 +11,7 @@ from judge.contest.load import load_contest
 from judge.errors import HostError, InputError
 from judge.files.blob import write_blobs
 from judge.games.base import Rejected
-from judge.judging.workers.output_checker import OutputChecker
+from judge.judging.workers.checker import OutputChecker
 from tests.harness import Shell, verdicts, write
 from tests.in_process import append, contents, typed
 

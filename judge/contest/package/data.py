@@ -15,7 +15,7 @@ from judge.errors import Fault, InputError, did_you_mean
 from judge.files.blob import Blob
 from judge.files.yaml import MAX_BYTES, Document, parse_document
 from judge.games.base import MAX_PUZZLES, MAX_SCORE
-from judge.games.custom.puzzles import MAX_FILES
+from judge.games.custom.puzzles import MAX_ARGUMENTS_BYTES, MAX_FILES
 
 GROUP_FILES = ("testdata.yaml", "test_group.yaml")
 
@@ -24,8 +24,6 @@ _Arguments: TypeAlias = _Words | dict[str, _Words | None] | None  # a mapping is
 _Score = Annotated[float, Meta(ge=-MAX_SCORE, le=MAX_SCORE)]
 _MaxScore: TypeAlias = Annotated[int, Meta(ge=0, le=MAX_SCORE)] | Literal["unbounded"] | None
 _Aggregation: TypeAlias = Literal["pass-fail", "sum", "min"] | None
-
-_MAX_ARGUMENTS_BYTES = 32 * 1024
 
 
 class CaseFile(msgspec.Struct, frozen=True, kw_only=True):
@@ -265,7 +263,7 @@ class DataReader:
                 problem = f"{key} is another name for {other}, which is given too"
                 self._faults.append(document.fault(key, problem=problem, remedy="keep one"))
         for key, (value, _) in own.items():
-            if key.endswith("args") and len(str(value)) > _MAX_ARGUMENTS_BYTES:
-                problem = f"the arguments are over {_MAX_ARGUMENTS_BYTES >> 10} KB"
+            if key.endswith("args") and len(str(value)) > MAX_ARGUMENTS_BYTES:
+                problem = f"the arguments are over {MAX_ARGUMENTS_BYTES >> 10} KB"
                 self._faults.append(fault_at(own, key, problem, "move the data into a file"))
         return {**inherited, **own}

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple, get_args
 
 import msgspec
 
@@ -22,18 +22,18 @@ from judge.games.answer import display
 from judge.games.base import MAX_PUZZLES, MAX_SCORE, STDIN, CheckRequest, GameSettings, Puzzle
 from judge.games.custom.tokens import comparison_of
 from judge.games.fields import PuzzleFile, read_puzzle_file, stated_points
-from judge.results import whole_if_possible
+from judge.results import Part, whole_if_possible
 
 MAX_MB = 1024  # of one puzzle's files together
 MAX_FILES = 1000
 
 _MARK_SIZES = (2, 3, 4)
 
-_OTHER_PARTS = ("sample", "provisional")  # folders beside the secret puzzles
+_OTHER_PARTS = set(get_args(Part)) - {"secret"}  # folders beside the secret puzzles
 
 _NOTHING = Blob.of(b"")
 
-_MAX_ARGUMENTS_BYTES = 32 * 1024
+MAX_ARGUMENTS_BYTES = 32 * 1024
 _CASES_REPORTED = 5
 
 _Source = Annotated[str, msgspec.Meta(min_length=1, description="a path, or text below a '|'")]
@@ -254,8 +254,8 @@ def words_of(stated: str | tuple[str, ...]) -> tuple[str, ...]:
         words = shlex.split(stated) if isinstance(stated, str) else stated
     except ValueError:
         raise InvalidValueError("ends in a quotation", "close it") from None
-    if len(" ".join(words).encode()) > _MAX_ARGUMENTS_BYTES:
-        problem = f"is over {_MAX_ARGUMENTS_BYTES >> 10} KB"
+    if len(" ".join(words).encode()) > MAX_ARGUMENTS_BYTES:
+        problem = f"is over {MAX_ARGUMENTS_BYTES >> 10} KB"
         raise InvalidValueError(problem, "move the data into a file")
     return tuple(words)
 

@@ -11,9 +11,8 @@ from msgspec.structs import replace
 
 from judge.errors import HostError
 from judge.games.base import STDIN, Accepted, Puzzle, Rejected
-from judge.judging.workers.checker_feedback import ACCEPT
+from judge.judging.workers.checker import ACCEPT, CheckerSession, OutputChecker
 from judge.judging.workers.host_faults import rule_out_failed_start
-from judge.judging.workers.output_checker import CheckerSession, OutputChecker
 from judge.judging.workers.verdicts import outcome_of
 from judge.results import Outcome
 from judge.sandbox.base import Sandbox

@@ -6,9 +6,9 @@ from functools import lru_cache
 from judge.building.toolchains import Toolchains
 from judge.contest.model import Problem
 from judge.files.tree import Digest
+from judge.judging.workers.checker import OutputChecker
 from judge.judging.workers.folders import KeptFolders
 from judge.judging.workers.host_faults import HostFaults
-from judge.judging.workers.output_checker import OutputChecker
 from judge.sandbox.base import Sandbox
 from judge.store.cache import Build, Cache
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from judge.files.printable import printable
 from judge.games.base import Accepted, Rejected
-from judge.judging.workers.checker_feedback import CheckerError
+from judge.judging.workers.checker import CheckerError
 from judge.results import Code, Outcome, Verdict
 from judge.sandbox.command import Facts, Limit, Limits, failure_of
 

@@ -17,10 +17,9 @@ from judge.files.printable import printable
 from judge.files.tree import File
 from judge.games.base import STDIN, Accepted, Credit
 from judge.judging.progress import Progress
-from judge.judging.workers.checker_feedback import ACCEPT, CheckerError
-from judge.judging.workers.checker_program import CheckerProgram
+from judge.judging.workers.checker import ACCEPT, CheckerError, CheckerProgram
 from judge.judging.workers.worker import Worker
-from judge.organising.checker_trial import weaknesses
+from judge.organising.checkers import weaknesses
 from judge.organising.verifying.jury_runs import JuryRuns
 from judge.sandbox.command import failure_of, first_line, log_of
 

@@ -31,7 +31,7 @@ from judge.files.records import Record, read_record
 from judge.files.text import read_bytes
 from judge.games.custom.puzzles import MAX_MB
 from judge.judging.progress import Progress
-from judge.organising.checker_trial import open_check
+from judge.organising.checkers import open_check
 from judge.publishing.auditing.contents import MAX_BYTES, OUR_VERSION, Audit, Contents
 from judge.publishing.auditing.copies import Copy
 from judge.publishing.auditing.pages import FRONT_PAGE, Likeness, false_rows, likeness

@@ -18,9 +18,9 @@ from judge.errors import InputError
 from judge.files.text import read_bytes
 from judge.files.tree import File, Tree, digest_of
 from judge.games.base import Accepted, Rejected
-from judge.judging.workers.checker_feedback import CheckerError
+from judge.judging.workers.checker import CheckerError
 from judge.judging.workers.displays import shortened
-from judge.organising.checker_trial import Check
+from judge.organising.checkers import Check
 from judge.publishing.auditing.rerun import Rerun
 from judge.publishing.evidence import Evidence, PublicRun, board_of
 from judge.publishing.receipted import source_at

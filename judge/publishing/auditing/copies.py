@@ -27,9 +27,9 @@ from judge.publishing.auditing.pages import FRONT_PAGE, Likeness, likeness
 from judge.publishing.auditing.web import Bounds, WebSite, is_url, too_large
 from judge.publishing.formats import LEADERBOARD_JSON
 from judge.report.site.names import ARCHIVE_FILE, EVIDENCE_FILE, PUZZLES_FOLDER
+from judge.sandbox.command import LEAST_FILE_BYTES
 
 _MOST_FILES = 500_000
-_BLOCK_BYTES = 4096  # that even an empty file is taken to cost
 
 
 class _DamagedArchiveError(InputError):
@@ -138,7 +138,7 @@ def _unpack(path: Path, folder: Path, bounds: Bounds) -> set[str]:
     try:
         members = open_zip(path, max_items=_MOST_FILES, max_mb=bounds.megabytes)
         files = [each for each in members if not stat.S_ISDIR(each.mode)]
-        if sum(max(each.size, _BLOCK_BYTES) for each in files) > bounds.megabytes << 20:
+        if sum(max(each.size, LEAST_FILE_BYTES) for each in files) > bounds.megabytes << 20:
             raise too_large(path, bounds)
         named = _by_name(files)
         folder.mkdir()

@@ -8,8 +8,7 @@ from typing import TypeAlias
 from judge.building.toolchains import Toolchains
 from judge.contest.model import Contest, Problem
 from judge.games.base import Accepted, CheckRequest, Puzzle, Rejected
-from judge.judging.workers.checker_feedback import CheckerError
-from judge.judging.workers.output_checker import OutputChecker
+from judge.judging.workers.checker import CheckerError, OutputChecker
 from judge.sandbox.host import open_host
 
 Check: TypeAlias = Callable[[Problem, Puzzle, bytes], Accepted | Rejected]
