@@ -122,9 +122,10 @@ class _ContestLoader:
         seal = _last_seal(self._folder) if recorded is None and not self._builtin else None
         self._defaults = Defaults(seal.promise.values if seal else recorded or {})
         settings = document.value or Settings()
-        is_total = not (settings.problems or _package_of(self._folder, settings))
-        if not ((is_total and settings.scoring == "total") or document.states("tie_break")):
-            settings = msgspec.structs.replace(settings, tie_break="none")
+        is_plain = not (settings.problems or _package_of(self._folder, settings))
+        if not document.states("tie_break"):
+            usual = format_named(settings.scoring).tie_break if is_plain else "none"
+            settings = msgspec.structs.replace(settings, tie_break=usual)
         settings = self._defaults.filled(document, settings)
         if document.states("problems") and findings.faults:
             findings.raise_faults()  # every problem would inherit them
@@ -304,14 +305,14 @@ class _ContestLoader:
                 error = InvalidValueError(f"{key} is for a contest, not a problem", remedy, (key,))
                 note = findings.warn if keys_of(Settings)[key].harmless else findings.refuse
                 note(document, error)
-        is_total = settings.scoring == "total" and document.has("scoring")
-        if is_total and not _package_of(folder, settings):
+        adds_up = format_named(settings.scoring).partial_credit
+        if not adds_up and document.has("scoring") and not _package_of(folder, settings):
             problem = "totals of several problems cannot be added up"
             remedy = "set 'scoring: points' or 'scoring: relative'"
             findings.refuse(document, InvalidValueError(problem, remedy, ("scoring",)))
         settings = msgspec.structs.replace(
             settings,
-            scoring="points" if settings.scoring == "total" else settings.scoring,
+            scoring=settings.scoring if adds_up else "points",
             **{key: getattr(Settings(), key) for key in placed("contest")},
         )
         return self._loader(folder, listing, document, settings, id_)

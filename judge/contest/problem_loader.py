@@ -195,7 +195,8 @@ class FolderLoader(ProblemLoader):
             note = self._findings.warn if keys_of(Settings)[key].harmless else self._findings.refuse
             note(document, InvalidValueError(problem, f"remove it, or play {games}", (key,)))
         # What a problem only inherits may be meant for another.
-        idle += ["objective" if settings.scoring == "points" else "groups"]
+        format_ = format_named(settings.scoring)
+        idle += ["objective"] * format_.checker_gives_points + ["groups"] * (not format_.has_groups)
         changes = {key: defaults[key] for key in idle if not document.states(key)}
         settings = msgspec.structs.replace(settings, game=name, **changes)
         stated = one_line(settings.title) if document.text("title") else None
@@ -221,7 +222,7 @@ class FolderLoader(ProblemLoader):
             return ()
 
     def _warn_of_odd_settings(self) -> None:
-        document, is_relative = self._document, self.settings.scoring == "relative"
+        document, is_relative = self._document, format_named(self.settings.scoring).needs_rivals
         if is_relative and not self.game.scored and document.states("scoring"):
             problem = "every right answer here scores alike, so each gets 100"
             remedy = "set 'scoring: points', which ranks the same"
