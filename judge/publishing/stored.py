@@ -19,6 +19,7 @@ from judge.scoring.times import Times
 from judge.store.database import FILE_NAME, Store, open_store
 from judge.store.history import FinishedRun
 from judge.upgrade.first_runs import upgraded_run
+from judge.upgrade.runs import as_published
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,16 @@ def open_judged(
             problem = f"has changed since it was judged ({', '.join(changes)})"
             remedy = "undo that, or use `judge run` again"
             raise InputError(Fault(contest.folder, None, problem, remedy))
-        yield Judged(folder, store, run, contest, *_ruled(run, contest))
+        yield Judged(folder, store, run, contest, *_ruled(run, contest, store))
 
 
-def _ruled(run: FinishedRun, contest: Contest) -> tuple[Results, tuple[Ruling, ...]]:
+def _ruled(run: FinishedRun, contest: Contest, store: Store) -> tuple[Results, tuple[Ruling, ...]]:
     results = run.results
     rulings = contest.rulings_in_force()
     entries = [row.entry for row in results.standings]
+    past = store.history.published_before(dataclasses.replace(run, id=run.id + 1), {})
+    if past and past.finished == results.finished:  # so it is this run's
+        entries = as_published(entries, past.ranks, rulings)
     rows, inapplicable = ruled_standings(
         entries, results.puzzles, Times(run.rounds), results.method, rulings
     )

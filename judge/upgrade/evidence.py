@@ -10,7 +10,7 @@ from judge.files.records import read_json
 from judge.files.text import as_utf_8
 from judge.games.base import Game, Puzzle
 from judge.games.custom.puzzles import CustomPuzzle
-from judge.upgrade.runs import recorded_rank, upgrade_method, upgrade_outcome
+from judge.upgrade.runs import before_orders, recorded_rank, upgrade_method, upgrade_outcome
 
 EVIDENCE_FORMAT = 4
 
@@ -40,9 +40,8 @@ def upgrade_evidence(evidence: dict[str, Any], path: Path) -> None:
             entry.pop("recorded", None)  # every rank can be worked out
     elif stated < 4:
         rows = {row["name"]: row for row in read_json(site / "leaderboard.json")["entries"]}
-        ranks = _before_orders(
-            {name: row["rank"] for name, row in rows.items()}, evidence["rulings"]
-        )
+        orders = (each["entries"] for each in evidence["rulings"] if each["kind"] == "order")
+        ranks = before_orders({name: row["rank"] for name, row in rows.items()}, orders)
         for entry in evidence["entries"]:
             if row := rows.get(name := entry["name"]):
                 entry["recorded"] = recorded_rank(row.get("score", row["steps"]), ranks[name])
@@ -55,11 +54,3 @@ def may_have_read_otherwise(game: Game, puzzle: Puzzle, output: bytes) -> bool:
         texts = output, puzzle.answer.read()
         return bool(puzzle.unmarked) or any(as_utf_8(each) != each for each in texts)
     return game.picks_answers_out and bool(output.strip())
-
-
-def _before_orders(ranks: dict[str, Any], rulings: list[dict[str, Any]]) -> dict[str, Any]:
-    """Those that an `order` ruling placed shared a rank with any that come next."""
-    orders = [each["entries"] for each in rulings if each["kind"] == "order"]
-    placed = {name: ranks[order[0]] for order in orders for name in order}
-    next_to = {ranks[order[0]] + len(order): ranks[order[0]] for order in orders}
-    return {name: placed.get(name, next_to.get(rank, rank)) for name, rank in ranks.items()}

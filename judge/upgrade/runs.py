@@ -1,11 +1,14 @@
 """A finished run as an earlier judge stored it, and the method that ranked it."""
 
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from judge.errors import Fault, InputError
-from judge.results import METHOD_VERSION
+from judge.results import METHOD_VERSION, EntryReport, Ruling
 from judge.upgrade.settings import FIRST_DEFAULTS, upgraded_values
 
 # Format 1 has only these words for what is now a field.
@@ -67,6 +70,39 @@ def upgrade_method(method: dict[str, Any], path: Path) -> bool:
 
 def recorded_rank(score: object, rank: object) -> dict[str, object] | None:
     return None if rank is None else {"score": score, "rank": rank}
+
+
+def as_published(
+    entries: Sequence[EntryReport], ranks: Mapping[str, int | None], rulings: Sequence[Ruling]
+) -> list[EntryReport]:
+    """Without one that a ruling set aside, its rivals may have tied otherwise than in the run.
+
+    Only the `ranks` that the run was published with can tell how.
+    """
+    aside = {each.entries[0] for each in rulings if each.sets_aside}
+    aside &= {name for name, rank in ranks.items() if rank is None}
+    scores = {each.recorded.score for each in entries if each.recorded and each.name in aside}
+    ranks = before_orders(ranks, (each.entries for each in rulings if each.kind == "order"))
+
+    def regrouped(entry: EntryReport) -> EntryReport:
+        if not (entry.recorded and entry.recorded.score in scores):
+            return entry
+        rank = ranks.get(entry.name)
+        return replace(entry, recorded=replace(entry.recorded, rank=rank) if rank else None)
+
+    return list(map(regrouped, entries))
+
+
+def before_orders(ranks: Mapping[str, Any], orders: Iterable[Sequence[str]]) -> dict[str, Any]:
+    """Those that an `order` ruling placed shared a rank with any that come next."""
+    placed: dict[str, int] = {}
+    next_to = {}
+    for order in orders:
+        first = ranks.get(order[0])
+        if first and all(ranks.get(name) == first + n for n, name in enumerate(order)):
+            placed |= dict.fromkeys(order, first)
+            next_to[first + len(order)] = first
+    return {name: placed.get(name, next_to.get(rank, rank)) for name, rank in ranks.items()}
 
 
 def _name_doubts(results: dict[str, Any]) -> None:

@@ -62,6 +62,10 @@ def test_it_passes_by_its_url_and_nothing_else_is_asked_for(site, web, path):
     assert all(each.startswith("/site/") for each in web.asked)
 
 
+def test_its_front_page_stands_for_its_folder(site):
+    assert "Audit passed" in audited(site, "site/index.html").stdout
+
+
 def test_a_page_that_is_not_the_archives_fails_by_url(site, web):
     swap(site / "index.html", "<b>4</b>", "<b>1</b>")
     assert "index.html is not what" in audited(site, f"{web.url}/site", status=1).stdout

@@ -2,6 +2,7 @@
 
 contest   a kit, submissions (one replaced, one late), a run, feedback, a site and an anonymous one
 ties      two entries about a quarter apart after one round, a disqualification and an order
+chain     in the second, two that share a rank only once their leader is disqualified
 course    two problems, a late penalty, an adjustment and support files; not in the first
 GAME      in the first, one for each game; `doubt` has a timeout that it doubted
 package   in the third, with its sources published; `exported` has a `.timelimit` that it ignored

@@ -16,6 +16,7 @@ FOLDERS = [
     *((FIRST, game) for game in GAMES),
     *((SECOND, "course"), (THIRD, "course"), (THIRD, "package"), (THIRD, "exported")),
     *((FIRST, "stray"), (THIRD, "stray"), (THIRD, "free"), (THIRD, "marked")),
+    (SECOND, "chain"),
 ]
 
 
@@ -84,6 +85,22 @@ def test_no_recorded_rank_puts_a_worse_score_ahead(made_by, release):
     edit(home / "old-site/leaderboard.json", lambda all: all["entries"][2].update(rank=1))
     forged(home / "old-site")
     assert "longer: its rank is published as 1" in audited(home, "old-site", status=1)
+
+
+def test_a_tie_that_a_disqualification_made_can_be_decided_or_undone(made_by):
+    home = made_by(SECOND, "chain")
+
+    def ranks():
+        typed(home, "publish", "site", "--reveal")
+        audited(home, "site")
+        return {row[1]: row[2] for row in standings(home / "site")}
+
+    append(home / "puzzles/contest.yaml", "  - {order: [slower, quicker], reason: It came first.}")
+    for _ in range(2):
+        assert ranks() == {"slower": 1, "quicker": 2, "copied": None}
+    swap(home / "puzzles/contest.yaml", "  - {", "#")
+    swap(home / "puzzles/contest.yaml", "rulings:", "")
+    assert ranks() == {"copied": 1, "quicker": 1, "slower": 3}
 
 
 @pytest.mark.parametrize(("claimed", "status"), [("0.3.0", 0), ("0.2.0", 2), ("9.0.0", 2)])

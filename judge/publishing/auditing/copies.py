@@ -58,6 +58,9 @@ def open_copy(place: str, bounds: Bounds) -> Iterator[Copy]:
         if is_url(place):
             copy = _fetched(site := WebSite(place, bounds), scratch, copy, bounds)
             copy.has_other_front_page = _shows_another_page(site, scratch / FRONT_PAGE, copy)
+        elif Path(place).is_file() and place.endswith((".html", ".json")):
+            copy.name = str(Path(copy.name).parent)
+            copy = _completed(Path(place).parent, copy, bounds)
         elif Path(place).is_file():
             _unpack(Path(place), copy.folder, bounds)
         else:
