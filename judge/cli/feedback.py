@@ -16,7 +16,7 @@ from judge.contest.home import find_home
 from judge.courses.marks import read_roll
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
-from judge.publishing.alias_use import aliases_to_tell, note_told
+from judge.publishing.aliases import aliases_to_tell, note_told
 from judge.publishing.entry_changes import entry_changes
 from judge.publishing.feedback import (
     GRADEBOOK_FILE,

@@ -28,8 +28,7 @@ from judge.files.output import SHELF, Content, edits_in, files_of_others, write_
 from judge.files.records import encode_record
 from judge.judging.workers.displays import shortened
 from judge.organising.privacy import refuse_private
-from judge.publishing.alias_use import note_published
-from judge.publishing.aliases import assign_aliases, read_aliases
+from judge.publishing.aliases import assign_aliases, note_published, read_aliases
 from judge.publishing.archive import Archive
 from judge.publishing.entry_changes import entry_changes
 from judge.publishing.evidence import (
