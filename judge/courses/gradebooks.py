@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
-from judge.files.table import TableRow, read_table
+from judge.files.table import CsvRow, read_table
 from judge.files.text import decode_text, one_line, read_bytes
 from judge.results import Site
 
@@ -107,7 +107,7 @@ def number_in(text: str) -> Decimal | None:
 class _Sheet:
     """The headings, and the rows below them."""
 
-    def __init__(self, path: Path, header: TableRow, rows: list[TableRow], id_column: int) -> None:
+    def __init__(self, path: Path, header: CsvRow, rows: list[CsvRow], id_column: int) -> None:
         self.path, self.line, self.rows, self.id_column = path, header.line, rows, id_column
         self.names = [one_line(cell) for cell in header.cells]
         while not self.names[-1]:
@@ -134,7 +134,7 @@ class _Sheet:
         raise self.error(problem, "add its (number)" if fitting else remedy)
 
 
-def _moodle_part(path: Path, table: list[TableRow]) -> _Sheet | None:
+def _moodle_part(path: Path, table: list[CsvRow]) -> _Sheet | None:
     """Each student's row has a cell such as "Participant 12", and the headings are above them."""
     widest = max(len(row.cells) for row in table)
     headings = (row.cells for row in table[:_MOST_TITLE_ROWS])
@@ -199,7 +199,7 @@ def _moodle(sheet: _Sheet, column: str | None) -> Gradebook:
     )
 
 
-def _canvas_part(path: Path, table: list[TableRow]) -> _Sheet | None:
+def _canvas_part(path: Path, table: list[CsvRow]) -> _Sheet | None:
     for position, row in enumerate(table[:_MOST_TITLE_ROWS]):
         names = [_spelled(cell, _CANVAS_HEADINGS) for cell in row.cells]
         if "ID" in names and {"Student", "LastName"} & set(names):

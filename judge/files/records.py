@@ -1,8 +1,6 @@
 """JSON files that the judge writes and reads back, perhaps years later. Each states its format."""
 
 import contextlib
-import os
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from judge.errors import Fault, InputError
+from judge.files.durable import write_whole
 from judge.files.printable import printable
 from judge.files.text import read_bytes
 
@@ -70,17 +69,3 @@ def _damage_reported(path: Path, remedy: str) -> Iterator[None]:
 
 def write_record(path: Path, record: Record) -> None:
     write_whole(path, encode_record(record))
-
-
-def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
-    """Whole or not at all, and for its owner's eyes only."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with open(descriptor, "wb") as stream:
-            os.fchmod(descriptor, mode)
-            stream.write(content)
-            stream.flush()
-            os.fsync(descriptor)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -18,12 +18,12 @@ _CODE_FENCE = re.compile(r"```\w*")
 csv.field_size_limit(1 << 30)  # a cell may hold an essay, and callers limit the whole text
 
 
-class TableRow(NamedTuple):
+class CsvRow(NamedTuple):
     line: int
     cells: list[str]
 
 
-def read_table(text: str, separator: str | None = None) -> list[TableRow]:
+def read_table(text: str, separator: str | None = None) -> list[CsvRow]:
     """Cells are stripped, empty rows left out, and short ones left short.
 
     Raises InvalidValueError.
@@ -35,7 +35,7 @@ def read_table(text: str, separator: str | None = None) -> list[TableRow]:
     try:
         for cells in reader:
             if (whole := "".join(cells).strip()) and not _CODE_FENCE.fullmatch(whole):
-                rows.append(TableRow(line, [cell.strip() for cell in cells]))
+                rows.append(CsvRow(line, [cell.strip() for cell in cells]))
             line = reader.line_num + 1
     except csv.Error:
         problem = f"line {line} cannot be read"

@@ -15,8 +15,8 @@ from pathlib import Path
 import platformdirs
 
 from judge.errors import HostError
+from judge.files.durable import write_whole
 from judge.files.printable import printable
-from judge.files.records import write_whole
 from judge.files.tree import Tree, digest_of
 from judge.sandbox import identity
 from judge.sandbox.base import Accounting, Level, Sandbox, SandboxError

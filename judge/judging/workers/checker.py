@@ -27,8 +27,8 @@ from judge.contest.model import Problem
 from judge.entries.errors import BuildError
 from judge.errors import Fault, HostError, InputError
 from judge.files.blob import Blob
+from judge.files.durable import write_whole
 from judge.files.printable import printable
-from judge.files.records import write_whole
 from judge.files.text import one_line
 from judge.files.tree import Digest, File, Tree, digest_of
 from judge.files.untrusted import read_start

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from judge.errors import InvalidValueError
-from judge.files.table import TableRow, read_table
+from judge.files.table import CsvRow, read_table
 
 # Headings, in lower case and with letters alone.
 _FIRST = ("firstname", "givenname", "forename")
@@ -36,7 +36,7 @@ def names_in(roster: str) -> list[str]:
     return names
 
 
-def _under_headings(rows: list[TableRow]) -> tuple[list[int], list[TableRow]] | None:
+def _under_headings(rows: list[CsvRow]) -> tuple[list[int], list[CsvRow]] | None:
     """The columns of the names, and the rows that are people's."""
     for position, (line, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
         headings = list(map(_letters, cells))
@@ -65,7 +65,7 @@ def _named_columns(headings: Sequence[str]) -> list[int]:
     return whole or first or last or (called(_PERSON) if called(_OTHER) else [])
 
 
-def _without_headings(roster: str) -> tuple[list[int], list[TableRow]]:
+def _without_headings(roster: str) -> tuple[list[int], list[CsvRow]]:
     """Or with some that are not known. A comma before a space is then part of a name."""
     is_table = re.search(r"\t|[;,]\S", re.sub(r'"[^"]*"', "x", roster))
     rows = _without_sums(read_table(roster)) if is_table else read_table(roster, "\t")
@@ -79,7 +79,7 @@ def _without_headings(roster: str) -> tuple[list[int], list[TableRow]]:
         is_over_people = rows[1:] and word.removesuffix("s") in _PERSON and not top.islower()
         return [0], rows[1:] if word in _OTHER or is_over_people else rows
 
-    def having(test: Callable[[str], bool], among: list[TableRow]) -> list[int]:
+    def having(test: Callable[[str], bool], among: list[CsvRow]) -> list[int]:
         return sorted({n for row in among for n, cell in enumerate(row.cells) if test(cell)})
 
     texts = having(lambda cell: bool(cell) and not _is_datum(cell), below)
@@ -95,7 +95,7 @@ def _without_headings(roster: str) -> tuple[list[int], list[TableRow]]:
     return texts or [0], rows
 
 
-def _without_sums(rows: list[TableRow]) -> list[TableRow]:
+def _without_sums(rows: list[CsvRow]) -> list[CsvRow]:
     is_sum = bool(rows) and _letters(next(filter(None, rows[-1].cells))) in _SUMS
     return rows[:-1] if is_sum else rows
 
