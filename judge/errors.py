@@ -1,8 +1,10 @@
 """The errors that a user can mend. The library raises them; only the command line exits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+_NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,12 @@ class Fault:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.problem}; {self.remedy}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """A list for a sentence, cut short if it is long."""
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
 
 
 def did_you_mean(name: str, known: Iterable[str], otherwise: str) -> str:

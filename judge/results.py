@@ -307,11 +307,6 @@ class Method(msgspec.Struct, frozen=True, kw_only=True):
     def has_several_problems(self) -> bool:
         return "" not in self.by_problem
 
-    @property
-    def has_partial_credit(self) -> bool:
-        """If so, every entry has a score and a rank."""
-        return any(problem.scoring != "total" for problem in self.problems)
-
 
 class Machine(msgspec.Struct, frozen=True, kw_only=True):
     processor: str

@@ -9,6 +9,7 @@ import click
 
 from judge.cli import EXIT_BAD_INPUT, EXIT_NOT_ACCEPTED
 from judge.cli.shared.judging import sandbox_option
+from judge.errors import some_of
 from judge.files.printable import printable
 from judge.publishing.auditing.audit import audit
 from judge.publishing.auditing.contents import Audit
@@ -17,7 +18,6 @@ from judge.publishing.auditing.rerun import Rerun
 from judge.publishing.auditing.web import Bounds
 from judge.report.progress_bar import progress_bar
 from judge.report.wording import counted
-from judge.scoring.doubts import some_of
 
 _SHOWN = 30
 

@@ -16,7 +16,7 @@ from judge.contest.home import find_home
 from judge.contest.load import Verified, verify_contest
 from judge.contest.model import Contest, Problem
 from judge.contest.seal import read_seal
-from judge.errors import HostError, InputError
+from judge.errors import HostError, InputError, some_of
 from judge.games.base import Puzzle
 from judge.organising.checkers import open_check, weaknesses
 from judge.organising.verifying.package import verify_package
@@ -26,7 +26,6 @@ from judge.report.progress_bar import progress_bar
 from judge.report.terminal import lines_of
 from judge.report.verification import Verification, package_table
 from judge.report.wording import number
-from judge.scoring.doubts import some_of
 from judge.scoring.numbers import total
 
 _HEADINGS = ("Secret puzzles", "Samples", "Provisional puzzles")

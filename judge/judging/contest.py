@@ -27,9 +27,7 @@ from judge.judging.workers.state import WorkerState
 from judge.judging.workers.worker import Worker
 from judge.results import Results, Work
 from judge.sandbox.host import Host
-from judge.scoring.doubts import explain_doubts
-from judge.scoring.ranking import standings
-from judge.scoring.rulings import InapplicableRuling, ruled_standings
+from judge.scoring.ranking import InapplicableRuling, explain_doubts, ruled_standings, standings
 from judge.scoring.times import Times
 from judge.store.database import Store
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from judge.contest.model import Contest
 from judge.judging.machine import describe_machine
 from judge.results import EntryReport, Results, Ruling, Work
-from judge.scoring.rulings import ruled_standings
+from judge.scoring.ranking import ruled_standings
 from judge.scoring.times import Times
 
 

@@ -9,7 +9,7 @@ from judge.contest.model import Contest, Problem
 from judge.languages.language import Language, fill_text
 from judge.languages.toolchain import sizes
 from judge.report import wording
-from judge.report.as_markdown import escaped
+from judge.report.exports import escaped
 
 _LIMITS = (
     ("CPU time", "cpu_seconds", " s"),

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.errors import Fault, InputError
+from judge.errors import Fault, InputError, some_of
 from judge.files.records import Record, read_record, write_record
-from judge.scoring.doubts import some_of
 
 KEY_FILE = "aliases.json"
 

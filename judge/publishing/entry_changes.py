@@ -7,13 +7,12 @@ from pathlib import Path
 from judge.contest.origin import find_again
 from judge.courses.downloads import find_entrants
 from judge.entries.listing import FoundEntry
-from judge.errors import Fault
+from judge.errors import Fault, some_of
 from judge.files.output import is_written
 from judge.languages.language import language_of
 from judge.organising.receipts import lateness
 from judge.organising.submissions import usual_entries
 from judge.publishing.stored import Judged
-from judge.scoring.doubts import some_of
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ from judge.results import (
     Verdict,
     Work,
 )
-from judge.scoring.rulings import ruled_standings
+from judge.scoring.ranking import ruled_standings
 from judge.scoring.times import Times
 from judge.store.history import PastRanks
 from judge.upgrade.evidence import EVIDENCE_FORMAT

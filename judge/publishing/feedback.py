@@ -30,12 +30,12 @@ from judge.files.tree import Digest
 from judge.games.base import Puzzle
 from judge.languages.language import language_of
 from judge.publishing.stored import Judged
-from judge.report.as_csv import as_csv
-from judge.report.as_text import feedback_text
 from judge.report.disclosure import for_entrants
-from judge.report.slug import slug
-from judge.report.system_test import Transcript
+from judge.report.exports import as_csv
+from judge.report.site.names import slug
+from judge.report.system_test import Transcript, feedback_text
 from judge.results import EntryReport, Outcome, Results, Standing, Student, Verdict
+from judge.scoring.formats import format_of
 
 GRADEBOOK_FILE = "gradebook.csv"
 GRADES_FILE = "grades.csv"
@@ -136,7 +136,7 @@ def _as_marked(row: Standing, results: Results, why: NoMark | None) -> Standing:
         for each in row.entry.outcomes
     )
     row = replace(row, entry=replace(row.entry, outcomes=outcomes))
-    if is_disqualified(row) and results.method.has_partial_credit:
+    if is_disqualified(row) and format_of(results.method).partial_credit:
         return replace(row, score=0, problems=dict.fromkeys(row.problems, 0), adjustments=())
     if why:
         return replace(row, rank=None, score=None, problems={}, adjustments=(), too_close=False)

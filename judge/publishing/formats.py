@@ -1,10 +1,8 @@
 """The files that every publication has."""
 
-from judge.report.as_csv import as_csv
 from judge.report.as_json import public_json
-from judge.report.as_markdown import as_markdown
-from judge.report.as_text import as_text
 from judge.report.board import Board
+from judge.report.exports import as_csv, as_markdown, as_text
 from judge.report.site.pages import site_files
 
 LEADERBOARD_JSON = "leaderboard.json"

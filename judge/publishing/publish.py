@@ -21,7 +21,7 @@ from judge.contest.seal import (
     settings_against_seal,
 )
 from judge.entries.excerpt import temporary_folder
-from judge.errors import Fault, InputError
+from judge.errors import Fault, InputError, some_of
 from judge.files.blob import Blob
 from judge.files.code import pages_digest
 from judge.files.output import SHELF, Content, edits_in, files_of_others, write_folder
@@ -52,7 +52,7 @@ from judge.report.site.names import (
     answer_file,
     source_file,
 )
-from judge.scoring.doubts import explain_doubts, some_of
+from judge.scoring.ranking import explain_doubts
 from judge.store.history import PastRanks
 
 # Git must not change the ends of lines, nor GitHub Pages take the site for Jekyll's templates.

@@ -15,7 +15,7 @@ from judge.errors import HostError, InputError
 from judge.files.blob import Blob
 from judge.files.tree import Tree
 from judge.report.board import Source
-from judge.report.slug import slug
+from judge.report.site.names import slug
 
 _UNREADABLE = (BuildError, HostError, InputError)
 

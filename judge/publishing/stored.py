@@ -14,7 +14,7 @@ from judge.contest.model import Contest
 from judge.contest.origin import changes_since, recorded_folder
 from judge.errors import Fault, InputError
 from judge.results import Part, Results, Ruling
-from judge.scoring.rulings import ruled_standings
+from judge.scoring.ranking import ruled_standings
 from judge.scoring.times import Times
 from judge.store.database import FILE_NAME, Store, open_store
 from judge.store.history import FinishedRun

@@ -9,9 +9,10 @@ import msgspec
 
 from judge.contest.seal import Hex256
 from judge.contest.settings import RunLimits, Settings
+from judge.errors import some_of
 from judge.report import wording
 from judge.results import Doubt, Results, Standing
-from judge.scoring.doubts import entries_in_doubt, some_of
+from judge.scoring.ranking import entries_in_doubt
 from judge.store.history import PastRanks
 
 _DOUBTS: dict[Doubt, str] = {

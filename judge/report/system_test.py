@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from judge.report import wording
-from judge.report.terminal import Indented
+from judge.report.terminal import Indented, plain_text
 from judge.report.wording import Figures
 from judge.results import Line, Outcome, PuzzleInfo, Results, Score, Standing
 from judge.scoring.formats import format_named
@@ -64,6 +64,31 @@ def system_test(
     for warning in wording.entry_warnings(entry):
         yield Text(f"warning: {warning}", "yellow")
     yield _conclusion(row, results, among_rivals)
+
+
+def feedback_text(
+    row: Standing,
+    results: Results,
+    alias: str | None,
+    transcripts: Mapping[str, Transcript],
+    no_mark: str | None,
+) -> str:
+    """`no_mark` is why it has none."""
+    place = "No rank" if row.rank is None else f"Rank {wording.rank(row)}"
+    lines = [
+        results.title,
+        f"Judged {wording.moment(results.finished)}.",
+        f"This entry has no mark yet, since {no_mark}."
+        if no_mark
+        else f"{place} among {wording.field(results)}.",
+        *([f"The published standings call this entry {alias}."] if alias else []),
+        *([f"This entry was {wording.LATE}."] if row.entry.late else []),
+        *(f"Included in its score: {wording.adjustment(each)}" for each in row.adjustments),
+        *([f"This entry is {wording.ruling(row)}"] if row.ruling else []),
+    ]
+    heading = [Indented(line, 0) for line in lines]
+    runs = system_test(row, results, log_lines=None, among_rivals=True, transcripts=transcripts)
+    return plain_text([*heading, "", *runs])
 
 
 def _puzzle(

@@ -12,10 +12,10 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.table import Table
 from rich.text import Text
 
+from judge.errors import some_of
 from judge.report import wording
 from judge.report.wording import Figures
 from judge.results import EntryReport, Results, Standing, Verdict
-from judge.scoring.doubts import some_of
 
 WIDTH = 80
 MARGIN = 8  # of what is said beneath a row

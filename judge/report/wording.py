@@ -117,10 +117,6 @@ def work_done(work: Work) -> str:
     return f"Done: {done or 'nothing new'}." + (f" Reused: {reused}." if reused else "")
 
 
-def has_scores(results: Results) -> bool:
-    return format_of(results.method).has_scores(results)
-
-
 def field(results: Results) -> str:
     entries = counted(len(results.standings), "entry", "entries")
     problems = (

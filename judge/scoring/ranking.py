@@ -1,19 +1,26 @@
-"""From scores and times to the leaderboard."""
+"""From scores, times and rulings to the leaderboard, and what keeps it from being final.
+
+No ruling needs anything to be run again.
+"""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from types import MappingProxyType
+from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
+from judge.errors import did_you_mean, some_of
 from judge.results import (
+    Doubt,
     EntryReport,
     Method,
     Objective,
     Outcome,
     PuzzleInfo,
     RecordedRank,
+    Ruling,
     Score,
     Standing,
 )
@@ -25,6 +32,27 @@ from judge.scoring.times import Times, is_behind
 
 # Any of the first few of a rank may be its true leader, so rivals are held against them all.
 POSSIBLE_LEADERS = 4
+_BY_A_RULING = "add a `disqualify` or `out_of_competition` ruling to contest.yaml"
+_EXPLANATIONS: dict[Doubt, tuple[str, str]] = {
+    "host": ("a fault of this host left {} unjudged", "mend it and use `judge run` again"),
+    "checker": (
+        "the checker failed on the output of {}",
+        "mend the checker and use `judge run` again (`judge feedback` writes out its messages), "
+        f"or {_BY_A_RULING}",
+    ),
+    "stall": (
+        "a busy machine may have caused a timeout of {}",
+        "use `judge run` again while nothing else is running",
+    ),
+}
+
+
+class InapplicableRuling(NamedTuple):
+    """A ruling that these standings give no occasion for. It is left out."""
+
+    ruling: Ruling
+    problem: str
+    remedy: str
 
 
 def ranks(
@@ -157,3 +185,84 @@ def _with_times(row: Standing, times: Times) -> Standing:
 
 def _place_without_rank(row: Standing) -> tuple[int, Score, str]:
     return -row.entry.passed, row.over_par or 0, row.entry.name
+
+
+def ruled_standings(
+    entries: Sequence[EntryReport],
+    puzzles: Sequence[PuzzleInfo],
+    times: Times,
+    method: Method,
+    rulings: Iterable[Ruling],
+) -> tuple[tuple[Standing, ...], list[InapplicableRuling]]:
+    """Ranked entries, valid ones out of competition, failed ones, and last the disqualified."""
+    names = {entry.name for entry in entries}
+    inapplicable, known = [], []
+    for ruling in rulings:
+        if unknown := [name for name in ruling.entries if name not in names]:
+            remedy = did_you_mean(unknown[0], names, "mend or remove the ruling")
+            inapplicable.append(
+                InapplicableRuling(ruling, f"there is no entry '{unknown[0]}'", remedy)
+            )
+        else:
+            known.append(ruling)
+
+    aside = {ruling.entries[0]: ruling for ruling in known if ruling.sets_aside}
+    scored = score_entries(entries, puzzles, method, known)
+    # Those that remain are ranked afresh: who shares a rank depends on who leads it.
+    rows = list(
+        standings([e for e in entries if e.name not in aside], puzzles, times, method, scored)
+    )
+    for ruling in known:
+        if ruling.kind == "order" and not _put_in_order(rows, ruling):
+            problem = f"there is no shared rank to decide for {', '.join(ruling.entries)}"
+            inapplicable.append(InapplicableRuling(ruling, problem, "mend or remove the ruling"))
+    rows += (
+        replace(row, rank=None, too_close=False, ruling=aside[row.entry.name])
+        for row in standings(
+            [e for e in entries if e.name in aside], puzzles, times, method, scored
+        )
+    )
+    return tuple(sorted(rows, key=_section)), inapplicable
+
+
+def _put_in_order(rows: list[Standing], ruling: Ruling) -> bool:
+    """Those of the rank that the ruling does not name share the next one.
+
+    False if there is no such rank.
+    """
+    by_name = {row.entry.name: row for row in rows}
+    rank = by_name[ruling.entries[0]].rank if ruling.entries[0] in by_name else None
+    sharing = [row.entry.name for row in rows if row.rank == rank]
+    if rank is None or len(sharing) < 2 or not set(ruling.entries) <= set(sharing):
+        return False
+    placed = [
+        replace(by_name[name], rank=rank + place, too_close=False, ruling=ruling)
+        for place, name in enumerate(ruling.entries)
+    ]
+    others = [by_name[name] for name in sharing if name not in ruling.entries]
+    rows[rank - 1 : rank - 1 + len(sharing)] = placed + [
+        replace(row, rank=rank + len(placed), too_close=row.too_close and len(others) > 1)
+        for row in others
+    ]
+    return True
+
+
+def _section(row: Standing) -> tuple[bool, bool]:
+    return row.ruling is not None and row.ruling.kind == "disqualify", row.score is None
+
+
+def entries_in_doubt(rows: Iterable[Standing]) -> dict[Doubt, list[str]]:
+    """Those whose place may yet change. A ruling that takes an entry's rank settles it."""
+    names: dict[Doubt, list[str]] = {doubt: [] for doubt in get_args(Doubt)}
+    for row in rows:
+        if not (row.ruling and row.ruling.sets_aside):
+            for doubt in {each.doubt or "host" for each in row.entry.outcomes if not each.is_final}:
+                names[doubt].append(row.entry.name)
+    return {doubt: each for doubt, each in names.items() if each}
+
+
+def explain_doubts(rows: Iterable[Standing]) -> Iterator[tuple[str, str]]:
+    """Each problem with its remedy. They name entries, so they are for the organiser only."""
+    for doubt, names in entries_in_doubt(rows).items():
+        problem, remedy = _EXPLANATIONS[doubt]
+        yield problem.format(some_of(names)), remedy

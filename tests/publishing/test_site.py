@@ -5,8 +5,8 @@ from urllib.parse import unquote, urlparse
 
 import pytest
 
+from judge.report.site.names import slug
 from judge.report.site.pages import site_files
-from judge.report.slug import slug
 from tests.harness import write
 from tests.in_process import typed
 from tests.problems import ENTRANTS, PUZZLES

@@ -3,7 +3,7 @@
 import pytest
 
 from judge.results import EntryReport, Outcome, PuzzleInfo, Ruling, Verdict
-from judge.scoring.rulings import ruled_standings
+from judge.scoring.ranking import ruled_standings
 from judge.scoring.times import Times
 from tests.judging.simulation import method
 

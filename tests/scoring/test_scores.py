@@ -19,7 +19,7 @@ from judge.results import (
     Verdict,
 )
 from judge.scoring.formats.relative import relative
-from judge.scoring.rulings import ruled_standings
+from judge.scoring.ranking import ruled_standings
 from judge.scoring.scores import score_entries
 from judge.scoring.times import Times
 

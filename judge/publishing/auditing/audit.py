@@ -24,7 +24,7 @@ from judge.contest.seal import (
 )
 from judge.contest.values import own_name
 from judge.entries.excerpt import temporary_folder
-from judge.errors import Fault, InputError
+from judge.errors import Fault, InputError, some_of
 from judge.files.blob import Blob
 from judge.files.code import pages_digest
 from judge.files.records import Record, read_record
@@ -42,7 +42,6 @@ from judge.report.board import Board
 from judge.report.site.names import ARCHIVE_FILE, EVIDENCE_FILE, PUZZLES_FOLDER
 from judge.results import Score, Verdict
 from judge.sandbox.host import open_host
-from judge.scoring.doubts import some_of
 from judge.upgrade.evidence import upgrade_evidence
 from judge.upgrade.settings import Promise, promise_of
 

@@ -54,7 +54,7 @@ def false_rows(front_page: bytes, results: Results) -> Iterator[str]:
     if len(rows[1:]) != len(results.standings):
         yield f"{FRONT_PAGE} has other entries than the evidence gives"
         return
-    scored = wording.has_scores(results)
+    scored = wording.Figures(results).has_scores
     for cells, row in zip(rows[1:], results.standings, strict=True):
         if not _shows(cells, row, scored):
             yield f"{row.entry.name}: {FRONT_PAGE} does not give it the rank, score and time it has"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from judge.errors import some_of
 from judge.report import wording
 from judge.report.wording import Figures
 from judge.results import Outcome, PuzzleInfo, Results, Score, Standing, Verdict
-from judge.scoring.doubts import some_of
 from judge.scoring.formats import format_named
 from judge.scoring.numbers import badness, over_par, total
 

@@ -1,6 +1,8 @@
-"""Where a published site keeps what its pages link to."""
+"""Where a site keeps what its pages link to. An entry's own name may hold anything."""
 
-from judge.report.slug import slug
+import hashlib
+import re
+import unicodedata
 
 EVIDENCE_FILE = "evidence.json"
 ARCHIVE_FILE = "evidence.zip"
@@ -22,3 +24,12 @@ def source_file(digest: str) -> str:
 
 def statement_file(problem: str) -> str:
     return f"statements/{slug(problem or 'problem')}.pdf"
+
+
+def slug(name: str) -> str:
+    """Safe in a URL and on any disk. It depends on no other entry, so links to it keep working."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    plain = "-".join(re.findall(r"[a-z0-9]+", letters))[:60].strip("-")
+    if plain == name:
+        return name
+    return f"{plain or 'entry'}--{hashlib.sha256(name.encode()).hexdigest()[:12]}"
