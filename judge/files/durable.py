@@ -20,7 +20,7 @@ def sync_beneath(folder: Path) -> None:
 
 
 def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
-    """Or not at all. By default it is for its owner's eyes only."""
+    """A reader never sees a part of it. By default it is for its owner's eyes only."""
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(descriptor, "wb") as stream:

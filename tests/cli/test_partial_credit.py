@@ -125,14 +125,15 @@ def test_a_penalty_and_an_adjustment_are_shown_everywhere_with_their_reasons(cou
         ("hopeless", 4, 0),
     ]
 
-    append(course / "puzzles/contest.yaml", "rulings: [{adjust: tardy, by: 2.5, reason: Was ill}]")
+    ruling = "{adjust: tardy, by: 2.5, reason: Was ill, public_reason: Excused}"
+    append(course / "puzzles/contest.yaml", f"rulings: [{ruling}]")
     for anonymous in ([], ["--anonymous"]):
         typed(course, "publish", "site", "--reveal", *anonymous)
         assert "Audit passed" in typed(course, "audit", "site").stdout
         for name in FORMATS:
             text = " ".join((course / "site" / name).read_text().split())
-            assert all(each in text for each in ("10.5", "2 days late")), name
-            assert ("Was ill" in text) != bool(anonymous), name
+            assert all(each in text for each in ("10.5", "2 days late", "Excused")), name
+            assert "Was ill" not in text, name
     typed(course, "feedback", "private")
     assert "Was ill" in (course / "private/tardy.txt").read_text()
     assert run(course, "--provisional")["by_name"]["tardy"]["score"] == 0.8
@@ -177,7 +178,7 @@ def test_a_timed_run_that_repeats_its_answer_starts_no_checker(course, monkeypat
 def test_slow_entries_are_timed_only_where_that_can_change_a_rank(tmp_path, host):
     files = {
         "puzzles/contest.yaml": "game: custom\nchecker: check.sh\nscoring: relative\n"
-        "timing: {rounds: 2, max_rounds: 2}",
+        "tie_break: adaptive\ntiming: {rounds: 2, max_rounds: 2}",
         "puzzles/check.sh": 'cat > "$3score.txt"; exit 42',
         "puzzles/1.yaml": "args: x",
     }

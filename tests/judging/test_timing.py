@@ -120,14 +120,14 @@ def test_the_order_of_runs_follows_from_the_seed(bench):
 
 def test_a_wrong_answer_in_a_timed_round_ends_that_entry_and_is_stored(bench):
     times = bench.timed(a1=[RIGHT, WRONG])
-    assert (bench.timer.field.scores, counts(times, "ab")) == ({"b": 9}, [1, 5])
+    assert (bench.timer.field.scores, counts(times, "ab")) == ({"b": (9,)}, [1, 5])
     assert bench.store.cache.outcomes(["a1"])["a1"].verdict == "WA"
 
 
 def test_a_timed_answer_that_scores_worse_is_noted_and_changes_no_score(bench):
     worse, better = (replace(RIGHT, score=score) for score in (4, 2))
     bench.timed(rounds=2, a1=[RIGHT, worse], b0=[worse, better])
-    assert bench.timer.field.scores == {"a": 9, "b": 9}
+    assert bench.timer.field.scores == {"a": (9,), "b": (9,)}
     assert bench.store.cache.outcomes(["a1", "b0"]) == {}
     resumed = bench.store.history.begin("same", describe_machine(), resume=True)
     assert resumed.worse == {"a"}  # b's was in the warm-up, which is not timed
@@ -148,7 +148,7 @@ def test_one_pause_of_the_host_makes_nobody_a_sleeper(bench):
 
 def test_one_timeout_in_a_timed_round_is_forgiven(bench):
     times = bench.timed(a1=[RIGHT, SLOW])
-    assert bench.timer.field.scores == {"a": 9, "b": 9}
+    assert bench.timer.field.scores == {"a": (9,), "b": (9,)}
     assert times.seconds("a") == pytest.approx(0.003)
 
 
