@@ -1,11 +1,17 @@
 import os
 import shutil
+import signal
 
 import pytest
 
 from judge.errors import HostError
 from judge.sandbox.host import open_host
 from tests.harness import Arena
+
+
+def pytest_configure():
+    """A shell starts a background job with Ctrl-C ignored, and each judge would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -131,7 +131,8 @@ def test_each_pass_gets_the_validators_next_input_and_nothing_of_the_last(tmp_pa
 
 def test_a_custom_game_is_interactive_by_one_key_from_the_kit_to_the_audit(tmp_path):
     files = {
-        "contest.yaml": "game: custom\nchecker: guess.sh\ninteractive: true\nscoring: points",
+        "contest.yaml": "game: custom\nchecker: guess.sh\ninteractive: true\nscoring: points\n"
+        "tie_break: strict",
         "guess.sh": GUESS["output_validator/guess.sh"],
         "1.in": "13\n",
         "sample/1.in": "7\n",

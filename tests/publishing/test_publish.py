@@ -167,9 +167,12 @@ def test_timing_that_was_put_aside_is_owned_up_to_whatever_the_rulings(arena, ro
     assert said in typed(arena.folder, "audit", "site").stdout
 
 
-def test_standings_say_so_if_no_times_were_taken_to_break_a_tie():
+def test_standings_say_so_if_ties_were_broken_on_fixed_rounds_or_on_none():
     board = crowd(30)
-    assert not list(board.notices())
+    [notice] = board.notices()
+    assert notice.startswith("Ties were broken on 5 timing rounds, as the organiser chose")
+    as_set = replace(board.results, method=replace(board.results.method, sequential=True))
+    assert not list(dataclasses.replace(board, results=as_set).notices())
     rows = [replace(row, rank=1, rounds=0) for row in board.results.standings]
     board = dataclasses.replace(board, results=replace(board.results, standings=rows))
     assert "No times were taken" in next(board.notices())

@@ -45,8 +45,6 @@ def test_a_judge_that_is_stopped_at_a_random_moment_leaves_nothing(restricted, l
     arena.enter({"lingers.c": "#include <sys/prctl.h>\n" + c_entry(f"{lingers} usleep(20000);")})
     flags = "run", "entries", "--sandbox", level, "--rounds"
     options = {"prefix": restricted.prefix, "env": restricted.env, "start_new_session": True}
-    # A shell starts background jobs, and so maybe these tests, with Ctrl-C ignored.
-    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     dice = random.Random(level)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
