@@ -28,6 +28,7 @@ from judge.files.text import one_line, read_bytes
 from judge.files.tree import File, Tree
 from judge.files.yaml import Document
 from judge.games.base import MAX_PUZZLES, Game, Puzzle
+from judge.games.custom.puzzles import files_at
 from judge.games.registry import GAMES
 from judge.results import KitLacks, Part, Score
 from judge.scoring.formats import format_named
@@ -120,7 +121,6 @@ class FolderLoader(ProblemLoader):
         self.rules = self._entry_rules()
         self.support = self._read_support()
         self.checkers = self._read_checker()
-        self._warn_of_odd_settings()
 
     def problem(self, part: Part, worth: Score | None) -> Problem:
         rules = msgspec.structs.replace(self.rules, provided=self._provided(part))
@@ -221,21 +221,13 @@ class FolderLoader(ProblemLoader):
             self._findings.blame(self._document, "checker", error)
             return ()
 
-    def _warn_of_odd_settings(self) -> None:
-        document, is_relative = self._document, format_named(self.settings.scoring).needs_rivals
-        if is_relative and not self.game.scored and document.states("scoring"):
-            problem = "every right answer here scores alike, so each gets 100"
-            remedy = "set 'scoring: points', which ranks the same"
-            self._findings.warn(document, InvalidValueError(problem, remedy, ("scoring",)))
-
     def _read_puzzles(self, folder: Path, listing: Listing) -> dict[Path, Puzzle]:
         """In the order in which they would be read back from a kit or a reveal."""
         named: list[tuple[str, Path, Puzzle]] = []
         is_bare = folder.is_dir() and not (listing.puzzles or listing.faults)
-        files: Sequence[Path | None] = [None] if is_bare else listing.puzzles
-        for file in files:
+        for file in [folder] if is_bare else listing.puzzles:
             try:
-                found = self.game.read_puzzles(file) if file else self._bare_puzzles(folder)
+                found = self._bare_puzzles(folder) if is_bare else self.game.read_puzzles(file)
             except InputError as error:
                 self._findings.faults += error.faults
                 continue
@@ -319,7 +311,10 @@ def _read_support(folder: Path, names: Sequence[str]) -> Tree | None:
         ):
             remedy = "give the support files a folder of their own"
             raise InputError(Fault(folder / name, None, "holds the secret puzzles", remedy))
-        for inner, path in _files_at(folder / name):
+        for path in files_at(top := folder / name):
+            inner = path.name if path == top else path.relative_to(top).as_posix()
+            if not inner.isprintable():
+                raise InputError(Fault(top, None, "has a name that cannot be shown", "rename that"))
             parents = set(map(str, PurePosixPath(inner).parents))
             folders |= parents
             if inner in files or inner in folders or parents & files.keys():
@@ -330,20 +325,3 @@ def _read_support(folder: Path, names: Sequence[str]) -> Tree | None:
                 raise InputError(Fault(path, None, problem, "leave some out"))
             files[inner] = File(content)
     return Tree(files) if files else None
-
-
-def _files_at(path: Path) -> Iterator[tuple[str, Path]]:
-    if not os.path.isdir(path):
-        yield path.name, path
-        return
-    inside = [(each.relative_to(path), each) for each in sorted(path.rglob("*"))]
-    shown = [
-        (inner.as_posix(), each)
-        for inner, each in inside
-        if not each.is_dir() and not any(part.startswith(".") for part in inner.parts)
-    ]
-    if not shown:
-        raise InputError(Fault(path, None, "is an empty folder", "fill it, or leave it out"))
-    if not all(inner.isprintable() for inner, _ in shown):
-        raise InputError(Fault(path, None, "holds a name that cannot be shown", "rename that"))
-    yield from shown

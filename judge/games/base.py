@@ -146,6 +146,9 @@ class Game(ABC):
 
     settings: GameSettings
 
+    name: ClassVar[str]  # the value of `game` in contest.yaml
+    title: ClassVar[str]  # what a contest is called that has no title
+    starter_settings: ClassVar[str] = ""  # its lines of a new contest.yaml, with their comments
     # The fields of `GameSettings` that it reads, besides `scoring` and `groups`.
     keys: ClassVar[frozenset[str]] = frozenset()
     usual_count: ClassVar[int | None] = None  # of secret puzzles, if the rules have one
@@ -177,24 +180,9 @@ class Game(ABC):
         return ()
 
     @property
-    @abstractmethod
-    def name(self) -> str:
-        """The value of `game` in contest.yaml."""
-
-    @property
-    @abstractmethod
-    def title(self) -> str:
-        """What a contest is called that has no title."""
-
-    @property
     def starter_title(self) -> str:
         """What a new contest is called."""
         return self.title
-
-    @property
-    @abstractmethod
-    def starter_settings(self) -> str:
-        """This game's lines of a new contest.yaml, with their comments."""
 
     @property
     @abstractmethod

@@ -21,7 +21,7 @@ from judge.errors import Fault
 from judge.files.tree import File, Tree
 from judge.games.base import Puzzle
 from judge.games.dictionary import WordList, dictionary_bytes, dictionary_faults, is_word
-from judge.games.drawing import Dice, Words, draws, random_word
+from judge.games.drawing import Dice, Words, draws, random_word, walked, well_connected
 from judge.games.ladder import LadderGame
 from reference_solver import distances, shortest_ladder
 
@@ -182,14 +182,7 @@ def _with_ends(dice: Dice, words: Words, pickers: Sequence[_Picker]) -> _Draw | 
 
 
 def _well_connected(dice: Dice, words: Words) -> tuple[str, dict[str, int]]:
-    """A random word from a large component, and the steps from it to each word there."""
-    best: tuple[str, dict[str, int]] = ("", {})
-    for start in dice.sample(words, _PROBES):
-        if start not in best[1] and len(steps := distances(words, start)) > len(best[1]):
-            best = (start, steps)
-        if len(best[1]) * 10 > len(words):
-            break
-    return best
+    return well_connected(dice.sample(words, _PROBES), words, one_in=10, classic=False)
 
 
 def _pair(dice: Dice, start: str, ends: list[str]) -> _Ends | None:
@@ -212,24 +205,14 @@ def grown(
     corridor: int = 2,
     allowed: Callable[[str], bool] = lambda _: True,
 ) -> list[str] | None:
-    """The roots, and random walks from them and from each other, `corridor` steps long on average.
+    """Walks by this game's steps. None if `allowed` leaves no room for so many words."""
 
-    None if `allowed` leaves no room for so many.
-    """
-    words = list(roots)
-    seen = set(words)
-    last = words[-1]
-    for _ in range(50 * size):
-        if len(words) >= size:
-            return words
-        if dice.below(corridor) == 0:
-            last = dice.choice(words)
+    def step(last: str) -> str:
         word = _changed(dice, last, letters=min(1, dice.below(_ANAGRAM_ONE_IN)))
-        if word not in seen and allowed(word):
-            seen.add(word)
-            words.append(word)
-            last = word
-    return None
+        return word if allowed(word) else last
+
+    words = walked(dice, roots, size, corridor, step)
+    return words if len(words) >= size else None
 
 
 def _changed(dice: Dice, word: str, *, letters: int) -> str:

@@ -61,6 +61,11 @@ def is_word(text: str) -> bool:
     return text.isascii() and text.isalpha() and text.islower()
 
 
+def differences(word: str, other: str) -> int:
+    """The number of places at which they have other letters."""
+    return sum(map(str.__ne__, word, other))
+
+
 def fold(text: str) -> str:
     """A word as typed, without capitals or the invisible characters around it."""
     text = text.strip().strip("\ufeff\u200b").strip()

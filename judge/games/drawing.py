@@ -14,6 +14,7 @@ import yaml
 
 from judge.files.tree import File, Tree
 from judge.games.dictionary import dictionary_bytes
+from reference_solver import distances
 
 T = TypeVar("T")
 
@@ -123,15 +124,43 @@ def shuffled(dice: Dice, letters: Iterable[str]) -> str:
 
 
 def rambled(dice: Dice, length: int, size: int, *, corridor: int) -> list[str]:
-    """Connected words: random walks, about `corridor` long, that change one letter in place."""
-    words = [last := random_word(dice, length)]
-    seen = {last}
-    while len(words) < size:
+    """Connected words, whose steps change one letter in place."""
+
+    def step(word: str) -> str:
+        place = dice.below(length)
+        return word[:place] + dice.choice(ascii_lowercase) + word[place + 1 :]
+
+    return walked(dice, [random_word(dice, length)], size, corridor, step)
+
+
+def walked(
+    dice: Dice, roots: Iterable[str], size: int, corridor: int, step: Callable[[str], str]
+) -> list[str]:
+    """The roots, and random walks from them and from each other, `corridor` steps long on average.
+
+    There are fewer than `size` if `step` leaves no room for so many.
+    """
+    words = list(roots)
+    seen, last = set(words), words[-1]
+    for _ in range(50 * size):
+        if len(words) >= size:
+            break
         if dice.below(corridor) == 0:
             last = dice.choice(words)
-        place = dice.below(length)
-        word = last[:place] + dice.choice(ascii_lowercase) + last[place + 1 :]
-        if word not in seen:
+        if (word := step(last)) not in seen:
             seen.add(word)
             words.append(last := word)
     return words
+
+
+def well_connected(
+    starts: Words, words: Words, *, one_in: int, classic: bool
+) -> tuple[str, dict[str, int]]:
+    """A start from a large component, and the steps from it to each word there."""
+    best: tuple[str, dict[str, int]] = ("", {})
+    for start in (each for each in starts if each not in best[1]):
+        if len(steps := distances(words, start, classic=classic)) > len(best[1]):
+            best = (start, steps)
+        if len(best[1]) * one_in > len(words):
+            break
+    return best

@@ -6,14 +6,14 @@ is then held to the game's exact rule.
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judge.games.answer import read_answer
+from judge.games.answer import Chain, read_answer
 from judge.games.base import Accepted, Rejected
+from judge.games.dictionary import differences
 from judge.results import Line
 
 NONE = "none"
@@ -161,32 +161,24 @@ _LOOKAHEAD = 6
 _ECHOES = {"and", "end", "ending", "target", "goal", "destination", "second", "last", "final"}
 
 
-@dataclass(frozen=True)
-class ChainRule:
-    words: Collection[str]
-    start: str
-    end: str | None  # None for a pyramid, which ends at any word of one letter
-    is_step: Callable[[str, str], bool]
-
-    def ends_at(self, word: str) -> bool:
-        return word == self.end if self.end else len(word) == 1
-
-    def could_hold(self, word: str) -> bool:
-        fits = len(word) == len(self.start) if self.end else len(word) < len(self.start)
-        return fits and word in self.words
-
-    def is_talk(self, token: _Token) -> bool:
-        """A label may be in any language, as long as it could not be mistaken for the answer."""
-        is_aside = token.is_label or len(token.text) == 1
-        return token.text in TALK or (is_aside and not self.could_hold(token.text))
+def _held(rule: Chain, words: Iterable[str]) -> int:
+    """How many of them could be part of an answer."""
+    lengths = [len(rule.start)] if rule.end else range(len(rule.start))
+    return sum(len(word) in lengths and word in rule.words for word in words)
 
 
-class _Chain(NamedTuple):
+def _is_talk(rule: Chain, token: _Token) -> bool:
+    """A label may be in any language, as long as it could not be mistaken for the answer."""
+    is_aside = token.is_label or len(token.text) == 1
+    return token.text in TALK or (is_aside and not _held(rule, [token.text]))
+
+
+class _Candidate(NamedTuple):
     words: list[str]
     talk: set[str]  # what was passed over in it, and the word before it if that is "from"
 
 
-def chains_in(text: str, rule: ChainRule) -> list[str] | Rejected:
+def chains_in(text: str, rule: Chain) -> list[str] | Rejected:
     tokens = _tokens_of(text)
     chains = list(_from_the_start(tokens, rule))
     guesses = [chain.words for chain in chains if _is_guess(chain, rule)]
@@ -207,7 +199,7 @@ def chains_in(text: str, rule: ChainRule) -> list[str] | Rejected:
     return ["\n".join(each) for each in guesses or _nearest(tokens, chains, rule)]
 
 
-def _after_the_working(text: str, rule: ChainRule) -> list[str]:
+def _after_the_working(text: str, rule: Chain) -> list[str]:
     """What an output ends with, after a list of words or a trace of its search.
 
     That is one answer at most, so the words before it are no guesses.
@@ -218,7 +210,7 @@ def _after_the_working(text: str, rule: ChainRule) -> list[str]:
         chain = next(_from_the_start(tokens, rule), None)
         if chain and rule.ends_at(chain.words[-1]) and _is_guess(chain, rule):
             later = {t.text for t in tokens} - TALK - set(chain.words)
-            is_last = sum(map(rule.could_hold, later)) < _FEWEST_STRAYS
+            is_last = _held(rule, later) < _FEWEST_STRAYS
             if is_last and (is_asked_again or chain.words[2:]):
                 return ["\n".join(chain.words), *[NONE] * says_none(rest, plainly=True)]
             break
@@ -226,7 +218,7 @@ def _after_the_working(text: str, rule: ChainRule) -> list[str]:
 
 
 def _nearest(
-    tokens: Sequence[_Token], chains: Sequence[_Chain], rule: ChainRule
+    tokens: Sequence[_Token], chains: Sequence[_Candidate], rule: Chain
 ) -> list[list[str]]:
     """What comes nearest to an answer that is not there, so that the rule can say why."""
     words = (t.text for t in tokens if t.text in rule.words and not t.is_label)
@@ -249,13 +241,13 @@ def _runs(words: Iterable[str], is_step: Callable[[str, str], bool]) -> Iterator
         yield run
 
 
-def _from_the_start(tokens: Sequence[_Token], rule: ChainRule) -> Iterator[_Chain]:
+def _from_the_start(tokens: Sequence[_Token], rule: Chain) -> Iterator[_Candidate]:
     """From each mention of the start, to the end or to the next mention."""
-    chain: _Chain | None = None
+    chain: _Candidate | None = None
     for index, token in enumerate(tokens):
         word = token.text
         if chain and word != chain.words[-1]:
-            last, is_talk = chain.words[-1], rule.is_talk(token)
+            last, is_talk = chain.words[-1], _is_talk(rule, token)
             is_step = rule.is_step(last, word)
             if rule.ends_at(last):
                 is_over = is_talk or not is_step or word == rule.start or word not in rule.words
@@ -271,12 +263,12 @@ def _from_the_start(tokens: Sequence[_Token], rule: ChainRule) -> Iterator[_Chai
             else:
                 chain.talk.add(word)
         if chain is None and word == rule.start:
-            chain = _Chain([word], {tokens[index - 1].text} & {"from"} if index else set())
+            chain = _Candidate([word], {tokens[index - 1].text} & {"from"} if index else set())
     if chain:
         yield chain
 
 
-def _fits(last: str, tokens: Sequence[_Token], rule: ChainRule) -> bool:
+def _fits(last: str, tokens: Sequence[_Token], rule: Chain) -> bool:
     """Is the first of these, which could be mere talk, the chain's next word?"""
     word, is_label = tokens[0]
     if word == rule.end and not is_label:
@@ -286,11 +278,11 @@ def _fits(last: str, tokens: Sequence[_Token], rule: ChainRule) -> bool:
     if rule.end is None or word == rule.end:
         return True
     later = (t for t in tokens[1:] if len(t.text) == len(word) and t.text != word)
-    after = next((t.text for t in later if rule.is_step(word, t.text) or not rule.is_talk(t)), "")
+    after = next((t.text for t in later if rule.is_step(word, t.text) or not _is_talk(rule, t)), "")
     return rule.is_step(word, after) and not (is_label and rule.is_step(last, after))
 
 
-def _is_guess(chain: _Chain, rule: ChainRule) -> bool:
+def _is_guess(chain: _Candidate, rule: Chain) -> bool:
     """And not the question, repeated in a prompt or a heading."""
     words = chain.words
     if rule.end is None:
@@ -300,21 +292,19 @@ def _is_guess(chain: _Chain, rule: ChainRule) -> bool:
     if words == [rule.start, rule.end]:
         return rule.is_step(*words) and not (chain.talk & _ECHOES or {"from", "to"} <= chain.talk)
     between = words[1:-1] if words[-1] == rule.end else []
-    return _has_a_step(words, rule) or 2 * sum(map(rule.could_hold, between)) >= max(
-        1, len(between)
-    )
+    return _has_a_step(words, rule) or 2 * _held(rule, between) >= max(1, len(between))
 
 
-def _has_a_step(words: list[str], rule: ChainRule) -> bool:
+def _has_a_step(words: list[str], rule: Chain) -> bool:
     return any(rule.is_step(*pair) for pair in pairwise(words))
 
 
-def _is_a_list(others: Collection[str], rule: ChainRule) -> bool:
+def _is_a_list(others: Collection[str], rule: Chain) -> bool:
     """In a list of the dictionary, the answer's words may follow each other by chance."""
-    strays = sum(map(rule.could_hold, others))
+    strays = _held(rule, others)
     if not _FEWEST_STRAYS <= strays <= _MOST_STRAYS:
         return strays > _MOST_STRAYS
-    return len(rule.words) < 1000 and 2 * strays > sum(map(rule.could_hold, rule.words))
+    return len(rule.words) < 1000 and 2 * strays > _held(rule, rule.words)
 
 
 # The longest ladder: a whole one, or two words and a number
@@ -342,7 +332,8 @@ def claims_in(text: str, is_word: Callable[[str], bool]) -> list[Claim]:
     """`is_word` tells the dictionary's words of the length that is asked for."""
     tokens = (t for t in _tokens_of(text) if is_word(t.text))
     words = (t.text for t in tokens if not (t.is_label and t.text in TALK))
-    if ladders := [run for run in _runs(words, _is_step) if len(set(run) - TALK) > 2]:
+    runs = _runs(words, lambda a, b: differences(a, b) == 1)
+    if ladders := [run for run in runs if len(set(run) - TALK) > 2]:
         return [Claim(run[0], run[-1], (len(run) - 1,)) for run in ladders]
     rest = "\n".join(line for line in text.split("\n") if not _STATISTICS.search(line))[-4096:]
     by_line = [claim for line in text.split("\n") for claim in _pair_in(line, rest, is_word)]
@@ -378,7 +369,3 @@ def _steps_in(text: str) -> tuple[int, ...]:
         number = int(before or after)
         return (number, number - 1) if (cue_after or cue_before) in _MAY_COUNT_WORDS else (number,)
     return tuple(map(int, re.findall(_COUNT, text)[-1:]))
-
-
-def _is_step(before: str, after: str) -> bool:
-    return sum(map(str.__ne__, before, after)) == 1

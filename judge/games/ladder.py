@@ -4,7 +4,7 @@ The checker states the rule apart from the solver, so that each is a test of the
 is drawn about a word that prompts use, so a prompt is never taken for the start of an answer.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
@@ -16,9 +16,9 @@ import msgspec
 from judge.errors import Fault, InputError
 from judge.files.tree import Tree
 from judge.files.yaml import Document
-from judge.games.answer import NONE, display, form_fault, read_answer, shown
+from judge.games.answer import Chain, check_chain
 from judge.games.base import Accepted, Rejected
-from judge.games.dictionary import WordList, fold, quoted
+from judge.games.dictionary import WordList, differences, fold, quoted
 from judge.games.drawing import (
     Dice,
     Drawn,
@@ -30,8 +30,9 @@ from judge.games.drawing import (
     rambled,
     random_word,
     shuffled,
+    well_connected,
 )
-from judge.games.free import TALK, ChainRule, chains_in
+from judge.games.free import TALK, chains_in
 from judge.games.wordgame import Posed, Word, WordFile, WordGame
 from judge.results import Score
 from reference_solver import distances, shortest_ladder
@@ -47,13 +48,11 @@ _Starts = Callable[[Words, str, dict[str, int]], Iterator[str]]
 
 
 @dataclass(frozen=True)
-class Ladder:
+class Ladder(Chain):
     """A ladder that is asked for."""
 
-    words: Collection[str]
-    start: str
-    end: str
-    exists: bool
+    noun = "ladder"
+
     classic: bool = False  # Carroll's rule: the letters stay in place
     most_steps: Score | None = None  # those of the shortest ladder, if only that will do
 
@@ -61,81 +60,33 @@ class Ladder:
         fit = len(before) == len(after) == len(self.start)
         return fit and len(_new_letters(before, after, self.classic)) == 1
 
+    def step_fault(self, before: str, after: str) -> str | None:
+        if self.is_step(before, after):
+            return None
+        if len(before) != len(after):
+            return "changes the length"
+        if sorted(before) == sorted(after):
+            return "changes nothing" if before == after else "only rearranges"
+        added = _new_letters(before, after, self.classic)
+        old = ", ".join(before[place] for place in _new_letters(after, before, self.classic))
+        new = ", ".join(after[place] for place in added)
+        cause = f"changes {_NUMBERS.get(len(added), len(added))} letters ({old} -> {new})"
+        if len(_new_letters(before, after, False)) == 1:
+            return f"{cause}; the other letters must stay in place"
+        return cause
+
+    def marks(self, words: Sequence[str], index: int, faulty: int) -> tuple[int, ...]:
+        word, previous = words[index], words[index - 1]
+        comparable = 0 < index <= faulty and word in self.words and len(word) == len(previous)
+        return _new_letters(previous, word, self.classic) if comparable else ()
+
 
 def check_ladder(ladder: Ladder, output: bytes) -> Accepted | Rejected:
-    answer = read_answer(output)
-    lines = answer.lines
-    if not lines:
-        return Rejected("printed nothing; expected a ladder, or 'none'", ())
-    if lines == [NONE] and not ladder.exists:
-        return Accepted(0, display(answer))
-    words = [line.decode("latin-1") for line in lines]
-    faulty, cause = _first_fault(ladder, words) or (None, "")
-
-    def marks(index: int) -> tuple[int, ...]:
-        if index == 0 or (faulty is not None and index > faulty):
-            return ()
-        word, previous = words[index], words[index - 1]
-        comparable = word in ladder.words and len(word) == len(previous)
-        return _new_letters(previous, word, ladder.classic) if comparable else ()
-
-    if faulty is None:
-        steps = len(words) - 1
-        if ladder.most_steps is not None and steps > ladder.most_steps:
-            reason = f"the ladder has {steps} steps, but the shortest has {ladder.most_steps}"
-            return Rejected(reason, display(answer, marks))
-        return Accepted(steps, display(answer, marks))
-    reason = f"line {answer.line_number(faulty)}: {cause}"
-    return Rejected(reason, display(answer, marks, faulty), cause=cause)
-
-
-def _first_fault(ladder: Ladder, words: list[str]) -> tuple[int, str] | None:
-    if words == ["none"] and ladder.start != ladder.end:
-        return 0, f"says 'none', but there is a ladder from {ladder.start} to {ladder.end}"
-    # A megabyte of output can only be a ladder that goes round in circles.
-    good_steps: set[tuple[str, str]] = set()
-    previous = ""
-    for index, word in enumerate(words):
-        if (previous, word) not in good_steps:
-            if cause := _line_fault(ladder, previous, word):
-                return index, cause
-            good_steps.add((previous, word))
-        previous = word
-    if previous != ladder.end:
-        return len(words) - 1, f"the ladder ends at '{previous}', not at '{ladder.end}'"
-    return None
-
-
-def _line_fault(ladder: Ladder, previous: str, word: str) -> str | None:
-    known = word in ladder.words
-    if not known and (cause := form_fault(word.encode("latin-1"), "ladder")):
-        return cause
-    if not previous:
-        if word == ladder.start:
-            return None
-        return f"the ladder starts at '{shown(word.encode())}', not at '{ladder.start}'"
-    if not known:
-        return f"'{shown(word.encode())}' is not in the dictionary"
-    cause = _step_fault(previous, word, ladder.classic)
-    return cause and f"{previous} -> {word} {cause}"
-
-
-def _step_fault(before: str, after: str, classic: bool) -> str | None:
-    if len(before) != len(after):
-        return "changes the length"
-    added = _new_letters(before, after, classic)
-    if len(added) == 1:
-        return None
-    if before == after:
-        return "changes nothing"
-    if sorted(before) == sorted(after):
-        return "only rearranges"
-    old = ", ".join(before[place] for place in _new_letters(after, before, classic))
-    new = ", ".join(after[place] for place in added)
-    cause = f"changes {_NUMBERS.get(len(added), len(added))} letters ({old} -> {new})"
-    if len(_new_letters(before, after, False)) == 1:
-        return f"{cause}; the other letters must stay in place"
-    return cause
+    result, most = check_chain(ladder, output), ladder.most_steps
+    if isinstance(result, Accepted) and most is not None and result.score > most:
+        reason = f"the ladder has {result.score} steps, but the shortest has {most}"
+        return Rejected(reason, result.display)
+    return result
 
 
 @lru_cache(maxsize=4096)  # the rule and the display both ask, and entries agree on most steps
@@ -201,8 +152,7 @@ class LadderGame(WordGame[LadderFile, Ladder]):
         return check_ladder(question, output)
 
     def answers_in(self, question: Ladder, text: str) -> list[str] | Rejected:
-        rule = ChainRule(question.words, question.start, question.end, question.is_step)
-        return chains_in(text, rule)
+        return chains_in(text, question)
 
     def rules(self) -> str:
         length_rule = (
@@ -239,7 +189,7 @@ def _far_in(
         word
         for word in steps
         if steps[word] >= least
-        and _differences(start, word) >= min(4, len(word))
+        and differences(start, word) >= min(4, len(word))
         and set(needs) <= set(word) - set(start)
         and word not in TALK
     ]
@@ -271,12 +221,12 @@ def _against_greed(words: Words, end: str, steps: dict[str, int]) -> Iterator[st
     """
 
     def looking_near(goal: str, most: int) -> dict[str, int]:
-        near = (word for word in words if _differences(word, goal) <= most)
+        near = (word for word in words if differences(word, goal) <= most)
         return distances(near, goal, classic=True)
 
     for apart in (2, 3):
         greedy = looking_near(end, apart)
-        starts = (w for w in steps if _differences(w, end) == apart and greedy.get(w, 0) > steps[w])
+        starts = (w for w in steps if differences(w, end) == apart and greedy.get(w, 0) > steps[w])
         for start in islice(starts, _PROBES):
             if looking_near(start, apart).get(end, 0) > steps[start]:
                 yield start
@@ -285,12 +235,12 @@ def _against_greed(words: Words, end: str, steps: dict[str, int]) -> Iterator[st
 def _against_depth_first(words: Words, end: str, steps: dict[str, int]) -> Iterator[str]:
     """The first and the last step from the start, by word or by place, lead there the long way."""
     for start in islice((word for word in steps if steps[word] >= 4), 4 * _PROBES):
-        nexts = sorted(word for word in words if _differences(word, start) == 1)
+        nexts = sorted(word for word in words if differences(word, start) == 1)
         by_place = sorted(nexts, key=lambda word: list(map(str.__eq__, word, start)))
         tried_first = {nexts[0], nexts[-1], by_place[0], by_place[-1]}
         if all(steps[word] >= steps[start] for word in tried_first):
             beyond = distances(set(words) - {start, *nexts}, end, classic=True)
-            if all(any(_differences(word, each) == 1 for each in beyond) for word in tried_first):
+            if all(any(differences(word, each) == 1 for each in beyond) for word in tried_first):
                 yield start
 
 
@@ -303,10 +253,6 @@ def _against_rearranging(words: Words, end: str, steps: dict[str, int]) -> Itera
     for start, par in steps.items():
         if max(nearest["".join(sorted(start))] + 1, moving.get(start, par)) < par:
             yield start
-
-
-def _differences(word: str, other: str) -> int:
-    return sum(map(str.__ne__, word, other))
 
 
 def _cut_off(dice: Dice, listed: Words, *, length: int) -> Drawn | None:
@@ -323,14 +269,8 @@ def _cut_off(dice: Dice, listed: Words, *, length: int) -> Drawn | None:
 
 
 def _well_connected(dice: Dice, words: Words) -> tuple[str, dict[str, int]]:
-    """A random word from a large component, and the steps from it to each word there."""
-    best: tuple[str, dict[str, int]] = ("", {})
-    for start in dice.sample((word for word in words if word not in TALK), _PROBES):
-        if len(steps := distances(words, start, classic=True)) > len(best[1]):
-            best = (start, steps)
-        if len(best[1]) * 20 > len(words):
-            break
-    return best
+    starts = dice.sample((word for word in words if word not in TALK), _PROBES)
+    return well_connected(starts, words, one_in=20, classic=True)
 
 
 def _drawn(words: Words, start: str, end: str, par: int) -> Drawn:

@@ -4,83 +4,44 @@ The solver tells the checker only whether there is one.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations
 from string import ascii_lowercase
 
 from judge.files.tree import Tree
 from judge.files.yaml import Document
-from judge.games.answer import NONE, display, form_fault, read_answer, shown
+from judge.games.answer import Chain, check_chain
 from judge.games.base import Accepted, Rejected
 from judge.games.dictionary import fold
 from judge.games.drawing import Dice, Drawn, Kind, Words, contest, part_of, random_word, shuffled
-from judge.games.free import TALK, ChainRule, chains_in
+from judge.games.free import TALK, chains_in
 from judge.games.wordgame import Posed, Word, WordFile, WordGame
 from reference_solver import find_pyramid
 
 _TALLEST = 7
 
 
-@dataclass(frozen=True)
-class Pyramid:
-    words: Collection[str]
-    start: str
-    exists: bool
+class Pyramid(Chain):
+    noun = "pyramid"
 
+    def step_fault(self, before: str, after: str) -> str | None:
+        if len(after) != len(before) - 1:
+            return "does not remove exactly one letter"
+        added = Counter(after) - Counter(before)
+        return f"brings in {', '.join(added.elements())}" if added else None
 
-def is_step(above: str, word: str) -> bool:
-    return len(word) == len(above) - 1 and not Counter(word) - Counter(above)
-
-
-def check_pyramid(pyramid: Pyramid, output: bytes) -> Accepted | Rejected:
-    answer = read_answer(output)
-    lines = answer.lines
-    if not lines:
-        return Rejected("printed nothing; expected a pyramid, or 'none'", ())
-    words = [line.decode("latin-1") for line in lines]
-    faulty, cause = _first_fault(pyramid, words) or (None, "")
-
-    def marks(index: int) -> tuple[int, ...]:
+    def marks(self, words: Sequence[str], index: int, faulty: int) -> tuple[int, ...]:
         """The letter that the next line does without."""
-        if index + 1 >= (len(words) if faulty is None else faulty):
+        if index + 1 >= faulty:
             return ()
         [letter] = Counter(words[index]) - Counter(words[index + 1])
         return (words[index].index(letter),)
 
-    if faulty is None:
-        return Accepted(0, display(answer, marks))
-    reason = f"line {answer.line_number(faulty)}: {cause}"
-    return Rejected(reason, display(answer, marks, faulty), cause=cause)
 
-
-def _first_fault(pyramid: Pyramid, words: list[str]) -> tuple[int, str] | None:
-    if words == [NONE.decode()]:
-        return (0, f"says 'none', but {pyramid.start} has a pyramid") if pyramid.exists else None
-    for index, word in enumerate(words):
-        if cause := _line_fault(pyramid, words[index - 1] if index else "", word):
-            return index, cause
-    if len(words[-1]) > 1:
-        return len(words) - 1, f"the pyramid ends at '{words[-1]}', not at a word of one letter"
-    return None
-
-
-def _line_fault(pyramid: Pyramid, above: str, word: str) -> str | None:
-    known = word in pyramid.words
-    if not known and (cause := form_fault(word.encode("latin-1"), "pyramid")):
-        return cause
-    if not above and word != pyramid.start:
-        return f"the pyramid starts at '{shown(word.encode())}', not at '{pyramid.start}'"
-    if not known:
-        return f"'{shown(word.encode())}' is not in the dictionary"
-    if not above:
-        return None
-    if len(word) != len(above) - 1:
-        return f"{above} -> {word} does not remove exactly one letter"
-    if added := Counter(word) - Counter(above):
-        return f"{above} -> {word} brings in {', '.join(added.elements())}"
-    return None
+def check_pyramid(pyramid: Pyramid, output: bytes) -> Accepted | Rejected:
+    result = check_chain(pyramid, output)
+    return Accepted(0, result.display) if isinstance(result, Accepted) else result
 
 
 class PyramidFile(WordFile, frozen=True, kw_only=True):
@@ -97,13 +58,13 @@ class PyramidGame(WordGame[PyramidFile, Pyramid]):
     ) -> Posed[Pyramid]:
         start = fold(fields.start)
         exists = find_pyramid(words, start) is not None
-        return Posed(f"Down from {start}", {"start": start}, Pyramid(words, start, exists))
+        return Posed(f"Down from {start}", {"start": start}, Pyramid(words, start, None, exists))
 
     def judge(self, question: Pyramid, output: bytes) -> Accepted | Rejected:
         return check_pyramid(question, output)
 
     def answers_in(self, question: Pyramid, text: str) -> list[str] | Rejected:
-        return chains_in(text, ChainRule(question.words, question.start, None, is_step))
+        return chains_in(text, question)
 
     def draw(self, seed: int, words: list[str]) -> Tree:
         return contest(seed, words, _SECRET, _SAMPLES)

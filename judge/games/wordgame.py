@@ -61,20 +61,15 @@ class WordPuzzle(Puzzle, Generic[Q], frozen=True, kw_only=True):
 class WordGame(Game, Generic[F, Q]):
     """A subclass has its rules in `rules/NAME.md`."""
 
+    schema: type[F]  # the keys of a puzzle file
     objective: Objective = "min"
     unit = "points"
     scored = False
-    starter_settings = ""
     keys = frozenset({"protocol"})
 
     @property
     def picks_answers_out(self) -> bool:
         return self.settings.protocol.output == "free"
-
-    @property
-    @abstractmethod
-    def schema(self) -> type[F]:
-        """The keys of a puzzle file."""
 
     @abstractmethod
     def pose(self, fields: F, words: frozenset[str], document: Document[F]) -> Posed[Q]:

@@ -216,7 +216,7 @@ def wrong_pyramids(words, start):
 
 def pyramid_passes(puzzle):
     words, start = puzzle["words"], puzzle["start"]
-    rule = Pyramid(set(words), start, find_pyramid(words, start) is not None)
+    rule = Pyramid(set(words), start, None, find_pyramid(words, start) is not None)
     return {
         name: isinstance(check_pyramid(rule, "\n".join(way or ["none"]).encode()), Accepted)
         for name, way in wrong_pyramids(words, start).items()

@@ -18,7 +18,6 @@ from judge.games.fields import puzzle_file
 from judge.results import Objective
 from judge.scoring.formats import format_named
 
-_STARTER_TITLE = "Knapsack"
 _STARTER_SETTINGS = """\
 # The program that judges and scores each output: a source file or a folder. Entrants get it in
 # their kit, so keep what is secret in the puzzles' answers. docs/games.md has its protocol.
@@ -51,13 +50,10 @@ _SIZES = {"": _SECRET_SIZES, "provisional/": (10, 25, 45, 70, 90), "sample/": (4
 class CustomGame(Game):
     name = "custom"
     title = "A contest"
+    starter_title = "Knapsack"
     starter_settings = _STARTER_SETTINGS
     answer_is_text = True
     keys = frozenset({"checker", "checker_args", "interactive", "objective", "unit", "task"})
-
-    @property
-    def starter_title(self) -> str:
-        return _STARTER_TITLE
 
     @property
     def scored(self) -> bool:

@@ -15,7 +15,7 @@ import msgspec
 from judge.errors import Fault, InputError, InvalidValueError
 from judge.files.blob import Blob, checksums
 from judge.files.printable import printable
-from judge.files.text import decoded, one_line, without_mark
+from judge.files.text import one_line, without_mark
 from judge.files.tree import digest_of
 from judge.files.yaml import Document, parse_document
 from judge.games.answer import display
@@ -26,8 +26,6 @@ from judge.results import Part, whole_if_possible
 
 MAX_MB = 1024  # of one puzzle's files together
 MAX_FILES = 1000
-
-_MARK_SIZES = (2, 3, 4)
 
 _OTHER_PARTS = set(get_args(Part)) - {"secret"}  # folders beside the secret puzzles
 
@@ -78,7 +76,7 @@ class Material:
         if path.name in self.names.values():
             raise InputError(Fault(path, None, "has a namesake among them", "rename one"))
         self.names[stated] = path.name
-        for each in _files_at(path):
+        for each in files_at(path):
             name = each.relative_to(path.parent).as_posix()
             if not name.isprintable() or "\\" in name:
                 raise InputError(Fault(each, None, "its name cannot be passed on", "rename it"))
@@ -101,24 +99,22 @@ class Material:
 
 def _unmarked(*blobs: Blob | None) -> dict[Blob, Blob]:
     """Those that have a byte-order mark, on which right entries would stumble, each as UTF-8."""
-    return {
+    plain = {
         blob: Blob.read_by(partial(_unmarked_start, blob), sys.maxsize)
         for blob in blobs
-        # The mark alone is shown to the decoder, since the data may be large.
-        if blob
-        and not (start := blob.start(max(_MARK_SIZES))).isascii()
-        and any(decoded(start[:size]).bom for size in _MARK_SIZES)
+        if blob and not blob.start(4).isascii()  # the usual data, however large, is read only once
     }
+    return {blob: each for blob, each in plain.items() if each != blob}
 
 
 def _unmarked_start(blob: Blob, size: int) -> Iterator[bytes]:
     yield without_mark(blob.read())[:size]
 
 
-def _files_at(path: Path) -> Iterator[Path]:
+def files_at(path: Path) -> list[Path]:
+    """The file itself, or those beneath the folder that are not hidden."""
     if not os.path.isdir(path):
-        yield path
-        return
+        return [path]
     inside = [
         each
         for each in sorted(path.rglob("*"))
@@ -126,7 +122,7 @@ def _files_at(path: Path) -> Iterator[Path]:
     ]
     if not inside:
         raise InputError(Fault(path, None, "is an empty folder", "fill it, or leave it out"))
-    yield from inside
+    return inside
 
 
 class _CaseFiles(NamedTuple):
