@@ -250,7 +250,7 @@ def test_a_legacy_program_with_a_print_statement_is_python_2_unless_it_says_not(
 
 def test_misplaced_and_misnamed_programs_are_pointed_out(tmp_path):
     files = PLAIN | {
-        "problem.yaml": f"{NEW}{QUICK}languages: [c]",
+        "problem.yaml": f"{NEW}{QUICK}languages: [c]",  # which binds entrants only
         "input_validators/range": "exit 43",
         **dict.fromkeys(("input_validators/testlib.h", "input_validators/README.md"), ""),
         "data/secret/test_group.yaml": "input_validator_args: {piar: [strict]}",
@@ -264,7 +264,6 @@ def test_misplaced_and_misnamed_programs_are_pointed_out(tmp_path):
     assert [each.removeprefix("sum/submissions/") for each in found["warnings"]] == [
         "loose.sh is not judged; move it into a folder such as accepted",
         "submissions.yml is not read; call it submissions.yaml",
-        "accepted/adds.sh is in bash, which is not among the package's languages",
     ]
 
 

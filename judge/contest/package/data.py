@@ -1,7 +1,6 @@
 """The folders of data/: their test cases, each with the settings that it inherits."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
@@ -18,6 +17,8 @@ from judge.games.base import MAX_PUZZLES, MAX_SCORE
 from judge.games.custom.puzzles import MAX_ARGUMENTS_BYTES, MAX_FILES
 
 GROUP_FILES = ("testdata.yaml", "test_group.yaml")
+# These are never read, so it does not matter where their links lead.
+_NOTES = ("desc", "hint", "png", "jpg", "jpeg", "svg")
 
 _Words: TypeAlias = str | tuple[str, ...]
 _Arguments: TypeAlias = _Words | dict[str, _Words | None] | None  # a mapping is by validator
@@ -71,10 +72,21 @@ _F = TypeVar("_F", bound=CaseFile)
 @dataclass(frozen=True)
 class DataCase:
     name: str  # its path in data/, without the suffix
-    input: Blob
-    answer: Blob | None
-    files: Mapping[str, Blob]
     stated: Stated
+    given: Sequence[str]  # the names in its folder of files
+    read: Mapping[str, Blob]  # its reader's, which is filled once all the cases are listed
+
+    @property
+    def input(self) -> Blob:
+        return self.read[f"data/{self.name}.in"]
+
+    @property
+    def answer(self) -> Blob:
+        return self.read[f"data/{self.name}.ans"]
+
+    @property
+    def files(self) -> dict[str, Blob]:
+        return {each: self.read[f"data/{self.name}.files/{each}"] for each in self.given}
 
     @property
     def args(self) -> tuple[str, ...]:
@@ -130,49 +142,23 @@ class DataReader:
         self._files, self._metadata, self._findings = files, metadata, findings
         self._faults: list[Fault] = []
         self._strays: list[Fault] = []
+        self._unread: list[str] = []
+        self._count = 0
         self.read: dict[str, Blob] = {}
 
     def top(self, *parts: str, with_answers: bool = True) -> DataFolder:
-        """data/ with only these of its folders. No other is opened."""
-        self._refuse_excess(parts)
+        """data/ with only these of its folders. No other is opened.
+
+        All the cases are listed before any is read, so that too much data is refused at once.
+        """
+        self._faults, self._strays, self._unread, self._count = [], [], [], 0
         top = self._empty("", {})
         folders = (self._folder(part, top.stated, with_answers) for part in parts)
         top.items.extend(each for each in folders if each.items)
+        self.read |= {name: self._files.blob(name) for name in self._unread}
         self._findings.refuse_some(self._faults, "files")
         self._findings.warn_of_some(map(str, self._strays))
-        self._faults.clear()
-        self._strays.clear()
         return top
-
-    def _refuse_excess(self, parts: Iterable[str]) -> None:
-        """From the listing, before any case is read. A file's own fault is told when it is."""
-        files = self._files
-        listed = [each for part in parts for each in self._listing(f"data/{part}")]
-        if sum(is_input for _, is_input in listed) > MAX_PUZZLES:
-            raise files.error("", f"has over {MAX_PUZZLES} test cases", "remove some")
-        for name, _ in listed:
-            try:
-                files.weigh(name)
-            except InputError as error:
-                if self._is_over_a_bound(error):
-                    raise
-
-    def _listing(self, path: str) -> Iterator[tuple[str, bool]]:
-        """The files of the cases beneath it, each with whether it is an input."""
-        for own in self._files.names(path):
-            name, (stem, _, suffix) = f"{path}/{own}", own.rpartition(".")
-            suffix = suffix if stem else ""
-            if suffix in ("in", "ans"):
-                yield name, suffix == "in"
-            elif suffix == "files":
-                with suppress(InputError):
-                    yield from ((f"{name}/{each}", False) for each in self._files.beneath(name))
-            elif suffix not in ("yaml", "yml") and self._is_folder(name, suffix):
-                yield from self._listing(name)
-
-    def _is_over_a_bound(self, error: InputError) -> bool:
-        """Of the whole package."""
-        return any(each.path == self._files.path for each in error.faults)
 
     def _empty(self, name: str, inherited: Stated) -> DataFolder:
         files, path = self._files, f"data/{name}".rstrip("/")
@@ -186,17 +172,19 @@ class DataReader:
         files, path = self._files, f"data/{name}"
         folder, names = self._empty(name, inherited), files.names(path)
         present = set(names)
+        self._count += sum(each.endswith(".in") for each in names)
+        if self._count > MAX_PUZZLES:
+            raise files.error("", f"has over {MAX_PUZZLES} test cases", "remove some")
         for own in sorted(names, key=lambda each: each.removesuffix(".in")):
             stem, _, suffix = own.rpartition(".")
             if suffix == "in" and stem:
                 try:
                     case = self._case(f"{name}/{stem}", folder.stated, present, with_answers)
-                except InputError as error:
-                    self._faults += error.faults
-                    if self._is_over_a_bound(error):
-                        raise
-                else:
                     folder.items.append(case)
+                except InputError as error:
+                    if error.faults[0].path == files.path:  # the whole package is over a bound
+                        raise
+                    self._faults += error.faults
             elif suffix in ("ans", "files") and stem:
                 if f"{stem}.in" not in present:
                     problem, remedy = f"has no {stem}.in beside it", "add that, or remove this"
@@ -208,7 +196,7 @@ class DataReader:
                     is_meant = is_like_a_group_file(own) or f"{stem}.in" in present
                     found = self._findings.traps if is_meant else self._strays
                     found.append(files.fault(f"{path}/{own}", "is not read", remedy))
-            elif self._is_folder(f"{path}/{own}", suffix if stem else ""):
+            elif not (stem and suffix in _NOTES) and files.is_folder(f"{path}/{own}"):
                 inner = self._folder(f"{name}/{own}", folder.stated, with_answers)
                 if inner.items:
                     folder.items.append(inner)
@@ -216,11 +204,6 @@ class DataReader:
                     problem = "has no test cases, so it is no group"
                     self._strays.append(files.fault(f"{path}/{own}", problem, "add some"))
         return folder
-
-    def _is_folder(self, path: str, suffix: str) -> bool:
-        """A note or a picture is never read, so it does not matter where its link leads."""
-        is_a_note = suffix in ("desc", "hint", "png", "jpg", "jpeg", "svg")
-        return not is_a_note and self._files.is_folder(path)
 
     def _case(self, name: str, stated: Stated, beside: set[str], with_answer: bool) -> DataCase:
         files, path, stem = self._files, f"data/{name}", name.rpartition("/")[2]
@@ -231,17 +214,11 @@ class DataReader:
         given = list(files.beneath(f"{path}.files")) if f"{stem}.files" in beside else []
         if len(given) > MAX_FILES:
             raise files.error(f"{path}.files", f"has over {MAX_FILES} files", "give fewer")
-        return DataCase(
-            name,
-            self._blob(f"{path}.in"),
-            self._blob(f"{path}.ans") if with_answer else None,
-            {each: self._blob(f"{path}.files/{each}") for each in given},
-            stated,
-        )
-
-    def _blob(self, name: str) -> Blob:
-        self.read[name] = self._files.blob(name)
-        return self.read[name]
+        own = (".in", *[".ans"] * with_answer, *(f".files/{each}" for each in given))
+        for suffix in own:
+            files.weigh(path + suffix)
+        self._unread += (path + suffix for suffix in own)
+        return DataCase(name, stated, given, self.read)
 
     def _document(self, name: str, schema: type[_F]) -> Document[_F]:
         self.read[name] = self._files.blob(name, max_bytes=MAX_BYTES)

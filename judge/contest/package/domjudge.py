@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from judge.contest.findings import Findings
@@ -37,16 +37,11 @@ _CODES = {  # the format has fewer verdicts
 
 class IniSetting(NamedTuple):
     value: str
-    file: str
+    place: Path
     line: int
 
-
-@dataclass(frozen=True)
-class Extensions:
-    name: str | None = None
-    time_limit: float | None = None
-    # By key, the programs that lie on a DOMjudge server in place of its usual ones.
-    programs: tuple[tuple[str, IniSetting], ...] = ()
+    def fault(self, problem: str, remedy: str) -> Fault:
+        return Fault(self.place, self.line, printable(problem), remedy)
 
 
 class Tags(NamedTuple):
@@ -64,29 +59,6 @@ def sign_of_domjudge(files: PackageFiles, *, is_scoring: bool) -> str | None:
             if any(kind == "SCORE" and _NUMBER.fullmatch(said) for kind, said in _tags(source)):
                 return "submissions with @EXPECTED_SCORE@"
     return None
-
-
-def read_extensions(files: PackageFiles, in_yaml: float | None, findings: Findings) -> Extensions:
-    """`in_yaml` is the time limit of problem.yaml. Raises InputError."""
-    settings = _ini_settings(files)
-    for key in (each for each in settings if each not in _KEYS):
-        problem = f"DOMjudge has no key '{key[:60]}', so it is not read"
-        remedy = did_you_mean(key, _KEYS, f"remove it, or move it to {METADATA_FILE}")
-        findings.warnings.append(str(fault_in(files, settings[key], problem, remedy)))
-    settings = {key: each for key, each in settings.items() if each.value}
-    return Extensions(
-        name=settings["name"].value if "name" in settings else None,
-        time_limit=_time_limit(files, in_yaml, settings.get("timelimit"), findings),
-        programs=tuple(
-            (key, settings[key])
-            for key, usual in (("special_run", "run"), ("special_compare", "compare"))
-            if key in settings and settings[key].value != usual
-        ),
-    )
-
-
-def fault_in(files: PackageFiles, setting: IniSetting, problem: str, remedy: str) -> Fault:
-    return Fault(files.place(setting.file), setting.line, printable(problem), remedy)
 
 
 def verdict_named(word: str) -> str | None:
@@ -120,8 +92,8 @@ def _text(files: PackageFiles, name: str) -> str:
     return decode_text(files.blob(name, max_bytes=MAX_BYTES).read(), name=files.place(name))
 
 
-def _ini_settings(files: PackageFiles) -> dict[str, IniSetting]:
-    """As PHP reads them, which configparser does not: in no section, and often in quotes."""
+def read_ini(files: PackageFiles, findings: Findings) -> dict[str, IniSetting]:
+    """As PHP reads it, which configparser does not: in no section, and often in quotes."""
     text = _text(files, INI_FILE) if files.has(INI_FILE) else ""
     settings, position, line = {}, 0, 1
     while position < len(text):
@@ -132,34 +104,38 @@ def _ini_settings(files: PackageFiles) -> dict[str, IniSetting]:
             value = found["value"].strip()
             if value[1:] and value[0] == value[-1] in "'\"":
                 value = value[1:-1].replace('\\"', '"').strip()
-            settings[found["key"]] = IniSetting(value, INI_FILE, line)
+            settings[found["key"]] = IniSetting(value, files.place(INI_FILE), line)
         position, line = found.end(), line + found[0].count("\n")
-    return settings
+    for key in (each for each in settings if each not in _KEYS):
+        problem = f"DOMjudge has no key '{key[:60]}', so it is not read"
+        remedy = did_you_mean(key, _KEYS, f"remove it, or move it to {METADATA_FILE}")
+        findings.warnings.append(str(settings[key].fault(problem, remedy)))
+    return {key: each for key, each in settings.items() if each.value}
 
 
-def _time_limit(
+def read_time_limit(
     files: PackageFiles, in_yaml: float | None, in_ini: IniSetting | None, findings: Findings
 ) -> float | None:
     """problem.yaml goes before the INI file. DOMjudge refuses a .timelimit that differs."""
     seconds, source = in_yaml, METADATA_FILE
     if in_ini:
         if seconds is None:
-            seconds, source = _seconds(files, in_ini), INI_FILE
-        elif _seconds(files, in_ini) != seconds:
+            seconds, source = _seconds(in_ini), INI_FILE
+        elif _seconds(in_ini) != seconds:
             problem = f"timelimit gives way to the {seconds:g} s of {METADATA_FILE}"
-            findings.warnings.append(str(fault_in(files, in_ini, problem, "keep one")))
+            findings.warnings.append(str(in_ini.fault(problem, "keep one")))
     if not files.has(TIME_LIMIT_FILE):
         return seconds
-    alone = IniSetting(_text(files, TIME_LIMIT_FILE).strip(), TIME_LIMIT_FILE, 1)
-    if seconds not in (None, own := _seconds(files, alone)):
+    alone = IniSetting(_text(files, TIME_LIMIT_FILE).strip(), files.place(TIME_LIMIT_FILE), 1)
+    if seconds not in (None, own := _seconds(alone)):
         problem = f"the time limit is {own:g} s here, and {seconds:g} s in {source}"
-        raise InputError(fault_in(files, alone, problem, "keep one"))
+        raise InputError(alone.fault(problem, "keep one"))
     return own
 
 
-def _seconds(files: PackageFiles, setting: IniSetting) -> float:
+def _seconds(setting: IniSetting) -> float:
     if _NUMBER.fullmatch(setting.value) and 0.001 <= float(setting.value) <= 3600:
         return float(setting.value)
     problem = f"'{setting.value[:40]}' is no time limit"
     remedy = "give the seconds, from 0.001 to 3600, as a number such as 2.5"
-    raise InputError(fault_in(files, setting, problem, remedy))
+    raise InputError(setting.fault(problem, remedy))

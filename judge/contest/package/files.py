@@ -54,18 +54,12 @@ _BY_HAND = (
     "we know of no converter, so copy its tests to data/secret as NAME.in and NAME.ans, and state "
     "its limits in a problem.yaml; any checker must exit with 42 to accept and 43 to reject"
 )
-_P2D = "`pipx install p2d`, then `p2d --code A -o converted.zip PACKAGE`"
-
 _FOREIGN_FILES = {
     "problem.xml": _Foreign(
         "a Polygon package",
         rb"<problem\b",
-        f"download its full package for Linux, and convert that: {_P2D}",
-    ),
-    "contest.xml": _Foreign(
-        "a Polygon contest",
-        rb"<contest\b",
-        f"download each problem's full package for Linux, and convert that: {_P2D}",
+        "download its full package for Linux, and convert that: `pipx install p2d`, then "
+        "`p2d --code A -o converted.zip PACKAGE`",
     ),
     "task.yaml": _Foreign(
         "a CMS task",
@@ -73,9 +67,6 @@ _FOREIGN_FILES = {
         _BY_HAND,
     ),
     "problem.json": _Foreign("a CMS task in the form of TPS", rb'"time_limit"', _BY_HAND),
-    "contest.yaml": _Foreign(
-        "a CMS contest", rb"^(token_mode|nome_breve|problemi) *:", f"for each task, {_BY_HAND}"
-    ),
     "init.yml": _Foreign("a DMOJ problem", rb"^(archive|test_cases) *:", _BY_HAND),
 }
 _MARKERS = (METADATA_FILE, INI_FILE, *_FOREIGN_FILES)  # of a package's top

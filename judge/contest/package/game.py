@@ -80,7 +80,6 @@ def puzzle_of(
     group: str | None = None,
 ) -> PackagePuzzle:
     """Raises InputError if its validator's arguments are wrong."""
-    assert case.answer is not None
     only, checker_args = _checker_args(case, metadata, checkers)
     files = {**case.files, **({} if metadata.is_("interactive") else {STDIN: case.input})}
     terms = (credit.score, credit.least, credit.most) if checkers else None

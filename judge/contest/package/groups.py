@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec.structs import replace
 
@@ -25,18 +25,11 @@ _DRAFT_NAMES = {
     "require_pass": "require_pass",
 }
 _SCORING_KEYS = (*_DRAFT_NAMES, "scoring")
-_VERDICTS: dict[str, Literal["first_error", "worst_error", "always_accept"]] = {
-    "worst_error": "worst_error",
-    "no_errors": "worst_error",
-    "first_error": "first_error",
-    "always_accept": "always_accept",
-}
-_AGGREGATIONS: dict[str, Literal["sum", "avg", "min", "max"]] = {
-    "sum": "sum",
-    "avg": "avg",
-    "min": "min",
-    "max": "max",
-}
+_Verdicts = Literal["worst_error", "first_error", "always_accept"]
+_Aggregation = Literal["sum", "avg", "min", "max"]
+_VERDICTS: dict[str, _Verdicts] = {each: each for each in get_args(_Verdicts)}
+_VERDICTS["no_errors"] = "worst_error"
+_AGGREGATIONS: dict[str, _Aggregation] = {each: each for each in get_args(_Aggregation)}
 _GRADER_FLAGS = (*_VERDICTS, *_AGGREGATIONS, "ignore_sample", "accept_if_any_accepted")
 _NO_SCORE, _IGNORED = Credit("forbidden"), Credit("ignored")
 
@@ -133,10 +126,9 @@ class Grading:
             reject_score=whole_if_possible(value_of(stated, "reject_score", 0)),
             forfeits=True,
         )
-        self.ranges[folder.name] = _, most = self._range(stated)
-        if may_score or (not folder.name and most < math.inf):
-            return replace(group, max_score=whole_if_possible(most) if most < math.inf else None)
-        return replace(group, max_score=_highest(group))
+        ceiling = self._ceiling(folder.name, stated)
+        is_stated = may_score or (not folder.name and ceiling is not None)
+        return replace(group, max_score=ceiling if is_stated else _highest(group))
 
     def _domjudge_top(self, top: DataFolder) -> Group:
         root = self._domjudge(top)
@@ -155,8 +147,7 @@ class Grading:
         flags, members = self._grader_flags(stated), list(_members(folder))
         cases = [each for each in members if isinstance(each, DataCase)]
         if folder.name == "sample" and not any(each.document for each in folder.folders()):
-            samples = tuple(self._case(case, _IGNORED) for case in cases)
-            return Group(name=folder.name, items=samples, accept_score=0, max_score=0)
+            return self._idle(folder)
         if 0 < len(cases) < len(members):
             self._refuse_cases_beside_groups(folder, "testdata.yaml", "accept_score")
         credit = Credit("optional", idle="counts") if self._takes_scores else self._none
@@ -179,8 +170,7 @@ class Grading:
             last_only=samples_are_idle,
             aggregation=_aggregation(flags),
         )
-        self.ranges[folder.name] = _, most = self._range(stated)
-        ceiling = whole_if_possible(most) if most < math.inf else None
+        ceiling = self._ceiling(folder.name, stated)
         if inner:
             is_bounded = all(each.max_score is not None for each in inner[-samples_are_idle:])
             highest = _highest(group) if is_bounded else None
@@ -202,14 +192,16 @@ class Grading:
             self.faults.append(fault_at(stated, "grader_flags", problem, remedy))
         return flags
 
-    def _range(self, stated: Stated) -> tuple[float, float]:
+    def _ceiling(self, name: str, stated: Stated) -> Score | None:
+        """The top of the group's range, which is added to `ranges`."""
         with suppress(ValueError):
             least, most = map(float, value_of(stated, "range", "-inf inf").split())
             if least <= most and most > -math.inf:
-                return least, most
+                self.ranges[name] = least, most
+                return whole_if_possible(most) if most < math.inf else None
         remedy = "give the lowest and the highest score, such as '0 100'"
         self.faults.append(fault_at(stated, "range", "range is wrong", remedy))
-        return -math.inf, math.inf
+        return None
 
     def _pass_fail(self, folder: DataFolder) -> Group:
         items = (
@@ -219,17 +211,18 @@ class Grading:
         return Group(name=folder.name, items=tuple(items), stops=True)
 
     def _scored_top(self, top: DataFolder) -> Group:
-        groups = []
-        for folder in top.items:
-            assert isinstance(folder, DataFolder)
-            if folder.name == "sample":
-                samples = tuple(self._case(case, _IGNORED) for case in folder.cases())
-                groups.append(Group(name=folder.name, items=samples, accept_score=0, max_score=0))
-                self._finished.append(folder.name)
-            else:
-                groups.append(self._scored(folder, None))
+        groups = [
+            self._idle(folder) if folder.name == "sample" else self._scored(folder, None)
+            for folder in top.items
+            if isinstance(folder, DataFolder)
+        ]
         most = groups[-1].max_score if groups else None
         return Group(name="", items=tuple(groups), last_only=True, max_score=most)
+
+    def _idle(self, samples: DataFolder) -> Group:
+        self._finished.append(samples.name)
+        cases = tuple(self._case(case, _IGNORED) for case in samples.cases())
+        return Group(name=samples.name, items=cases, accept_score=0, max_score=0)
 
     def _scored(self, folder: DataFolder, parent: Group | None) -> Group:
         most, aggregation, required = (self._scoring_key(folder, key) for key in _DRAFT_NAMES)
@@ -311,7 +304,7 @@ class Grading:
         return self._positions[case.name]
 
 
-def _aggregation(flags: tuple[str, ...]) -> Literal["sum", "avg", "min", "max"]:
+def _aggregation(flags: tuple[str, ...]) -> _Aggregation:
     return next((_AGGREGATIONS[each] for each in flags[::-1] if each in _AGGREGATIONS), "sum")
 
 

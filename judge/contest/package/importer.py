@@ -3,12 +3,12 @@
 import dataclasses
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ from judge.contest.findings import Findings
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.model import Package, PackageProblem
 from judge.contest.package.data import GROUP_FILES, DataFolder, DataReader, is_like_a_group_file
-from judge.contest.package.domjudge import Extensions, fault_in, read_extensions, sign_of_domjudge
+from judge.contest.package.domjudge import read_ini, read_time_limit, sign_of_domjudge
 from judge.contest.package.files import (
     METADATA_FILE,
     PackageFiles,
@@ -34,11 +34,10 @@ from judge.contest.package.public import (
     NOT_JUDGED_FILE,
     kit_lacks,
     statements,
-    unusable_statements,
 )
 from judge.contest.problem_loader import ProblemLoader
 from judge.contest.settings import RunLimits, Settings, placed, wall_seconds_for
-from judge.entries.policy import EntryPolicy, EntryRules
+from judge.entries.policy import EntryPolicy
 from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
 from judge.files.printable import printable
 from judge.files.text import one_line
@@ -51,7 +50,11 @@ _TITLE = re.compile(rb"%% ?plainproblemname:(.+)|\\problemname\{(.+)\}")
 
 _USUAL_MEMORY_MB, _USUAL_OUTPUT_MB = 2048, 8
 
-_DATA_FOLDERS = ("sample", "secret", "invalid_input", "invalid_output", "valid_output")
+# What has a name that nothing reads, as after a slip of the pen, and whether to judge without it
+# would give verdicts that nobody meant
+_Stray: TypeAlias = tuple[Fault, bool]
+
+_IN_DATA = ("sample", "secret", "invalid_input", "invalid_output", "valid_output", *GROUP_FILES)
 _SLIPS = {  # by how a name begins, in letters alone
     "outputval": "output_validator",
     "inputval": "input_validators",
@@ -79,16 +82,15 @@ class PackageLoader(ProblemLoader):
             raise InputError(document.fault("package", problem=problem, remedy=remedy))
         self._files = files = open_package(path)
         self._metadata = metadata = read_metadata(files, settings.domjudge)
-        self._extensions = Extensions(time_limit=metadata.limits.time_limit)
+        self._ini = read_ini(files, findings) if metadata.domjudge else {}
+        self._time_limit = limit = metadata.limits.time_limit
         if metadata.domjudge:
             files.free_folders.add("data")
-            self._extensions = read_extensions(files, metadata.limits.time_limit, findings)
+            self._time_limit = read_time_limit(files, limit, self._ini.get("timelimit"), findings)
         programs = Programs(files, metadata)
         self.checkers = programs.output_validators()
         try:
-            settings = _package_settings(
-                metadata, self._extensions.time_limit, document, settings, findings
-            )
+            settings = _package_settings(metadata, self._time_limit, document, settings, findings)
             if settings.entries.languages == () and not document.states("entries", "languages"):
                 problem = "allows no language that this judge has"
                 raise files.error(METADATA_FILE, problem, "add one to its languages")
@@ -122,9 +124,9 @@ class PackageLoader(ProblemLoader):
                 f"{files.place(sign)} is not read, since the kit or the run was made without it; "
                 "to follow DOMjudge, name the package in a contest.yaml with 'domjudge: true'"
             )
-        found = list(_strays(files, metadata, rules, has_validator=bool(self.checkers)))
-        findings.traps += (each.fault for each in found if each.is_a_slip)
-        findings.warn_of_some(str(each.fault) for each in found if not each.is_a_slip)
+        strays = [*self._strays(), *self._strays_in_data(), *self._strays_in_include()]
+        findings.traps += (fault for fault, is_a_slip in strays if is_a_slip)
+        findings.warn_of_some(str(fault) for fault, is_a_slip in strays if not is_a_slip)
 
     def problem(self, part: Part, worth: Score | None) -> PackageProblem:
         package, grading = self._read[part]
@@ -160,7 +162,17 @@ class PackageLoader(ProblemLoader):
         findings.traps += islice(
             chain(self._misnamed(), self._unpassable(puzzles, "limits.output")), _TRAPS_SHOWN
         )
-        self._read[part] = self._package(top, grading, reader), root
+        package = Package(
+            files=files,
+            metadata=self._metadata,
+            data=top,
+            ranges=grading.ranges,
+            common_files=self._common_files,
+            data_files=reader.read,
+            needs_time_limit=not (self._document.has("limits", "cpu_seconds") or self._time_limit),
+            states_wall_limit=self._document.states("limits", "wall_seconds"),
+        )
+        self._read[part] = package, root
         findings.warn_of_some(files.warnings())
         has_cases = any(case.name.startswith(f"{part}/") for case in cases)
         return has_cases or len(self._findings.faults) > faults_before
@@ -182,23 +194,10 @@ class PackageLoader(ProblemLoader):
     def _is_only_shown(self) -> bool:
         return self._files.is_file(NOT_JUDGED_FILE)
 
-    def _package(self, top: DataFolder, grading: Grading, reader: DataReader) -> Package:
-        has_limit = self._document.has("limits", "cpu_seconds")
-        return Package(
-            files=self._files,
-            metadata=self._metadata,
-            data=top,
-            ranges=grading.ranges,
-            common_files=self._common_files,
-            data_files=reader.read,
-            needs_time_limit=not (has_limit or self._extensions.time_limit),
-            states_wall_limit=self._document.states("limits", "wall_seconds"),
-        )
-
     def _title(self, settings: Settings) -> str:
         if self._document.text("title"):
             return one_line(settings.title)
-        name = self._metadata.name or self._extensions.name
+        name = self._metadata.name or (self._ini["name"].value if "name" in self._ini else None)
         name = name.get("en", next(iter(name.values()), None)) if isinstance(name, dict) else name
         for path in () if name else statements(self._files):
             if found := _TITLE.findall(self._files.blob(path).start(4096)):
@@ -220,9 +219,10 @@ class PackageLoader(ProblemLoader):
         elif needs_one and self.checkers[1:]:
             problem = f"several validators are not supported in a problem that is {needs[0]}"
             yield files.fault("output_validators", problem, "keep one")
-        for key, stated in self._extensions.programs:
+        for key, usual in (("special_run", "run"), ("special_compare", "compare")):
             # DOMjudge's exporter packs the validator, which in an interaction is what runs.
-            if not (self.checkers and (key == "special_compare" or metadata.is_("interactive"))):
+            is_packed = self.checkers and (key == "special_compare" or metadata.is_("interactive"))
+            if (stated := self._ini.get(key)) and stated.value != usual and not is_packed:
                 problem = f"{key} names '{stated.value[:60]}', which only a DOMjudge server has"
                 remedy = (
                     "put that program in output_validator/"
@@ -230,7 +230,7 @@ class PackageLoader(ProblemLoader):
                     else "if it is an interactor, put it in output_validator/ and say "
                     f"'validation: custom interactive' in {METADATA_FILE}; or else remove the key"
                 )
-                yield fault_in(files, stated, problem, remedy)
+                yield stated.fault(problem, remedy)
         if self.rules.includes and self.settings.entries.own_builds:
             problem = "an entry's own build could leave out the package's included files"
             yield self._document.fault("entries", "own_builds", problem=problem, remedy="remove it")
@@ -247,6 +247,54 @@ class PackageLoader(ProblemLoader):
             if name.startswith("data/secret/") and name.endswith(".in"):
                 problem = "would not be judged, since the format allows no such name"
                 yield self._files.fault(name, problem, "rename it, or remove it")
+
+    def _strays(self) -> Iterator[_Stray]:
+        files, metadata = self._files, self._metadata
+        if files.has(SETTINGS_FILE):
+            remedy = f"put your settings in a {SETTINGS_FILE} outside it, with 'package:'"
+            problem = "is no part of the format, and is not read"
+            yield files.fault(SETTINGS_FILE, problem, remedy), False
+        for name in files.top_names():
+            letters = "".join(filter(str.isalpha, name.lower()))
+            meant = next((each for start, each in _SLIPS.items() if letters.startswith(start)), "")
+            is_missed = meant == "output_validator" and not self.checkers
+            if meant and not (name in _READ and _is_folder(files, name)):
+                meant += "s" * (metadata.is_legacy and meant == "output_validator")
+                fault = files.fault(name, "is not read", f"use a folder called {meant}")
+                yield fault, is_missed and not is_a_note(name)
+            elif is_missed and (names := list(filterfalse(is_litter, files.names(name)))):
+                remedy = "add its source, or remove the folder"
+                if not metadata.uses_its_validators:
+                    remedy = f"say 'validation: custom' in {METADATA_FILE}, or else 'default'"
+                is_harmless = all(map(is_a_note, names)) or metadata.is_("default")
+                yield files.fault(name, "is not used", remedy), not is_harmless
+        for code in words(metadata.languages):
+            if not (is_a_code(code, self.rules) or words(metadata.languages) == ("all",)):
+                problem = f"languages has '{code[:40]}', which is no language, and allows nothing"
+                yield files.fault(METADATA_FILE, problem, suggest_code(code)), False
+
+    def _strays_in_data(self) -> Iterator[_Stray]:
+        """Scripts that make the data often lie there."""
+        for name in filterfalse(is_litter, self._files.names("data")):
+            path, is_yaml = f"data/{name}", name.endswith((".yaml", ".yml"))
+            is_data = is_yaml or name.endswith((".in", ".ans")) or _is_folder(self._files, path)
+            if is_data and name not in _IN_DATA:
+                otherwise = "remove it" if is_yaml else "move it into data/secret"
+                remedy = did_you_mean(name, _IN_DATA, otherwise)
+                fault = self._files.fault(path, "is not read", remedy)
+                yield fault, is_yaml and is_like_a_group_file(name)
+
+    def _strays_in_include(self) -> Iterator[_Stray]:
+        files = self._files
+        for name in filterfalse(is_litter, files.names("include")):
+            if not _is_folder(files, path := f"include/{name}"):
+                remedy = "move it into include/default, or into a language's folder"
+                if not is_a_note(name):
+                    yield files.fault(path, "is added to no entry", remedy), False
+            elif name != "default" and not is_a_code(name, self.rules):
+                problem = "is added to no entry, since no language has that name"
+                remedy = did_you_mean(name, ["default"], suggest_code(name))
+                yield files.fault(path, problem, remedy), False
 
 
 def _groups_shown(group: Group) -> dict[int, str]:
@@ -301,10 +349,12 @@ def _package_settings(
         ),
     )
     build_seconds = chosen("entries.build.cpu_seconds", stated.compilation_time)
-    build = settings.entries.build
+    build, languages = settings.entries.build, None
+    if (codes := words(metadata.languages)) != ("all",):
+        languages = tuple(known_among(codes, package_rules(EntryPolicy(), settings.languages)))
     entries = replace(
         settings.entries,
-        languages=chosen("entries.languages", _languages(metadata, settings)),
+        languages=chosen("entries.languages", languages),
         own_builds=chosen("entries.own_builds", False),
         source_kb=chosen("entries.source_kb", stated.code),
         build=replace(
@@ -323,86 +373,6 @@ def _package_settings(
     # A reveal has none of DOMjudge's files, so the settings say all that follows from them.
     domjudge = metadata.domjudge or settings.domjudge
     return replace(settings, limits=limits, entries=entries, domjudge=domjudge, **decided)
-
-
-def _languages(metadata: Metadata, settings: Settings) -> tuple[str, ...] | None:
-    """Raises InvalidValueError if contest.yaml's languages are at fault."""
-    if (codes := words(metadata.languages)) == ("all",):
-        return None
-    return tuple(known_among(codes, package_rules(EntryPolicy(), settings.languages)))
-
-
-class _Stray(NamedTuple):
-    fault: Fault
-    is_a_slip: bool = False  # to judge without it would give verdicts that nobody meant
-
-
-def _strays(
-    files: PackageFiles, metadata: Metadata, rules: EntryRules, *, has_validator: bool
-) -> Iterator[_Stray]:
-    """What it has under a name that nothing reads, as after a slip of the pen."""
-    if files.has(SETTINGS_FILE):
-        problem = "is no part of the format, and is not read"
-        remedy = f"put your settings in a {SETTINGS_FILE} outside it, with 'package:'"
-        yield _Stray(files.fault(SETTINGS_FILE, problem, remedy))
-    yield from _at_the_top(files, metadata, has_validator)
-    for name in unusable_statements(files):
-        problem = "is not used, since it is a link to no public file of the package"
-        yield _Stray(files.fault(name, problem, "put the file itself there"))
-    yield from _in_data(files)
-    yield from map(_Stray, _in_include(files, rules))
-    for name in () if has_validator else ("output_validators", "output_validator"):
-        if names := [each for each in files.names(name) if not is_litter(each)]:
-            remedy = "add its source, or remove the folder"
-            if not metadata.uses_its_validators:
-                remedy = f"say 'validation: custom' in {METADATA_FILE}, or else 'default'"
-            is_a_slip = not (all(map(is_a_note, names)) or metadata.is_("default"))
-            yield _Stray(files.fault(name, "is not used", remedy), is_a_slip)
-    for code in words(metadata.languages):
-        if not (is_a_code(code, rules) or words(metadata.languages) == ("all",)):
-            problem = f"languages has '{code[:40]}', which is no language, and allows nothing"
-            yield _Stray(files.fault(METADATA_FILE, problem, suggest_code(code)))
-
-
-def _at_the_top(files: PackageFiles, metadata: Metadata, has_validator: bool) -> Iterator[_Stray]:
-    for name in files.top_names():
-        letters = "".join(filter(str.isalpha, name.lower()))
-        meant = next((each for start, each in _SLIPS.items() if letters.startswith(start)), None)
-        if meant and not (name in _READ and _is_folder(files, name)):
-            is_a_slip = meant == "output_validator" and not (has_validator or is_a_note(name))
-            meant += "s" * (metadata.is_legacy and meant == "output_validator")
-            remedy = f"use a folder called {meant}"
-            yield _Stray(files.fault(name, "is not read", remedy), is_a_slip)
-
-
-def _in_data(files: PackageFiles) -> Iterator[_Stray]:
-    """Scripts that make the data often lie there."""
-    for name in files.names("data"):
-        if name in (*_DATA_FOLDERS, *GROUP_FILES) or is_litter(name):
-            continue
-        if name.endswith((".yaml", ".yml")):
-            fault = _not_read(files, f"data/{name}", GROUP_FILES, "remove it")
-            yield _Stray(fault, is_like_a_group_file(name))
-        elif name.endswith((".in", ".ans")) or _is_folder(files, f"data/{name}"):
-            fault = _not_read(files, f"data/{name}", _DATA_FOLDERS, "move it into data/secret")
-            yield _Stray(fault)
-
-
-def _in_include(files: PackageFiles, rules: EntryRules) -> Iterator[Fault]:
-    for name in filterfalse(is_litter, files.names("include")):
-        if not _is_folder(files, path := f"include/{name}"):
-            remedy = "move it into include/default, or into a language's folder"
-            if not is_a_note(name):
-                yield files.fault(path, "is added to no entry", remedy)
-        elif name != "default" and not is_a_code(name, rules):
-            problem = "is added to no entry, since no language has that name"
-            remedy = did_you_mean(name, ["default"], suggest_code(name))
-            yield files.fault(path, problem, remedy)
-
-
-def _not_read(files: PackageFiles, path: str, known: Collection[str], otherwise: str) -> Fault:
-    remedy = did_you_mean(path.rpartition("/")[2], known, otherwise)
-    return files.fault(path, "is not read", remedy)
 
 
 def _is_folder(files: PackageFiles, path: str) -> bool:

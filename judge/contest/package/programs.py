@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import cache
 from importlib.resources import files as resources
 from posixpath import basename
 
@@ -117,7 +116,7 @@ class Programs:
 
     def validator(self, name: str) -> Checker | None:
         """None if it is no program, such as a header. It is built as the built-in languages say."""
-        tree, rules = self.tree(name), _free_rules()
+        tree, rules = self.tree(name), package_rules(EntryPolicy(), {})
         if not tree.files or is_litter(basename(name)):
             return None
         tree = unwrapped(tree)
@@ -211,11 +210,6 @@ def as_source(program: Tree) -> Tree:
             if path not in (*MAKEFILES, "entry.yaml") and not path.endswith(LEFTOVER_SUFFIXES)
         }
     )
-
-
-@cache
-def _free_rules() -> EntryRules:
-    return package_rules(EntryPolicy(), {})
 
 
 def _checktestdata() -> dict[str, File]:

@@ -14,7 +14,7 @@ from judge.contest.model import Package
 from judge.contest.package.files import METADATA_FILE, STATEMENT_FOLDERS, PackageFiles
 from judge.contest.package.metadata import with_constants
 from judge.entries.policy import EntryRules
-from judge.errors import InputError
+from judge.errors import InputError, some_of
 from judge.files.blob import Blob
 from judge.results import KitLacks
 
@@ -29,7 +29,6 @@ _SHOWN = (
     *(".in.statement", ".ans.statement", ".in.download", ".ans.download"),
 )
 _SAMPLE_SUFFIX = re.compile(r"\.(in|ans|out|interaction)(\.statement|\.download)?$")
-_NAMES_SHOWN = 10
 _REPLACED_BY = {
     ".in": (".in.download", ".in.statement"),
     ".ans": (".ans.download", ".ans.statement", ".out"),
@@ -154,10 +153,9 @@ def omissions(package: Package) -> Iterator[str]:
     if not statements(files):
         yield f"{files.path} has no statement, so the kit has none; add statement/problem.en.md"
     elif left_out := statement_files(package)[1]:
-        more = f" and {len(left_out) - _NAMES_SHOWN} more" * (len(left_out) > _NAMES_SHOWN)
         yield (
-            f"{files.path}: the kit leaves out {', '.join(left_out[:_NAMES_SHOWN])}{more}, which "
-            "no statement uses; move any that entrants need into attachments"
+            f"{files.path}: the kit leaves out {some_of(left_out)}, which no statement uses; "
+            "move any that entrants need into attachments"
         )
 
 
@@ -192,10 +190,6 @@ def statements(files: PackageFiles) -> list[str]:
     forms = () if any(each.endswith(".pdf") for each in paths) else _AT_THE_TOP[: 1 if paths else 3]
     others = (f"{folder}{name}" for folder in ("problem_statement/", "") for name in forms)
     return paths + [each for each in others if _is_public(files, each)]
-
-
-def unusable_statements(files: PackageFiles) -> list[str]:
-    return [name for name in _AT_THE_TOP if files.has(name) and not _is_public(files, name)]
 
 
 def _is_public(files: PackageFiles, name: str) -> bool:

@@ -21,10 +21,8 @@ from judge.contest.package.languages import (
     is_a_code,
     known_among,
     leaves_python_open,
-    names_for,
     suggest_code,
 )
-from judge.contest.package.metadata import words
 from judge.contest.package.programs import Programs, as_source
 from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest
@@ -135,7 +133,6 @@ def read_submissions(problem: PackageProblem, findings: Findings) -> list[JurySu
         raise files.error("submissions", f"has over {_MOST_SUBMISSIONS}", "remove some")
     requirements.warn_of_idle_patterns(paths, findings)
     submissions, passed_over = [], list(_loose(files, sorted(set(names) - set(folders))))
-    allowed, not_allowed = words(package.metadata.languages), []
     for path in sorted(paths, key=lambda each: not each.startswith("accepted/")):
         place = files.place(f"submissions/{path}")
         try:
@@ -158,15 +155,10 @@ def read_submissions(problem: PackageProblem, findings: Findings) -> list[JurySu
         if not (codes := [about.language] if about.language else _codes(tree, rules)):
             passed_over.append(f"{place} is not judged, since it is no source in any language")
             continue
-        if allowed != ("all",) and not _is_among(codes, allowed):
-            not_allowed.append(
-                f"{place} is in {codes[0]}, which is not among the package's languages"
-            )
         entry = _entry(path, tree, about, rules) if known_among(codes, rules) else None
         is_open = package.metadata.is_legacy and not about.language and leaves_python_open(tree)
         submissions.append(JurySubmission(path, own, codes[0], entry, is_open))
     findings.warn_of_some(passed_over)
-    findings.warn_of_some(not_allowed)
     return submissions
 
 
@@ -184,11 +176,6 @@ def _loose(files: PackageFiles, names: Iterable[str]) -> Iterator[str]:
                 yield f"{place} is not read; call it submissions.yaml"
         elif not is_a_note(name):
             yield f"{place} is not judged; move it into a folder such as accepted"
-
-
-def _is_among(codes: Iterable[str], allowed: Iterable[str]) -> bool:
-    ours = {name for code in allowed for name in names_for(code)}
-    return any(name in ours for code in codes for name in names_for(code))
 
 
 def _rules_for_the_jury(rules: EntryRules) -> EntryRules:
