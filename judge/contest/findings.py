@@ -39,12 +39,6 @@ class Findings:
             problem = f"this and {len(rest) - 1} more {what} have faults too"
             self.faults.append(Fault(rest[0].path, None, problem, "mend them all"))
 
-    def blame(self, document: Document[Settings], key: str, error: InputError) -> None:
-        """Report the faults of files at the key that names them."""
-        for fault in error.faults:
-            problem = f"{key}: {fault.path}: {fault.problem}"
-            self.refuse(document, InvalidValueError(problem, fault.remedy, (key,)))
-
     def raise_faults(self) -> None:
         if self.faults:
             raise InputError(*dict.fromkeys(self.faults))  # puzzles may share a faulty file

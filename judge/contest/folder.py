@@ -67,8 +67,6 @@ def list_folder(folder: Path) -> Listing:
         if (other := by_id.setdefault(path.stem.lower(), path)) is not path:
             problem = f"has the same id as {other.name}"
             listing.faults.append(Fault(path, None, problem, "rename or remove one of them"))
-        elif not path.name.isprintable():
-            listing.faults.append(Fault(path, None, "its name cannot be shown", "rename it"))
         elif path.stem.lower() == Path(SETTINGS_FILE).stem:
             listing.settings = path
         else:

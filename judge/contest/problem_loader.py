@@ -29,6 +29,7 @@ from judge.files.tree import File, Tree
 from judge.files.yaml import Document
 from judge.games.base import MAX_PUZZLES, Game, Puzzle
 from judge.games.custom.puzzles import files_at
+from judge.games.fields import blamed
 from judge.games.registry import GAMES
 from judge.results import KitLacks, Part, Score
 from judge.scoring.formats import format_named
@@ -100,7 +101,7 @@ class ProblemLoader(ABC):
         try:
             return _read_support(self._folder_of("support_files"), self.settings.support_files)
         except InputError as error:
-            self._findings.blame(self._document, "support_files", error)
+            self._findings.faults += blamed(self._document, "support_files", error)
             return None
 
 
@@ -218,7 +219,7 @@ class FolderLoader(ProblemLoader):
         try:
             return (read_checker(self._folder_of("checker"), self.settings.checker),)
         except InputError as error:
-            self._findings.blame(self._document, "checker", error)
+            self._findings.faults += blamed(self._document, "checker", error)
             return ()
 
     def _read_puzzles(self, folder: Path, listing: Listing) -> dict[Path, Puzzle]:

@@ -59,7 +59,7 @@ _NUMBERED_GROUP = re.compile(r"(.+?)_([0-9]{1,2})_(LATE_)?[0-9]{3,}_[0-9]{3,}_.+
 _CLASSROOM = "-submissions"
 
 
-class _Part(NamedTuple):
+class _Item(NamedTuple):
     """A file or folder at the top of a download."""
 
     top: str
@@ -199,22 +199,28 @@ def _recognised(tops: Sequence[str], folder_name: str) -> Site | None:
 
 
 def _students(download: _Download, site: Site, rules: EntryRules) -> Entrants:
-    by_id: dict[tuple[str, str], list[_Part]] = defaultdict(list)
-    for part in _parts(download, site, rules):
-        by_id[part.student.id, part.student.name].append(part)  # some share a dummy id
-    taken = {_METADATA, *(part.top for parts in by_id.values() for part in parts)}
+    by_id: dict[tuple[str, str], list[_Item]] = defaultdict(list)
+    by_site = {
+        "moodle": _moodle(download.tops),
+        "canvas": _canvas(download.tops),
+        "gradescope": _gradescope(download, rules),
+        "classroom": _classroom(download.tops, download.name),
+    }
+    for item in by_site[site]:
+        by_id[item.student.id, item.student.name].append(item)  # some share a dummy id
+    taken = {_METADATA, *(item.top for items in by_id.values() for item in items)}
     if isinstance(download, _Unpacked):  # the teacher may have added a model answer
         found, skipped = find_entries(download.path, rules, but=taken)
     else:
         others = (shown_name(top) for top in download.tops if top not in taken)
         reason = f"{_TITLES[site]} names no submission so"
         found, skipped = [], [SkippedFile(top, reason) for top in others]
-    counts = Counter(parts[0].student.name for parts in by_id.values())
+    counts = Counter(items[0].student.name for items in by_id.values())
     counts.update(each.name for each in found)
-    for (id_, _), parts in by_id.items():
-        parts.sort(key=lambda part: part.order)
-        student = parts[-1].student
-        sent = parts[-1:] if site == "gradescope" else [p for p in parts if p.inner is not None]
+    for (id_, _), items in by_id.items():
+        items.sort(key=lambda item: item.order)
+        student = items[-1].student
+        sent = items[-1:] if site == "gradescope" else [i for i in items if i.inner is not None]
         # Names are published, and Gradescope's id is a student number or an address.
         number = int(digest_of(id_), 16) % 10**5 if site == "gradescope" else id_
         name = student.name if counts[student.name] == 1 else f"{student.name} ({number})"
@@ -225,41 +231,28 @@ def _students(download: _Download, site: Site, rules: EntryRules) -> Entrants:
     return Entrants(sorted(found, key=lambda each: each.name), skipped)
 
 
-def _members(download: _Download, parts: Sequence[_Part], rules: EntryRules) -> list[Member]:
+def _members(download: _Download, items: Sequence[_Item], rules: EntryRules) -> list[Member]:
     members = []
-    for part in parts:
-        for member in download.members(part.top, roomy_bounds(rules.policy)):
-            path = f"{part.inner}{member.path[len(part.top) :]}".lstrip("/") or part.top
+    for item in items:
+        for member in download.members(item.top, roomy_bounds(rules.policy)):
+            path = f"{item.inner}{member.path[len(item.top) :]}".lstrip("/") or item.top
             if not any(map(is_clutter, path.split("/"))):  # which ".." is too
                 members.append(replace(member, path=checked_path(path)))
     return members
 
 
-def _digest(download: _Download, parts: Sequence[_Part]) -> Digest:
-    return digest_of([(shown_name(p.inner or ""), download.digest(p.top)) for p in parts])
+def _digest(download: _Download, items: Sequence[_Item]) -> Digest:
+    return digest_of([(shown_name(i.inner or ""), download.digest(i.top)) for i in items])
 
 
-def _parts(download: _Download, site: Site, rules: EntryRules) -> Iterator[_Part]:
-    """Of the tops that are the site's."""
-    match site:
-        case "moodle":
-            return _moodle(download.tops)
-        case "canvas":
-            return _canvas(download.tops)
-        case "gradescope":
-            return _gradescope(download, rules)
-        case "classroom":
-            return _classroom(download.tops, download.name)
-
-
-def _moodle(tops: Sequence[str]) -> Iterator[_Part]:
+def _moodle(tops: Sequence[str]) -> Iterator[_Item]:
     for top in tops:
         if match := _MOODLE.fullmatch(top):
             student = _student("moodle", match["id"] or "", match["name"])
-            yield _Part(top, student, (match["file"] or "") if match["plugin"] == "file" else None)
+            yield _Item(top, student, (match["file"] or "") if match["plugin"] == "file" else None)
 
 
-def _canvas(tops: Sequence[str]) -> Iterator[_Part]:
+def _canvas(tops: Sequence[str]) -> Iterator[_Item]:
     # Groups called Team_1 and Team_2 would pass for namesakes with the ids 1 and 2.
     numbered = {top: match for top in tops if (match := _NUMBERED_GROUP.fullmatch(top))}
     stems = Counter(stem for stem, _ in {match.group(1, 2) for match in numbered.values()})
@@ -271,10 +264,10 @@ def _canvas(tops: Sequence[str]) -> Iterator[_Part]:
         student = _student("canvas", match["id"], called, late=bool(match["late"]))
         if (name := match["file"]) and (match["id"], first := without_copy_number(name)[0]) in sent:
             name = first  # it was sent again, and the later one counts
-        yield _Part(match.string, student, name, int(match["number"] or 0))
+        yield _Item(match.string, student, name, int(match["number"] or 0))
 
 
-def _classroom(tops: Sequence[str], folder_name: str) -> Iterator[_Part]:
+def _classroom(tops: Sequence[str], folder_name: str) -> Iterator[_Item]:
     prefix = f"{folder_name.removesuffix(_CLASSROOM)}-"
     if not any(top.startswith(prefix) for top in tops):
         columns = zip(*(top.split("-")[:-1] for top in tops), strict=False)
@@ -282,10 +275,10 @@ def _classroom(tops: Sequence[str], folder_name: str) -> Iterator[_Part]:
         prefix = "".join(f"{words[0]}-" for words in shared)
     for top in tops:
         if top.startswith(prefix) and (login := top.removeprefix(prefix)):
-            yield _Part(top, _student("classroom", login, login), "")
+            yield _Item(top, _student("classroom", login, login), "")
 
 
-def _gradescope(download: _Download, rules: EntryRules) -> Iterator[_Part]:
+def _gradescope(download: _Download, rules: EntryRules) -> Iterator[_Item]:
     """Each member of a group is an entrant, with the group's files."""
     try:
         bounds = roomy_bounds(rules.policy)
@@ -300,7 +293,7 @@ def _gradescope(download: _Download, rules: EntryRules) -> Iterator[_Part]:
                 ids = (each.get(key, "") for key in (":sid", ":email"))
                 id_ = next((one for one in ids if one not in ("", "~", "null")), f"{top} {name}")
                 student = _student("gradescope", id_, name, received=received)
-                yield _Part(top, student, "", int(received.timestamp()) if received else 0)
+                yield _Item(top, student, "", int(received.timestamp()) if received else 0)
     except (BuildError, OSError, yaml.YAMLError, AttributeError, TypeError, RecursionError):
         problem = f"its {_METADATA} is damaged"
         raise InputError(Fault(download.path, None, problem, "export it again")) from None

@@ -33,7 +33,7 @@ _CANVAS_HEADINGS = (
 )
 
 
-class Row(NamedTuple):
+class StudentRow(NamedTuple):
     id: str
     name: str  # safe to print
     cells: Sequence[str]
@@ -44,7 +44,7 @@ class Gradebook:
     path: Path
     site: Site
     header: Sequence[str]
-    rows: Sequence[Row]
+    rows: Sequence[StudentRow]
     about: Sequence[int]  # the columns that tell who a student is, such as a login or a group
     name: int  # the one of those that names them
     grade: int  # the column of the marks
@@ -184,7 +184,7 @@ def _moodle(sheet: _Sheet, column: str | None) -> Gradebook:
     if (name := sheet.called("Full name")) is None:
         name = about[0] if about and 2 * len({row[about[0]] for row in rows}) > len(rows) else id_
     students = [
-        Row(_PARTICIPANT.sub(r"\2", row[id_]), one_line(row[name] or row[id_]), row[:width])
+        StudentRow(_PARTICIPANT.sub(r"\2", row[id_]), one_line(row[name] or row[id_]), row[:width])
         for row in rows
     ]
     return Gradebook(
@@ -242,7 +242,9 @@ def _canvas(sheet: _Sheet, column: str | None, title: str) -> Gradebook:
                 raise sheet.error(problem, "export it again", line)
             cells[id_] = str(int(number))
         name = ", ".join(cells[kept[each]] for each in _CANVAS_HEADINGS[:3] if each in kept)
-        rows.append(Row(cells[id_], one_line(name), [cells[n] for n in (*kept.values(), grade)]))
+        rows.append(
+            StudentRow(cells[id_], one_line(name), [cells[n] for n in (*kept.values(), grade)])
+        )
     return Gradebook(
         path=sheet.path,
         site="canvas",

@@ -10,7 +10,7 @@ from math import floor
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from judge.courses.gradebooks import Gradebook, Row, number_in, read_gradebook
+from judge.courses.gradebooks import Gradebook, StudentRow, number_in, read_gradebook
 from judge.errors import Fault, InputError
 from judge.files.output import Edit, Editable, part_digest
 from judge.results import EntryReport, Results, Standing
@@ -158,7 +158,7 @@ def _marks(
 
 def _typed(
     book: Gradebook, ours: Mapping[str, Sequence[str]], edit: Edit
-) -> Iterator[tuple[Row, int, str]]:
+) -> Iterator[tuple[StudentRow, int, str]]:
     """The cells that were changed in the last sheet. To remove a row is to take its mark out."""
     try:
         last = read_gradebook(edit.path, book.column, "")
@@ -232,7 +232,7 @@ def _in_moodle(standings: Sequence[Standing], book: Gradebook, path: Path) -> di
     return by_id
 
 
-def _is_called(row: Row, entry: EntryReport) -> bool:
+def _is_called(row: StudentRow, entry: EntryReport) -> bool:
     """A file's name may add a group's or a login, or under blind marking say "Participant"."""
     filed = set(words_of(_as_filed(_name_of(entry))))
     labels = (cell.removesuffix(row.id) for cell in row.cells if cell.endswith(row.id))

@@ -18,9 +18,8 @@ from judge.files.text import decode_text, read_bytes
 MAX_BYTES = 16 * 1024 * 1024
 _LINES_REPORTED = 5
 
-_SETTABLE = {"words": (2, 1_000_000), "length": (1, 64)}
-_Count = Annotated[int, msgspec.Meta(ge=_SETTABLE["words"][0], le=_SETTABLE["words"][1])]
-_Length = Annotated[int, msgspec.Meta(ge=_SETTABLE["length"][0], le=_SETTABLE["length"][1])]
+_Count = Annotated[int, msgspec.Meta(ge=2, le=1_000_000)]
+_Length = Annotated[int, msgspec.Meta(ge=1, le=64)]
 _LETTERS_AND_NEWLINES = re.compile(r"[a-zA-Z\n]*")
 
 
@@ -117,19 +116,10 @@ def dictionary_faults(listed: WordList, rules: DictionaryRules) -> list[Fault]:
     ):
         if not low <= value <= high:
             problem = f"{what.format(value)}, not {low} to {high}"
-            faults.append(Fault(listed.path, None, problem, _remedy(kind, value, low)))
+            key = f"{'min' if value < low else 'max'}_{kind}"
+            remedy = f"change the list, or set 'dictionary: {{{key}: {value}}}' in contest.yaml"
+            faults.append(Fault(listed.path, None, problem, remedy))
     return faults
-
-
-def _remedy(kind: str, value: int, low: int) -> str:
-    """The bound that is named only moves outwards, so it cannot cross the other."""
-    least, most = _SETTABLE[kind]
-    key = f"{'min' if value < low else 'max'}_{kind}"
-    if value < least:
-        return f"change the list, since {key} cannot be under {least}"
-    if value > most:
-        return f"change the list, since {key} cannot be over {most}"
-    return f"change the list, or set 'dictionary: {{{key}: {value}}}' in contest.yaml"
 
 
 def quoted(text: str) -> str:

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from judge.errors import did_you_mean
+from judge.errors import Fault, InputError, did_you_mean
 from judge.files.blob import Blob
+from judge.files.printable import printable
 from judge.files.yaml import Document, Format, load_versioned
 from judge.games.base import GameSettings, GroupName, Points, Puzzle
 from judge.results import Score, whole_if_possible
@@ -56,16 +57,25 @@ def _misuses(fields: PuzzleFile, settings: GameSettings) -> Iterator[tuple[str, 
         yield "group", f"there is no group '{fields.group}'", remedy
 
 
+def blamed(document: Document[Any], key: str, error: InputError) -> Iterator[Fault]:
+    """The faults of whole files, at the key that names them."""
+    for fault in error.faults:
+        problem = printable(f"{key}: {fault.path}: {fault.problem}")
+        remedy = printable(fault.remedy)
+        yield fault if fault.line else document.fault(key, problem=problem, remedy=remedy)
+
+
 def stated_points(fields: PuzzleFile) -> Score | None:
     return None if fields.points is None else whole_if_possible(fields.points)
 
 
 def puzzle_file(puzzle: Puzzle, fields: Mapping[str, object]) -> Blob:
-    """JSON's values are YAML too, and no new version of a library will spell them otherwise."""
     weight = {"points": puzzle.points, "group": puzzle.group}
     stated = {key: value for key, value in weight.items() if value is not None}
-    lines = (
-        f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
-        for key, value in {"format": 1, "title": puzzle.title, **fields, **stated}.items()
-    )
+    return yaml_file({"format": 1, "title": puzzle.title, **fields, **stated})
+
+
+def yaml_file(keys: Mapping[str, object]) -> Blob:
+    """JSON's values are YAML too, and no new version of a library will spell them otherwise."""
+    lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())
     return Blob.of(_RAW_IN_JSON.sub(lambda raw: f"\\u{ord(raw[0]):04x}", "".join(lines)).encode())

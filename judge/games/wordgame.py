@@ -20,7 +20,7 @@ from judge.files.tree import Tree, digest_of
 from judge.files.yaml import Document
 from judge.games.base import STDIN, Accepted, Game, Protocol, Puzzle, Rejected
 from judge.games.dictionary import WordList, dictionary_bytes, fold, quoted, read_word_list
-from judge.games.fields import PuzzleFile, puzzle_file, read_puzzle_file, stated_points
+from judge.games.fields import PuzzleFile, blamed, puzzle_file, read_puzzle_file, stated_points
 from judge.games.free import judge_all, readable
 from judge.results import Objective
 from reference_solver import builtin_words
@@ -105,8 +105,12 @@ class WordGame(Game, Generic[F, Q]):
     def read_puzzles(self, path: Path) -> dict[Path, WordPuzzle[Q]]:
         document = read_puzzle_file(path, self.schema, self.settings)
         faults = list(document.faults)
-        if (listed := _read_dictionary(document, path.parent, faults)) is None:
+        if not (stated := document.text("dictionary")):
             raise InputError(*faults)
+        try:
+            listed = read_word_list(path.parent / stated.replace("\\", "/"))
+        except InputError as error:
+            raise InputError(*faults, *blamed(document, "dictionary", error)) from None
         unsolvable = list(self.word_faults(document, listed))
         faults += (*unsolvable, *self.list_faults(listed))
         if document.value is None or unsolvable:
@@ -165,21 +169,6 @@ class WordGame(Game, Generic[F, Q]):
 
     def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:
         return self.draw(seed, sorted(set(builtin_words() if words is None else words)))
-
-
-def _read_dictionary(document: Document[F], folder: Path, faults: list[Fault]) -> WordList | None:
-    if not (named := document.text("dictionary")):
-        return None
-    path = folder / named.replace("\\", "/")
-    try:
-        return read_word_list(path)
-    except InputError as error:
-        for fault in error.faults:
-            if fault.line is None:
-                problem = f"the dictionary {printable(str(path))}: {fault.problem}"
-                fault = document.fault("dictionary", problem=problem, remedy=fault.remedy)
-            faults.append(fault)
-        return None
 
 
 def _passed_over(listed: WordList) -> Iterator[str]:

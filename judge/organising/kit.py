@@ -1,7 +1,6 @@
 """What entrants get: the rules as they are set, the samples, and a fingerprint of the rest."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -32,14 +31,6 @@ from judge.organising.privacy import refuse_private
 from judge.organising.rules import rules_text
 
 RULES_FILE = "RULES.md"
-
-
-class Kit(NamedTuple):
-    fingerprint: str
-    changes: list[str]  # what the last kit sealed that is no longer so
-    also_valid: str | None  # the last kit's fingerprint, if that sealed the same puzzles alone
-    newly_warns: bool  # that sources may be published, which the last kit did not
-    warnings: list[str]
 
 
 def sample_counts(samples: Contest) -> dict[str, int]:
@@ -84,7 +75,8 @@ def kit_files(contest: Contest, samples: Contest, fingerprint: str) -> dict[str,
     return files
 
 
-def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
+def write_kit(contest: Contest, samples: Contest, out: Path) -> tuple[str, list[str]]:
+    """Returns its fingerprint, and warnings."""
     if not (samples.puzzles or samples.packages):
         remedy = "add some, so that entrants can try their programs"
         raise InputError(
@@ -102,11 +94,16 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> Kit:
     if last is None and not contest.builtin:
         write_seal(contest, seal)
     warnings = write_folder(out, files, "kit", shelf=results / SHELF)
-    if last is None or last == seal:
-        return Kit(seal.fingerprint, [], None, False, warnings)
-    write_seal(contest, seal)
-    changes = _changes_since(last, contest)
-    is_also_valid = not changes and last.fingerprint != seal.fingerprint
-    newly_warns = seal.warns_of_sources and not last.warns_of_sources
-    also_valid = last.fingerprint if is_also_valid else None
-    return Kit(seal.fingerprint, changes, also_valid, newly_warns, warnings)
+    if last and last != seal:
+        write_seal(contest, seal)
+        if changes := _changes_since(last, contest):
+            warnings.append(
+                f"the puzzles or rules have changed since the last kit ({', '.join(changes)}); "
+                "give every entrant this one"
+            )
+        if seal.warns_of_sources and not last.warns_of_sources:
+            warnings.append(
+                "unlike the last kit, this one says that sources may be published; give it to "
+                "every entrant, or set 'private_sources: true'"
+            )
+    return seal.fingerprint, warnings

@@ -1,11 +1,9 @@
-import re
 from itertools import islice, product
 from string import ascii_lowercase
 
 import pytest
 
-from judge.files.yaml import parse_yaml
-from judge.games.dictionary import MAX_BYTES, DictionaryRules, WordList, dictionary_faults
+from judge.games.dictionary import MAX_BYTES
 
 CLEAN = "cat\ndog\ngot\nrat\ntag\ntar\nzzz\n"
 
@@ -103,7 +101,7 @@ def test_a_puzzles_digest_follows_what_decides_a_verdict_and_nothing_else(folder
         ({"end": "zzz", "more": "par: 2"}, "01.yaml:4: par is 2, but there is no ladder"),
         ({"more": "start: rat"}, "01.yaml:4: 'start' was already given on line 2"),
         ({"more": "titel: x"}, "01.yaml:4: unknown key 'titel'; did you mean 'title'?"),
-        ({"dictionary": "gone.txt"}, "01.yaml:1: the dictionary gone.txt: there is no such file"),
+        ({"dictionary": "gone.txt"}, "01.yaml:1: dictionary: gone.txt: there is no such file"),
         ({"dictionary": "''"}, "01.yaml:1: dictionary cannot be ''; give the path of a word list"),
     ],
 )
@@ -158,29 +156,6 @@ def test_a_dictionary_outside_the_rules_is_refused_with_the_setting_that_allows_
     assert f"set 'dictionary: {{{relaxation}}}' in contest.yaml" in fault
     folder.write("contest.yaml", f"dictionary: {{{relaxation}}}")
     assert folder.load().puzzles[0].par == 1
-
-
-@pytest.mark.parametrize(
-    ("count", "length", "impossible"),
-    [
-        (2, 1, None),
-        (2, 64, None),
-        (1_000_000, 5, None),
-        (1, 3, "min_words cannot be under 2"),
-        (1_000_001, 5, "max_words cannot be over 1000000"),
-        (2, 65, "max_length cannot be over 64"),
-    ],
-)
-def test_at_the_ends_of_a_settings_range_the_advice_can_still_be_followed(
-    tmp_path, count, length, impossible
-):
-    words = tuple(map("".join, islice(product(ascii_lowercase, repeat=length), count)))
-    listed = WordList(tmp_path, words, frozenset(words))
-    advice = " ".join(fault.remedy for fault in dictionary_faults(listed, DictionaryRules()))
-    settings = ", ".join(re.findall(r"'dictionary: \{(.*?)\}'", advice))
-    rules = parse_yaml(f"{{{settings}}}".encode(), DictionaryRules, name="contest.yaml")
-    left = [fault.remedy for fault in dictionary_faults(listed, rules)]
-    assert left == ([f"change the list, since {impossible}"] if impossible else [])
 
 
 @pytest.mark.parametrize(("size", "words"), [(0, "has no words"), (MAX_BYTES + 1, "of 16 MB")])

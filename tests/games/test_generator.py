@@ -3,7 +3,6 @@ from itertools import product
 
 from judge.contest.folder import CHECKOUT_FOLDER, SETTINGS_FILE
 from judge.contest.load import verify_contest
-from judge.contest.regenerate import generated_files
 from judge.games.catdog import generate
 from judge.games.drawing import Dice
 from reference_solver import builtin_words, shortest_ladder
@@ -53,11 +52,10 @@ def test_the_builtin_puzzles_are_what_the_generator_writes():
         for path in CHECKOUT_FOLDER.rglob("[!.]*.*")
         if path.name != SETTINGS_FILE
     }
-    generated = {
-        name: file.content for name, file in generated_files(CHECKOUT_FOLDER).files.items()
-    }
+    tree = generate(199305, builtin_words())
+    generated = {name: file.content for name, file in tree.files.items()}
     stale = {name for name in on_disk | generated if on_disk.get(name) != generated.get(name)}
-    assert not stale, "run `python -m judge.contest.regenerate`"
+    assert not stale, "copy them from `judge init DIR --seed 199305`"
 
 
 def test_the_builtin_puzzles_have_the_full_variety_in_english_and_nonsense():

@@ -241,7 +241,7 @@ def test_submissions_are_held_to_their_tags_and_to_domjudges_folders(tmp_path):
     assert len(found["by_path"]) == 9
     assert reasons.keys() == {"accepted/too-much.sh", "mixed/old.sh", "compiler_error/builds.sh"}
     assert reasons["accepted/too-much.sh"] == "it scores 40 in all, and not 41"
-    assert reasons["mixed/old.sh"].startswith("it gets WA on secret/a/1")
+    assert reasons["mixed/old.sh"] == "it gets WA, and not AC"
     assert reasons["compiler_error/builds.sh"] == "it gets AC, and not CE"
     assert "twice.sh: no tag is obeyed, since it has two" in " ".join(found["warnings"])
 

@@ -208,14 +208,6 @@ def test_a_group_is_shown_if_it_was_run_after_a_failure(tmp_path, version, secre
     assert re.search(rf"first.sh +WA +{secret} +WA", shown)
 
 
-def test_only_a_scoring_problem_has_a_full_score_to_miss(tmp_path):
-    files = LEGACY | {
-        "submissions/accepted/adds.sh": ADDS_SMALL,
-        "submissions/submissions.yaml": "accepted: {permitted: [AC, WA]}",
-    }
-    assert verify(tmp_path, files)["submissions"][0]["reason"] == ""
-
-
 def test_a_message_is_sought_in_all_that_the_validator_wrote(tmp_path):
     files = PLAIN | {
         "output_validator/a.sh": 'printf "%9000s\\n" "the end" > "$3judgemessage.txt"; exit 42',

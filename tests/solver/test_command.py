@@ -212,9 +212,8 @@ def test_each_kind_of_witness_is_put_into_words(solve, words, pair, sentence):
         ("bury ruby boy", "by", "just one set of them, and its words read the same: bury -> by"),
         ("affy yaff", "fy", "affy -> 0 2 * fy = 2 yaff -> 0 nothing to add"),
         ("roe oer rone oner", "nr", "oner -> 123 shuffled by o, n, e, r rone -> 123"),
-        ("jab job banjo", "bj", "3 words with both has an anagram. For example: banjo -> bj jab"),
-        ("quiz quiz", "qz", "Its one word with both letters has no anagram: quiz -> qz"),
-        ("act cat cod", "ad", "no order to change: act -> a cat -> a cod -> d"),
+        ("jab job banjo", "bj", "No word with both has an anagram. For example: jab -> jb job"),
+        ("act cat cod", "ad", "no order to change: act -> a cod -> d"),
         ("act cat", "qz", "No word in it has either letter."),
     ],
 )

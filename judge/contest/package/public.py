@@ -2,11 +2,10 @@
 
 import hashlib
 import html
-import json
 import posixpath
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
@@ -16,6 +15,7 @@ from judge.contest.package.metadata import with_constants
 from judge.entries.policy import EntryRules
 from judge.errors import InputError, some_of
 from judge.files.blob import Blob
+from judge.games.fields import yaml_file
 from judge.results import KitLacks
 
 NOT_JUDGED_FILE = "NOT-JUDGED-HERE.txt"
@@ -86,12 +86,13 @@ def public_files(samples: Package, title: str, *, is_judged_by_them: bool) -> di
     has_samples = samples.data.items or count_samples(samples)
     if has_samples and not (is_judged_by_them and public.keys() >= set(needed)):
         public[NOT_JUDGED_FILE] = Blob.of(_NOTICE)
+    # The YAML is written afresh, since the package's own has comments and notes for its judges.
     for case in samples.data.cases():
         checker_args = metadata.validator_args(case.arguments("output").get(None, ()))
         keys = {"args": case.args, "output_validator_args": checker_args * is_judged_by_them}
         if any(keys.values()) and f"data/{case.name}.in" in public:
-            public[f"data/{case.name}.yaml"] = _yaml({k: v for k, v in keys.items() if v})
-    public[METADATA_FILE] = _yaml(
+            public[f"data/{case.name}.yaml"] = yaml_file({k: v for k, v in keys.items() if v})
+    public[METADATA_FILE] = yaml_file(
         {
             "problem_format_version": metadata.problem_format_version,
             "name": title,
@@ -169,12 +170,6 @@ def _sample_files(package: Package) -> Iterator[str]:
             for suffix, others in _REPLACED_BY.items():
                 if present.isdisjoint(path + other for other in others):
                     yield path + suffix
-
-
-def _yaml(keys: Mapping[str, object]) -> Blob:
-    """Written afresh, since the package's own files have comments and notes for its judges."""
-    lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())
-    return Blob.of("".join(lines).encode())
 
 
 def statements(files: PackageFiles) -> list[str]:

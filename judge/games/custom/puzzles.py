@@ -21,7 +21,7 @@ from judge.files.yaml import Document, parse_document
 from judge.games.answer import display
 from judge.games.base import MAX_PUZZLES, MAX_SCORE, STDIN, CheckRequest, GameSettings, Puzzle
 from judge.games.custom.tokens import comparison_of
-from judge.games.fields import PuzzleFile, read_puzzle_file, stated_points
+from judge.games.fields import PuzzleFile, blamed, read_puzzle_file, stated_points
 from judge.results import Part, whole_if_possible
 
 MAX_MB = 1024  # of one puzzle's files together
@@ -393,6 +393,4 @@ class _Reader:
             problem = printable(f"{key} {error.problem}")
             self._faults.append(self._document.fault(key, problem=problem, remedy=error.remedy))
         except InputError as error:
-            for fault in error.faults:
-                problem = printable(f"{key}: {fault.path}: {fault.problem}")
-                self._faults.append(self._document.fault(key, problem=problem, remedy=fault.remedy))
+            self._faults += blamed(self._document, key, error)

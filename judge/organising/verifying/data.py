@@ -26,7 +26,6 @@ from judge.sandbox.command import failure_of, first_line, log_of
 _FOLDERS = ("input_validators", "input_format_validators")
 _OUTPUT_PARTS = ("valid_output", "invalid_output")
 _RUNS_A_COPY = 20
-_FAULTS_SHOWN = 10
 
 
 class _Input(NamedTuple):
@@ -41,21 +40,23 @@ _Job: TypeAlias = tuple[CheckerProgram, Sequence[_Input]]
 
 
 def check_test_data(runs: JuryRuns, findings: Findings, progress: Progress) -> None:
-    package = runs.problem.package
-    reader = DataReader(package.files, package.metadata, findings)
+    package, files = runs.problem.package, runs.problem.package.files
+    reader = DataReader(files, package.metadata, findings)
     examples = list(reader.top(*_OUTPUT_PARTS).cases())
     invalid = list(reader.top("invalid_input", with_answers=False).cases())
-    validators, is_complete = _input_validators(runs, package, findings)
+    programs = Programs(files, package.metadata)
+    paths = [path for folder in _FOLDERS for path in programs.paths_in(folder)]
+    validators, is_complete = _input_validators(runs, programs, paths, findings)
     valid = [*package.data.cases(), *examples]
-    findings.faults += _misnamed_validators(package, [*valid, *invalid])
+    findings.refuse_some(list(dict.fromkeys(_misnamed(paths, [*valid, *invalid]))), "files")
     refusals = _refusals(runs, validators, [*valid, *invalid], progress)
     faults = [
-        _fault(package, f"{case.name}.in", refusals[case.name], "mend it, or the validator")
+        files.fault(f"data/{case.name}.in", refusals[case.name], "mend it, or the validator")
         for case in valid
         if case.name in refusals
     ]
     faults += (
-        _fault(package, f"{case.name}.in", "no input validator rejects it", "make one do so")
+        files.fault(f"data/{case.name}.in", "no input validator rejects it", "make one do so")
         for case in invalid
         if is_complete and case.name not in refusals
     )
@@ -64,39 +65,23 @@ def check_test_data(runs: JuryRuns, findings: Findings, progress: Progress) -> N
     findings.refuse_some(faults, "test cases")
 
 
-def _validator_paths(package: Package) -> list[str]:
-    programs = Programs(package.files, package.metadata)
-    return [path for folder in _FOLDERS for path in programs.paths_in(folder)]
-
-
-def _misnamed_validators(package: Package, cases: Sequence[DataCase]) -> list[Fault]:
+def _misnamed(validators: Sequence[str], cases: Sequence[DataCase]) -> Iterator[Fault]:
     """The one that was meant would run without its arguments."""
-    paths = list(map(PurePosixPath, _validator_paths(package)))
-    known = {name for each in paths for name in (each.stem, each.name)}
-    unknown = {
-        name: case
-        for case in reversed(cases)
-        for name in case.arguments("input")
-        if name is not None and name not in known
-    }
-    return [
-        fault_at(
-            case.stated,
-            "input_validator_args",
-            printable(f"there is no input validator '{name[:60]}'"),
-            did_you_mean(name, known, "name one of those in input_validators"),
-        )
-        for name, case in list(unknown.items())[:_FAULTS_SHOWN]
-    ]
+    known = {name for each in map(PurePosixPath, validators) for name in (each.stem, each.name)}
+    for case in cases:
+        for name in (each for each in case.arguments("input") if each and each not in known):
+            problem = printable(f"there is no input validator '{name[:60]}'")
+            remedy = did_you_mean(name, known, "name one of those in input_validators")
+            yield fault_at(case.stated, "input_validator_args", problem, remedy)
 
 
 def _input_validators(
-    runs: JuryRuns, package: Package, findings: Findings
+    runs: JuryRuns, programs: Programs, paths: Sequence[str], findings: Findings
 ) -> tuple[list[CheckerProgram], bool]:
     """Those that can run here, built, and whether that is all of them."""
-    files, worker = package.files, runs.worker
-    programs, usable, is_complete = Programs(files, package.metadata), [], True
-    for name in _validator_paths(package):
+    package, worker = runs.problem.package, runs.worker
+    files, usable, is_complete = package.files, [], True
+    for name in paths:
         validator = None
         try:
             if validator := programs.validator(name):
@@ -204,16 +189,12 @@ def _output_faults(
         except InputError as error:
             yield from error.faults
         except CheckerError as error:
-            yield _fault(package, name, f"on this, {error.problem}", "mend that")
+            yield files.fault(f"data/{name}", f"on this, {error.problem}", "mend that")
         else:
             if isinstance(found, Accepted) != must_pass:
                 trouble = f"the output validator {'rejects' if must_pass else 'accepts'} it"
-                fault = _fault(package, name, trouble, "mend it, or the validator")
+                fault = files.fault(f"data/{name}", trouble, "mend it, or the validator")
                 if package.metadata.is_legacy and name.endswith(".ans"):
                     findings.warnings.append(str(fault))  # there an answer need be no output
                 else:
                     yield fault
-
-
-def _fault(package: Package, name: str, problem: str, remedy: str) -> Fault:
-    return package.files.fault(f"data/{name}", problem, remedy)

@@ -10,10 +10,8 @@ from msgspec.structs import replace
 from judge.building.entry import Entry
 from judge.contest.findings import Findings
 from judge.contest.model import Package, PackageProblem
-from judge.contest.package.files import METADATA_FILE
 from judge.contest.package.public import statements
 from judge.contest.package.submissions import JurySubmission, Requirement, matches, read_submissions
-from judge.errors import Fault
 from judge.files.printable import printable
 from judge.judging.progress import Progress
 from judge.judging.workers.verdicts import TIMEOUTS
@@ -33,7 +31,7 @@ from judge.scoring.grading import (
     puzzles_in,
     unstopped,
 )
-from judge.scoring.numbers import exact, plain
+from judge.scoring.numbers import plain
 
 # The format has fewer verdicts than we have.
 _CODES = {Verdict.WALL_LIMIT: "TLE", Verdict.MEMORY_LIMIT: "RTE", Verdict.OUTPUT_LIMIT: "WA"}
@@ -82,14 +80,11 @@ def _seeking_messages(
 def _check_parts(
     package: Package, submissions: Sequence[JurySubmission], findings: Findings
 ) -> None:
-    files, limits = package.files, package.metadata.limits
+    files = package.files
     if not any(each.folder == "accepted" for each in submissions):
         findings.faults.append(files.fault("submissions/accepted", "has no submission", "add one"))
     if not statements(files):
         findings.warnings.append(f"{files.path} has no statement")
-    if limits.time_limit and exact(limits.time_limit) % exact(limits.time_resolution):
-        problem = "time_limit is no multiple of time_resolution, which other judges may refuse"
-        findings.warnings.append(f"{files.place(METADATA_FILE)}: {problem}")
     findings.warn_of_some(package.files.warnings())
 
 
@@ -130,10 +125,6 @@ class _JuryResult:
             if is_unjudged or (self.verdict is Verdict.NOT_ATTEMPTED and not outcome.accepted):
                 self.verdict = outcome.verdict
                 break
-
-    @property
-    def is_full(self) -> bool:
-        return self.score == full_score(self._root)
 
     def groups_run(self) -> dict[str, Grade]:
         """With those that ran only because no test case was skipped, and that earn nothing."""
@@ -176,7 +167,7 @@ class _JuryResult:
     def _of_a_partial_one(self) -> Iterator[str]:
         if not self._is_scoring:
             yield "a pass-fail problem cannot be partially solved"
-        elif self.is_full:
+        elif self.score == full_score(self._root):
             yield f"it gets the full score, {_shown(self.score)}"
         elif self.verdict is not Verdict.ACCEPTED and (self._root.forfeits or not self.score):
             first = next(n for n, each in enumerate(self.outcomes) if not each.accepted)
@@ -185,7 +176,7 @@ class _JuryResult:
     def _against(self, requirement: Requirement) -> Iterator[str]:
         terms, where = requirement.terms, requirement.pattern or "any test case"
         if requirement.verdicts and _code_of(self.verdict) not in requirement.verdicts:
-            yield f"it gets {self._said_of_all()}, and not {' or '.join(requirement.verdicts)}"
+            yield f"it gets {_code_of(self.verdict)}, and not {' or '.join(requirement.verdicts)}"
         judged = {n: self.outcomes[n] for n in requirement.positions if self._was_run(n)}
         codes = {n: _code_of(each.verdict) for n, each in judged.items()}
         for position, code in codes.items():
@@ -226,15 +217,6 @@ class _JuryResult:
             if not least - _SCORE_TOLERANCE <= score <= most + _SCORE_TOLERANCE:
                 expected = f"{least:g}" if least == most else f"from {least:g} to {most:g}"
                 yield f"it scores {_shown(score)} {where}, and not {expected}"
-
-    def _said_of_all(self) -> str:
-        """Its verdict, with the first test case that counts and has failed so."""
-        last = self._root.items[-1]
-        counted = last if self._root.last_only and isinstance(last, Group) else self._root
-        for position in () if self.verdict is Verdict.ACCEPTED else puzzles_in(counted):
-            if self.outcomes[position].verdict is self.verdict:
-                return self._said_of(position)
-        return _code_of(self.verdict)
 
     def _said_of(self, position: int) -> str:
         outcome, name = self.outcomes[position], self._problem.puzzles[position].id
@@ -351,10 +333,6 @@ class _Judging:
             ):
                 problem = f"it scores {float(grade.score):g} on data/{name}, which is out of range"
                 self._fault(path, problem, "mend the range, or the scores")
-        is_scoring = self._package.metadata.is_("scoring")
-        has_a_top = is_scoring and self._runs.problem.grading.max_score is not None
-        if self._submissions[path].folder == "accepted" and has_a_top and not found.is_full:
-            self._remarks.setdefault(path, "it does not get the full score")
 
     def _check_lower_bound(self) -> None:
         """A derived limit meets it, and one that the organiser set is the organiser's affair."""
@@ -378,7 +356,7 @@ class _Judging:
                     "raise the limit, or in submissions.yaml set 'use_for_time_limit: false' "
                     f"under {' and '.join(too_near)}"
                 )
-                self._fault(path, problem, printable(remedy))
+                self._fault(path, problem, remedy)
 
     def _check_upper_bound(self) -> None:
         for turn in count():
@@ -406,5 +384,5 @@ class _Judging:
                 yield [n for n, verdict in verdicts.items() if verdict in wanted]
 
     def _fault(self, path: str, problem: str, remedy: str) -> None:
-        place = self._package.files.place(f"submissions/{path}")
-        self._findings.faults.append(Fault(place, None, printable(problem), remedy))
+        fault = self._package.files.fault(f"submissions/{path}", problem, printable(remedy))
+        self._findings.faults.append(fault)

@@ -82,7 +82,9 @@ def settle_time_limits(
     limits = {}
     for problem in (each for each in secret.packages if each.id in ids):
         submissions = read_submissions(problem, Findings())
-        seconds = _remembered(problem, submissions)
+        seconds = None
+        with contextlib.suppress(InputError):
+            seconds = read_record(_place(problem, submissions), _Remembered).seconds
         if seconds is None and (needed := in_time_positions(submissions)):
             with open_host() as host, open_jury_runs(problem, host, progress) as runs:
                 runs.build([each for each in submissions if each.path in needed])
@@ -118,12 +120,6 @@ def outdated_limits(contest: Contest, seal: Seal, derived: Mapping[str, float]) 
         for id_, promised in contest.recorded_time_limits(seal.settings or {}).items()
         if derived.get(id_, promised) != promised
     ]
-
-
-def _remembered(problem: PackageProblem, submissions: Sequence[JurySubmission]) -> float | None:
-    with contextlib.suppress(InputError):
-        return read_record(_place(problem, submissions), _Remembered).seconds
-    return None
 
 
 def _place(problem: PackageProblem, submissions: Sequence[JurySubmission]) -> Path:

@@ -7,7 +7,7 @@ it all.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -214,15 +214,13 @@ def _caption(witness: Witness, count: int) -> str:
 def _without_anagrams(pair: str, index: WordIndex) -> tuple[str, list[list[str]]]:
     both = f"both {_listed(pair)}"
     opening = f"Only anagrams with {both} could read differently, and the list has none."
-    if words := index.with_both(pair):
-        if len(words) == 1:
-            found = "Its one word with both letters has no anagram:"
-        else:
-            found = f"None of its {len(words):,} words with both has an anagram. For example:"
-        return f"{opening} {found}", [[word] for word in word_for_each_order(pair, words)]
-    if sets := [group for letter in pair if (group := shortest_with_letter(letter, index))]:
-        return f"{opening} No word has both. Those with just one have no order to change:", sets
-    return f"{opening} No word in it has either letter.", []
+    if words := sorted(index.with_both(pair), key=_shortest)[:2]:
+        found = "No word with both has an anagram. For example:"
+    elif words := [min(each, key=_shortest) for each in map(index.with_letter, pair) if each]:
+        found = "No word has both. Those with just one have no order to change:"
+    else:
+        found = "No word in it has either letter."
+    return f"{opening} {found}", [[word] for word in words]
 
 
 def _conclusion(pair: str, witness: Witness) -> str:
@@ -290,30 +288,8 @@ def anagrams_to_check(pair: str, witness: Witness, index: WordIndex) -> list[lis
         return -min(len(orders), 2), not set(pair) <= set(words[0]), *_shortest(words[0])
 
     candidates = set().union(*map(index.with_both, ordered_pairs(witness)))
-    return sorted(_anagram_sets(candidates), key=interest)
-
-
-def word_for_each_order(pair: str, words: Iterable[str]) -> list[str]:
-    """Of words with both letters, the shortest in which each letter comes before the other."""
-    firsts: dict[str, str] = {}
-    for word in sorted(words, key=_shortest):
-        firsts.setdefault(_only(pair, word)[0], word)
-    return [firsts[letter] for letter in pair if letter in firsts]
-
-
-def shortest_with_letter(letter: str, index: WordIndex) -> list[str]:
-    """The shortest anagrams with the letter, or failing that the shortest word, if there is one."""
-    by_length: dict[int, set[str]] = {}
-    for word in index.with_letter(letter):
-        by_length.setdefault(len(word), set()).add(word)
-    for length in sorted(by_length):
-        if sets := _anagram_sets(by_length[length]):
-            return sets[0]
-    return [min(by_length[min(by_length)])] if by_length else []
-
-
-def _anagram_sets(words: set[str]) -> list[list[str]]:
-    return [group for group in anagram_classes(sorted(words)).values() if len(group) > 1]
+    classes = anagram_classes(sorted(candidates)).values()
+    return sorted((words for words in classes if words[1:]), key=interest)
 
 
 def _only(letters: str, text: str) -> str:
