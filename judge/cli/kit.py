@@ -34,11 +34,13 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
     warnings: list[str] = []
     if contest.lacking_time_limits:
         contest, warnings = limits_for_a_kit(contest, with_time_limits(contest, sandbox, None))
-    fingerprint, of_kit = write_kit(contest, samples, out)
-    for warning in chain(warnings, *(omissions(p.package) for p in samples.packages), of_kit):
+    kit = write_kit(contest, samples, out)
+    for warning in chain(warnings, *(omissions(p.package) for p in samples.packages), kit.warnings):
         warn(warning)
     written = f"{RULES_FILE} and {counted(sum(sample_counts(samples).values()), 'sample')}"
     click.echo(f"Wrote {written} to {printable(str(out))}.")
     if any(problem.own_checker for problem in contest.problems):
         click.echo("It holds the checker's source and the samples' answers, for `judge validate`.")
-    click.echo(f"Fingerprint: {fingerprint}")
+    click.echo(f"Fingerprint: {kit.fingerprint}")
+    if kit.also_valid:
+        click.echo(f"The last kit's covers only the puzzles, and stays valid: {kit.also_valid}")

@@ -1,6 +1,7 @@
 """What entrants get: the rules as they are set, the samples, and a fingerprint of the rest."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -31,6 +32,12 @@ from judge.organising.privacy import refuse_private
 from judge.organising.rules import rules_text
 
 RULES_FILE = "RULES.md"
+
+
+class WrittenKit(NamedTuple):
+    fingerprint: str
+    warnings: list[str]
+    also_valid: str | None = None  # the last kit's, if that sealed the same puzzles alone
 
 
 def sample_counts(samples: Contest) -> dict[str, int]:
@@ -75,8 +82,7 @@ def kit_files(contest: Contest, samples: Contest, fingerprint: str) -> dict[str,
     return files
 
 
-def write_kit(contest: Contest, samples: Contest, out: Path) -> tuple[str, list[str]]:
-    """Returns its fingerprint, and warnings."""
+def write_kit(contest: Contest, samples: Contest, out: Path) -> WrittenKit:
     if not (samples.puzzles or samples.packages):
         remedy = "add some, so that entrants can try their programs"
         raise InputError(
@@ -94,16 +100,18 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> tuple[str, list[
     if last is None and not contest.builtin:
         write_seal(contest, seal)
     warnings = write_folder(out, files, "kit", shelf=results / SHELF)
-    if last and last != seal:
-        write_seal(contest, seal)
-        if changes := _changes_since(last, contest):
-            warnings.append(
-                f"the puzzles or rules have changed since the last kit ({', '.join(changes)}); "
-                "give every entrant this one"
-            )
-        if seal.warns_of_sources and not last.warns_of_sources:
-            warnings.append(
-                "unlike the last kit, this one says that sources may be published; give it to "
-                "every entrant, or set 'private_sources: true'"
-            )
-    return seal.fingerprint, warnings
+    if last is None or last == seal:
+        return WrittenKit(seal.fingerprint, warnings)
+    write_seal(contest, seal)
+    if changes := _changes_since(last, contest):
+        warnings.append(
+            f"the puzzles or rules have changed since the last kit ({', '.join(changes)}); "
+            "give every entrant this one"
+        )
+    if seal.warns_of_sources and not last.warns_of_sources:
+        warnings.append(
+            "unlike the last kit, this one says that sources may be published; give it to every "
+            "entrant, or set 'private_sources: true'"
+        )
+    is_also_valid = not changes and last.fingerprint != seal.fingerprint
+    return WrittenKit(seal.fingerprint, warnings, last.fingerprint if is_also_valid else None)
