@@ -47,7 +47,9 @@ def arena(tmp_path, host):
 @pytest.fixture(scope="module")
 def browser():
     api = pytest.importorskip("playwright.sync_api")
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The first draws no window of its own around each page, which is most of the others' work.
+    names = "chromium-headless-shell", "chromium", "chromium-browser"
+    program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         pytest.skip("there is no chromium on PATH")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

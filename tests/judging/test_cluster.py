@@ -312,13 +312,14 @@ def test_a_worker_of_another_kind_checks_but_does_not_time(arena, cluster):
     assert machines(json.loads(done.stdout)) == {0}
 
 
-def test_an_unreachable_scheduler_gets_a_clear_error(arena):
+def test_an_unreachable_scheduler_gets_a_clear_error(arena, monkeypatch):
+    monkeypatch.setattr(connection, "_CONNECT_SECONDS", 0.5)
     arena.enter({"right.sh": SHORTEST})
     with socket.socket() as never_listens:
         never_listens.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{never_listens.getsockname()[1]}"
-        done = arena.judge("run", "entries", "--cluster", address)
-    assert (done.returncode, done.stdout) == (3, "")
+        done = typed(arena.folder, "run", "entries", "--cluster", address, status=3)
+    assert done.stdout == ""
     assert f"cannot reach a Dask scheduler at {address}" in done.stderr
 
 

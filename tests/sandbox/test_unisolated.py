@@ -74,8 +74,7 @@ def test_cancelling_kills_the_whole_group(plain, hogs):
 def test_an_interrupted_judge_leaves_no_process(tmp_path, hogs, number):
     arena = Arena(tmp_path / "contest")
     arena.enter({"lingers.sh": f"{hogs} sleep & {hogs} sleep"})
-    heeding = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with arena.start("run", "entries", "--sandbox", "none", **heeding) as judge:
+    with arena.start("run", "entries", "--sandbox", "none") as judge:
         eventually(lambda: running(hogs.name))
         judge.send_signal(number)
         judge.communicate()

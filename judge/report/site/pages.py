@@ -1,7 +1,7 @@
 """The site's files. Templates escape everything, so an entrant's text stays text."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from importlib.resources import files
 from itertools import groupby
 
@@ -24,7 +24,7 @@ _PAGES = ("task.html", "puzzles.html", "times.html", "judging.html", "index.html
 
 def site_files(board: Board) -> dict[str, str]:
     """index.html comes last, so that it appears only after all that it links to."""
-    templates, rows = environment(), board.results.standings
+    templates, rows = _site_environment(), board.results.standings
     shared = values_for(board.results) | {
         "board": board,
         "tasks": board.tasks,
@@ -70,6 +70,12 @@ def environment(*packages: str) -> Environment:
         pieces=_pieces,
     )
     return made
+
+
+@cache
+def _site_environment() -> Environment:
+    """Compiling the templates takes far longer than filling them in."""
+    return environment()
 
 
 def values_for(results: Results) -> dict[str, object]:
