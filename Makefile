@@ -1,8 +1,10 @@
 # Each target makes the virtual environment that it needs.
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start the judge hundreds of times, so its bytecode must be cached.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: run serve test lint bench clean
+.PHONY: run serve test quick lint bench clean
 
 run: .venv/has-judge
 	$(BIN)/judge run entries/
@@ -16,9 +18,11 @@ serve: .venv/has-judge .demo
 	cp -R entries/. $@/entries
 	echo 'serve: {join_code: demo, live: secret, cooldown_seconds: 5}' >>$@/puzzles/contest.yaml
 
-# The tests start the judge hundreds of times, so its bytecode must be cached.
 test: .venv/has-test
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist loadfile
+	$(PYTEST)
+
+quick: .venv/has-test
+	$(PYTEST) -m 'smoke or not slow'
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

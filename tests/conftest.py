@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 
+import psutil
 import pytest
 
 from judge.errors import HostError
@@ -12,6 +13,16 @@ from tests.harness import Arena
 def pytest_configure():
     """A shell starts a background job with Ctrl-C ignored, and each judge would inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, since many tests wait for a time limit or for another process."""
+    return len(psutil.Process().cpu_affinity()) + 1 if psutil.LINUX else None
+
+
+def pytest_itemcollected(item):
+    if {"host", "browser", "cluster", "outside_words"} & set(item.fixturenames):
+        item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -105,10 +105,18 @@ def verdicts(entry):
 
 def running(name):
     """The living processes of a program."""
-    found = []
+    found, comm = [], f"{name}\n".encode()
     for pid in filter(str.isdigit, os.listdir("/proc")):
-        with contextlib.suppress(OSError), open(f"/proc/{pid}/stat") as stat:
-            text = stat.read()
-            if f"({name}) " in text and f"({name}) Z" not in text:
+        with contextlib.suppress(OSError):
+            if _read(f"/proc/{pid}/comm") == comm and b") Z " not in _read(f"/proc/{pid}/stat"):
                 found.append(int(pid))
     return found
+
+
+def _read(path):
+    """Tests poll with this, and `open` would take most of their time."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 256)
+    finally:
+        os.close(descriptor)

@@ -4,6 +4,7 @@ import pty
 import resource
 import shutil
 import signal
+import time
 
 import pytest
 from rich.cells import cell_len
@@ -64,6 +65,7 @@ def field(tmp_path_factory, host):
         ("odd-names", ["CE", "CE"], "both a file and a folder"),
     ],
 )
+@pytest.mark.smoke
 def test_each_entry_gets_the_right_verdict_and_reason(field, name, expected, reason):
     entry = field[1]["by_name"][name]
     assert verdicts(entry) == expected
@@ -72,6 +74,7 @@ def test_each_entry_gets_the_right_verdict_and_reason(field, name, expected, rea
     assert entry["valid"] == (expected == ["AC", "AC"])
 
 
+@pytest.mark.smoke
 def test_the_json_keeps_to_the_contract(field):
     results = field[1]
     assert results["format"] == 1
@@ -90,6 +93,7 @@ def test_the_json_keeps_to_the_contract(field):
     assert [each["name"] for each in results["skipped"]] == ["notes.docx"]
 
 
+@pytest.mark.smoke
 def test_the_order_is_steps_then_the_time_shown_then_the_failures(field):
     entries = field[1]["entries"]
     valid = [(entry["steps"], entry["cpu_seconds"]) for entry in entries if entry["valid"]]
@@ -184,6 +188,7 @@ def test_an_entry_that_the_host_kills_is_tried_again(arena):
     with arena.start("run", "entries", "--rounds", "0", "--json") as judge:
         while not (pids := running(name)):
             assert judge.poll() is None
+            time.sleep(0.01)
         os.kill(pids[0], signal.SIGKILL)
         assert json.loads(judge.stdout.read())["entries"][0]["valid"]
 

@@ -17,6 +17,8 @@ from judge.games.drawing import Dice
 from judge.games.ladder import Ladder, check_ladder
 from reference_solver import shortest_ladder
 
+pytestmark = pytest.mark.slow
+
 ENTRIES = Path(__file__).parents[2] / "entries"
 FLAGS = ["-O2", "-Wall", "-Wextra", "-Werror"]
 

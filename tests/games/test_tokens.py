@@ -118,6 +118,7 @@ ALIKE = [
 SPACES = [" ", " ", "\n", "\n", "  ", "\t", "\r\n", "\f", "\v"]
 
 
+@pytest.mark.slow
 def test_it_agrees_with_problemtools_on_random_outputs(tmp_path):
     theirs, dice = files("problemtools") / "support/default_validator", random.Random(15)
     agreed = Counter()

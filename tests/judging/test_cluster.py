@@ -27,6 +27,8 @@ from tests.server.serving import Server, arena_at
 
 DASK = (sys.executable, "-m", "dask")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+# By default Dask samples its own stacks a hundred times a second, for a dashboard.
+UNPROFILED = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
 
 
 class Cluster:
@@ -39,7 +41,7 @@ class Cluster:
 
     def _start(self, *arguments, prefix=(), env=None):
         common = "--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", self._file
-        env = os.environ | {"TMPDIR": str(self.folder)} | (env or {})
+        env = os.environ | UNPROFILED | {"TMPDIR": str(self.folder)} | (env or {})
         process = subprocess.Popen([*prefix, *DASK, *arguments, *common], env=env, **QUIET)
         self._stack.enter_context(process)
         self._stack.callback(process.kill)
@@ -75,12 +77,16 @@ def essence(results):
 def wait_until(condition):
     deadline = time.monotonic() + 30
     while not (met := condition()) and time.monotonic() < deadline:
-        time.sleep(0.005)
+        time.sleep(0.02)
     return met
 
 
 def is_running_an_entry(worker, name):
-    return set(running(name)) & {p.pid for p in psutil.Process(worker.pid).children(recursive=True)}
+    for pid in running(name):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if any(each.pid == worker.pid for each in psutil.Process(pid).parents()):
+                return True
+    return False
 
 
 def test_with_one_of_two_workers_killed_the_verdicts_are_those_of_a_local_run(arena, cluster):
@@ -101,7 +107,7 @@ def test_with_one_of_two_workers_killed_the_verdicts_are_those_of_a_local_run(ar
     with arena.start("run", "entries", "--json", *flags) as judge:
         while not (busy := [w for w in workers if is_running_an_entry(w, "dozes-on-a-node")]):
             assert judge.poll() is None, judge.stderr.read()
-            time.sleep(0.005)
+            time.sleep(0.02)
         busy[0].kill()
         stdout, stderr = judge.communicate()
     assert judge.returncode == 0, stderr

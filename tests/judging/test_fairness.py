@@ -7,6 +7,8 @@ import pytest
 
 from tests.judging.simulation import Exact, method, play
 
+pytestmark = pytest.mark.slow
+
 CONTESTS = 200
 NOISE = 0.02
 

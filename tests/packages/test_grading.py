@@ -76,6 +76,7 @@ def test_a_rejected_legacy_group_has_its_reject_score_unless_nothing_was_built(
     assert graded(root, "CE CE CE CE CE CE")[1] == 0
 
 
+@pytest.mark.slow
 def test_the_default_grader_agrees_with_problemtools(tmp_path):
     theirs, dice = files("problemtools") / "support/default_grader", random.Random(15)
     modes = [

@@ -45,6 +45,7 @@ SUBTASKS = GROUPED | {
 
 
 @pytest.mark.parametrize("name", ["sum", "sum.zip"])
+@pytest.mark.smoke
 def test_a_package_by_itself_from_the_kit_to_the_audit(tmp_path, name):
     files = {name: zipped(SUBTASKS)} if name.endswith("zip") else beneath(name, SUBTASKS)
     make(tmp_path, files | {"adds.sh": ADDS, "small.sh": ADDS_SMALL, "near.sh": "echo 3.4"})

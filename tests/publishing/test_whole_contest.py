@@ -19,6 +19,7 @@ def ranks(site):
     return {entry["name"]: entry["rank"] for entry in entries}
 
 
+@pytest.mark.smoke
 def test_a_whole_contest_from_an_empty_folder_to_an_audit(tmp_path, host):
     def judge(*arguments, status=0, where="contest"):
         done = typed(tmp_path / where, *arguments, status=status)

@@ -92,6 +92,7 @@ def test_a_frozen_sandbox_holds_up_its_program(bench):
         run = thread.submit(bench.sandbox.run, command)
         while not (found := running(bench.name)):
             assert not run.done()
+            time.sleep(0.005)
         program = psutil.Process(found[0])
         watcher = program.parent()
         watcher.suspend()
