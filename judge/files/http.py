@@ -2,9 +2,7 @@
 
 import contextlib
 import os
-import socket
 import ssl
-import threading
 from collections.abc import Iterator
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
@@ -17,7 +15,6 @@ from judge.files.printable import printable
 
 _PORTS = range(1, 1 << 16)
 _TLS_VARIABLES = ("SSL_CERT_FILE", "SSLKEYLOGFILE")
-_GREETING_SECONDS = 30  # for a SOCKS proxy
 # httpx passes the last two on as they are. A name that IDNA forbids gives a UnicodeError.
 _UNCONNECTED = (
     httpx.ConnectError,
@@ -60,10 +57,7 @@ class Http:
     ) -> Iterator[httpx.Response]:
         """The reply, with its body unread. Raises NoReplyError, also while that is read."""
         try:
-            trace = {"trace": _GreetingWatch()}
-            with self._client.stream(
-                method, url, timeout=seconds, extensions=trace, **options
-            ) as reply:
+            with self._client.stream(method, url, timeout=seconds, **options) as reply:
                 yield reply
         except (httpx.HTTPError, httpx.InvalidURL, *_UNCONNECTED) as error:
             raise self._explained(error) from None
@@ -122,23 +116,3 @@ def _tls_for(url: httpx.URL) -> ssl.SSLContext:
         problem = f"names a file that cannot be used ({error.strerror})"
         raise InputError(Fault(variables or "TLS", None, problem, "mend it, or unset it")) from None
     return context
-
-
-class _GreetingWatch:
-    """Hangs up on a SOCKS proxy that says nothing, for which httpx would wait for ever."""
-
-    _timer: threading.Timer
-
-    def __call__(self, event: str, details: dict[str, Any]) -> None:
-        if event == "socks.setup_socks5_connection.started":
-            line = details["stream"].get_extra_info("socket")
-            self._timer = threading.Timer(_GREETING_SECONDS, self._hang_up, [line])
-            self._timer.daemon = True
-            self._timer.start()
-        elif event.startswith("socks.setup_socks5_connection."):
-            self._timer.cancel()
-
-    @staticmethod
-    def _hang_up(line: socket.socket) -> None:
-        with contextlib.suppress(OSError):
-            line.shutdown(socket.SHUT_RDWR)

@@ -21,7 +21,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias, get_args, runtime_c
 
 from msgspec.structs import replace
 
-from judge.errors import Fault, InputError
+from judge.errors import Fault, InputError, some_of
 from judge.files.interrupts import uninterrupted
 from judge.files.records import Record, encode_record, read_record
 from judge.files.text import decode_text, read_bytes
@@ -61,7 +61,6 @@ SHELF = "replaced"
 
 _STAGING = ".judge-staging"
 _MOST_EDITED_BYTES = 64 << 20
-_NAMES_SHOWN = 5
 
 
 class _Manifest(Record, frozen=True, kw_only=True):
@@ -274,12 +273,7 @@ def _shelve(
             told[whose + " to {} are not in the new files"].append(name)
         elif not new.is_clean:
             told["both you and the judge have changed {}, so read it"].append(name)
-    return [f"{text.format(_some_of(each))}; yours is in {place}" for text, each in told.items()]
-
-
-def _some_of(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
+    return [f"{text.format(some_of(each))}; yours is in {place}" for text, each in told.items()]
 
 
 def _refuse_to_overwrite(folder: Path, new: Iterable[str], old: set[str]) -> None:

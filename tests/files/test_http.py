@@ -8,7 +8,6 @@ import subprocess
 import pytest
 
 from judge.errors import InputError
-from judge.files import http
 from judge.files.http import Http, NoReplyError
 from tests.proxies import forget_proxies, socks_proxy
 from tests.publishing.hosting import hosted
@@ -89,9 +88,8 @@ def test_a_proxy_that_is_down_is_named_without_its_password(web, dead, monkeypat
     assert ("hunter2" in str(raised.value), raised.value.may_have_arrived) == (False, False)
 
 
-@pytest.mark.parametrize("greeting", [b"HTTP/1.1 400 Bad Request\r\n\r\n", b"\5\xff", b""])
-def test_a_socks_proxy_that_babbles_refuses_or_is_silent_is_named(web, monkeypatch, greeting):
-    monkeypatch.setattr(http, "_GREETING_SECONDS", 0.1)
+@pytest.mark.parametrize("greeting", [b"HTTP/1.1 400 Bad Request\r\n\r\n", b"\5\xff"])
+def test_a_socks_proxy_that_babbles_or_refuses_is_named(web, monkeypatch, greeting):
     with socks_proxy(web.server_port, greeting) as proxy:
         monkeypatch.setenv("ALL_PROXY", f"socks5://{proxy.address}")
         with pytest.raises(NoReplyError, match=f"through the proxy socks5://{proxy.address}"):

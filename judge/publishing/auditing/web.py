@@ -1,12 +1,13 @@
 """Fetching a site's files, from beneath its URL alone, and within bounds on size and time."""
 
 import contextlib
+import multiprocessing
 import posixpath
-import queue
 import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
@@ -51,32 +52,13 @@ class WebSite:
         """Each file to its path. Returns the names of those that the site has."""
         # Nothing is decompressed, since a small reply could then fill the memory.
         http = Http(self.url, {"Accept-Encoding": "identity"})
-        waiting, results = list(targets), queue.SimpleQueue[str | Exception | None]()
-
-        def work() -> None:
-            with contextlib.suppress(IndexError):
-                while True:
-                    name = waiting.pop()
-                    try:
-                        results.put(name if self._download(http, name, targets[name]) else None)
-                    except Exception as error:
-                        results.put(error)
-
-        # A server that drips its reply must not keep us from giving up, so nobody waits for these.
-        for _ in range(min(_AT_ONCE, len(targets))):
-            threading.Thread(target=work, daemon=True).start()
-        found = set()
-        try:
-            for _ in targets:
-                if isinstance(result := results.get(timeout=self._seconds_left()), Exception):
-                    raise result
-                found.add(result)
-        except queue.Empty:
-            raise self._too_slow() from None
-        finally:
-            waiting.clear()
-            http.close()
-        return {name for name in found if name is not None}
+        # Nobody waits for this pool's threads, so a server that drips its reply cannot hold us up.
+        with contextlib.closing(http), ThreadPool(_AT_ONCE) as pool:
+            results = pool.imap(lambda name: self._download(http, name, targets[name]), targets)
+            try:
+                return {name for name in targets if results.next(self._seconds_left())}
+            except multiprocessing.TimeoutError:
+                raise self._too_slow() from None
 
     def _download(self, http: Http, name: str, path: Path) -> bool:
         asked = self.url + quote(name)
