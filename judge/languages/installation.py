@@ -17,7 +17,6 @@ from pathlib import Path
 
 from judge.errors import HostError
 from judge.files.printable import printable
-from judge.files.untrusted import read_start
 from judge.languages.language import Language, Layout
 from judge.sandbox.command import SYSTEM_FOLDERS, View
 
@@ -36,26 +35,6 @@ _HELPER_NAMES: dict[Layout, str] = {
 }
 
 _MAX_CHARACTERS = 240
-
-_PYTHON_FRAME = re.compile(r'^  File ".*\n(    .*\n)*', re.MULTILINE)
-_NOISE = re.compile(
-    r"""
-      ^\W*$ | ^\s*\d*\s*\|                                    # carets, and quoted source
-    | ^\s+(at|from)\s | ^\s+\.\.\.\s\d+\smore | ^Traceback\s  # stack traces
-    | (^|:\s)(info|note|help|hint): | \bwarning(\[.*\])?: | ^Picked\sup\s | ^Node\.js\sv
-    # What is said whatever the cause:
-    | ^Error\soccurred\sduring | Could\snot\screate\sthe\sJava | A\sfatal\sexception\shas
-    | ld\sreturned\s\d+ | linker\scommand\sfailed | linking\swith\s.*\sfailed
-    | aborting\sdue\sto | compilation\s(terminated|aborted) | ^\d+\s(error|warning)s?\b
-    | ^For\smore\sinformation
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
-_TROUBLE = re.compile(
-    r"(error|exception)\b|\b(fatal|panic|fail(ed|ure)|denied|cannot|can't|could ?n[o']t|unable"
-    r"|no such|not (found|permitted|installed)|missing|undefined|unknown|unrecognized|invalid)\b",
-    re.IGNORECASE,
-)
 
 
 class UnusableToolError(HostError):
@@ -203,14 +182,6 @@ def _ask(program: Path, *arguments: str, stream: str = "stdout", least: int = 1)
     return lines
 
 
-def _is_shim(found: Path, *real_names: str) -> bool:
-    """A script, or one program that answers to many names, as mise, Volta and snap have."""
-    real = found.resolve()
-    return real.name not in real_names or (
-        os.access(real, os.R_OK) and read_start(real, 2) == b"#!"
-    )
-
-
 def _go(found: Path) -> Installation:
     root = Path(_ask(found, "env", "GOROOT")[0])
     parts = (root / part for part in ("bin", "go.env", "lib", "pkg", "src", "VERSION"))
@@ -249,9 +220,7 @@ def _kotlin(found: Path) -> Installation:
 
 
 def _node(found: Path) -> Installation:
-    if _is_shim(found, "node", "nodejs"):
-        found = Path(_ask(found, "-p", "process.execPath")[0])
-    location = _plain(found)
+    location = _plain(Path(_ask(found, "-p", "process.execPath")[0]))
     packages = {location.home / "lib/node_modules", location.home / "lib/node"}
     # Node refuses to start if OpenSSL's settings are there but cannot be read.
     return replace(location, hidden=location.hidden | packages, env={"OPENSSL_CONF": os.devnull})
@@ -306,17 +275,9 @@ _LAYOUTS: dict[Layout, Callable[[Path], Installation]] = {
 
 
 def with_cause(problem: str, log: str) -> str:
-    """`log` must be safe to print.
-
-    A compiler gives the cause in its first error and a stack trace in its last. A tool whose
-    words we do not know gives it just before it stops.
-    """
-    every = [line for line in _PYTHON_FRAME.sub("", f"{log}\n").splitlines() if line.strip()]
-    lines = [line for line in every if not _NOISE.search(line)] or every
-    troubles = [line for line in lines if _TROUBLE.search(line)]
-    outermost = [line for line in lines if not line[0].isspace()] if troubles else lines
-    chosen = {*troubles[:1], *troubles[-1:], *outermost[-1:]}
-    cause = " | ".join(_shortened(line) for line in dict.fromkeys(lines) if line in chosen)
+    """With the first lines of `log` and its last, but no stack frames. It must be safe to print."""
+    lines = [line for line in log.splitlines() if re.match(r"(?! {4}|\t).*[^\W\d]", line)]
+    cause = " | ".join(map(_shortened, dict.fromkeys(lines[:5] + lines[-1:])))
     return f"{problem}: {cause}" if cause else problem
 
 

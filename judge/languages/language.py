@@ -110,7 +110,8 @@ def words(line: str) -> Argv:
 @cache
 def built_in_languages() -> dict[str, Language]:
     text = files("judge.languages").joinpath("languages.yaml").read_bytes()
-    return parse_yaml(text, dict[str, Language], name="languages.yaml")
+    stated = parse_yaml(text, dict[str, LanguageChange], name="languages.yaml")
+    return {name: Language(name=name, **_fields_of(each)) for name, each in stated.items()}
 
 
 def pypy_beside_python(languages: Mapping[str, Language]) -> Language | None:
@@ -230,13 +231,12 @@ def known_languages(
     for name in giving_way(named):
         if claimed.intersection(known[name].suffixes):
             del known[name]
-    if shared := _shared_suffix(known):
-        first, second, suffix = shared
-        raise InvalidValueError(
-            f"the languages {first} and {second} both claim {suffix}",
-            "change the suffixes of one",
-            ("languages",),
-        )
+    owners, pypy = dict[str, str](), pypy_beside_python(known)
+    for name, language in known.items():
+        for suffix in () if language is pypy else language.suffixes:
+            if owners.setdefault(suffix, name) != name:
+                problem = f"the languages {owners[suffix]} and {name} both claim {suffix}"
+                raise InvalidValueError(problem, "change the suffixes of one", ("languages",))
     return known
 
 
@@ -251,8 +251,12 @@ def suggest_language(name: str, known: Mapping[str, Language]) -> str:
     return f"did you mean {spellings[close[0]]!r}?" if close else f"use one of {', '.join(known)}"
 
 
+def _fields_of(change: LanguageChange) -> dict[str, Any]:
+    return {k: v for k, v in msgspec.structs.asdict(change).items() if v is not None}
+
+
 def _changed(name: str, old: Language | None, change: LanguageChange) -> Language:
-    fields = {k: v for k, v in msgspec.structs.asdict(change).items() if v is not None}
+    fields = _fields_of(change)
     if old is None:
         if not re.fullmatch(r"[a-z][a-z0-9_+-]*", name):
             raise InvalidValueError(
@@ -280,14 +284,3 @@ def _changed(name: str, old: Language | None, change: LanguageChange) -> Languag
     for problem, remedy in faults_of(language):
         raise InvalidValueError(f"languages.{name}: {problem}", remedy, ("languages", name))
     return language
-
-
-def _shared_suffix(known: Mapping[str, Language]) -> tuple[str, str, str] | None:
-    """Two languages that cannot be told apart, and the suffix that both claim."""
-    owners: dict[str, str] = {}
-    pypy = pypy_beside_python(known)
-    for name, language in known.items():
-        for suffix in () if language is pypy else language.suffixes:
-            if owners.setdefault(suffix, name) != name:
-                return owners[suffix], name, suffix
-    return None

@@ -1,7 +1,6 @@
 # The built-in languages. docs/entries.md explains the fields; contest.yaml can change any.
 
 c:
-  name: c
   title: C
   suffixes: [.c]
   programs: [cc, gcc, clang]
@@ -29,7 +28,6 @@ c:
     int main(void) { puts("ok"); return 0; }
 
 cpp:
-  name: cpp
   title: C++
   suffixes: [.cpp, .cc, .cxx, .c++, .C]
   programs: [c++, g++, clang++]
@@ -47,7 +45,6 @@ cpp:
     int main() { try { throw "ok"; } catch (const char *text) { std::puts(text); } }
 
 rust:
-  name: rust
   title: Rust
   suffixes: [.rs]
   main_pattern: '\bfn main\('
@@ -67,7 +64,6 @@ rust:
     fn main() { println!("ok"); }
 
 go:
-  name: go
   title: Go
   suffixes: [.go]
   main_pattern: '^func main\('
@@ -116,7 +112,6 @@ go:
     func main() { syscall.Write(1, []byte("ok\n")) }
 
 java:
-  name: java
   title: Java
   suffixes: [.java]
   main_class: true
@@ -150,8 +145,7 @@ java:
         public static void main(String[] args) { System.out.println("ok"); }
     }
 
-python:
-  name: python
+python: &python
   title: Python
   suffixes: [.py]
   interpreters: [python, pypy]
@@ -172,7 +166,6 @@ python:
     exit()
 
 perl:
-  name: perl
   title: Perl
   suffixes: [.pl]
   interpreters: [perl]
@@ -189,7 +182,6 @@ perl:
     print "ok\n";
 
 javascript:
-  name: javascript
   title: JavaScript
   suffixes: [.js, .mjs, .cjs]
   interpreters: [node, nodejs]
@@ -207,7 +199,6 @@ javascript:
     console.log("ok");
 
 shell:
-  name: shell
   title: Shell
   suffixes: [.sh, .bash]
   interpreters: [sh, bash, dash]
@@ -221,7 +212,6 @@ shell:
     echo ok
 
 kotlin:
-  name: kotlin
   title: Kotlin
   suffixes: [.kt]
   main_class: true
@@ -251,7 +241,6 @@ kotlin:
     fun main() = println(listOf("o", "k").joinToString(""))
 
 csharp:
-  name: csharp
   title: C#
   suffixes: [.cs]
   programs: [mcs]
@@ -282,7 +271,6 @@ csharp:
     }
 
 ruby:
-  name: ruby
   title: Ruby
   suffixes: [.rb]
   interpreters: [ruby]
@@ -303,7 +291,6 @@ ruby:
     puts Set["ok"].first
 
 haskell:
-  name: haskell
   title: Haskell
   suffixes: [.hs]
   main_pattern: '^main\b'
@@ -323,13 +310,10 @@ haskell:
     main = mapM_ putStrLn (Set.singleton "ok")
 
 pypy:
-  name: pypy
+  <<: *python
   title: PyPy
-  suffixes: [.py]  # replaced by Python's, as the contest has them
   interpreters: [pypy, python]
-  main_pattern: '^if __name__ ?=='
   programs: [pypy3]
-  layout: python
   install: apt install pypy3
   version: pypy3 -S -c 'import sys; print("PyPy %d.%d.%d," % sys.pypy_version_info[:3], "Python", sys.version.split()[0])'
   commands: {pypy3: &pypy "{program} -s -B", pypy: *pypy, python3: *pypy, python: *pypy}
@@ -345,8 +329,3 @@ pypy:
     PYPY_GC_MAX_DELTA: "{memory_mb}00KB"
     PYPY_GC_INCREMENT_STEP: "{heap_mb}MB"
     PYPY_GC_NURSERY: 4MB  # else half of the processor's cache, which can be over the memory limit
-  support_env: {PYTHONPATH: "{support}"}
-  self_test: |
-    import collections
-    print("ok")
-    exit()

@@ -64,15 +64,14 @@ def test_a_helper_is_found_behind_a_shim_and_can_be_called_by_name(sandbox, tmp_
 def test_a_broken_helper_is_explained_or_gives_way_to_the_next(sandbox, tmp_path):
     broken = script(tmp_path / "perl", "echo Manager 2.0 >&2; echo 5.8 is not installed >&2; false")
     fields = "programs: [bash], run: x, helpers: {vm: [%s]}"
-    with pytest.raises(HostError, match=r"perl does not work \(exit status 1\): 5.8 is not inst"):
+    with pytest.raises(HostError, match=r"perl does not work \(exit status 1\): .*5.8 is not"):
         Toolchains().get(added(fields % broken), sandbox)
     toolchain = Toolchains().get(added(fields % f"{broken}, {installed('perl')}"), sandbox)
     assert toolchain.paths["vm"] != str(broken)
 
 
 def test_a_helpers_packages_are_hidden_unless_the_language_needs_them(sandbox, tmp_path):
-    node = write(tmp_path / "node/bin/node", "")
-    node.chmod(0o755)
+    node = script(tmp_path / "node/bin/node", 'echo "$0"')
     word = write(tmp_path / "node/lib/node_modules/package/word", "seen")
     body = f"cat {word} 2>/dev/null || echo hidden"
     inside, outside = script(word.with_name("tool"), body), script(tmp_path / "tool", body)
