@@ -4,8 +4,7 @@ import posixpath
 import shlex
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -72,56 +71,40 @@ def _run_build(
     sandbox: Sandbox,
     support: Path | None,
 ) -> str:
-    language = recipe.language
-    steps = [[recipe.before]] if recipe.before else []
-    steps.append([words(line) for line in (language.build, language.fallback) if line])
-    return "".join(
-        _first_that_works(_attempts(lines, folder, recipe, toolchains), recipe, sandbox, support)
-        for lines in steps
-    )
-
-
-def _first_that_works(
-    commands: Iterable[Command], recipe: Recipe, sandbox: Sandbox, support: Path | None
-) -> str:
-    """If the build and its fallback both fail, the first has the errors that matter."""
-    first: Facts | None = None
-    for command in commands:
-        env = {**command.env, **recipe.support_env()}
-        facts = sandbox.run(replace(command, support=support, env=env))
-        failure = failure_of(facts, recipe.limits)
-        if failure is None:
-            return log_of(facts)
-        if facts.start_error is not None:
-            raise HostError(f"{command.argv[0]} {failure}", "install it again")
-        first = first or facts
-        if facts.exceeded is not None:
-            break
-    if first is None:
-        return ""
-    step = "build" if recipe.own_build or recipe.language.compiled else "syntax check"
-    problem = f"the {step} {failure_of(first, recipe.limits)}"
-    unread = f"no build tool is run on {recipe.unread}, and nothing is fetched"
-    raise BuildError(problem, unread * bool(recipe.unread), log_of(first), first)
-
-
-def _attempts(
-    lines: Sequence[Argv], folder: Path, recipe: Recipe, toolchains: Sequence[Toolchain]
-) -> Iterator[Command]:
-    limits, language = recipe.limits, recipe.language
-    view = joint_view(toolchains)
+    language, limits, first = recipe.language, recipe.limits, toolchains[0]
     if recipe.own_build:
         env = {"PATH": f"{{entry}}/{_WRAPPERS}:{search_path(toolchains)}"}
         for each in reversed(toolchains):
             env |= each.env(limits, each.language.build_env, each.language.own_env)
-        argv = ("/bin/sh", "-ec", recipe.own_build)
-        yield Command(argv, limits, folder, writable=True, env=env, view=view)
-    elif recipe.sources:
-        toolchain = toolchains[0]
-        env = {"PATH": search_path(toolchains)} | toolchain.env(limits, language.build_env)
-        for line in lines:
-            command = toolchain.argv(line, limits, _files(recipe))
-            yield Command(command, limits, folder, writable=True, env=env, view=view)
+    else:
+        env = {"PATH": search_path(toolchains)} | first.env(limits, language.build_env)
+    env, view = env | recipe.support_env(), joint_view(toolchains)
+
+    def run(line: Argv) -> Facts:
+        argv = line if recipe.own_build else first.argv(line, limits, _files(recipe))
+        command = Command(argv, limits, folder, writable=True, support=support, env=env, view=view)
+        facts = sandbox.run(command)
+        if facts.start_error is not None:
+            raise HostError(f"{argv[0]} {failure_of(facts, limits)}", "install it again")
+        return facts
+
+    def step(line: Argv, fallback: Argv = ()) -> str:
+        """If the build and its fallback both fail, the first has the errors that matter."""
+        if (failure := failure_of(facts := run(line), limits)) is None:
+            return log_of(facts)
+        if fallback and not facts.exceeded and not failure_of(second := run(fallback), limits):
+            return log_of(second)
+        what = "build" if recipe.own_build or language.compiled else "syntax check"
+        unread = f"no build tool is run on {recipe.unread}, and nothing is fetched"
+        raise BuildError(
+            f"the {what} {failure}", unread * bool(recipe.unread), log_of(facts), facts
+        )
+
+    if recipe.own_build:
+        return step(("/bin/sh", "-ec", recipe.own_build))
+    lines = [words(line) for line in (language.build, language.fallback) if line]
+    log = step(recipe.before) if recipe.before else ""
+    return log + step(*lines) if lines and recipe.sources else log
 
 
 def _files(recipe: Recipe) -> Values:

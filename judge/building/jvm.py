@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from judge.building.projects import plain_name
 from judge.entries.errors import BuildError
+from judge.errors import some_of
 from judge.files.tree import Tree
 
 _Member: TypeAlias = tuple[int, bytes, bytes]  # access flags, name and signature
@@ -74,13 +75,13 @@ def main_class(product: Tree, wanted: str | None) -> tuple[str, str]:
         names = [name] if name in mains else [c for c in mains if c.endswith(f".{name}")]
         names = names or _from_kotlin_file(name, {each: classes[each] for each in mains})
         if len(names) != 1:
-            remedy = f"use one of {_listed(list(mains))}"
+            remedy = f"use one of {some_of(list(mains))}"
             raise BuildError(
                 f"{wanted[:60]} is to be started, but is no class with a main method", remedy
             )
     if len(names) > 1:
         raise BuildError(
-            f"several classes have a main method ({_listed(names)})",
+            f"several classes have a main method ({some_of(names)})",
             "keep one, or name it as main in entry.yaml",
             settled_by="main",
         )
@@ -96,10 +97,6 @@ def _from_kotlin_file(wanted: str, startable: Mapping[str, _Class]) -> list[str]
     return [name for name, file in sources.items() if plain_name(file.removesuffix(".kt")) == stem]
 
 
-def _listed(names: list[str]) -> str:
-    return ", ".join(name[:60] for name in names[:8]) + (", ..." if names[8:] else "")
-
-
 def _startable(classes: Mapping[str, _Class]) -> dict[str, _Main]:
     """The classes that `java` can start, by section 12.1.4 of the language specification."""
     mains = {name: main for name in classes if (main := _main_of(classes[name], classes))}
@@ -108,7 +105,7 @@ def _startable(classes: Mapping[str, _Class]) -> dict[str, _Main]:
     startable = {c: m for c, m in mains.items() if m.access & _STATIC or classes[c].instantiable}
     if not startable:
         raise BuildError(
-            f"Java cannot make an instance to call main on ({_listed(list(mains))})",
+            f"Java cannot make an instance to call main on ({some_of(list(mains))})",
             "make main static, or put it in a concrete class with a public constructor "
             "that takes no arguments",
         )

@@ -12,6 +12,7 @@ from judge.entries.errors import BuildError
 from judge.entries.manifest import Manifest
 from judge.entries.policy import EntryPolicy, EntryRules
 from judge.entries.tidy import MAKEFILES, refuse_clashes
+from judge.errors import some_of
 from judge.files.tree import File, Tree
 from judge.languages.language import (
     Argv,
@@ -211,7 +212,7 @@ def _main_file(
         if (path := wanted.removeprefix("./")) not in source.files:
             raise BuildError(
                 f"{wanted} is named as the main file, but is not there",
-                f"use one of {_listed(sources)}",
+                f"use one of {some_of(sources)}",
             )
         return path
     pattern, run = language.main_pattern.encode(), {word.removeprefix("./") for word in own_run}
@@ -226,7 +227,7 @@ def _main_file(
     )
     if len(candidates) > 1:
         raise BuildError(
-            f"any of {_listed(candidates)} could be the main file",
+            f"any of {some_of(candidates)} could be the main file",
             f"call it main{language.suffixes[0]}, or name it as main in entry.yaml",
             settled_by="main",
         )
@@ -240,10 +241,6 @@ def _named_main(paths: Iterable[str]) -> list[str]:
         for path in paths
         if path.removeprefix("src/").lower().rpartition(".")[0] in _MAIN_STEMS
     ]
-
-
-def _listed(paths: list[str]) -> str:
-    return ", ".join(paths[:6]) + (", ..." if paths[6:] else "")
 
 
 def plan_with_includes(
