@@ -35,7 +35,7 @@ from judge.files.untrusted import read_start
 from judge.games.base import MAX_SCORE, Accepted, CheckRequest, Credit, Puzzle, Rejected
 from judge.results import Score, Scoring, whole_if_possible
 from judge.sandbox.base import Sandbox
-from judge.sandbox.command import Command, Facts, Limits, failure_of, log_of
+from judge.sandbox.command import Command, Facts, failure_of, log_of
 from judge.sandbox.workspace import staged_folder
 from judge.scoring.formats import format_named
 
@@ -60,124 +60,6 @@ class CheckerError(HostError):
     def __init__(self, trouble: str, remedy: str, note: str = "") -> None:
         super().__init__(trouble, remedy)
         self.note = note
-
-
-@dataclass(frozen=True)
-class Feedback:
-    """A checker may be a stranger's, so no link in its folder is followed."""
-
-    folder: Path
-    limits: Limits
-    sought: tuple[str, ...] = ()  # as in `Checker`
-
-    def decision(self, facts: Facts, case: CheckRequest, scoring: Scoring) -> Accepted | Rejected:
-        note = self._note()
-        if facts.exceeded is not None or facts.exit_status not in (ACCEPT, REJECT):
-            trouble = failure_of(facts, self.limits) or "exited with status 0"
-            remedy = f"make it exit with {ACCEPT} to accept or {REJECT} to reject"
-            said = printable(self._text("judgeerror.txt") or "", keep="\n\t")
-            raise self._error(trouble, remedy, said, log_of(facts)[-_MESSAGE_BYTES:])
-        message = one_line(self._text("teammessage.txt") or "")[:_LINE_LENGTH]
-        if facts.exit_status == REJECT:
-            self._refuse("for an output that it rejects", _NEXT_PASS)
-            reason = message or "the checker did not accept the output"
-            return Rejected(reason, case.display, note, self._kept(case.credit))
-        accepted = Accepted(0, case.display, message, note)
-        if self._has(_NEXT_PASS):
-            return accepted
-        return self._within(case.credit, accepted) if case.credit else self._by(scoring, accepted)
-
-    def take_next_input(self, *, may_ask: bool) -> bytes | None:
-        """That of a further run of the entry, if the checker asks for one."""
-        if (content := self._content(_NEXT_PASS, (self.limits.scratch_mb << 20) + 1)) is None:
-            return None
-        if not may_ask:
-            raise self._error("asks for one run of the entry too many", "make it decide sooner")
-        try:
-            (self.folder / _NEXT_PASS).unlink()
-        except OSError:
-            raise self._error("locked its feedback folder", "leave that writable") from None
-        return content
-
-    def _kept(self, credit: Credit | None) -> Score | None:
-        """What a rejected output earns all the same."""
-        if credit is None or credit.score == "ignored" or credit.idle == "ignored":
-            return None
-        if credit.idle == "counts":
-            return self._number(_SCORE, credit.least, MAX_SCORE)
-        self._refuse("for an output that it rejects", _SCORE, _SHARE)
-        return None
-
-    def _by(self, scoring: Scoring, accepted: Accepted) -> Accepted:
-        if format_named(scoring).checker_gives_points:
-            return self._credited(accepted, -MAX_SCORE, MAX_SCORE)
-        score = self._number(_SCORE, -MAX_SCORE, MAX_SCORE) or 0
-        return replace(accepted, score=score, warnings=(_SHARE_IGNORED,) * self._has(_SHARE))
-
-    def _within(self, credit: Credit, accepted: Accepted) -> Accepted:
-        if credit.score == "ignored" or (credit.score, credit.idle) == ("forbidden", "ignored"):
-            return accepted
-        if credit.score == "forbidden":
-            remedy = "make it leave that out, or in a legacy package say 'validation: custom score'"
-            self._refuse("for a test case that takes no score", _SCORE, _SHARE, remedy=remedy)
-        if credit.most is None:
-            self._refuse("for a test case with no highest score", _SHARE)
-        if credit.score == "required" and not self._has(_SCORE):
-            raise self._error(f"wrote no {_SCORE}, which this test case needs", "make it do so")
-        most = MAX_SCORE if credit.most is None else credit.most
-        return self._credited(accepted, credit.least, most)
-
-    def _credited(self, accepted: Accepted, least: float, most: float) -> Accepted:
-        score, share = self._number(_SCORE, least, most), self._number(_SHARE, 0, 1)
-        if score is not None and share is not None:
-            raise self._error(f"wrote both {_SCORE} and {_SHARE}", "make it write one of them")
-        return replace(accepted, score=score or 0, share=share, score_is_points=score is not None)
-
-    def _refuse(self, when: str, *names: str, remedy: str = "make it leave that out") -> None:
-        for name in filter(self._has, names):
-            raise self._error(f"wrote {name} {when}", remedy)
-
-    def _error(self, trouble: str, remedy: str, *said: str) -> CheckerError:
-        note = "\n".join(filter(None, (self._note(), *said)))
-        return CheckerError(f"the checker {trouble}", f"the organiser must {remedy}", note)
-
-    def _note(self) -> str:
-        parts = [self._text(_NOTE) or ""]
-        if self.sought:
-            whole = self._content(_NOTE, self.limits.scratch_mb << 20) or b""
-            parts += (
-                each
-                for each in self.sought
-                if each not in parts[0] and each.encode(errors="replace") in whole
-            )
-        return printable("\n...\n".join(parts), keep="\n\t")
-
-    def _has(self, name: str) -> bool:
-        return not self.folder.is_symlink() and os.path.lexists(self.folder / name)
-
-    def _content(self, name: str, size: int) -> bytes | None:
-        try:
-            return None if self.folder.is_symlink() else read_start(self.folder / name, size)
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            problem = f"the checker's {name} cannot be read ({error.strerror})"
-            remedy = "the organiser must make it write an ordinary file"
-            raise CheckerError(problem, remedy) from None
-
-    def _text(self, name: str) -> str | None:
-        content = self._content(name, _MESSAGE_BYTES)
-        return None if content is None else content.decode("utf-8-sig", "surrogateescape").strip()
-
-    def _number(self, name: str, least: float, most: float) -> Score | None:
-        if (text := self._text(name)) is None:
-            return None
-        number = float(text) if _NUMBER.fullmatch(text) else math.inf
-        if not least <= number <= most:
-            remedy = f"the organiser must make it write one number, from {least:g} to {most:g}"
-            note = f"{name}: {printable(text[:_LINE_LENGTH])}"
-            raise CheckerError(f"the checker's {name} holds no score", remedy, note)
-        return whole_if_possible(number)
 
 
 class CheckerProgram:
@@ -246,22 +128,24 @@ def _cache_folder() -> Path:
     return platformdirs.user_cache_path("catdog-judge") / "checkers"
 
 
+@dataclass
 class CheckerSession:
-    """One checker at work on one puzzle. Its feedback folder lasts from pass to pass."""
+    """One checker at work on one puzzle. Its feedback folder lasts from pass to pass.
 
-    def __init__(
-        self,
-        start: Command,
-        puzzle: Puzzle,
-        case: CheckRequest,
-        scoring: Scoring,
-        checker: Checker,
-        sandbox: Sandbox,
-    ) -> None:
-        self._start, self._puzzle, self._case = start, puzzle, case
-        self._scoring, self._passes_left, self._sandbox = scoring, checker.passes, sandbox
-        self._feedback = Feedback(start.entry / _FEEDBACK, start.limits, checker.sought)
-        self.input = case.input  # of the pass to come
+    A checker may be a stranger's, so no link in that folder is followed.
+    """
+
+    _start: Command
+    _puzzle: Puzzle
+    _case: CheckRequest
+    _scoring: Scoring
+    _checker: Checker
+    _sandbox: Sandbox
+
+    def __post_init__(self) -> None:
+        self._folder, self._limits = self._start.entry / _FEEDBACK, self._start.limits
+        self._passes_left = self._checker.passes
+        self.input = self._case.input  # of the pass to come
         self.wants_a_pass = True
 
     @contextmanager
@@ -284,12 +168,113 @@ class CheckerSession:
 
     def decision(self, facts: Facts) -> Accepted | Rejected:
         """On the pass that has just ended. Raises CheckerError if the checker misbehaved."""
-        decision = self._feedback.decision(facts, self._case, self._scoring)
+        note, case = self._note(), self._case
+        if facts.exceeded is not None or facts.exit_status not in (ACCEPT, REJECT):
+            trouble = failure_of(facts, self._limits) or "exited with status 0"
+            remedy = f"make it exit with {ACCEPT} to accept or {REJECT} to reject"
+            said = printable(self._text("judgeerror.txt") or "", keep="\n\t")
+            raise self._error(trouble, remedy, said, log_of(facts)[-_MESSAGE_BYTES:])
+        message = one_line(self._text("teammessage.txt") or "")[:_LINE_LENGTH]
+        self.wants_a_pass = self._has(_NEXT_PASS)
+        if facts.exit_status == REJECT:
+            self._refuse("for an output that it rejects", _NEXT_PASS)
+            reason = message or "the checker did not accept the output"
+            return Rejected(reason, case.display, note, self._kept(case.credit))
+        accepted = Accepted(0, case.display, message, note)
+        if self.wants_a_pass:
+            self._take_next_input()
+            return accepted
+        return self._within(case.credit, accepted) if case.credit else self._scored(accepted)
+
+    def _take_next_input(self) -> None:
+        self.input = Blob.of(self._content(_NEXT_PASS, (self._limits.scratch_mb << 20) + 1) or b"")
         self._passes_left -= 1
-        following = self._feedback.take_next_input(may_ask=self._passes_left > 0)
-        self.wants_a_pass = following is not None
-        self.input = self.input if following is None else Blob.of(following)
-        return decision
+        if self._passes_left <= 0:
+            raise self._error("asks for one run of the entry too many", "make it decide sooner")
+        try:
+            (self._folder / _NEXT_PASS).unlink()
+        except OSError:
+            raise self._error("locked its feedback folder", "leave that writable") from None
+
+    def _kept(self, credit: Credit | None) -> Score | None:
+        """What a rejected output earns all the same."""
+        if credit is None or credit.score == "ignored" or credit.idle == "ignored":
+            return None
+        if credit.idle == "counts":
+            return self._number(_SCORE, credit.least, MAX_SCORE)
+        self._refuse("for an output that it rejects", _SCORE, _SHARE)
+        return None
+
+    def _scored(self, accepted: Accepted) -> Accepted:
+        if format_named(self._scoring).checker_gives_points:
+            return self._credited(accepted, -MAX_SCORE, MAX_SCORE)
+        score = self._number(_SCORE, -MAX_SCORE, MAX_SCORE) or 0
+        return replace(accepted, score=score, warnings=(_SHARE_IGNORED,) * self._has(_SHARE))
+
+    def _within(self, credit: Credit, accepted: Accepted) -> Accepted:
+        if credit.score == "ignored" or (credit.score, credit.idle) == ("forbidden", "ignored"):
+            return accepted
+        if credit.score == "forbidden":
+            remedy = "make it leave that out, or in a legacy package say 'validation: custom score'"
+            self._refuse("for a test case that takes no score", _SCORE, _SHARE, remedy=remedy)
+        if credit.most is None:
+            self._refuse("for a test case with no highest score", _SHARE)
+        if credit.score == "required" and not self._has(_SCORE):
+            raise self._error(f"wrote no {_SCORE}, which this test case needs", "make it do so")
+        most = MAX_SCORE if credit.most is None else credit.most
+        return self._credited(accepted, credit.least, most)
+
+    def _credited(self, accepted: Accepted, least: float, most: float) -> Accepted:
+        score, share = self._number(_SCORE, least, most), self._number(_SHARE, 0, 1)
+        if score is not None and share is not None:
+            raise self._error(f"wrote both {_SCORE} and {_SHARE}", "make it write one of them")
+        return replace(accepted, score=score or 0, share=share, score_is_points=score is not None)
+
+    def _refuse(self, when: str, *names: str, remedy: str = "make it leave that out") -> None:
+        for name in filter(self._has, names):
+            raise self._error(f"wrote {name} {when}", remedy)
+
+    def _error(self, trouble: str, remedy: str, *said: str) -> CheckerError:
+        note = "\n".join(filter(None, (self._note(), *said)))
+        return CheckerError(f"the checker {trouble}", f"the organiser must {remedy}", note)
+
+    def _note(self) -> str:
+        parts = [self._text(_NOTE) or ""]
+        if self._checker.sought:
+            whole = self._content(_NOTE, self._limits.scratch_mb << 20) or b""
+            parts += (
+                each
+                for each in self._checker.sought
+                if each not in parts[0] and each.encode(errors="replace") in whole
+            )
+        return printable("\n...\n".join(parts), keep="\n\t")
+
+    def _has(self, name: str) -> bool:
+        return not self._folder.is_symlink() and os.path.lexists(self._folder / name)
+
+    def _content(self, name: str, size: int) -> bytes | None:
+        try:
+            return None if self._folder.is_symlink() else read_start(self._folder / name, size)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            problem = f"the checker's {name} cannot be read ({error.strerror})"
+            remedy = "the organiser must make it write an ordinary file"
+            raise CheckerError(problem, remedy) from None
+
+    def _text(self, name: str) -> str | None:
+        content = self._content(name, _MESSAGE_BYTES)
+        return None if content is None else content.decode("utf-8-sig", "surrogateescape").strip()
+
+    def _number(self, name: str, least: float, most: float) -> Score | None:
+        if (text := self._text(name)) is None:
+            return None
+        number = float(text) if _NUMBER.fullmatch(text) else math.inf
+        if not least <= number <= most:
+            remedy = f"the organiser must make it write one number, from {least:g} to {most:g}"
+            note = f"{name}: {printable(text[:_LINE_LENGTH])}"
+            raise CheckerError(f"the checker's {name} holds no score", remedy, note)
+        return whole_if_possible(number)
 
 
 class OutputChecker:
