@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Self
 
 from judge.errors import HostError
-from judge.files.interrupts import uninterrupted
 from judge.files.tree import Digest
 from judge.sandbox.command import Command, Facts, Pipes
 
@@ -69,25 +68,16 @@ class Sandbox(ABC):
     def cancel(self) -> None:
         """From any thread: stop the current run, and refuse later ones."""
         self._cancelled = True
-        self._hang_up()
         if self._partner:
             self._partner.cancel()
 
     def close(self) -> None:
-        """End the helper processes, and wait for them."""
-        with uninterrupted():
-            self._end_helpers()
-            if self._partner:
-                self._partner.close()
+        """End any helper processes, and wait for them."""
+        if self._partner:
+            self._partner.close()
 
     @abstractmethod
     def _another(self) -> "Sandbox": ...
-
-    @abstractmethod
-    def _hang_up(self) -> None: ...
-
-    @abstractmethod
-    def _end_helpers(self) -> None: ...
 
     def __enter__(self) -> Self:
         return self

@@ -86,6 +86,8 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Limit(StrEnum):
+    """In the order of launcher/launcher.h."""
+
     CPU = "cpu"
     WALL = "wall"
     MEMORY = "memory"

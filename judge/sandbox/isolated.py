@@ -52,15 +52,7 @@ _PATIENCE_SECONDS = 10
 
 _REQUEST = struct.Struct("=16Q")
 _REPLY = struct.Struct("=11Q")
-_EXCEEDED = (
-    None,
-    Limit.CPU,
-    Limit.WALL,
-    Limit.MEMORY,
-    Limit.OUTPUT,
-    Limit.PROCESSES,
-    Limit.SCRATCH,
-)
+_EXCEEDED = (None, *Limit)
 _EXCESS = (None, None, ScratchExcess.TOO_MANY, ScratchExcess.TOO_DEEP, ScratchExcess.UNREADABLE)
 
 _MOST_RUNS = 32  # launcher/work.c says why
@@ -109,9 +101,15 @@ class IsolatedSandbox(Sandbox):
     def _another(self) -> Sandbox:
         return IsolatedSandbox(self._isolation, self._core)
 
-    def _hang_up(self) -> None:
+    def cancel(self) -> None:
+        super().cancel()
         for launcher in list(self._launchers.values()):
             launcher.channel.hang_up()
+
+    def close(self) -> None:
+        with uninterrupted():
+            self._end_helpers()
+            super().close()
 
     def _end_helpers(self) -> None:
         with uninterrupted():
@@ -154,7 +152,7 @@ class _Launcher:
                 isolation.workspace,
                 *(word for step in steps(view, isolation.secrets) for word in step),
             ]
-            self.channel = Channel(list(map(str, argv)), env={})
+            self.channel = _Channel(list(map(str, argv)))
             stack.callback(self.channel.close)
             self.channel.receive(1)
             if isolation.level is Level.NAMESPACES:
@@ -212,13 +210,13 @@ def _threads_that_count_against_us(level: Level) -> int:
     return threads_on_this_host() + 1024  # room for others to start meanwhile
 
 
-class Channel:
+class _Channel:
     """The helper has its own session, so that it outlives a killed judge and can clean up.
 
     It takes the closing of the socket as the order to do that.
     """
 
-    def __init__(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
+    def __init__(self, argv: Sequence[str]) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
             try:
@@ -227,18 +225,15 @@ class Channel:
                     stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.PIPE,
-                    env=env,
+                    env={},
                     start_new_session=True,
                 )
             except OSError as error:
                 self._socket.close()
                 raise _failure(f"cannot start {argv[0]}: {error.strerror}") from error
         self._replies = open(self._socket.fileno(), "rb", closefd=False)  # noqa: SIM115
+        self.pid = self._process.pid
         self._most_cpu_seconds = hard_limit(Resource.CPU)
-
-    @property
-    def pid(self) -> int:
-        return self._process.pid
 
     def is_worn_out(self) -> bool:
         """A hard limit on CPU time adds up over the helper's life, so it must be replaced early."""
@@ -329,7 +324,7 @@ def _encode_request(
     return header + text
 
 
-def _receive_reply(channel: Channel) -> tuple[Facts, bool]:
+def _receive_reply(channel: _Channel) -> tuple[Facts, bool]:
     """Also says whether the scratch folder is as new, and can serve the next run."""
     *header, is_as_new, out_bytes, err_bytes = _REPLY.unpack(channel.receive(_REPLY.size))
     status, exec_errno, exceeded, excess, cpu_us, wall_us, memory_kb, held_up_us = header

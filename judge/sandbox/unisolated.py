@@ -65,12 +65,6 @@ class UnisolatedSandbox(Sandbox):
     def _another(self) -> Sandbox:
         return UnisolatedSandbox(self.workspace, self._core)
 
-    def _hang_up(self) -> None:
-        """A run sees within a tick that it is cancelled."""
-
-    def _end_helpers(self) -> None:
-        """There are none."""
-
 
 def _weight_of(top: Path) -> int:
     total = 0

@@ -55,7 +55,7 @@ struct config {
     int listener; /* for the calls that broker.c makes on a program's behalf, or -1 */
 };
 
-/* The wire formats. protocol.py mirrors them. */
+/* The wire formats. isolated.py mirrors them. */
 struct limits {
     uint64_t cpu_us, wall_us, memory_kb, output_bytes, stderr_bytes;
     uint64_t processes, process_backstop, open_files, scratch_bytes, stack_bytes;
@@ -69,7 +69,7 @@ struct request {
     const char *input;
     int pipes[2]; /* in place of that and of the output's stream, or -1 */
     char **argv, **env;
-    char **work; /* triples of verb, path and source, or NULL; see work_folder.py */
+    char **work; /* triples of verb, path and source, or NULL; see command.py */
 };
 
 enum limit { WITHIN_LIMITS, OVER_CPU, OVER_WALL, OVER_MEMORY, OVER_OUTPUT, OVER_PROCESSES, OVER_SCRATCH };

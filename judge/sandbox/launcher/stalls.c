@@ -8,7 +8,7 @@
  *              further than the core was in use by others, a hypervisor included.
  *
  * What the program's own threads take from each other is not lost, and one that sleeps or has
- * stopped itself does not want the core. stalls.py does the same at the `none` level.
+ * stopped itself does not want the core.
  */
 #include "launcher.h"
 
