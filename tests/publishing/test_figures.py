@@ -83,7 +83,7 @@ def test_long_output_is_cut_between_numbers_and_linked_whole(energy):
 def test_an_entry_is_set_against_the_winner_and_the_next_above(site):
     assert "A step replaces exactly one letter" in prose(site / "task.html")
     text = prose(site / "entries/longer.html")
-    assert text.count("It is behind by 1. It did worse on puzzle 1.") == 2
+    assert text.count("It is behind by 1.") == 2
     assert re.search(r"cat to dog 4 .*? 3 .*? lost by 1", text)
 
 

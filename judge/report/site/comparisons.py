@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from judge.errors import some_of
 from judge.report import wording
 from judge.report.wording import Figures
 from judge.results import Outcome, PuzzleInfo, Results, Score, Standing, Verdict
@@ -113,10 +112,8 @@ def _against(
     weightiest = sorted(
         found, key=lambda each: (not each.lead, -abs(each.behind_by), -abs(each.slower_by))
     )
-    said = (_outcome(row, rival, results, figures), _places(found, row, rival, by_time))
-    return HeadToHead(
-        role, rival, " ".join(filter(None, said)), sorted(weightiest[:MOST_ROWS]), by_time
-    )
+    summary = _summary(row, rival, results, figures)
+    return HeadToHead(role, rival, summary, sorted(weightiest[:MOST_ROWS]), by_time)
 
 
 def _difference(row: Standing, rival: Standing, position: int, results: Results) -> Difference:
@@ -133,7 +130,7 @@ def _difference(row: Standing, rival: Standing, position: int, results: Results)
     return Difference(position, lead, behind_by, slower_by)
 
 
-def _outcome(row: Standing, rival: Standing, results: Results, figures: Figures) -> str:
+def _summary(row: Standing, rival: Standing, results: Results, figures: Figures) -> str:
     if row.score is None or rival.score is None:
         return "It has no score, since it did not pass every puzzle."
     if row.score != rival.score:
@@ -154,16 +151,3 @@ def _outcome(row: Standing, rival: Standing, results: Results, figures: Figures)
         else f"{abs(more):.1%} {'more' if more > 0 else 'less'} time"
     )
     return f"{same}, and it took {took}.{shared}"
-
-
-def _places(found: Sequence[Difference], row: Standing, rival: Standing, by_time: bool) -> str:
-    if by_time and row.cpu_seconds and rival.cpu_seconds and found[1:]:
-        sign = 1 if row.cpu_seconds > rival.cpu_seconds else -1
-        most = max(found, key=lambda each: sign * each.slower_by)
-        return f"It {'lost' if sign > 0 else 'gained'} most time on puzzle {most.position + 1}."
-    parts = [
-        f"{how} on puzzle{'s' * (len(numbers) > 1)} {some_of(numbers)}"
-        for how, lead in (("worse", -1), ("better", 1))
-        if (numbers := [str(each.position + 1) for each in found if each.lead == lead])
-    ]
-    return f"It did {', and '.join(parts)}." if parts else ""
