@@ -14,6 +14,7 @@ Score: TypeAlias = int | float
 Objective: TypeAlias = Literal["min", "max"]
 TieBreak: TypeAlias = Literal["adaptive", "strict", "none"]
 Scoring: TypeAlias = Literal["total", "points", "relative"]  # the modules of scoring/formats/
+Counts: TypeAlias = Literal["last", "best", "best_per_group"]  # of an entrant's submissions
 Site: TypeAlias = Literal["moodle", "canvas", "gradescope", "classroom"]
 RulingKind: TypeAlias = Literal["disqualify", "out_of_competition", "order", "adjust"]
 
@@ -169,13 +170,16 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     author: str | None = None
     language: str | None = None
-    sent: str | None = None  # the digest of its files as they came
+    sent: str | None = None  # the digest of all that its entrant had sent
+    # By problem, the numbers of the submissions that count. One that is in no log has 0.
+    counted: Mapping[str, tuple[int, ...]] = {}
     source: str | None = None  # that of its files as they were built
     sources: Mapping[str, str] = {}  # those in the store, by problem
     toolchains: tuple[str, ...] = ()  # the versions of those on the judge's own machine
     student: Student | None = None
     late: bool = False  # the organiser took it after the deadline
     days_late: Mapping[str, int] = {}  # by problem, if the contest has a penalty
+    puzzles_late: tuple[int, ...] = ()  # the days by puzzle, if they may differ within a problem
     build_log: str = ""
     build_logs: Mapping[str, str] = {}  # by problem, in place of that, if there are several
     outcomes: tuple[Outcome, ...]  # one a puzzle, through all the problems

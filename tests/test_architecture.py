@@ -8,7 +8,7 @@ from tests.harness import ROOT
 
 LAYERS = """
     __main__ cli server publishing organising courses report judging scoring store
-    upgrade.first_runs contest upgrade building entries languages games sandbox
+    submissions upgrade.first_runs contest upgrade building entries languages games sandbox
     scoring.formats scoring.grading scoring.numbers results files errors __init__
 """.split()  # noqa: SIM905
 

@@ -13,6 +13,7 @@ from judge.cli.shared.options import (
     warn,
 )
 from judge.contest.home import find_home
+from judge.contest.phase import Phase, phase_at
 from judge.courses.marks import read_roll
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
@@ -26,7 +27,9 @@ from judge.publishing.feedback import (
     write_feedback,
 )
 from judge.publishing.stored import open_judged
+from judge.report.disclosure import Thing, Who, may_see
 from judge.report.wording import counted
+from judge.store.locks import is_served
 
 
 @click.command("feedback")
@@ -73,11 +76,11 @@ def command(
             warn(str(fault))
         aliases = aliases_to_tell(results, key)
         settings, now = judged.contest.settings, datetime.now(UTC)
-        is_in_use = {
-            "sample": False,
-            "provisional": not settings.is_closed(now),
-            "secret": settings.is_before_closing(now),
-        }[part]
+        phase = phase_at(settings, now, is_revealed=False)
+        if part == "secret" and not (settings.deadline or is_served(results)):
+            phase = Phase.CLOSED  # the organiser decides when it is over
+        may_have = may_see(Who.ENTRANT, phase, Thing.HIDDEN_PUZZLES, judged.contest)
+        is_in_use = part != "sample" and not may_have
         written = write_feedback(
             judged,
             out,

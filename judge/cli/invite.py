@@ -18,9 +18,9 @@ from judge.contest.home import find_home
 from judge.contest.load import load_contest
 from judge.errors import InvalidValueError
 from judge.report.as_json import Document, json_text
+from judge.server.database import open_database
 from judge.server.invitations import DEFAULT_URL, invite, link_for
-from judge.server.records.database import open_database
-from judge.server.records.records import Records
+from judge.submissions.log import Log
 
 
 class _Invited(msgspec.Struct, frozen=True):
@@ -63,9 +63,9 @@ def command(
     contest = load_contest(home.puzzles, part="secret")
     announce_results(home.results, results)
     with open_database(home.results) as database:
-        records = Records(database, home.entries)
+        entered = Log(home.entries, contest.rules).read()
         try:
-            invited = invite(records, names, contest.rules, is_organiser=organiser)
+            invited = invite(database, names, entered, is_organiser=organiser)
         except InvalidValueError as error:
             raise click.UsageError(f"nobody was invited: {error}") from None
         url = url or database.note("url") or DEFAULT_URL

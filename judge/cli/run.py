@@ -22,14 +22,13 @@ from judge.cli.shared.options import (
 from judge.contest.home import find_home, note_use
 from judge.contest.seal import settings_against_seal
 from judge.courses.downloads import find_entrants
-from judge.entries.listing import named_among
+from judge.entries.listing import SkippedFile, named_among
 from judge.errors import Fault, InputError
 from judge.judging.contest import Options
-from judge.organising.committing import mend
-from judge.organising.receipts import lateness
 from judge.report.as_json import as_json
 from judge.report.terminal import leaderboard
 from judge.report.wording import work_done
+from judge.submissions.log import Log
 
 
 @click.command("run")
@@ -96,36 +95,37 @@ def command(
     home = find_home(puzzles, entries, results)
     contest, entries = open_contest(home.puzzles, part=part or "secret"), home.entries
     announce_results(home.results, results)
-    mend(entries)
     found, skipped, hint = find_entrants(entries, contest.rules)
     if hint:
         warn(hint)
-    if not found:
+    settings, histories = contest.settings, Log(entries, contest.rules).histories(found)
+    entered = {name: each for name, each in histories.items() if each.in_time(settings)}
+    why = "nothing of it was received while the contest was open; check the start and the deadline"
+    skipped += (SkippedFile(name, why) for name in histories if name not in entered)
+    if not entered:
         faults = [Fault(entries / each.name, None, "is no entry", each.reason) for each in skipped]
         remedy = "put source files, folders or archives in it"
         raise InputError(*faults, Fault(entries, None, "holds no entries", remedy))
 
     contest = with_promised_limits(contest, sandbox)
-    names = frozenset(each.name for each in found)
     options = Options(
         rounds=rounds,
         jobs=jobs,
         timing_cores=timing_cores,
-        rejudge=named_among(rejudge, found, entries) | (names if fresh else set()),
+        rejudge=named_among(rejudge, entered, entries) | (set(entered) if fresh else set()),
         fresh=fresh,
         cluster=cluster,
         folder=entries,
-        late=lateness(entries, found, contest),
     )
     students = [each.student for each in found if each.student and not each.student.received]
-    if contest.settings.late and any(each.late or each.site != "canvas" for each in students):
+    if settings.late and any(each.late or each.site != "canvas" for each in students):
         warn("the download does not tell how late work was; settle each with an `adjust` ruling")
-    for fault in settings_against_seal(contest):
+    for fault in (*settings_against_seal(contest), *contest.idle_extensions(histories)):
         warn(str(fault))
     if results is None:
         note_use(home)
     judged = judge_entries(
-        contest, found, skipped, level=sandbox, results=home.results, options=options
+        contest, [*entered.values()], skipped, level=sandbox, results=home.results, options=options
     )
     click.echo(work_done(judged.work), err=True)
     if wants_json:

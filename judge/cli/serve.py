@@ -20,7 +20,7 @@ from judge.server.invitations import link_for, start_up_token
 from judge.server.listening import is_loopback, leads_to_loopback, listen, serve, url_of
 from judge.server.service import Notes, Options, open_service
 from judge.server.web.app import application
-from judge.server.web.website import Website
+from judge.server.web.request import Website
 
 
 @click.command("serve")
@@ -44,7 +44,7 @@ def command(
     sandbox: str,
     cluster: str | None,
 ) -> None:
-    """Take entries on the web, judge them on the samples, and show live standings.
+    """Take entries on the web, judge them, and show live standings.
 
     It prints the organiser's link, and runs until Ctrl-C. `judge run` and `judge publish` work
     meanwhile.
@@ -65,8 +65,10 @@ def command(
             note_use(home)
         if not is_private and not address.startswith("https:"):
             _say("links and sessions can be read on their way without TLS; see docs/serve.md")
-        service.records.database.set_note("url", address)
-        link = link_for(address, start_up_token(service.records))
+        if closed := service.closed_by_reveal(edition):
+            _say(closed)
+        service.database.set_note("url", address)
+        link = link_for(address, start_up_token(service.database))
 
         def welcome() -> None:
             click.echo(f"Serving {printable(edition.settings.title)} at {address}")

@@ -23,18 +23,23 @@ from judge.cli.shared.options import (
     warn,
     web_address,
 )
-from judge.contest.home import Home, find_home, refuse_kit
+from judge.contest.home import Home, entries_beside, find_home, refuse_kit
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
+from judge.contest.phase import read_reveal
 from judge.errors import Fault, InputError
 from judge.organising import reply
-from judge.organising.admission import LateError, NoSourceError, admit
 from judge.organising.received import read_moment
 from judge.report.as_json import as_json, refusal_json, untried_json
 from judge.report.disclosure import for_entrants
 from judge.report.site.names import EVIDENCE_FILE
 from judge.report.system_test import system_test
-from judge.results import Verdict
+from judge.results import Results, Verdict
+from judge.store.database import open_store
+from judge.store.locks import is_run_under_way
+from judge.submissions.admission import NoSourceError, NotOpenError, admit
+from judge.submissions.answers import answered, last_answers
+from judge.submissions.log import Log, Submission
 
 
 def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
@@ -59,19 +64,46 @@ def _contest_to_file_in(home: Home) -> Contest:
         problem = "there is no such folder, and no contest here that takes entries"
         remedy += ", and an organiser gives --puzzles or makes that folder"
         raise InputError(Fault(home.entries, None, problem, remedy))
+    if not contest.builtin and home.entries == entries_beside(contest.folder):
+        home.entries.mkdir(exist_ok=True)
     return contest
+
+
+def _is_revealed(home: Home, log: Log) -> bool:
+    if (reveal := read_reveal(home.results)) is None:
+        return False
+    ids = {each.id for history in log.read().values() for each in history.submissions}
+    return reveal.is_of(load_contest(home.puzzles, part="secret"), ids)
+
+
+def _counting(submission: Submission, log: Log, contest: Contest) -> reply.Counting:
+    """Only the secret puzzles can tell which is the best."""
+    last = last_answers(log.history_of(submission.name), contest)
+    by_order = (each.id for each in contest.problems if each.settings.counts == "last")
+    chosen = {id_: [last[id_]] for id_ in by_order if id_ in last}
+    return reply.Counting(submission, contest, answered(submission, contest), chosen)
+
+
+def _tried(submission: Submission, contest: Contest, home: Home, level: str) -> Results:
+    """A later run reuses the work, unless one is under way."""
+    folder = None if is_run_under_way(home.results) else home.results
+    hidden = [home.entries.resolve(), home.results.resolve()]
+    with open_store(folder, is_shared=True) as store:
+        return try_on_samples(
+            contest, submission.entry, level=level, hidden=hidden, cache=store.cache
+        )
 
 
 @click.command("submit")
 @click.argument("path", type=click.Path(path_type=Path))
-@click.option("--name", metavar="NAME", help="The entry's name. Needed to replace an entry.")
+@click.option("--name", metavar="NAME", help="The entry's name. Needed once it has sent one.")
 @click.option(
     "--received",
     metavar="TIME",
     callback=_moment,
     help="When it came: ISO 8601, or a mail's Date. Local time if it has no zone.  [default: now]",
 )
-@click.option("--late", is_flag=True, help="Take it although it came after the deadline.")
+@click.option("--late", is_flag=True, help="Take it although the contest was not open.")
 @entries_option
 @click.option(
     "--server", metavar="URL", callback=web_address, help="Send it there, with $JUDGE_TOKEN."
@@ -96,7 +128,7 @@ def command(
 ) -> None:
     """File the entry at PATH, try it on the samples, and print a reply for its author.
 
-    Of an entry's submissions the last one received counts, even if it is broken, and all are kept.
+    All submissions are kept, and the reply says which counts: by default the last one received.
     With --server it is filed there, and this waits for the verdict.
     Exits with 1 if it is refused as late or is not accepted, and with 2 if it has no source.
     """
@@ -112,18 +144,19 @@ def command(
     home = find_home(puzzles, entries, entry=path)
     announce(contest := _contest_to_file_in(home))
     title, now = contest.settings.title, datetime.now().astimezone()
-    received = received or now.replace(microsecond=0)
+    received, log = received or now, Log(home.entries, contest.rules)
     try:
-        filing = admit(
+        submission = admit(
             path,
             contest,
+            log,
             received=received,
             name=name,
             problem=problem,
-            entries=home.entries,
+            is_revealed=_is_revealed(home, log),
             take_late=late,
         )
-    except (LateError, NoSourceError) as error:
+    except (NotOpenError, NoSourceError) as error:
         if wants_json:
             click.echo(refusal_json(str(error)))
         else:
@@ -136,16 +169,17 @@ def command(
         sys.exit(EXIT_NOT_ACCEPTED)
     if received > now:
         warn("--received is in the future, so this one will outlast all that come before then")
-    for each in filing.set_aside:
-        warn(f"the entry that it replaces was not one that had been submitted; it is now {each}")
+    counting = _counting(submission, log, contest)
+    receipt = reply.receipt_json(submission, contest.settings, counts=bool(counting.problems))
     if not wants_json:
-        show(reply.acknowledgement(filing, contest.settings))
-    receipt = reply.receipt_json(filing.found.name, filing.receipt, counts=filing.counts)
-    if not has_samples(contest, filing.found):
-        untried = "It was not tried, since the problem has no samples to judge."
-        click.echo(untried_json(receipt) if wants_json else untried)
+        show(reply.receipt_lines(submission, contest.settings))
+    if not has_samples(contest, submission.entry):
+        if wants_json:
+            click.echo(untried_json(receipt))
+        else:
+            show(["It was not tried, since there are no samples to judge.", *counting.sentences()])
         return
-    whole = try_on_samples(contest, filing.found, level=sandbox, hidden=[filing.entries.resolve()])
+    whole = _tried(submission, contest, home, sandbox)
     outcomes = whole.standings[0].entry.outcomes
     for cause in dict.fromkeys(o.reason for o in outcomes if o.verdict is Verdict.JUDGE_ERROR):
         warn(f"it was not judged: {cause}")
@@ -154,8 +188,5 @@ def command(
     if wants_json:
         click.echo(as_json(judged, receipt))
     else:
-        last = reply.conclusion(
-            judged, contest.settings, counts=filing.counts, has_rival=bool(filing.rival)
-        )
-        show([*system_test(row, judged), last])
+        show([*system_test(row, judged), *reply.conclusion(counting, [judged])])
     exit_unless_accepted(row.entry)

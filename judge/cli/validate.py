@@ -15,9 +15,9 @@ from judge.cli.shared.options import json_option, open_contest, problem_option, 
 from judge.contest.home import find_home
 from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE
 from judge.errors import Fault, InputError
-from judge.organising.admission import entry_at
 from judge.report.as_json import as_json
 from judge.report.system_test import system_test
+from judge.submissions.admission import entry_at
 
 
 @click.command("validate")

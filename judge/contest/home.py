@@ -21,10 +21,11 @@ from judge.files.records import Record, read_record, write_record
 
 ENTRIES = Path("entries")
 RESULTS = Path(".judge")
+SERVER_FOLDER = "server"  # among the results
 FINGERPRINT_FILE = "fingerprint.txt"
 
 _LAST_USED = Path(".judge-last.json")
-_ACCOUNTS, _ALIASES = "server", "aliases.json"  # among the results; no run can make them again
+_ALIASES = "aliases.json"  # no run can make them again, nor the server's accounts
 
 
 @dataclass(frozen=True)
@@ -213,7 +214,7 @@ def _is_in_use(results: Path) -> bool:
 
 
 def _has_accounts(results: Path) -> bool:
-    return os.path.exists(results / _ACCOUNTS)
+    return os.path.exists(results / SERVER_FOLDER)
 
 
 def _is_own(puzzles: Path | None) -> bool:

@@ -1,8 +1,10 @@
 """Loading a contest, with all the faults of its files found in one pass."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +27,7 @@ from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, InvalidValueError
 from judge.files.keys import keys_of
 from judge.files.printable import printable
-from judge.files.text import one_line
+from judge.files.text import folded, one_line
 from judge.files.yaml import Document, NewerFormatError, inheriting
 from judge.games.base import Game, Puzzle
 from judge.results import Part, Ruling, SettingValues, whole_if_possible
@@ -145,7 +147,8 @@ class _ContestLoader:
             )
         self._rulings = self._read_rulings(document)
         games = [problem.game for problem in self.problems]
-        findings.refuse(document, *_contest_conflicts(self._settings, games))
+        findings.refuse(document, *_time_conflicts(self._settings))
+        findings.refuse(document, *_late_conflicts(self._settings, games))
 
     def read(self, part: Part, *, required: bool) -> None:
         """Of several problems, some may lack samples or provisional puzzles."""
@@ -218,6 +221,11 @@ class _ContestLoader:
         """No kit is made with a file that gives a hidden puzzle away, so entrants lack it."""
         worth = whole_if_possible(self._settings.problems[loader.id]) if loader.id else None
         problem = loader.problem(part, worth)
+        if problem.grading and self._defaults.leaves_open(problem.within("counts")):
+            counts = "best" if problem.grading.aggregation == "pass-fail" else "best_per_group"
+            problem = replace(
+                problem, settings=msgspec.structs.replace(problem.settings, counts=counts)
+            )
         if not (has_leaks and problem.support):
             return problem
         titles = tuple(each.title for each in problem.rules.known.values())
@@ -326,7 +334,9 @@ class _ContestLoader:
         id_: str = "",
     ) -> ProblemLoader:
         findings = self.findings
-        if (package := _package_of(folder, settings)) is None:
+        package = _package_of(folder, settings)
+        findings.refuse(document, *_counts_conflicts(settings, is_package=package is not None))
+        if package is None:
             return FolderLoader(folder, listing, document, settings, findings, id_)
         problem, remedy = "is not read, since the puzzles are the package's", "remove it"
         findings.faults += (Fault(path, None, problem, remedy) for path in listing.puzzles)
@@ -353,12 +363,34 @@ class _ContestLoader:
         return rulings
 
 
-def _contest_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[InvalidValueError]:
-    if settings.late and settings.deadline is None:
-        yield InvalidValueError("late needs a deadline", "add 'deadline:'", ("late",))
-    elif settings.late and settings.deadline and settings.deadline.year > _LAST_YEAR:
-        problem = "the deadline leaves no days for late entries"
-        yield InvalidValueError(problem, "set an earlier one", ("deadline",))
+def _time_conflicts(settings: Settings) -> Iterator[InvalidValueError]:
+    deadlines: dict[tuple[str, ...], datetime] = {
+        ("extensions", name): time for name, time in settings.extensions.items()
+    }
+    if settings.deadline:
+        deadlines |= {("deadline",): settings.deadline}
+    for key in (key for key in ("late", "extensions") if getattr(settings, key)):
+        if settings.deadline is None:
+            yield InvalidValueError(f"there is no deadline for {key}", "add 'deadline:'", (key,))
+    for keys, time in deadlines.items():
+        if settings.start and time <= settings.start:
+            yield InvalidValueError("this is not after the start", "set a later time", keys)
+        if settings.late and time.year > _LAST_YEAR:
+            yield InvalidValueError("this leaves no days for late entries", "set it earlier", keys)
+    for name, count in Counter(map(folded, settings.extensions)).items():
+        if count > 1:
+            problem = f"extensions name '{printable(name)}' twice"
+            yield InvalidValueError(problem, "keep one", ("extensions",))
+
+
+def _counts_conflicts(settings: Settings, *, is_package: bool) -> Iterator[InvalidValueError]:
+    allowed = format_named("points" if is_package else settings.scoring).counts
+    if settings.counts not in allowed:
+        problem = f"counts cannot be {settings.counts} under 'scoring: {settings.scoring}'"
+        yield InvalidValueError(problem, f"set it to {' or '.join(allowed)}", ("counts",))
+
+
+def _late_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[InvalidValueError]:
     objectives = {format_named(game.settings.scoring).objective(game.objective) for game in games}
     if settings.late and "min" in objectives:
         problem = "late takes a share off the score, but here the lowest total wins"

@@ -1,6 +1,6 @@
 """A contest whose files have passed every check."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -17,6 +17,7 @@ from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, did_you_mean
 from judge.files.blob import Blob
 from judge.files.printable import printable
+from judge.files.text import folded
 from judge.files.tree import Tree
 from judge.games.base import Game, Puzzle
 from judge.results import (
@@ -166,6 +167,10 @@ class Contest:
         return [each for each in self.packages if each.package.needs_time_limit]
 
     @property
+    def is_of_packages(self) -> bool:
+        return len(self.packages) == len(self.problems)
+
+    @property
     def is_a_package(self) -> bool:
         return any(each.folder == self.folder for each in self.packages)
 
@@ -191,6 +196,11 @@ class Contest:
     @property
     def format(self) -> Format:
         return format_among(problem.settings.scoring for problem in self.problems)
+
+    @property
+    def gives_marks(self) -> bool:
+        """If so, its live standings are private by default."""
+        return self.format.gives_marks(has_several_problems=bool(self.rules.problems))
 
     @property
     def unit(self) -> str:
@@ -247,6 +257,14 @@ class Contest:
     def rulings_in_force(self) -> tuple[Ruling, ...]:
         """A shared rank or a score is ruled on for the real standings only."""
         return tuple(each for each in self.rulings if self.part == "secret" or each.sets_aside)
+
+    def idle_extensions(self, names: Iterable[str]) -> Iterator[Fault]:
+        """Those that are for none of these entrants."""
+        known = {folded(name): name for name in names}
+        for name in (each for each in self.settings.extensions if folded(each) not in known):
+            remedy = did_you_mean(name, known.values(), "check the name")
+            problem = f"'{printable(name[:100])}' has an extension, but is no entrant"
+            yield Fault(self.settings_path, None, problem, remedy)
 
     def ruling_fault(self, ruling: Ruling, problem: str, remedy: str) -> Fault:
         return Fault(self.settings_path, self.rulings[ruling], problem, remedy)

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import replace
 from datetime import datetime, timedelta
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
 import msgspec
 from msgspec import Meta
@@ -14,12 +14,12 @@ from judge.entries.policy import EntryPolicy
 from judge.errors import InvalidValueError
 from judge.files.keys import Key, keys_of
 from judge.files.printable import printable
-from judge.files.text import one_line
+from judge.files.text import JOINERS, folded, one_line
 from judge.files.yaml import Format
 from judge.games.base import MAX_SCORE, GameSettings, Points
 from judge.games.registry import DEFAULT_GAME
 from judge.languages.language import LanguageChange
-from judge.results import LatePenalty, Part, Ruling, RulingKind, TieBreak, whole_if_possible
+from judge.results import Counts, LatePenalty, Part, Ruling, RulingKind, TieBreak, whole_if_possible
 from judge.sandbox.command import Limits
 
 MOST_SECONDS = 86_400
@@ -83,7 +83,8 @@ class Late(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Serve(msgspec.Struct, frozen=True, kw_only=True):
-    live: Part | None = None  # by default the provisional puzzles, or else the samples
+    live: Part | None = None  # the server gives these two their defaults
+    standings: Literal["public", "entrants", "own"] | None = None
     cooldown_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 30.0
     join_code: _Text | None = None
 
@@ -114,7 +115,9 @@ class StatedRuling(msgspec.Struct, frozen=True, kw_only=True):
 
     def ruling(self) -> Ruling:
         [(kind, names)] = self._decisions().items()
-        entries = tuple(printable(unicodedata.normalize("NFC", name)) for name in names)
+        entries = tuple(
+            printable(unicodedata.normalize("NFC", name), keep=JOINERS) for name in names
+        )
         return Ruling(
             kind=kind,
             entries=entries,
@@ -139,11 +142,14 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     game: Annotated[str, Key(place="not_package", held=False)] = DEFAULT_GAME
     package: _Text | None = None
     practice: Annotated[bool, Key(place="contest", harmless=True, sealed=False)] = False
+    start: Annotated[_Moment | None, Key(place="contest", sealed=False)] = None
     deadline: Annotated[_Moment | None, Key(place="contest")] = None
+    extensions: Annotated[dict[_Text, _Moment], _ORGANISERS] = msgspec.field(default_factory=dict)
     late: Annotated[Late | None, Key(place="contest")] = None
     problems: Annotated[dict[_ProblemId, Points], Meta(max_length=100), Key(place="contest")] = (
         msgspec.field(default_factory=dict)
     )
+    counts: Counts = "last"  # for a package, the loader makes it one of the others
     limits: RunLimits = RunLimits()
     attempts: Annotated[int, Meta(ge=1, le=100)] = 1
     # The default is for `scoring: total`; otherwise the loader makes it "none".
@@ -157,6 +163,13 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     private_sources: Annotated[bool, replace(_ORGANISERS, harmless=True)] = False
     serve: Annotated[Serve, replace(_ORGANISERS, harmless=True)] = Serve()
 
+    def for_entrant(self, name: str) -> Self:
+        """With their own deadline, and nothing of the others'."""
+        if not self.extensions:
+            return self
+        own = (time for each, time in self.extensions.items() if folded(each) == folded(name))
+        return msgspec.structs.replace(self, deadline=next(own, self.deadline), extensions={})
+
     def days_late(self, time: datetime) -> int:
         """Each day begun counts. A deadline lasts to the end of its second."""
         if self.deadline is None:
@@ -165,9 +178,12 @@ class Settings(GameSettings, frozen=True, kw_only=True):
 
     @property
     def closes(self) -> datetime | None:
-        """The last moment at which an entry is taken, if only with a penalty."""
+        """The last moment at which anybody's entry is taken, if only with a penalty."""
         days = self.late.penalty().max_days if self.late else 0
-        return self.deadline and self.deadline + timedelta(days=days)
+        return self.deadline and max([self.deadline, *self.extensions.values()]) + timedelta(days)
+
+    def is_open(self, time: datetime) -> bool:
+        return (self.start is None or time >= self.start) and not self.is_closed(time)
 
     def is_closed(self, time: datetime) -> bool:
         return self.closes is not None and time.replace(microsecond=0) > self.closes

@@ -122,6 +122,10 @@ class Defaults:
                     self.held.update(changed[each.name])
         return settings
 
+    def leaves_open(self, name: str) -> bool:
+        """Is it neither stated nor recorded? Its default may then depend on the problem."""
+        return name not in self.stated and name not in self.recorded
+
 
 def _with_room_for_cpu(limits: RunLimits) -> RunLimits:
     enough = min(wall_seconds_for(limits.cpu_seconds), MOST_SECONDS)

@@ -5,7 +5,7 @@ import os
 import stat
 import unicodedata
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from judge.entries.source import reading
 from judge.entries.tidy import is_clutter
 from judge.errors import Fault, InputError, did_you_mean
 from judge.files.printable import printable
+from judge.files.text import JOINERS
 from judge.files.tree import Digest
 from judge.files.untrusted import read_start
 from judge.languages.language import language_of, language_of_script
@@ -78,9 +79,9 @@ def find_entries(
     return sorted(found, key=lambda entry: entry.name), skipped
 
 
-def named_among(names: Iterable[str], found: Iterable[FoundEntry], folder: Path) -> frozenset[str]:
+def named_among(names: Iterable[str], known: Collection[str], folder: Path) -> frozenset[str]:
     """The entries that someone means by these names. Raises InputError if one is no entry's."""
-    known, meant = {each.name for each in found}, list(map(shown_name, names))
+    meant = list(map(shown_name, names))
     faults = [
         Fault(folder, None, f"has no entry '{name}'", did_you_mean(name, known, _AS_LISTED))
         for name in meant
@@ -153,5 +154,6 @@ def _unique_names(stems: dict[Path, str]) -> dict[Path, str]:
 
 def shown_name(name: str) -> str:
     return printable(
-        unicodedata.normalize("NFC", os.fsencode(name).decode(errors="surrogateescape"))
+        unicodedata.normalize("NFC", os.fsencode(name).decode(errors="surrogateescape")),
+        keep=JOINERS,
     )

@@ -2,7 +2,10 @@
 
 import os
 import stat
+import unicodedata
 from collections.abc import Iterator
+from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +14,8 @@ from judge.files.printable import printable
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
+
+JOINERS = "\u200c\u200d"  # invisible, but emoji and some scripts need them
 
 _CHUNK_BYTES = 1 << 20
 _NOT_TEXT = {
@@ -57,8 +62,19 @@ def check_size(size: int, *, max_bytes: int, name: Path | str) -> None:
 
 
 def one_line(title: str) -> str:
-    """A title that is safe to print. Joiners stay, because emoji and some scripts need them."""
-    return printable(" ".join(title.split()), keep="\u200c\u200d")
+    """A title that is safe to print."""
+    return printable(" ".join(title.split()), keep=JOINERS)
+
+
+@lru_cache(maxsize=1 << 15)
+def folded(name: str) -> str:
+    """Names that fold alike would be taken for one another."""
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return " ".join(letters.translate(dict.fromkeys(map(ord, JOINERS))).split())
+
+
+def moment(time: datetime) -> str:
+    return f"{time.day} {time:%B %Y, %H:%M:%S} {time.tzname()}"
 
 
 def decoded(data: bytes) -> "CharsetMatch":

@@ -36,9 +36,9 @@ _FAILED: Any = object()
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
-FORMAT = 3  # the newest; each only adds keys
+FORMAT = 4  # the newest; each only adds keys
 
-Format: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=FORMAT, description="1, 2 or 3")]
+Format: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=FORMAT, description=f"1 to {FORMAT}")]
 
 
 @dataclass(frozen=True)

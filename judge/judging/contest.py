@@ -1,35 +1,34 @@
 """A whole contest: read, build, check, time, rank."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from judge.contest.model import Contest
 from judge.contest.origin import origin_of
-from judge.entries.listing import FoundEntry, SkippedFile
+from judge.entries.listing import SkippedFile
 from judge.files.tree import Digest, digest_of
-from judge.judging.checking.checked_entries import CheckedEntries, Lateness, check_entries
-from judge.judging.checking.checking_pass import CheckingPass
-from judge.judging.checking.plans import plan_entry
-from judge.judging.cluster import cluster_at
+from judge.judging.judgements import Choice, JudgementKeys, choose, report_of, untimed_results
 from judge.judging.machine import describe_machine, this_boot
 from judge.judging.progress import Progress
+from judge.judging.session import Attempt, Checked, Checking, open_session
 from judge.judging.timing.lanes import Lanes, local_lanes, time_entries
 from judge.judging.timing.schedule import Rivals, Schedule
 from judge.judging.timing.timer import Timer
 from judge.judging.timing.warnings import copy_spread, timing_warnings
-from judge.judging.workers.local import local_executor
-from judge.judging.workers.state import WorkerState
+from judge.judging.workers.jobs import RunJob
 from judge.judging.workers.worker import Worker
-from judge.results import Results, Work
+from judge.results import EntryReport, Results, Work
 from judge.sandbox.host import Host
 from judge.scoring.ranking import InapplicableRuling, explain_doubts, ruled_standings, standings
 from judge.scoring.times import Times
+from judge.store.cache import Cache, Judgement
 from judge.store.database import Store
+from judge.submissions.log import History, Submission
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,92 +40,158 @@ class Options:
     fresh: bool = False  # nor is a checker's build
     cluster: str | None = None  # the address of a Dask scheduler
     folder: Path | None = None  # of the entries, for publishing to look at again
-    late: Lateness = field(default_factory=dict)
 
 
 def judge_contest(
     contest: Contest,
-    found: Sequence[FoundEntry],
+    histories: Sequence[History],
     skipped: Sequence[SkippedFile],
     host: Host,
     store: Store,
     options: Options,
     progress: Progress,
 ) -> Results:
-    machine, puzzles = describe_machine(), contest.puzzle_infos()
-    schedule = _schedule(contest, options.rounds)
+    puzzles, schedule = contest.puzzle_infos(), _schedule(contest, options.rounds)
     with contextlib.ExitStack() as stack:
-        sandbox = stack.enter_context(host.sandbox())
-        state = WorkerState(contest.in_play, len(puzzles), store.cache)
-        state.prepare_checkers(sandbox, fresh=options.fresh)
-        serial_worker = Worker(sandbox, state)
-        checking = CheckingPass(serial_worker, progress)
-        cluster = stack.enter_context(cluster_at(options.cluster, contest, state, progress))
-        with local_executor(host, state, options.jobs) as local:  # afterwards none of its jobs runs
-            progress.begin("Reading", len(found))
-            plans = []
-            for each in found:
-                plans.append(plan_entry(each, contest, serial_worker))
-                progress.advance()
-            executor = cluster.executor(local) if cluster else local
-            timed_by = local if schedule.rounds else None
-            checked = check_entries(
-                plans, contest, checking, executor, timed_by=timed_by, rejudge=options.rejudge
+        session = stack.enter_context(
+            open_session(
+                contest.in_play,
+                host,
+                store.cache,
+                progress,
+                jobs=options.jobs,
+                cluster=options.cluster,
+                fresh=options.fresh,
             )
+        )
+        checking = session.checking(contest, progress)
+        field = _Field(contest, histories, checking, store.cache, options.rejudge)
+        if schedule.rounds:
+            field.build_here()
+        session.pool.close()  # nothing runs beside a timed run
+        reports, runs = field.reports(), field.timed_runs()
+        outcomes = {each.name: list(each.outcomes) for each in reports}
+
+        def timed_reports() -> list[EntryReport]:
+            return [replace(each, outcomes=tuple(outcomes[each.name])) for each in reports]
 
         # Each set of lanes takes over the rounds that the one before it leaves.
-        lanes = [stack.enter_context(local_lanes(host, serial_worker, options.timing_cores))]
-        if cluster and schedule.rounds:
-            builds = checked.valid_builds()
-            lanes[:0] = cluster.lanes(builds, lanes[0], host, serial_worker, options.timing_cores)
-        conditions = _conditions(checked, schedule, host, lanes)
-        session = store.history.begin(conditions, machine, resume=not options.rejudge)
-        stack.callback(session.save)
-        rounds_reused = len(session.rounds)
+        worker = Worker(stack.enter_context(host.sandbox()), session.pool.state)
+        lanes = [stack.enter_context(local_lanes(host, worker, options.timing_cores))]
+        if session.cluster and schedule.rounds:
+            valid = (job for each in reports if each.valid for job in runs[each.name].values())
+            builds = list({job.build.key: job.build for job in valid}.values())
+            lanes[:0] = session.cluster.lanes(builds, lanes[0], host, worker, options.timing_cores)
+        conditions = _conditions(runs, schedule, host, lanes)
+        timing = store.runs.begin(conditions, describe_machine(), resume=not options.rejudge)
+        stack.callback(timing.save)
+        rounds_reused = len(timing.rounds)
         rivals = Rivals(
-            reports=lambda: checked.reports(options.late),
+            reports=timed_reports,
             puzzles=puzzles,
             method=schedule.method,
             rulings=contest.rulings_in_force(),
             time_all=options.rounds is not None,
         )
-        timer = Timer(
-            checked.runs, checked.outcomes, rivals, schedule, session, store.cache, progress
-        )
+        timer = Timer(runs, outcomes, rivals, schedule, timing, store.cache, progress)
         noise = [warning for each in lanes for warning in time_entries(timer, each, progress)]
 
     times, timed = timer.times, timer.field
-    reports = checked.reports(options.late, session.worse, timed.sleepers)
+    reports = [
+        replace(
+            each, worse_when_timed=each.name in timing.worse, sleeps=each.name in timed.sleepers
+        )
+        for each in timed_reports()
+    ]
     spread = copy_spread(list(timed.scores), times)
     rounds = len(times.rounds) - rounds_reused
     warnings = dict([*timing_warnings(host.accounting, spread, schedule, timed), *noise])
-    results = Results(
-        title=contest.settings.title,
-        game=contest.game_name,
-        unit=contest.unit,
-        part=contest.part,
-        finished=datetime.now(UTC).replace(microsecond=0),
-        sandbox=host.level,
-        accounting=host.accounting,
-        machine=machine,
+    results = replace(
+        untimed_results(contest, [], host.level, host.accounting),
         method=schedule.method,
-        seed=session.seed,
+        seed=timing.seed,
         copy_spread=spread and spread.estimate,
-        problems=contest.problem_infos(),
-        puzzles=puzzles,
         standings=standings(reports, puzzles, times, schedule.method),
         skipped={each.name: each.reason for each in skipped},
-        identical=checked.identical(),
+        identical=_identical(reports),
         warnings=tuple(warnings),
         remedies=warnings,
         work=Work(**checking.counts, rounds=rounds, rounds_reused=rounds_reused),
         origin=origin_of(contest, options.folder, store.folder),
-        places=tuple(each.place for each in session.notes),
+        places=tuple(each.place for each in timing.notes),
         cluster_machines=lanes[0].machines,
     )
-    session.finish(results)
-    store.cache.forget_old_builds(checking.builds)
+    timing.finish(results)
+    if store.folder:
+        store.cache.forget_old_builds(checking.builds)
     return _ruled(results, times, contest)
+
+
+class _Field:
+    """What counts for each entrant, judged.
+
+    Stored judgements serve to choose it. What is chosen then goes through the session all the same,
+    which reuses its builds and outcomes only if this host's tools are as they were.
+    """
+
+    def __init__(
+        self,
+        contest: Contest,
+        histories: Sequence[History],
+        checking: Checking,
+        cache: Cache,
+        anew: Collection[str],
+    ) -> None:
+        self._contest, self._checking, self._cache, self._anew = contest, checking, cache, anew
+        self._keys = JudgementKeys(contest)
+        self._checked: dict[Attempt, Checked] = {}
+        self._stored: dict[Attempt, Judgement | None] = {}
+        self._choices: dict[str, Choice] = {}
+        while histories:
+            self._choices |= {each.name: choose(each, contest, self._known) for each in histories}
+            needed = [a for each in histories for a in self._choices[each.name].needed()]
+            checked = checking.judge([a for a in needed if a not in self._checked], anew)
+            cache.put_judgements({self._keys.of(*a): each.judgement for a, each in checked.items()})
+            self._checked |= checked
+            changed = {submission.name for submission, _ in checked}
+            histories = [each for each in histories if each.name in changed]
+
+    def build_here(self) -> None:
+        valid = (self._choices[each.name] for each in self.reports() if each.valid)
+        wanted = {each: self._checked[each] for choice in valid for each in choice.needed()}
+        self._checked |= self._checking.built_here(wanted)
+
+    def reports(self) -> list[EntryReport]:
+        return [report_of(each, self._contest, self._known) for each in self._choices.values()]
+
+    def timed_runs(self) -> dict[str, dict[int, RunJob]]:
+        """By entrant, and then by the puzzle's position in the contest."""
+        runs: dict[str, dict[int, RunJob]] = {name: {} for name in self._choices}
+        start = 0
+        for problem in self._contest.in_play:
+            for name, choice in self._choices.items():
+                for position, each in enumerate(choice.by_puzzle.get(problem.id, ())):
+                    if own := self._checked[each, problem.id].runs:
+                        runs[name][start + position] = own[position]
+            start += len(problem.puzzles)
+        return runs
+
+    def _known(self, submission: Submission, problem: str) -> Judgement | None:
+        if checked := self._checked.get(attempt := (submission, problem)):
+            return checked.judgement
+        if attempt not in self._stored and submission.name not in self._anew:
+            stored = self._cache.judgements([self._keys.of(*attempt)]).values()
+            self._stored[attempt] = next((each for each in stored if each.is_final), None)
+        return self._stored.get(attempt)
+
+
+def _identical(reports: Sequence[EntryReport]) -> tuple[tuple[str, ...], ...]:
+    """The groups of entrants that have the same source for a problem."""
+    names = defaultdict(list)
+    for report in reports:
+        for source in report.sources.items():
+            names[source].append(report.name)
+    return tuple(dict.fromkeys(tuple(group) for group in names.values() if len(group) > 1))
 
 
 def _schedule(contest: Contest, rounds: int | None) -> Schedule:
@@ -137,10 +202,10 @@ def _schedule(contest: Contest, rounds: int | None) -> Schedule:
 
 
 def _conditions(
-    checked: CheckedEntries, schedule: Schedule, host: Host, lanes: Sequence[Lanes]
+    runs: Mapping[str, Mapping[int, RunJob]], schedule: Schedule, host: Host, lanes: Sequence[Lanes]
 ) -> Digest:
     """Rounds go on from an interrupted run only if none of this has changed since."""
-    keys = {name: [job.key for job in jobs.values()] for name, jobs in checked.runs.items()}
+    keys = {name: [job.key for job in jobs.values()] for name, jobs in runs.items()}
     plan = schedule.method, schedule.rounds, schedule.max_rounds  # a larger budget goes on from it
     where = [each.identity for each in lanes], describe_machine(), this_boot()
     return digest_of(keys, plan, host.accounting, where)

@@ -3,10 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from judge.contest.home import ENTRIES, entries_beside
 from judge.contest.model import Contest
 from judge.entries.listing import FoundEntry
 from judge.files.output import manifest_name, refuse_overlap
-from judge.organising.submissions import usual_entries
+
+
+def usual_entries(contest: Contest) -> Path:
+    return ENTRIES if contest.builtin else entries_beside(contest.folder)
 
 
 def refuse_private(out: Path, contest: Contest, others: Iterable[Path] = ()) -> None:

@@ -51,7 +51,7 @@ def _values(contest: Contest) -> dict[str, object]:
         method = replace(method, tie_break="none")
     return {
         "contest": contest,
-        "settings": contest.settings,
+        "settings": contest.settings.for_entrant(""),
         "method": method,
         "terms": _by_terms(contest),
         "limits": _LIMITS,

@@ -6,20 +6,19 @@ from pathlib import Path
 
 from judge.contest.origin import find_again
 from judge.courses.downloads import find_entrants
-from judge.entries.listing import FoundEntry
 from judge.errors import Fault, some_of
 from judge.files.output import is_written
 from judge.languages.language import language_of
-from judge.organising.receipts import lateness
-from judge.organising.submissions import usual_entries
+from judge.organising.privacy import usual_entries
 from judge.publishing.stored import Judged
+from judge.submissions.log import History, Log
 
 
 @dataclass(frozen=True)
 class EntryChanges:
     folder: Path
     names: Mapping[str, list[str]] = field(default_factory=dict)  # by what happened to them
-    unchanged: Mapping[str, FoundEntry] = field(default_factory=dict)
+    unchanged: Mapping[str, History] = field(default_factory=dict)
     lost: bool = False  # the folder is not where the run found it, so all count as removed
     unchecked: bool = False  # the run does not say where it found them, and they are not here
 
@@ -54,22 +53,30 @@ def entry_changes(judged: Judged, folder: Path | None) -> EntryChanges:
             return EntryChanges(folder, {"removed": sorted(reports)}, lost=True)
     if folder is None:
         return EntryChanges(usual_entries(contest), unchecked=True)
-    found = {each.name: each for each in find_entrants(folder, contest.rules).found}
+    settings, listed = contest.settings, find_entrants(folder, contest.rules).found
+    histories = Log(folder, contest.rules).histories(listed)
+    found = {name: each for name, each in histories.items() if each.in_time(settings)}
     kept = [name for name in found if name in reports]
-    late = lateness(folder, found.values(), contest)
 
     def has_changed(name: str) -> bool:
-        if contest.settings.late and late.get(name, {}) != reports[name].days_late:
+        history, report = found[name], reports[name]
+        if report.counted or report.sent == history.digest(settings):
+            return report.sent != history.digest(settings)
+        # A run that does not say which submissions counted saw only what lay among the entries.
+        last = history.submissions[-1]
+        days = {each.id: history.days_late(last, each.id, settings) for each in contest.in_play}
+        if settings.late and {id_: n for id_, n in days.items() if n} != report.days_late:
             return True
-        return found[name].sent() != reports[name].sent
+        return (history.copy or last.entry).sent() != report.sent
 
-    def is_new(path: Path) -> bool:
+    def is_new(history: History) -> bool:
         """Source that the run passed over was in no language that it had."""
+        path = history.submissions[-1].entry.path
         is_source = language_of(path.name, contest.rules.known.values())
         return not (is_written(path) or (is_source and path.name in judged.results.skipped))
 
     names = {
-        "added": [n for n, each in found.items() if n not in reports and is_new(each.path)],
+        "added": [n for n, each in found.items() if n not in reports and is_new(each)],
         "changed": list(filter(has_changed, kept)),
         "removed": sorted(reports.keys() - found.keys()),
     }

@@ -35,7 +35,7 @@ from judge.results import (
 )
 from judge.scoring.ranking import ruled_standings
 from judge.scoring.times import Times
-from judge.store.history import PastRanks
+from judge.store.runs import PastRanks
 from judge.upgrade.evidence import EVIDENCE_FORMAT
 
 # How each published answer is drawn, by the puzzle's position and the answer's digest.
@@ -64,6 +64,7 @@ class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     language: str | None = None
     late: bool = False
     days_late: Mapping[str, Annotated[int, msgspec.Meta(ge=1)]] = {}  # if they cost something
+    puzzles_late: tuple[Annotated[int, msgspec.Meta(ge=0)], ...] = ()
     worse_when_timed: bool = False
     sleeps: bool = False
     recorded: RecordedRank | None = None
@@ -105,6 +106,7 @@ class Evidence(Record, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         lengths = {len(entry.runs) for entry in self.entries}
+        lengths |= {len(entry.puzzles_late) for entry in self.entries if entry.puzzles_late}
         lengths |= {len(samples) for each in self.rounds for samples in each.values()}
         if lengths != {len(self.puzzles)}:
             raise ValueError("an entry lacks a run or a sample for a puzzle")

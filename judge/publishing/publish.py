@@ -11,6 +11,7 @@ from msgspec import structs
 
 from judge.contest.export import settings_files
 from judge.contest.model import Contest
+from judge.contest.phase import Phase, forget_reveal, note_reveal
 from judge.contest.seal import (
     Seal,
     has_sealed_puzzles,
@@ -38,13 +39,12 @@ from judge.publishing.evidence import (
 )
 from judge.publishing.formats import rendered
 from judge.publishing.receipted import Sources
-from judge.publishing.revealed import forget_reveal, note_reveal
-from judge.publishing.secrecy import Disclosure
+from judge.publishing.secrecy import PublicCopy
 from judge.publishing.statements import published_statements
 from judge.publishing.stored import Judged
 from judge.report import wording
 from judge.report.board import Board
-from judge.report.disclosure import for_entrants
+from judge.report.disclosure import Thing, Who, for_entrants, may_see
 from judge.report.site.names import (
     ARCHIVE_FILE,
     EVIDENCE_FILE,
@@ -53,7 +53,8 @@ from judge.report.site.names import (
     source_file,
 )
 from judge.scoring.ranking import explain_doubts
-from judge.store.history import PastRanks
+from judge.store.locks import is_served
+from judge.store.runs import PastRanks
 
 # Git must not change the ends of lines, nor GitHub Pages take the site for Jekyll's templates.
 _FOR_HOSTS = {".gitattributes": b"* -text\n", ".nojekyll": b""}
@@ -89,7 +90,7 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     ranks = {row.entry.name: row.rank for row in judged.results.standings}
     with temporary_folder() as held:
         found = changes.unchanged if request.reveal else {}
-        sources = Sources(found, contest, held if request.sources else None)
+        sources = Sources(found, judged.results, contest, held if request.sources else None)
         statements, pdfs = published_statements(contest)
         sealed = sealed_files(contest, seal.settings) if seal and request.reveal else {}
         evidence = structs.replace(
@@ -103,6 +104,10 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         board = board_of(evidence, contest, _displays(judged, evidence))
         objections = list(_objections(judged, board, announced)) if is_final else []
         objections += (*changes.faults(), *unwarned)
+        if request.reveal and not contest.settings.deadline and is_served(judged.folder):
+            problem = "there is no deadline, and a server is still taking entries"
+            remedy = "stop the server, or make this moment the deadline"
+            objections.append(Fault(contest.settings_path, None, problem, remedy))
         if objections and not request.force:
             raise InputError(
                 *(replace(f, remedy=f"{f.remedy}, or insist with --force") for f in objections)
@@ -115,9 +120,10 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         shelved = _write_site(out, files, judged.folder / SHELF, with_archive=request.reveal)
     if not request.force:  # a rehearsal must not show up as movement
         past = PastRanks(finished=evidence.finished, ranks=ranks, anonymous=evidence.anonymous)
-        judged.store.history.note_published(judged.run, past)
+        judged.store.runs.note_published(judged.run, past)
         if request.reveal:
-            note_reveal(judged.folder, out)
+            last = (each.submissions[-1].id for each in changes.unchanged.values())
+            note_reveal(judged.folder, out, request.now, contest, last)
 
     warnings = [f"{fault.path}: {fault.problem}" for fault in objections]
     if is_final and not evidence.early and contest.settings.is_before_closing(evidence.finished):
@@ -150,10 +156,12 @@ def _evidence(
     sources: Sources,
 ) -> Evidence:
     contest = judged.contest
-    results = judged.results if request.reveal else for_entrants(judged.results)
+    phase = Phase.REVEALED if request.reveal else Phase.CLOSED
+    is_open = may_see(Who.STRANGER, phase, Thing.HIDDEN_PUZZLES, contest)
+    results = judged.results if is_open else for_entrants(judged.results)
     entries = [row.entry for row in results.standings]
     aliases = assign_aliases(request.key, ranks) if request.key else None
-    disclosure = Disclosure(results.sample or request.reveal, aliases)
+    public = PublicCopy(results.sample or is_open, aliases)
     return Evidence(
         judge=importlib.metadata.version("catdog-judge"),
         pages=pages_digest(),
@@ -171,16 +179,14 @@ def _evidence(
         seed=results.seed,
         copy_spread=results.copy_spread,
         warnings=results.warnings,
-        puzzles=disclosure.puzzles(contest),
-        rulings=disclosure.rulings(judged.rulings, entries),
-        previous=disclosure.previous(
-            judged.store.history.published_before(judged.run, ranks), ranks
-        ),
-        entries=disclosure.entries(
+        puzzles=public.puzzles(contest),
+        rulings=public.rulings(judged.rulings, entries),
+        previous=public.previous(judged.store.runs.published_before(judged.run, ranks), ranks),
+        entries=public.entries(
             entries, results.method, sources.by_entry if request.reveal else None
         ),
         support=sources.support,
-        rounds=disclosure.rounds(judged.run.rounds),
+        rounds=public.rounds(judged.run.rounds),
         places=results.places,
         cluster_machines=results.cluster_machines,
     )
@@ -201,6 +207,8 @@ def _objections(judged: Judged, board: Board, seal: Seal | None) -> Iterator[Fau
     contest = judged.contest
     if board.early and contest.settings.closes:
         what = "late entries are taken" if contest.settings.late else "the deadline is not"
+        if contest.settings.closes != contest.settings.for_entrant("").closes:
+            what = "an extension lets entries be sent"
         problem = (
             f"{what} until {wording.moment(contest.settings.closes)}, and even "
             "scores can give the secret puzzles away"

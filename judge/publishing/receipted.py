@@ -16,6 +16,8 @@ from judge.files.blob import Blob
 from judge.files.tree import Tree
 from judge.report.board import Source
 from judge.report.site.names import slug
+from judge.results import EntryReport, Results
+from judge.submissions.log import History
 
 _UNREADABLE = (BuildError, HostError, InputError)
 
@@ -41,17 +43,36 @@ class Sources:
     """With a `folder` to hold them meanwhile, their files are published too."""
 
     def __init__(
-        self, found: Mapping[str, FoundEntry], contest: Contest, folder: Path | None
+        self, found: Mapping[str, History], results: Results, contest: Contest, folder: Path | None
     ) -> None:
-        self._folder = folder
+        self._contest, self._folder = contest, folder
         self.blobs: dict[str, Blob] = {}  # by their digests
         self.by_entry: dict[str, Source] = {}
-        for name, each in found.items():
-            with contextlib.suppress(*_UNREADABLE), each.on_disk(contest.rules) as path:
-                source, sent = source_at(path, contest)
-                self.by_entry[name] = self._with_files(name, source, sent) if folder else source
+        for report in (row.entry for row in results.standings if row.entry.name in found):
+            with contextlib.suppress(*_UNREADABLE):
+                *earlier, last = self._that_count(found[report.name], report)
+                self.by_entry[report.name] = replace(last, earlier=tuple(earlier))
         with_support = (each for each in contest.problems if each.support and folder)
         self.support = {each.id: self._kept(each.support or Tree({})) for each in with_support}
+
+    def _that_count(self, history: History, report: EntryReport) -> Iterator[Source]:
+        last, settings = history.submissions[-1], self._contest.settings
+        if not report.counted:
+            yield self._source(history.copy or last.entry)
+        known = {each.number for each in history.submissions}
+        for each in history.submissions:
+            problems = {
+                id_: history.days_late(each, id_, settings) if settings.late else 0
+                for id_, numbers in report.counted.items()
+                if each.number in numbers or (each is last and not known.issuperset(numbers))
+            }
+            if problems:
+                yield replace(self._source(each.entry), problem=each.problem, counted_for=problems)
+
+    def _source(self, found: FoundEntry) -> Source:
+        with found.on_disk(self._contest.rules) as path:
+            source, sent = source_at(path, self._contest)
+        return self._with_files(found.name, source, sent) if self._folder else source
 
     def _with_files(self, name: str, source: Source, sent: Tree) -> Source:
         if (top := top_name(sent)) not in sent.files:  # a folder's name may be a temporary one

@@ -10,14 +10,15 @@ from msgspec.structs import replace
 from judge.contest.model import Contest
 from judge.publishing.evidence import PublicEntry, PublicRun
 from judge.report.board import Source
+from judge.report.disclosure import unnamed
 from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling, Verdict
-from judge.store.history import Gone, PastRanks
+from judge.store.runs import Gone, PastRanks
 
 _CHECKED = (Verdict.ACCEPTED, Verdict.WRONG_ANSWER)
 
 
 @dataclass(frozen=True)
-class Disclosure:
+class PublicCopy:
     open_puzzles: bool  # they are samples, or are being revealed
     aliases: Mapping[str, str] | None  # for every entry, if the standings are anonymous
 
@@ -25,15 +26,7 @@ class Disclosure:
         return name if self.aliases is None else self.aliases[name]
 
     def puzzles(self, contest: Contest) -> tuple[PuzzleInfo, ...]:
-        if self.open_puzzles:
-            return contest.puzzle_infos()
-        return tuple(
-            replace(
-                problem.puzzle_info(puzzle), id=problem.within(f"puzzle-{n}"), title=f"Puzzle {n}"
-            )
-            for problem in contest.problems
-            for n, puzzle in enumerate(problem.puzzles, 1)
-        )
+        return contest.puzzle_infos() if self.open_puzzles else unnamed(contest.puzzle_infos())
 
     def entries(
         self, entries: Iterable[EntryReport], method: Method, sources: Mapping[str, Source] | None
@@ -46,6 +39,7 @@ class Disclosure:
                 language=entry.language,
                 late=entry.late and self.aliases is None,  # classmates know who was late
                 days_late=entry.days_late if method.late else {},
+                puzzles_late=entry.puzzles_late,
                 worse_when_timed=entry.worse_when_timed,
                 sleeps=entry.sleeps,
                 recorded=entry.recorded,

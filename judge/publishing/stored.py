@@ -17,7 +17,7 @@ from judge.results import Part, Results, Ruling
 from judge.scoring.ranking import ruled_standings
 from judge.scoring.times import Times
 from judge.store.database import FILE_NAME, Store, open_store
-from judge.store.history import FinishedRun
+from judge.store.runs import FinishedRun
 from judge.upgrade.first_runs import upgraded_run
 from judge.upgrade.runs import as_published
 
@@ -41,13 +41,13 @@ def open_judged(
         remedy = "use `judge run` first, or give its folder with --results"
         raise InputError(Fault(folder, None, "holds no results", remedy))
     with open_store(folder) as store:
-        run = store.history.last_run(part or "secret")
+        run = store.runs.last_run(part or "secret")
         if run is None and part is None:
-            run = store.history.last_run("sample")
+            run = store.runs.last_run("sample")
         if run is None or (origin := run.results.origin) is None:
             problem = f"holds no finished run on the {part or 'secret'} puzzles"
             remedy = f"use `judge run{f' --{part}' * (part not in (None, 'secret'))}` first"
-            if part is None and store.history.last_run("provisional"):
+            if part is None and store.runs.last_run("provisional"):
                 remedy += ", or add --provisional"
             raise InputError(Fault(folder, None, problem, remedy))
         contest = load_contest(
@@ -72,7 +72,7 @@ def _ruled(run: FinishedRun, contest: Contest, store: Store) -> tuple[Results, t
     results = run.results
     rulings = contest.rulings_in_force()
     entries = [row.entry for row in results.standings]
-    past = store.history.published_before(dataclasses.replace(run, id=run.id + 1), {})
+    past = store.runs.published_before(dataclasses.replace(run, id=run.id + 1), {})
     if past and past.finished == results.finished:  # so it is this run's
         entries = as_published(entries, past.ranks, rulings)
     rows, inapplicable = ruled_standings(

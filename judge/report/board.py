@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import msgspec
 
@@ -13,7 +14,7 @@ from judge.errors import some_of
 from judge.report import wording
 from judge.results import Doubt, Results, Standing
 from judge.scoring.ranking import entries_in_doubt
-from judge.store.history import PastRanks
+from judge.store.runs import PastRanks
 
 _DOUBTS: dict[Doubt, str] = {
     "host": "could not be judged, through a fault of the judge's machine",
@@ -32,12 +33,15 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """An entry as it was sent."""
+    """The last submission that counts, as it was sent."""
 
     sha256: Hex256  # as on its receipt
     problems: Mapping[str, Hex256] = {}  # the same for its entry for each, if there are several
     files: Mapping[str, Hex256] = {}  # by path, if they are published
     executable: tuple[str, ...] = ()  # those of them that are
+    problem: str | None = None  # if it was sent for one of several
+    counted_for: Mapping[str, Annotated[int, msgspec.Meta(ge=0)]] = {}  # with the days late
+    earlier: "tuple[Source, ...]" = ()  # those that count too
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,11 +1,18 @@
-"""What entrants may be told of a run: its output, only if it could read nothing that the kit lacks.
+"""Who may see what, and when. Every page, reply and published file asks here.
 
-An entry controls more than what it prints. Its exit status, its times and its memory can each spell
-out what it has read, so of such a run only the verdict and the score are left.
+An entrant is shown a run's output only if it could read nothing that the kit lacks. An entry
+controls more than what it prints. Its exit status, its times and its memory can each spell out what
+it has read, so of such a run only the verdict and the score are left.
 """
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum, auto
 
 from msgspec.structs import replace
 
+from judge.contest.model import Contest
+from judge.contest.phase import Phase
 from judge.results import EntryReport, KitLacks, Outcome, PuzzleInfo, Results, Standing, Verdict
 
 _NOT_JUDGED = "the judge failed, and not your entry; the organiser can see why"
@@ -16,19 +23,81 @@ _HIDDEN_ANSWER = f"{_NO_MORE}this sample's answer is not in the kit"
 _HIDDEN_FILES = f"{_NO_MORE}entries are built with files that are not in the kit"
 
 
+class Who(Enum):
+    STRANGER = auto()
+    RIVAL = auto()  # an entrant, as to what is not their own
+    ENTRANT = auto()
+    ORGANISER = auto()
+
+
+class Thing(Enum):
+    TITLE = auto()  # with the start and the deadline
+    MESSAGES = auto()  # announcements and answers, and one's own account
+    TASK = auto()  # the statements, the rules and the samples
+    SUBMISSION = auto()  # its source and its verdicts
+    STANDINGS = auto()  # if only one's own row
+    OTHERS_ROWS = auto()
+    HIDDEN_PUZZLES = auto()  # their names and pars, and the outputs on them
+    ADMINISTRATION = auto()  # the queue, the accounts and the host's faults
+
+
+def may_see(who: Who, phase: Phase, thing: Thing, contest: Contest) -> bool:
+    if who is Who.ORGANISER or thing is Thing.TITLE:
+        return True
+    if thing is Thing.MESSAGES:
+        return who is not Who.STRANGER
+    if phase is Phase.NOT_STARTED:
+        return False
+    audience = contest.settings.serve.standings or ("own" if contest.gives_marks else "entrants")
+    match thing:
+        case Thing.TASK:
+            return who is not Who.STRANGER
+        case Thing.SUBMISSION:
+            return who is Who.ENTRANT
+        case Thing.STANDINGS:
+            return who is not Who.STRANGER or audience == "public"
+        case Thing.OTHERS_ROWS:
+            return audience == "public" or (audience == "entrants" and who is not Who.STRANGER)
+        case Thing.HIDDEN_PUZZLES:  # once nobody can send, each may have their own outputs
+            return phase is Phase.REVEALED or (phase is Phase.CLOSED and who is Who.ENTRANT)
+    return False
+
+
 def for_entrants(results: Results, *, hide_puzzles: bool = False) -> Results:
-    """With `hide_puzzles`, every puzzle counts as one that the kit lacks."""
+    """Each row as its own entrant may have it. With `hide_puzzles`, the kit lacks every puzzle."""
     lacks = {each.id: each.kit_lacks for each in results.problems}
     rows = (_row(row, results.puzzles, lacks, hide_puzzles) for row in results.standings)
-    if not hide_puzzles:
-        return replace(results, standings=tuple(rows))
-    # An id or a title often says what a puzzle asks.
-    puzzles = (
-        replace(each, id=f"puzzle-{n}", title=f"Puzzle {n}", par=None)
-        for n, each in enumerate(results.puzzles, 1)
+    results = replace(results, standings=tuple(rows))
+    return without_puzzles(results) if hide_puzzles else results
+
+
+def without_puzzles(results: Results) -> Results:
+    puzzles = tuple(replace(each, par=None) for each in unnamed(results.puzzles))
+    standings = tuple(replace(row, over_par=None) for row in results.standings)
+    return replace(results, puzzles=puzzles, standings=standings)
+
+
+def unnamed(puzzles: Iterable[PuzzleInfo]) -> tuple[PuzzleInfo, ...]:
+    """An id or a title often says what a puzzle asks."""
+    seen, numbered = Counter[str](), []
+    for each in puzzles:
+        seen[each.problem] += 1
+        within, number = f"{each.problem}/" * bool(each.problem), seen[each.problem]
+        numbered.append(replace(each, id=f"{within}puzzle-{number}", title=f"Puzzle {number}"))
+    return tuple(numbered)
+
+
+def for_rivals(outcome: Outcome) -> Outcome:
+    """Its verdict and its score."""
+    if outcome.code == "skipped":
+        return outcome
+    return Outcome(
+        verdict=outcome.verdict,
+        score=outcome.score,
+        share=outcome.share,
+        score_is_points=outcome.score_is_points,
+        doubt=outcome.doubt,
     )
-    standings = tuple(replace(row, over_par=None) for row in rows)
-    return replace(results, puzzles=tuple(puzzles), standings=standings)
 
 
 def _row(
@@ -69,14 +138,7 @@ def _outcome(outcome: Outcome, why_hidden: str, *, has_hidden_answer: bool) -> O
     if verdict is Verdict.JUDGE_ERROR:  # its reason describes the host
         return Outcome(verdict=verdict, doubt=outcome.doubt, reason=_NOT_JUDGED)
     if why_hidden:
-        return Outcome(
-            verdict=verdict,
-            score=outcome.score,
-            share=outcome.share,
-            score_is_points=outcome.score_is_points,
-            doubt=outcome.doubt,
-            reason=why_hidden,
-        )
+        return replace(for_rivals(outcome), reason=why_hidden)
     if has_hidden_answer and verdict in (Verdict.ACCEPTED, Verdict.WRONG_ANSWER):
         # The output is the entrant's own, but where it goes wrong would lead to the answer.
         display = () if any(line.faulty for line in outcome.display) else outcome.display

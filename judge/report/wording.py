@@ -1,9 +1,9 @@
 """Figures and phrases that every view puts in the same way."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import TypeAlias
 
+from judge.files.text import moment as moment
 from judge.results import (
     Adjustment,
     EntryReport,
@@ -80,10 +80,6 @@ def against_par(gap: Score, results: Results) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
-
-
-def moment(time: datetime) -> str:
-    return f"{time.day} {time:%B %Y, %H:%M:%S} {time.tzname()}"
 
 
 def rank(row: Standing) -> str:

@@ -66,11 +66,14 @@ def score_entries(
         scale = 1 if problem.worth is None else exact(problem.worth) / out_of
         for entry in entries:
             score, own = scores[entry.name], outcomes[entry.name]
-            earnings = earnings_of(own)
+            earnings, before = earnings_of(own), score.exact or 0
             _note_puzzles(score, earnings, positions, is_a_rival=entry.name not in aside)
             if format_.partial_credit or all(outcome.accepted for outcome in own):
-                earned = earnings.score * scale
-                _add_problem(score, earned, problem.id, entry.days_late, method.late)
+                parts = _by_lateness(entry, problem.id, earnings, positions)
+                for days, earned in parts.items():
+                    _add_problem(score, earned * scale, problem.id, days, method.late)
+                if problem.id:
+                    score.problems[problem.id] = plain((score.exact or Fraction(0)) - before)
     for ruling in rulings:
         if ruling.kind == "adjust":
             score = scores[ruling.entries[0]]
@@ -116,21 +119,28 @@ def _note_puzzles(
         score.sole_best += earnings.sole_best
 
 
+def _by_lateness(
+    entry: EntryReport, problem: str, earnings: Earnings, positions: Sequence[int]
+) -> dict[int, Fraction]:
+    """What it earned on a problem, by the days late of the submissions that earned it."""
+    days = [entry.puzzles_late[n] for n in positions] if entry.puzzles_late else []
+    if len(set(days)) < 2:
+        return {days[0] if days else entry.days_late.get(problem, 0): earnings.score}
+    parts = dict.fromkeys(sorted(days), Fraction(0))
+    for count, earned in zip(days, earnings.puzzles, strict=True):
+        parts[count] += earned if isinstance(earned, Fraction) else exact(earned or 0)
+    return parts
+
+
 def _add_problem(
-    score: EntryScore,
-    earned: Fraction,
-    problem: str,
-    days_late: Mapping[str, int],
-    penalty: LatePenalty | None,
+    score: EntryScore, earned: Fraction, problem: str, days: int, penalty: LatePenalty | None
 ) -> None:
-    if penalty and earned and (days := days_late.get(problem)):
+    if penalty and earned and days:
         share = late_share(days, penalty)
         what = f"{problem} was " * bool(problem) + f"{days} day{'s' * (days > 1)} late"
         reason = f"{what}, which costs {plain(100 * share)}%"
         earned -= (lost := share * abs(earned))
         score.adjustments.append(Adjustment(kind="late", by=plain(-lost), reason=reason))
-    if problem:
-        score.problems[problem] = plain(earned)
     score.exact = (score.exact or 0) + earned
 
 

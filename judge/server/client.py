@@ -30,7 +30,7 @@ class ClosedError(JudgeError):
     """The server takes no more entries."""
 
 
-class Verdict(msgspec.Struct, frozen=True):
+class Reply(msgspec.Struct, frozen=True):
     """What the client needs of a submission. The server may be of another version, so the parts
     that are only passed on keep whatever keys they have.
     """
@@ -61,7 +61,7 @@ class Client:
             raise HostError(f"{self._url} {error.problem}", remedy) from None
         return self._decoded(reply, Accepted).id
 
-    def verdict(self, id_: str, tell: Callable[[str], None]) -> Verdict:
+    def verdict(self, id_: str, tell: Callable[[str], None]) -> Reply:
         """`tell` gets each new state."""
         state, pause, last_heard = "", 0.05, time.monotonic()
         while True:
@@ -70,7 +70,7 @@ class Client:
             except NoReplyError:
                 reply = None
             if reply is not None and not reply.is_server_error:
-                verdict, last_heard = self._decoded(reply, Verdict), time.monotonic()
+                verdict, last_heard = self._decoded(reply, Reply), time.monotonic()
                 if verdict.state == "done":
                     return verdict
                 if state != (state := verdict.state):

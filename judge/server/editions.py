@@ -15,16 +15,17 @@ from judge.contest.load import verify_contest
 from judge.contest.model import Contest
 from judge.contest.seal import read_seal
 from judge.contest.settings import Settings
-from judge.contest.values import deciding_values
 from judge.errors import Fault, InputError, JudgeError
-from judge.files.code import code_digest
 from judge.files.stamps import stamp_of
 from judge.files.tree import Digest, digest_of
+from judge.judging.judgements import JudgementKeys
 from judge.judging.progress import Progress
 from judge.judging.workers.checker import OutputChecker
 from judge.organising.privacy import secret_folders
 from judge.organising.verifying.time_limits import settle_time_limits
+from judge.results import Part
 from judge.sandbox.host import open_host
+from judge.submissions.log import Submission
 
 _LOOK_SECONDS = 1
 _MOST_SHARE = 0.02  # of the time, that looking through a large contest's files may take
@@ -43,18 +44,13 @@ class Edition:
         return self.secret.settings
 
     @cached_property
-    def live_puzzles(self) -> Digest:
-        return _digest_of_puzzles(self.live)
+    def keys(self) -> dict[Part, JudgementKeys]:
+        return {each.part: JudgementKeys(each) for each in (self.samples, self.live)}
 
-    @cached_property
-    def terms(self) -> Digest:
-        """All else that an entry's score depends on."""
-        return digest_of(deciding_values(self.secret), code_digest())
-
-    @cached_property
-    def sample_terms(self) -> Digest:
-        """All that a submission's verdict depends on."""
-        return digest_of(self.terms, _digest_of_puzzles(self.samples))
+    def parts_for(self, submission: Submission) -> list[Contest]:
+        """Those that it is judged on, in that order."""
+        is_alone = submission.is_trial or self.live.part == "sample"
+        return [self.samples] if is_alone else [self.samples, self.live]
 
     @cached_property
     def for_judging(self) -> Digest:
@@ -62,10 +58,13 @@ class Edition:
 
         It reads test data only when a run needs it, so even a file that was only moved counts.
         """
-        shown = self.settings.title, self.samples.problem_infos(), self.samples.puzzle_infos()
-        terms = self.sample_terms, self.live_puzzles, str(self.settings.deadline)
         files = [str(stamp_of(each)) for each in _data_of(self.samples, self.live)]
-        return digest_of(terms, shown, files)
+        return digest_of({part: each.terms for part, each in self.keys.items()}, files)
+
+    @cached_property
+    def settings_files(self) -> list[Path]:
+        folders = dict.fromkeys((self.secret.folder, *(p.folder for p in self.secret.problems)))
+        return [each / SETTINGS_FILE for each in folders]
 
     @cached_property
     def places(self) -> list[Path]:
@@ -96,7 +95,8 @@ def load_edition(
     seconds = {p.id: p.settings.limits.cpu_seconds for p in secret.packages}
     samples = samples.with_time_limits(seconds)
     parts = {"secret": secret, "sample": samples, "provisional": provisional}
-    part = secret.settings.serve.live or ("provisional" if provisional.puzzles else "sample")
+    usual = "provisional" if provisional.puzzles else "sample"
+    part = secret.settings.serve.live or ("secret" if secret.is_of_packages else usual)
     if secret.settings.serve.live and not parts[part].puzzles:
         problem = f"serve.live is '{part}', but there are no {part} puzzles"
         raise InputError(Fault(secret.settings_path, None, problem, "add some, or remove it"))
@@ -120,6 +120,7 @@ class Editions:
         self.fault = ""  # why the files as they stand are not in force
         self._all_files: object = self._stamp_all()
         self._settings_files = self._stamp_settings()
+        self._written = self._with_text()
         self._news = threading.Condition()
         self._is_stopped = False
 
@@ -165,7 +166,11 @@ class Editions:
         while before != (before := (self._stamp_all(), self._stamp_settings())):
             time.sleep(_SETTLE_SECONDS)
         try:
-            self.latest, self.fault = self._load(self.latest), ""
+            self._refuse_losses()
+            edition = self._load(self.latest)
+            self._refuse_losses()
+            self.latest, self.fault = edition, ""
+            self._written = self._with_text()
         except (JudgeError, OSError) as error:
             self.fault = str(error)
         except Exception as error:  # the next edit must still be seen
@@ -181,9 +186,18 @@ class Editions:
         return [stamp_of(each) for each in self.latest.places]
 
     def _stamp_settings(self) -> object:
-        contest = self.latest.secret
-        folders = dict.fromkeys((contest.folder, *(each.folder for each in contest.problems)))
-        return [stamp_of(each / SETTINGS_FILE) for each in folders]
+        return [stamp_of(each) for each in self.latest.settings_files]
+
+    def _with_text(self) -> set[Path]:
+        return {
+            each for each in self.latest.settings_files if each.is_file() and each.stat().st_size
+        }
+
+    def _refuse_losses(self) -> None:
+        """An editor or a sync takes a file away for a moment. The deadline must not go with it."""
+        for path in (each for each in self._written - self._with_text() if each.parent.is_dir()):
+            remedy = "put it back, or start the server again to do without it"
+            raise InputError(Fault(path, None, "is missing or empty", remedy))
 
 
 def _data_of(*parts: Contest) -> list[Path]:
@@ -196,7 +210,3 @@ def _data_of(*parts: Contest) -> list[Path]:
         else:
             paths |= {Path(f) for p in problem.puzzles for f in p.visible_files | p.secret_files}
     return sorted(paths)
-
-
-def _digest_of_puzzles(contest: Contest) -> Digest:
-    return digest_of([(problem.id, each.digest) for problem, each in contest.puzzles_by_problem()])

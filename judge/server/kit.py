@@ -9,7 +9,7 @@ from judge.contest.seal import Seal, read_seal, write_seal
 from judge.organising.kit import kit_files, next_seal
 from judge.publishing.archive import Archive
 from judge.server.editions import Edition
-from judge.server.refusal import RefusedError
+from judge.server.protocol import RefusedError
 
 
 def is_outdated(edition: Edition) -> bool:
@@ -18,7 +18,7 @@ def is_outdated(edition: Edition) -> bool:
     return last is not None and last != next_seal(edition.secret, last)
 
 
-class Kit:
+class KitArchive:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = threading.Lock()

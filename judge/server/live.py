@@ -1,48 +1,209 @@
-"""The live standings: verdicts and scores, with nothing else of a puzzle or of a rival."""
+"""What the log and the judgements come to under one edition: the standings, and each verdict."""
 
+import dataclasses
 import threading
 import time
-from collections.abc import Callable
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
-from judge.judging.untimed import untimed_results
-from judge.publishing.secrecy import Disclosure
+from judge.contest.model import Contest
+from judge.judging.judgements import Choice, choose, own_report, report_of, untimed_results
+from judge.organising.reply import Counting
+from judge.report import wording
 from judge.report.board import Board
+from judge.report.disclosure import without_puzzles
+from judge.results import EntryReport, Results, Ruling, Score, Verdict
+from judge.scoring.scores import score_entries
 from judge.server.editions import Edition
-from judge.server.records.scores import Scores
+from judge.server.submissions import Submissions
+from judge.store.cache import Judgement
+from judge.submissions.log import History, Submission
 
 _T = TypeVar("_T")
 _CHEAP_SECONDS = 0.02  # a view that takes no longer is never out of date
 _MOST_SHARE = 0.05  # of the time, that making a dearer one may take
 
 
-def live_board(edition: Edition, scores: Scores, level: str, accounting: str) -> Board:
-    contest, reports = edition.live, scores.current(edition.live_puzzles)
-    # Only `judge publish` makes sure that a ruling's reason gives nothing away.
-    rulings = [replace(each, reason="", public_reason=None) for each in contest.rulings_in_force()]
-    results = untimed_results(contest, reports, level, accounting, rulings)
-    if not results.sample:
-        hidden = Disclosure(open_puzzles=False, aliases=None).puzzles(contest)
-        rows = tuple(replace(row, over_par=None) for row in results.standings)
-        puzzles = tuple(replace(each, par=None) for each in hidden)
-        results = replace(results, puzzles=puzzles, standings=rows)
-    return Board(
-        results=results,
-        settings=replace(contest.settings, practice=contest.settings.practice or contest.builtin),
-        limits={},
-        tasks={},
-        sources={},
-        judge=results.machine.judge,
-        revealed=False,
-        anonymous=False,
-        early=True,
-        fingerprint=None,
-        announced=False,
-        previous=None,
-        outdated=0,
-    )
+@dataclass(frozen=True)
+class Summary:
+    """Of one submission."""
+
+    text: str = ""
+    passed: bool | None = None  # all that it was judged on; None if that cannot be said
+    is_in_doubt: bool = False
+    verdict: Verdict | None = None  # these two on the live puzzles, or a trial's on the samples
+    score: Score | None = None  # as if it had no rivals
+
+
+class _Entrant(NamedTuple):
+    basis: object
+    choice: Choice
+    report: EntryReport | None  # None until something of theirs has been judged
+
+
+class Live:
+    def __init__(
+        self, edition: Edition, submissions: Submissions, level: str, accounting: str
+    ) -> None:
+        self.edition, self.submissions = edition, submissions
+        self.known = partial(self._known, edition.live)
+        self._untimed = partial(untimed_results, level=level, accounting=accounting)
+        self._entrants: dict[str, _Entrant] = {}
+        self._summaries = WeakKeyDictionary[Submission, tuple[object, Summary]]()
+        self._board = Kept[Board]()
+
+    def judgements(self, submission: Submission) -> list[Judgement | None]:
+        """All that it needs."""
+        parts = self.edition.parts_for(submission)
+        own = [each.id for each in parts[0].problems if submission.may_answer(each.id)]
+        return [self._known(part, submission, id_) for part in parts for id_ in own]
+
+    def is_in_doubt(self, submission: Submission) -> bool:
+        return any(each and not each.is_final for each in self.judgements(submission))
+
+    def choice(self, name: str) -> Choice:
+        return self._entrant(self.submissions.history(name)).choice
+
+    def counting(self, submission: Submission) -> Counting:
+        contest, choice = self.edition.live, self.choice(submission.name)
+        answers = [id_ for id_, each in choice.answering.items() if submission in each]
+        chosen = {each.id: choice.counting(each) for each in contest.problems}
+        # The best so far does not settle it against one that has yet to be judged.
+        for id_ in (id_ for id_, each in choice.unjudged.items() if submission in each):
+            chosen[id_] = [each for each in chosen[id_] if each is submission]
+        return Counting(submission, contest, answers, chosen)
+
+    def results(self, submission: Submission, *, in_full: bool = False) -> Iterator[Results]:
+        """On each part that it has been judged on. `in_full` they are the organiser's alone."""
+        history = self.submissions.history(submission.name)
+        for part in self.edition.parts_for(submission):
+            known = partial(self._whole if in_full else self._known, part)
+            own = [each for each in part.in_play if submission.may_answer(each.id)]
+            if own and all(self._known(part, submission, each.id) for each in own):
+                contest = part.only(own[0]) if submission.problem else part
+                results = self._untimed(contest, [own_report(history, submission, contest, known)])
+                yield results if in_full or results.sample else without_puzzles(results)
+
+    def summary(self, submission: Submission) -> Summary:
+        basis = self.judgements(submission)
+        if (kept := self._summaries.get(submission)) is None or kept[0] != basis:
+            last = self.edition.parts_for(submission)[-1].part
+            summary = _summary(list(self.results(submission)), last, is_whole=all(basis))
+            kept = self._summaries[submission] = basis, summary
+        return kept[1]
+
+    def score(self, submission: Submission) -> Score | None:
+        """Against today's field, if the format needs one."""
+        summary, contest = self.summary(submission), self.edition.live
+        if not (contest.format.needs_rivals and summary.verdict):
+            return summary.score
+        if submission.is_trial:
+            return None
+        history = self.submissions.history(submission.name)
+        return self.scores_of([own_report(history, submission, contest, self.known)])[0]
+
+    def scores_of(self, reports: list[EntryReport]) -> list[Score | None]:
+        """Each as if it were out of competition."""
+        results = self.board().results
+        rivals = results.standings if self.edition.live.format.needs_rivals else ()
+        named = [replace(each, name=f"\0{n}") for n, each in enumerate(reports)]  # as no entrant is
+        scored = score_entries(
+            [*(row.entry for row in rivals if row.rank), *named],
+            results.puzzles,
+            results.method,
+            (Ruling(kind="out_of_competition", entries=(e.name,), reason="") for e in named),
+        )
+        return [scored[each.name].score for each in named]
+
+    def board(self) -> Board:
+        """The live standings: verdicts and scores, with nothing else of a puzzle or of a rival."""
+        return self._board.get(self.submissions.version, self._new_board)
+
+    def own_board(self, name: str, *, with_rank: bool) -> Board:
+        """With that entrant's row alone. Among a few, even a rank tells of the others' marks."""
+        board, name = self.board(), self.submissions.history(name).name
+        own = (row for row in board.results.standings if row.entry.name == name)
+        rows = tuple(row if with_rank else replace(row, rank=None) for row in own)
+        return dataclasses.replace(board, results=replace(board.results, standings=rows))
+
+    def _new_board(self) -> Board:
+        contest = self.edition.live
+        reports = [self._entrant(each).report for each in self.submissions.histories.values()]
+        rulings = [replace(e, reason="", public_reason=None) for e in contest.rulings_in_force()]
+        results = self._untimed(contest, filter(None, reports), rulings=rulings)
+        settings = contest.settings.for_entrant("")
+        return Board(
+            results=results if results.sample else without_puzzles(results),
+            settings=replace(settings, practice=settings.practice or contest.builtin),
+            limits={},
+            tasks={},
+            sources={},
+            judge=results.machine.judge,
+            revealed=False,
+            anonymous=False,
+            early=True,
+            fingerprint=None,
+            announced=False,
+            previous=None,
+            outdated=0,
+        )
+
+    def _entrant(self, history: History) -> _Entrant:
+        contest = self.edition.live
+        judged = [
+            self.known(each, problem.id)
+            for each in history.in_time(contest.settings)
+            for problem in contest.problems
+            if each.may_answer(problem.id)
+        ]
+        basis = history, judged
+        if (kept := self._entrants.get(history.name)) is None or kept.basis != basis:
+            choice = choose(history, contest, self.known)
+            report = (
+                report_of(choice, contest, self.known) if any(judged) and contest.puzzles else None
+            )
+            kept = self._entrants[history.name] = _Entrant(basis, choice, report)
+        return kept
+
+    def _known(self, part: Contest, submission: Submission, problem: str) -> Judgement | None:
+        return self.submissions.judgement(self.edition.keys[part.part].of(submission, problem))
+
+    def _whole(self, part: Contest, submission: Submission, problem: str) -> Judgement | None:
+        key = self.edition.keys[part.part].of(submission, problem)
+        return self.submissions.cache.judgements([key]).get(key)
+
+
+def _summary(judged: list[Results], last_part: str, *, is_whole: bool) -> Summary:
+    if not judged:
+        return Summary("not tried, since there are no puzzles to judge it on" * is_whole)
+    entries = [each.standings[0].entry for each in judged]
+    is_in_doubt = not all(outcome.is_final for each in entries for outcome in each.outcomes)
+    passed: bool | None
+    if failed := [pair for pair in zip(entries, judged, strict=True) if pair[0].has_failed]:
+        passed, text = False, ", ".join(wording.failures(*failed[0])) or Verdict.NOT_ATTEMPTED.words
+    elif is_in_doubt or not is_whole:
+        passed, text = None, Verdict.JUDGE_ERROR.words * is_in_doubt
+    else:
+        counts = (wording.puzzles_counted(e.standings[0].entry.passed, e) for e in judged)
+        passed, text = True, f"accepted on {' and '.join(counts)}"
+    if judged[-1].part != last_part:
+        return Summary(text, passed, is_in_doubt)
+    return Summary(text, passed, is_in_doubt, _verdict(entries[-1]), judged[-1].standings[0].score)
+
+
+def _verdict(entry: EntryReport) -> Verdict:
+    """The first failure that is beyond doubt."""
+    tried = [each for each in entry.outcomes if each.verdict is not Verdict.NOT_ATTEMPTED]
+    if failure := next((each for each in tried if each.is_final and not each.accepted), None):
+        return failure.verdict
+    if not all(each.is_final for each in tried):
+        return Verdict.JUDGE_ERROR
+    return Verdict.ACCEPTED if tried else Verdict.NOT_ATTEMPTED
 
 
 class Kept(Generic[_T]):

@@ -1,7 +1,7 @@
-"""Builds and verdicts, each under a key that covers all that decides it."""
+"""Builds, outcomes and judgements, each under a key that covers all that decides it."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
 import msgspec
@@ -14,7 +14,6 @@ from judge.results import Outcome
 from judge.store.connection import Connection
 
 _T = TypeVar("_T")
-_IDLE_RUNS_KEPT = 10
 
 
 class Build(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -32,6 +31,23 @@ class Build(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.failure is None or self.failure.is_final
 
 
+class Judgement(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How one submission did on one problem's puzzles of one part."""
+
+    outcomes: tuple[Outcome, ...]
+    is_attempt: bool = True  # if not, it has nothing for this problem, and so replaces nothing
+    author: str | None = None
+    language: str | None = None
+    toolchain: str | None = None
+    source: Digest | None = None
+    builds: tuple[Digest, ...] = ()  # the keys of those that it rests on
+    build_log: str = ""
+
+    @property
+    def is_final(self) -> bool:
+        return all(each.is_final for each in self.outcomes)
+
+
 class Cache:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -42,7 +58,7 @@ class Cache:
         with self._connection.transaction() as sqlite:
             if not sqlite.execute("SELECT 1 FROM trees WHERE digest = ?", [digest]).fetchone():
                 row = digest, msgspec.msgpack.encode(tree)
-                sqlite.execute("INSERT INTO trees VALUES (?, ?)", row)
+                sqlite.execute("INSERT OR IGNORE INTO trees VALUES (?, ?)", row)
                 self._intact.add(digest)
         return digest
 
@@ -89,6 +105,22 @@ class Cache:
     def outcomes(self, keys: Iterable[Digest]) -> dict[Digest, Outcome]:
         return self._look_up("SELECT outcome FROM outcomes WHERE key = ?", keys, Outcome)
 
+    def put_judgements(self, judgements: Mapping[Digest, Judgement]) -> None:
+        """Those in doubt too, so that the server can say so."""
+        rows = ((key, msgspec.json.encode(each)) for key, each in judgements.items())
+        with self._connection.transaction() as sqlite:
+            sqlite.executemany("REPLACE INTO judgements (key, judgement) VALUES (?, ?)", rows)
+
+    def judgements(self, keys: Iterable[Digest]) -> dict[Digest, Judgement]:
+        return self._look_up("SELECT judgement FROM judgements WHERE key = ?", keys, Judgement)
+
+    def judged_since(self, mark: int) -> tuple[int, list[Digest]]:
+        """The next mark, and the keys of the judgements that have been put since this one."""
+        with self._connection.transaction() as sqlite:
+            query = "SELECT id, key FROM judgements WHERE id > ? ORDER BY id"
+            rows = sqlite.execute(query, [mark]).fetchall()
+        return rows[-1][0] if rows else mark, [key for _, key in rows]
+
     def answer(self, digest: str) -> bytes:
         with self._connection.transaction() as sqlite:
             row = sqlite.execute("SELECT output FROM answers WHERE digest = ?", [digest]).fetchone()
@@ -102,12 +134,12 @@ class Cache:
             sqlite.executemany("DELETE FROM builds WHERE key = ?", zip(keys))
             sqlite.executemany("DELETE FROM outcomes WHERE key = ?", zip(keys))
 
-    def forget_old_builds(self, in_use: Iterable[Digest]) -> None:
+    def forget_old_builds(self, in_use: Iterable[Digest], runs_kept: int = 10) -> None:
         """Programs are the bulk of a store, and can be built again."""
         with self._connection.transaction() as sqlite:
             sqlite.execute("UPDATE builds SET idle_runs = idle_runs + 1")
             sqlite.executemany("UPDATE builds SET idle_runs = 0 WHERE key = ?", zip(in_use))
-            sqlite.execute("DELETE FROM builds WHERE idle_runs > ?", [_IDLE_RUNS_KEPT])
+            sqlite.execute("DELETE FROM builds WHERE idle_runs > ?", [runs_kept])
             sqlite.execute(
                 "DELETE FROM trees WHERE digest NOT IN (SELECT source FROM builds"
                 " UNION SELECT program FROM builds WHERE program IS NOT NULL)"

@@ -16,6 +16,7 @@ from judge.files.mounts import file_system_of
 LOCAL_DISK = "give a folder on a local disk with --results"
 
 _T = TypeVar("_T")
+_BUSY_SECONDS = 30
 _NETWORK_FILE_SYSTEMS = (
     *("nfs", "cifs", "smb", "afs", "afpfs", "webdav", "ceph", "lustre", "gpfs", "beegfs"),
     *("9p", "drvfs", "vboxsf", "virtiofs", "fuse", "macfuse"),
@@ -25,13 +26,20 @@ _NETWORK_FILE_SYSTEMS = (
 class Connection:
     """Safe to share between threads."""
 
-    def __init__(self, path: Path | None, *, is_shared: bool = False) -> None:
-        """With no path, a temporary database. One that `is_shared` has several connections."""
+    def __init__(self, path: Path | None) -> None:
+        """With no path, a temporary database."""
         self.path = path or Path("the temporary store")
         self._lock = threading.RLock()
         self._file: os.stat_result | None = None
+        self._is_remote = path and file_system_of(path).startswith(_NETWORK_FILE_SYSTEMS)
         with self._explained():
-            self._sqlite = _connect(path, is_shared)
+            self._sqlite = sqlite3.connect(
+                path or "", check_same_thread=False, timeout=_BUSY_SECONDS
+            )
+            # SQLite shares the index of a write-ahead log through a mapped file, which a network
+            # file system may lack or get wrong. This way it reads any such log in memory.
+            if self._is_remote:
+                self._sqlite.execute("PRAGMA locking_mode = EXCLUSIVE")
         self._file = path.stat() if path else None
 
     @contextlib.contextmanager
@@ -50,6 +58,13 @@ class Connection:
             with self.transaction() as sqlite:
                 sqlite.execute("BEGIN IMMEDIATE")
                 yield sqlite
+
+    def set_journal(self, mode: str) -> None:
+        """Once it is known to be ours. Until then, one on a network is held by this connection."""
+        with self.transaction() as sqlite:
+            sqlite.execute(f"PRAGMA journal_mode = {'DELETE' if self._is_remote else mode}")
+            sqlite.execute("PRAGMA locking_mode = NORMAL")
+            sqlite.execute("PRAGMA user_version")  # the lock goes with the next read
 
     def decode(self, data: bytes, kind: type[_T]) -> _T:
         try:
@@ -93,17 +108,3 @@ class Connection:
             else:
                 raise self.damaged(str(error)) from error
             raise HostError(f"{self.path}: {error}", remedy) from error
-
-
-def is_on_a_network(path: Path) -> bool:
-    return file_system_of(path).startswith(_NETWORK_FILE_SYSTEMS)
-
-
-def _connect(path: Path | None, is_shared: bool) -> sqlite3.Connection:
-    """SQLite shares the index of its write-ahead log through a mapped file, which a network file
-    system may lack or get wrong. With the exclusive locking mode it keeps the index in memory.
-    Nothing else can read the store meanwhile, so that mode is used only where it is needed."""
-    sqlite = sqlite3.connect(path or "", check_same_thread=False, timeout=30 if is_shared else 5)
-    if path and is_on_a_network(path) and not is_shared:
-        sqlite.execute("PRAGMA locking_mode = EXCLUSIVE")
-    return sqlite

@@ -1,21 +1,20 @@
 """Opening a store: its lock, its format and its tables."""
 
 import contextlib
-import fcntl
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge.errors import Fault, HostError, InputError
+from judge.errors import Fault, InputError
 from judge.store.cache import Cache
-from judge.store.connection import LOCAL_DISK, Connection
-from judge.store.history import History
+from judge.store.connection import Connection
+from judge.store.locks import alone_in
+from judge.store.runs import Runs
 from judge.upgrade.databases import STORE
 
 FILE_NAME = "store.sqlite"
 
-_SCHEMA = f"""
-BEGIN;
+_SCHEMA = """
 CREATE TABLE trees (digest TEXT PRIMARY KEY, files BLOB NOT NULL);
 CREATE TABLE answers (digest TEXT PRIMARY KEY, output BLOB NOT NULL);
 CREATE TABLE builds (
@@ -23,6 +22,9 @@ CREATE TABLE builds (
     idle_runs INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE outcomes (key TEXT PRIMARY KEY, outcome BLOB NOT NULL);
+CREATE TABLE judgements (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, judgement BLOB NOT NULL
+);
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY, conditions TEXT NOT NULL, seed INTEGER NOT NULL,
     machine BLOB NOT NULL, sample INTEGER, results BLOB  -- the last two once it is complete
@@ -32,59 +34,48 @@ CREATE TABLE rounds (
     samples BLOB NOT NULL, worse BLOB NOT NULL, notes BLOB, PRIMARY KEY (run, number)
 );
 CREATE TABLE publications (run INTEGER PRIMARY KEY REFERENCES runs, ranks BLOB NOT NULL);
-{STORE.stamp};
-COMMIT;
 """
 
 
 @dataclass(frozen=True)
 class Store:
     cache: Cache
-    history: History
+    runs: Runs
     folder: Path | None
 
 
 @contextlib.contextmanager
-def open_store(folder: Path | None) -> Iterator[Store]:
-    """For this process alone, and made if need be. With no folder, one that is thrown away."""
+def open_store(folder: Path | None, *, is_shared: bool = False) -> Iterator[Store]:
+    """Made if need be. With no folder, one that is thrown away.
+
+    Only one process at a time has its runs, but any number may share its cache.
+    """
     with contextlib.ExitStack() as stack:
         if folder is not None:
-            stack.enter_context(_locked(folder))
+            make_results(folder)
+            if not is_shared:
+                remedy = "wait for it to finish, or give another --results"
+                stack.enter_context(alone_in(folder, "judge", remedy))
         connection = stack.enter_context(
             contextlib.closing(Connection(folder and folder / FILE_NAME))
         )
         with connection.transaction() as sqlite:
-            is_new = STORE.is_new(sqlite, connection.path)
             # Programs are read in a quarter of the calls.
             sqlite.execute("PRAGMA page_size = 16384")
-            # With these a commit survives a kill, and a power cut can lose only the last few.
-            sqlite.execute(f"PRAGMA journal_mode = {'WAL' if folder else 'MEMORY'}")
             sqlite.execute("PRAGMA synchronous = NORMAL")
-            if is_new:
-                sqlite.executescript(_SCHEMA)
-            STORE.migrate(sqlite)
+            STORE.prepare(sqlite, connection.path, _SCHEMA)
+        # A commit then survives a kill, and a power cut can lose only the last few.
+        connection.set_journal("WAL" if folder else "MEMORY")
         try:
-            yield Store(Cache(connection), History(connection), folder)
+            yield Store(Cache(connection), Runs(connection), folder)
         except OSError:
             connection.check_still_there()  # other files are kept in its folder too
             raise
 
 
-@contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def make_results(folder: Path) -> None:
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)  # it holds answers to secret puzzles
-        lock = (folder / "lock").open("a")
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         problem = f"cannot hold the results ({error.strerror})"
         raise InputError(Fault(folder, None, problem, "give another --results")) from error
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            remedy = "wait for it to finish, or give another --results"
-            raise InputError(Fault(folder, None, "is in use by another judge", remedy)) from None
-        except OSError as error:
-            problem = f"{folder} is on a file system that cannot lock files ({error.strerror})"
-            raise HostError(problem, LOCAL_DISK) from error
-        yield

@@ -17,11 +17,16 @@ class Lineage:
     def newest(self) -> int:
         return 1 + len(self.steps)
 
-    @property
-    def stamp(self) -> str:
-        """The statements that mark a new database."""
-        mark = int.from_bytes(self.mark)
-        return f"PRAGMA application_id = {mark}; PRAGMA user_version = {self.newest}"
+    def prepare(self, sqlite: sqlite3.Connection, path: Path, schema: str) -> None:
+        """Makes it, or brings it up to date. Another process may be doing the same."""
+        if self.is_new(sqlite, path) or _pragma(sqlite, "user_version") < self.newest:
+            sqlite.execute("BEGIN IMMEDIATE")
+            done = _pragma(sqlite, "user_version")
+            for script in [schema] if self.is_new(sqlite, path) else self.steps[done - 1 :]:
+                for statement in script.split(";"):
+                    sqlite.execute(statement)
+            sqlite.execute(f"PRAGMA application_id = {int.from_bytes(self.mark)}")
+            sqlite.execute(f"PRAGMA user_version = {self.newest}")
 
     def is_new(self, sqlite: sqlite3.Connection, path: Path) -> bool:
         """Raises InputError if it is another program's, or a later judge's."""
@@ -35,11 +40,6 @@ class Lineage:
             raise InputError(Fault(path, None, problem, "upgrade the judge"))
         return False
 
-    def migrate(self, sqlite: sqlite3.Connection) -> None:
-        for number, step in enumerate(self.steps, 2):
-            if _pragma(sqlite, "user_version") < number:
-                sqlite.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT;")
-
 
 STORE = Lineage(
     "store",
@@ -47,9 +47,24 @@ STORE = Lineage(
     (
         "ALTER TABLE rounds ADD COLUMN worse BLOB NOT NULL DEFAULT '[]'",
         "ALTER TABLE rounds ADD COLUMN notes BLOB",
+        "CREATE TABLE judgements (id INTEGER PRIMARY KEY AUTOINCREMENT,"
+        " key TEXT NOT NULL UNIQUE, judgement BLOB NOT NULL)",
     ),
 )
-SERVER = Lineage("database", b"jsrv")
+SERVER = Lineage(
+    "database",
+    b"jsrv",
+    (
+        # The log has all this but the ids and the trials' receipts, which `log.py` here reads.
+        "CREATE TABLE earlier AS"
+        " SELECT id, name, is_trial, CAST(receipt AS TEXT) AS receipt FROM submissions;"
+        "ALTER TABLE accounts ADD COLUMN last_number INTEGER NOT NULL DEFAULT 0;"
+        "UPDATE accounts SET last_number ="
+        " (SELECT coalesce(max(json_extract(receipt, '$.number')), 0)"
+        " FROM earlier WHERE name = accounts.name AND NOT is_trial);"
+        "DROP TABLE submissions; DROP TABLE queue; DROP TABLE scores",
+    ),
+)
 
 
 def _pragma(sqlite: sqlite3.Connection, name: str) -> int:

@@ -32,7 +32,8 @@ def promise_of(sealed: SettingValues | None) -> Promise:
 
 
 def upgraded_values(recorded: SettingValues) -> dict[str, Any]:
-    """Up to 0.3 no package followed DOMjudge, and outside one only nine languages were on."""
+    """Up to 0.3 the last submission always counted, no package followed DOMjudge, and outside
+    one only nine languages were on."""
     values = dict(recorded)
     for key, named in recorded.items():
         if key.rpartition("/")[2] == "languages" and isinstance(named, dict):
@@ -40,7 +41,7 @@ def upgraded_values(recorded: SettingValues) -> dict[str, Any]:
             values[key] = {name: change for name, change in named.items() if change}
             policy = recorded.get(f"{problem}entries")
             if f"{problem}package" in recorded:
-                values[f"{problem}domjudge"] = False
+                values |= {f"{problem}domjudge": False, f"{problem}counts": "last"}
             elif isinstance(policy, dict):
                 allowed = list(dict.fromkeys((*_ONCE_ON, *named)))
                 values[f"{problem}entries"] = {"languages": allowed} | policy

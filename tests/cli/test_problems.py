@@ -24,10 +24,6 @@ def as_json(folder, *arguments, status=0):
     return json.loads(typed(folder, *arguments, "--json", status=status).stdout)
 
 
-def counting(home):
-    return {n: text.decode() for n, text in contents(home / "entries").items() if n[0] != "."}
-
-
 def test_a_problem_that_is_missing_or_broken_costs_only_itself_up_to_the_audit(home):
     write(home, ENTRANTS)
     assert "warning" not in typed(home, "verify").stderr
@@ -99,8 +95,6 @@ def test_a_submission_for_one_problem_replaces_only_that_and_has_its_own_time(ho
     assert (receipt["problem"], receipt["number"], receipt["counts"]) == ("sum", 2, True)
     assert not submit("sum.sh", 12)["counts"]
     submit("all.zip", 11, status=1)  # filed last, but received before the one for sum
-    assert counting(home) == {"student/sum.sh": ADDS, "student/words.sh": SHORTEST}
-    assert not list(home.glob("entries/.submissions/student/set-aside*"))
     [entry] = as_json(home, "run", "entries")["entries"]
     assert (entry["score"], entry["problems"]) == (65, {"words": 50, "sum": 15, "tour": 0})
     assert entry["adjustments"][0]["reason"] == "sum was 1 day late, which costs 50%"

@@ -75,9 +75,9 @@ def test_a_bad_setting_is_reported_with_its_line_and_a_remedy(folder, text, word
 
 @pytest.mark.parametrize("name", ["contest.yaml", "01.yaml"])
 def test_a_newer_format_is_one_clear_error(folder, name):
-    folder.write(name, "holograms: true\nformat: 4\n")
+    folder.write(name, "holograms: true\nformat: 5\n")
     assert folder.faults() == [
-        f"{name}:2: format 4 is newer than this judge, which reads format 3; upgrade judge"
+        f"{name}:2: format 5 is newer than this judge, which reads format 4; upgrade judge"
     ]
 
 

@@ -4,8 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from judge.judging.checking.checking_pass import CheckingPass
-from judge.judging.checking.stops import Stops
+from judge.judging.checking.checking_pass import CheckingPass, Stops
 from judge.judging.progress import Progress
 from judge.store.database import open_store
 from tests.judging.scripted import FAULT, SLOW, STALL, Scripted, jobs_of
@@ -21,9 +20,9 @@ def checked(store, jobs, crowded, alone, redo=(), stops=None):
     executor = SimpleNamespace(
         run=lambda jobs, is_wanted: ((job, crowded.run(job)) for job in jobs if is_wanted(job))
     )
-    alone.state = store
-    checking = CheckingPass(alone, Progress())
-    checking.check(jobs, executor, redo, stops or Stops())
+    checking = CheckingPass(SimpleNamespace(state=store, run_one=alone.run), Progress())
+    checking.redo.update(redo)
+    checking.check(jobs, executor, stops or Stops())
     return [checking.outcomes[job.key].verdict for job in jobs if job.key in checking.outcomes]
 
 

@@ -47,7 +47,7 @@ class Bench:
         rules = method(sequential=budget is not None)
         rules = replace(rules, least_rounds=min(rules.least_rounds, max_rounds))
         self.schedule = Schedule(rules, rounds, max_rounds, budget or 0)
-        self.session = self.store.history.begin("same", describe_machine(), resume=True)
+        self.session = self.store.runs.begin("same", describe_machine(), resume=True)
         self.outcomes = outcomes = {name: [each] * 3 for name, each in usual.items()}
         rivals = Rivals(
             reports=lambda: [EntryReport(name=n, outcomes=tuple(outcomes[n])) for n in usual],
@@ -129,7 +129,7 @@ def test_a_timed_answer_that_scores_worse_is_noted_and_changes_no_score(bench):
     bench.timed(rounds=2, a1=[RIGHT, worse], b0=[worse, better])
     assert bench.timer.field.scores == {"a": (9,), "b": (9,)}
     assert bench.store.cache.outcomes(["a1", "b0"]) == {}
-    resumed = bench.store.history.begin("same", describe_machine(), resume=True)
+    resumed = bench.store.runs.begin("same", describe_machine(), resume=True)
     assert resumed.worse == {"a"}  # b's was in the warm-up, which is not timed
 
 

@@ -7,12 +7,12 @@ import pytest
 
 from judge.building import build
 from judge.contest.load import load_contest
-from judge.entries.listing import find_entries
 from judge.judging import contest as story
 from judge.judging.contest import Options, judge_contest
 from judge.judging.progress import Progress
 from judge.judging.timing.cores import physical_cores, timing_cores
 from judge.store.database import open_store
+from judge.submissions.log import Log
 from tests.harness import LONGER, SHORTEST, c_entry, write
 from tests.in_process import typed
 
@@ -37,7 +37,7 @@ def judged(arena, host):
 
     def judge(when_timing=lambda: None, **options):
         contest = load_contest(arena.folder / "puzzles", part="secret")
-        found, _ = find_entries(arena.folder / "entries", contest.rules)
+        found = list(Log(arena.folder / "entries", contest.rules).read().values())
         with open_store(arena.folder / ".judge") as store:
             progress = Watcher(when_timing)
             return judge_contest(contest, found, [], host, store, Options(**options), progress)

@@ -141,7 +141,7 @@ def test_a_custom_game_is_interactive_by_one_key_from_the_kit_to_the_audit(tmp_p
     make(tmp_path, beneath("puzzles", files) | beneath("entries", entries))
     typed(tmp_path, "verify")
     fingerprint = typed(tmp_path, "kit", "kit").stdout.split()[-1]
-    assert b"format: 3" in contents(tmp_path / "kit")["puzzles/contest.yaml"]
+    assert b"format: 4" in contents(tmp_path / "kit")["puzzles/contest.yaml"]
     typed(tmp_path / "kit", "validate", "../entries/bisects.sh")
     found = json.loads(typed(tmp_path, "run", "entries", "--json").stdout)["entries"]
     assert [(each["name"], each["score"], each["rounds"]) for each in found] == [

@@ -8,7 +8,7 @@ from judge.contest.load import load_contest
 from judge.judging.machine import describe_machine
 from judge.publishing.evidence import Evidence, PublicEntry, PublicRun, board_of
 from judge.results import PuzzleInfo, Verdict
-from judge.store.history import PastRanks
+from judge.store.runs import PastRanks
 
 
 def crowd(count, puzzles=10):

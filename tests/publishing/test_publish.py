@@ -11,7 +11,8 @@ import pytest
 from msgspec.structs import replace
 
 from judge.contest.load import load_contest
-from judge.organising.admission import admit
+from judge.submissions.admission import admit
+from judge.submissions.log import Log
 from tests.harness import SHORTEST, Arena, Shell, write
 from tests.in_process import append, contents, typed
 from tests.publishing.conftest import ENTRIES
@@ -103,7 +104,10 @@ def test_standings_wait_for_a_submission_that_came_after_the_run(contest):
     def submit(name, source):
         write(contest, {"mail.sh": source})
         loaded = load_contest(contest / "puzzles", part="secret")
-        admit(contest / "mail.sh", loaded, name=name, received=datetime.now(UTC), take_late=True)
+        log = Log(contest / "entries", loaded.rules)
+        admit(
+            contest / "mail.sh", loaded, log, name=name, received=datetime.now(UTC), take_late=True
+        )
 
     submit("shortest", SHORTEST)  # as it was judged
     submit("longer", SHORTEST)

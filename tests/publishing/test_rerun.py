@@ -62,7 +62,7 @@ def test_the_evidence_always_has_the_digest_on_the_receipt_and_the_toolchain(hom
     assert not (home / "site/sources").exists()
     for name, entry in entries(home / "site").items():
         receipt = json.loads((home / f"entries/.submissions/{name}/1/receipt.json").read_text())
-        assert entry["source"] == {"sha256": receipt["sha256"]}
+        assert entry["source"] == {"sha256": receipt["sha256"], "counted_for": {"": 0}}
         assert receipt["sha256"] in (home / f"site/entries/{name}.html").read_text()
     assert re.match(r"C: .*\d+\.\d+", entries(home / "site")["quick"]["toolchains"][0])
     assert "published without --sources" in rerun(home, status=2)

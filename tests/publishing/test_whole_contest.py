@@ -48,7 +48,9 @@ def test_a_whole_contest_from_an_empty_folder_to_an_audit(tmp_path, host):
     judge("run", "entries", "--sample")
     judge("publish", "site", "--sample")
     assert ranks(site) == {"second": 1, "ladder": None}
-    assert "It replaces submission 1" in judge("submit", CORRECT, "--name", "ladder", *sent)
+    assert "This is the submission that counts." in judge(
+        "submit", CORRECT, "--name", "ladder", *sent
+    )
 
     settings.write_text(settings.read_text().replace("2999", "2020"))
     assert "submission refused" in judge("submit", CORRECT, "--name", "tardy", status=1)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import httpx
 import pytest
 
-from judge.server.web.app import DOORS
+from judge.server.web.app import ROUTES
 from tests.harness import SHORTEST, write
 from tests.in_process import contents, typed
 from tests.server.serving import OPEN, PROVISIONAL, Person, Server, arena_at
@@ -47,22 +47,24 @@ def walk(person, id_):
     """The status and the text of each route, for one who has all the right fields."""
     seen = {}
     fields = {"text": "rival", "name": "owner", "trial": "yes", "token": "0", "code": "0"}
-    for door in sorted(DOORS, key=lambda door: door.path == "/leave"):
-        names = PATHS_ON_DISK if "path}" in door.path else ["serve.css"]
+    for route in sorted(ROUTES, key=lambda route: route.path == "/leave"):
+        names = PATHS_ON_DISK if "path}" in route.path else ["serve.css"]
         for name in names:
-            path = re.sub(r"\{name.*?\}", name, door.path)[1:]
+            path = re.sub(r"\{name.*?\}", name, route.path)[1:]
             path = path.replace("{id}", "1" if "questions" in path else id_)
-            files = {"file": ("a.sh", SHORTEST)} if door.is_upload else None
+            files = {"file": ("a.sh", SHORTEST)} if route.is_upload else None
             if path.startswith("api/"):
                 options = {"files": files, "data": fields} if files else {}
-                reply = person.api(door.method, path[4:], **options)
+                reply = person.api(route.method, path[4:], **options)
             else:
                 reply = (
-                    person.get(path) if door.method == "GET" else person.fill(path, files, **fields)
+                    person.get(path)
+                    if route.method == "GET"
+                    else person.fill(path, files, **fields)
                 )
-            assert reply.status_code < 500, door
+            assert reply.status_code < 500, route
             assert "'unsafe-" not in reply.headers["Content-Security-Policy"]
-            status, text = seen.get(key := (door.method, door.path), (0, ""))
+            status, text = seen.get(key := (route.method, route.path), (0, ""))
             seen[key] = max(status, reply.status_code), text + text_of(reply)
     return seen
 
@@ -120,7 +122,9 @@ def test_an_answer_from_a_stale_page_reaches_no_other_question(server):
 def test_no_form_is_taken_without_its_own_sessions_token_or_from_another_site(server, owner):
     organiser = server.organiser()
     forms = [
-        d.path[1:].replace("{id}", "1") for d in DOORS if d.method == "POST" and "api" not in d.path
+        d.path[1:].replace("{id}", "1")
+        for d in ROUTES
+        if d.method == "POST" and "api" not in d.path
     ]
     assert len(forms) > 10
     for path in forms:
@@ -161,7 +165,7 @@ def test_nobody_joins_under_a_name_that_is_anothers(server, owner):
     write(server.folder, {"entries/placed.sh": SHORTEST})
     stranger = Person(server.url)
     assert 'value="open sesame"' in stranger.fill("join", name="owner", code="open sesame").text
-    for name in ("OWNER", "\uff4fwner ", "Placed", "organiser", "owner.sh", "../up", ".hidden", ""):
+    for name in ("OWNER", "\uff4fwner ", "Placed", "organiser", "ow\u200dner", "a\x1b", ""):
         assert stranger.fill("join", name=name, code="open sesame").status_code == 422, name
     assert "Signed in as <b>new</b>" in stranger.fill("join", name="new", code="Open Sesame ").text
     assert "Send an entry" in stranger.get("join", follow_redirects=True).text
@@ -177,8 +181,8 @@ def test_a_link_works_with_what_a_mail_puts_around_it(server, owner):
 
 def test_a_roster_is_invited_whole_or_not_at_all(server):
     organiser = server.organiser()
-    reply = organiser.fill("people", text="first\r\nbad/name")
-    assert (reply.status_code, "first\nbad/name</textarea>" in reply.text) == (422, True)
+    reply = organiser.fill("people", text="first\r\norganiser")
+    assert (reply.status_code, "first\norganiser</textarea>" in reply.text) == (422, True)
     assert "is there twice" in organiser.fill("people", text="first\t1\r\nFIRST\t2").text
     assert "name=first" not in organiser.get("people").text
     page = organiser.fill("people", text="\ufefffirst\t1234\r\n\r\n\u200e second  row").text

@@ -23,7 +23,6 @@ def test_an_upload_is_filed_as_by_judge_submit_and_judged_as_by_validate(shared)
     entrant, source = shared.invite("Détour one"), c_entry()
     id_ = entrant.sent({"ladder.c": source})
     home = shared.folder / "entries/.submissions/Détour one/1"
-    assert (shared.folder / "entries/Détour one.c").read_text() == source
     assert (home / "sent/ladder.c").read_text() == source
     done = entrant.verdict(id_)
     sha256 = json.loads((home / "receipt.json").read_text())["sha256"]
@@ -120,7 +119,6 @@ def test_the_last_one_counts_and_a_trial_does_not(shared):
     assert "THIS BROKEN SUBMISSION IS THE ONE THAT COUNTS" in broken["reply"]
     assert not entrant.submission(good["id"])["submission"]["counts"]
     assert not entrant.standings()["changes"]["valid"]
-    assert [path.name for path in shared.folder.glob("entries/changes*")] == ["changes"]
 
 
 def test_what_the_organiser_files_or_places_by_hand_is_found(shared):

@@ -9,17 +9,13 @@ import sqlite3
 import threading
 import time
 from collections import Counter
-from datetime import UTC, datetime
 from pathlib import Path
 
 import httpx
 import pytest
 
-from judge.contest.load import load_contest
-from judge.organising.admission import admit
-from judge.organising.committing import mend
-from tests.harness import SHORTEST, write
-from tests.in_process import contents, typed
+from tests.harness import SHORTEST
+from tests.in_process import typed
 from tests.server.serving import Person, Server, arena_at, is_alive, until
 
 
@@ -79,46 +75,8 @@ def test_20_kills_in_a_stream_of_uploads_lose_none_file_none_twice_and_leave_not
             assert set(filed.values()) == {1}
             for id_, source in stream.acknowledged.items():
                 assert (source in filed, person.verdict(id_)["passed"]) == (True, True)
-            [last] = home.glob(f"{len(filed)}/sent/**/a.sh")
-            [placed] = [*tmp_path.glob(f"entries/{name}.sh"), *tmp_path.glob(f"entries/{name}/*")]
-            assert placed.read_text() == last.read_text()
         family.update(servers[-1].family())
     until(lambda: not any(map(is_alive, family)))
-
-
-@pytest.mark.parametrize("new", ["new.sh", "new/main.sh"])
-def test_a_filing_that_is_killed_at_any_step_is_whole_or_never_was(tmp_path, monkeypatch, new):
-    class Killed(BaseException):
-        pass
-
-    def filed(home, path):
-        contest = load_contest(home / "puzzles", part="sample")
-        admit(home / path.partition("/")[0], contest, name="a", received=datetime.now(UTC))
-
-    def dying(function):
-        def step(*arguments, **options):
-            if next(steps_left) <= 0:
-                raise Killed
-            return function(*arguments, **options)
-
-        return step
-
-    arena_at(start := tmp_path / "start")
-    write(start, {"old.sh": "old", new: "new"})
-    filed(start, "old.sh")
-    seen = set()
-    for count in range(30):
-        home, steps_left = shutil.copytree(start, tmp_path / str(count)), itertools.count(count, -1)
-        with monkeypatch.context() as patch, contextlib.suppress(Killed):
-            for name in ("rename", "unlink", "rmdir", "fsync"):
-                patch.setattr(os, name, dying(getattr(os, name)))
-            filed(home, new)
-        mend(home / "entries")
-        has_receipt = (home / "entries/.submissions/a/2/receipt.json").exists()
-        placed = [text for name, text in contents(home / "entries").items() if name[0] != "."]
-        assert placed == [b"new" if has_receipt else b"old"], count
-        seen.add((has_receipt, next(steps_left) >= 0))
-    assert seen == {(False, False), (True, False), (True, True)}
 
 
 def test_a_full_disk_gives_an_error_and_loses_nothing(tmp_path):
@@ -139,7 +97,7 @@ def test_a_full_disk_gives_an_error_and_loses_nothing(tmp_path):
             (disk / "filler").write_bytes(bytes(2 << 20))
         reply = entrant.upload({"a.sh": f"{SHORTEST}# more"})
         assert (reply.status_code, "full disk" in reply.json()["error"]) == (507, True)
-        assert (disk / "entries/entrant.sh").read_text() == SHORTEST
+        assert os.listdir(disk / "entries/.submissions/entrant") == ["1"]
         assert entrant.submission(kept["id"]) == kept
         assert "No space left" in organiser.get("queue").text
 
@@ -151,6 +109,6 @@ def test_a_newer_database_is_left_alone(tmp_path):
     arena_at(tmp_path)
     typed(tmp_path, "invite", "early")
     with contextlib.closing(sqlite3.connect(tmp_path / ".judge/server/server.sqlite")) as sqlite:
-        assert sqlite.execute("PRAGMA user_version").fetchone() == (1,)
-        sqlite.execute("PRAGMA user_version = 2")
+        assert sqlite.execute("PRAGMA user_version").fetchone() == (2,)
+        sqlite.execute("PRAGMA user_version = 3")
     assert "upgrade the judge" in typed(tmp_path, "invite", "late", status=2).stderr

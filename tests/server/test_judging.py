@@ -7,55 +7,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from judge.server.records.database import open_database
-from judge.server.records.queue import Queue
 from tests.harness import LONGER, SHORTEST, Shell, verdicts, write
 from tests.in_process import typed
 from tests.problems import ADDS, PUZZLES
 from tests.server.serving import OPEN, Server, arena_at, is_alive, until
 
 ENDLESS = "while :; do :; done"
-
-
-def test_entrants_take_turns_and_each_has_one_job_running(tmp_path):
-    with open_database(tmp_path) as database:
-        queue = Queue(database)
-        queue.add("old", can_wait=True)
-        for name, submission in [("flood", f"f{n}") for n in range(3)] + [("other", "o0")]:
-            queue.add(name, submission)
-        first, second = queue.claim(), queue.claim()
-        assert (first.submission, second.submission) == ("f0", "o0")
-        queue.add("late", "l0")
-        queue.finish(first)
-        assert [queue.claim().name for _ in range(2)] == ["late", "flood"]
-        assert queue.claim(even_if_it_can_wait=False) is None
-        assert (queue.claim().name, queue.claim()) == ("old", None)
-        queue.add("old", "new")
-        assert queue.claim().submission == "new"
-
-
-def test_a_stream_of_newcomers_passes_nobodys_second_job_for_ever(tmp_path):
-    with open_database(tmp_path) as database:
-        queue, order = Queue(database), []
-        for name, submission in [("two", "first"), ("two", "second"), ("other", "other")]:
-            queue.add(name, submission)
-        assert (queue.waiting_before("second"), queue.waiting_before("other")) == (1, 1)
-        for name in "abcde":
-            queue.add(name, name)
-            queue.finish(job := queue.claim())
-            order.append(job.submission)
-        assert order == ["first", "other", "a", "second", "b"]
-
-
-def test_jobs_that_were_in_hand_at_several_deaths_run_apart(tmp_path):
-    with open_database(tmp_path) as database:
-        queue = Queue(database)
-        for name in ("killer", "bystander"):
-            queue.add(name)
-        for _ in range(2):
-            assert all([queue.claim(), queue.claim()])
-            queue.put_back(after_a_death=True)
-        assert (queue.claim().name, queue.claim()) == ("killer", None)
 
 
 def test_endless_loops_and_a_flood_hold_up_nobody_and_judge_run_pauses_them(tmp_path, host):
@@ -108,7 +65,7 @@ def test_an_edit_takes_effect_and_a_faulty_one_leaves_the_last_in_force(edited):
 
     edited.edit("require_optimal: true\nserve: {live: secret}")
     assert "unknown key" not in organiser.get("queue").text
-    until(lambda: not entrant.standings()["edits"]["valid"])
+    until(lambda: entrant.standings().get("edits", {}).get("valid") is False)
 
     away = (edited.folder / "puzzles").rename(edited.folder / "away")
     assert "there is no such folder" in organiser.get("queue").text
@@ -154,14 +111,11 @@ def test_a_fault_of_the_host_is_the_organisers_to_see_and_is_tried_again(edited)
 def test_odd_things_among_the_entries_stop_no_other(edited):
     edited.edit(OPEN)
     entrant, organiser = edited.invite("damaged"), edited.organiser()
-    id_ = entrant.judged({"a.sh": SHORTEST})["id"]
+    entrant.judged({"a.sh": SHORTEST})
     damage = {".submissions/damaged/1/receipt.json": "{"}
     write(edited.folder / "entries", damage | {"twin.sh": SHORTEST, "twin.py": "print()"})
-    organiser.fill(f"submissions/{id_}/rejudge")
-    assert entrant.verdict(id_)["passed"]
-    assert verdicts(entrant.standings()["damaged"]) == ["JE"]
+    until(lambda: verdicts(entrant.standings().get("damaged", {"runs": []})) == ["JE"])
     assert "receipt.json: is damaged" in organiser.get("queue").text
-    organiser.fill("queue")  # a new worker scans at once
     until(lambda: {"twin.sh", "twin.py"} <= entrant.standings().keys())
 
 
@@ -169,7 +123,7 @@ def test_a_mended_entry_does_not_wait_for_the_one_that_it_replaces(edited):
     edited.edit("serve: {cooldown_seconds: 0, live: secret}\nattempts: 100")
     entrant = edited.invite("mends")
     slow = entrant.sent({"a.sh": f"[ $2 = cat ] || sleep 1\n{SHORTEST}"})
-    until(lambda: entrant.submission(slow)["passed"])  # on the sample; the rest would take 100 s
+    until(lambda: entrant.submission(slow)["entry"])  # on the sample; the rest would take 100 s
     assert entrant.judged({"a.sh": SHORTEST})["passed"]
     assert entrant.standings()["mends"]["valid"]
 

@@ -1,5 +1,8 @@
 """A contest played through in a real browser."""
 
+import time
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.harness import LONGER, SHORTEST, Shell, write
@@ -127,7 +130,8 @@ def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host)
         )
 
         follow(page, "Entry")
-        server.edit(f"{OPEN}\ndeadline: 2020-01-01T00:00:00Z")
+        server.edit(f"{OPEN}\ndeadline: {datetime.now(UTC):%FT%TZ}")
+        time.sleep(1)  # a deadline lasts to the end of its second
         page.evaluate(DROP, LONGER)
         press(page, "Submit")
         expect(page.get_by_role("alert")).to_contain_text("after the deadline")

@@ -16,7 +16,7 @@ from judge.files.tree import File, Tree
 from judge.store.cache import Build
 from judge.store.connection import Connection
 from judge.store.database import FILE_NAME, open_store
-from judge.store.right_of_way import right_of_way
+from judge.store.locks import right_of_way
 from tests.harness import LONGER, SHORTEST, c_entry, verdicts, write
 
 
@@ -58,7 +58,7 @@ def test_raw_samples_and_the_machine_are_kept_and_samples_stay_apart(arena):
         [total_us] = sqlite.execute(query).fetchone()
     assert total_us / 3e6 == pytest.approx(entry["cpu_seconds"], abs=1e-9)
     with open_store(arena.folder / ".judge") as store:
-        secret, sample = (store.history.last_run(each).results for each in ("secret", "sample"))
+        secret, sample = (store.runs.last_run(each).results for each in ("secret", "sample"))
     assert (len(secret.puzzles), len(sample.puzzles)) == (2, 1)
     assert secret.machine.cores >= 1
 
@@ -175,7 +175,7 @@ def test_an_interrupted_run_keeps_the_last_standings_and_goes_on_from_its_rounds
         assert "interrupted" in judge.stderr.read()
     assert judge.returncode == 130
     with open_store(arena.folder / ".judge") as store:
-        assert store.history.last_run("secret").results.standings[0].rounds == 1
+        assert store.runs.last_run("secret").results.standings[0].rounds == 1
     done = arena.run("--rounds", "100")["work"]
     assert done["rounds_reused"] >= 2
     assert done["rounds_reused"] + done["rounds"] == 100

@@ -21,8 +21,10 @@ from judge.report.terminal import console
 from judge.results import EntryReport, Results
 from judge.sandbox.base import Level
 from judge.sandbox.host import Host, open_host
+from judge.store.cache import Cache
 from judge.store.database import open_store
-from judge.store.right_of_way import right_of_way
+from judge.store.locks import right_of_way
+from judge.submissions.log import History, alone
 
 sandbox_option = click.option(
     "--sandbox",
@@ -35,24 +37,28 @@ sandbox_option = click.option(
 
 def judge_entries(
     contest: Contest,
-    found: Sequence[FoundEntry],
+    histories: Sequence[History],
     skipped: Sequence[SkippedFile],
     *,
     level: str,
     results: Path | None,
     options: Options,
     hidden: Sequence[Path] = (),
+    cache: Cache | None = None,
 ) -> Results:
+    """With no `results` the run is not stored, but its work is if there is a `cache`."""
+    found = (each.entry for history in histories for each in history.submissions[-1:])
     hidden = [*hidden, *secret_folders(contest, found), *([results] if results else [])]
     with (
-        open_store(results) as store,
+        open_store(results) as own,
         open_host(level, hidden=hidden) as host,
         progress_bar() as progress,
         right_of_way(results, progress.note) if results else nullcontext(),
     ):
         for cause in host.passed_over:
             progress.note(f"{cause}, so the sandbox is `{host.level}`")
-        judged = judge_contest(contest, found, skipped, host, store, options, progress)
+        store = replace(own, cache=cache) if cache else own
+        judged = judge_contest(contest, histories, skipped, host, store, options, progress)
     for warning in judged.warnings_in_full:
         warn(warning)
     return judged
@@ -82,15 +88,27 @@ def has_samples(contest: Contest, found: FoundEntry) -> bool:
 
 
 def try_on_samples(
-    contest: Contest, found: FoundEntry, *, level: str, hidden: Sequence[Path] = ()
+    contest: Contest,
+    found: FoundEntry,
+    *,
+    level: str,
+    hidden: Sequence[Path] = (),
+    cache: Cache | None = None,
 ) -> Results:
-    """The system test of one entry. It is stored nowhere, and no ruling bears on it."""
+    """The system test of one entry. No ruling bears on it."""
     contest = with_promised_limits(contest, level)
     if found.problem:
         contest = contest.only(contest.problem(found.problem))
     unruled, options = replace(contest, rulings={}), Options()
     return judge_entries(
-        unruled, [found], [], level=level, results=None, options=options, hidden=hidden
+        unruled,
+        [alone(found)],
+        [],
+        level=level,
+        results=None,
+        options=options,
+        hidden=hidden,
+        cache=cache,
     )
 
 

@@ -1,5 +1,6 @@
 """Reading a custom game's puzzles: a YAML file for each, one for many, or NAME.in and NAME.ans."""
 
+import codecs
 import copy
 import os
 import shlex
@@ -25,6 +26,7 @@ from judge.games.fields import PuzzleFile, blamed, read_puzzle_file, stated_poin
 from judge.results import Part, whole_if_possible
 
 MAX_MB = 1024  # of one puzzle's files together
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 MAX_FILES = 1000
 
 _OTHER_PARTS = set(get_args(Part)) - {"secret"}  # folders beside the secret puzzles
@@ -102,7 +104,7 @@ def _unmarked(*blobs: Blob | None) -> dict[Blob, Blob]:
     plain = {
         blob: Blob.read_by(partial(_unmarked_start, blob), sys.maxsize)
         for blob in blobs
-        if blob and not blob.start(4).isascii()  # the usual data, however large, is read only once
+        if blob and blob.start(3).startswith(_MARKS)  # other data may be too large to decode
     }
     return {blob: each for blob, each in plain.items() if each != blob}
 

@@ -1,52 +1,86 @@
 """The builds and the checking pass: what the store lacks is done on all cores, and stored."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from typing import Protocol
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from judge.files.tree import Digest, digest_of
 from judge.judging.checking.joint_builds import share_of
-from judge.judging.checking.stops import Stops
 from judge.judging.progress import Progress
 from judge.judging.workers.jobs import BuildJob, Executor, RunJob, RunResult
-from judge.judging.workers.state import WorkerState
+from judge.judging.workers.pool import LocalExecutor
 from judge.judging.workers.verdicts import TIMEOUTS
-from judge.results import Outcome
+from judge.results import Outcome, Verdict
+from judge.scoring.grading import Failures
 from judge.store.cache import Build
 
 
-class SerialWorker(Protocol):
-    state: WorkerState
+class _Series:
+    def __init__(
+        self, jobs: Sequence[Sequence[RunJob]], skipped: Callable[[Failures], Collection[int]]
+    ) -> None:
+        self.positions = defaultdict[Digest, list[int]](list)  # a package may repeat a puzzle
+        for position, attempts in enumerate(jobs):
+            for job in attempts:
+                self.positions[job.key].append(position)
+        self._rule = skipped
+        self._failures: dict[Digest, Verdict] = {}
+        self._skipped: Collection[int] = ()
 
-    def build(self, job: BuildJob) -> Build: ...
+    def note(self, key: Digest, failure: Verdict | None) -> None:
+        if self._failures.pop(key, None) or failure:
+            self._failures |= {key: failure} if failure else {}
+            failures = self._failures.items()
+            self._skipped = self._rule({n: v for k, v in failures for n in self.positions[k]})
 
-    def run(self, job: RunJob) -> RunResult: ...
+    def wants(self, key: Digest) -> bool:
+        return any(position not in self._skipped for position in self.positions[key])
+
+
+class Stops:
+    """Which runs are not needed, because an earlier one of the same program has failed.
+
+    Any thread may ask whether a job is wanted. One in no series always is.
+    """
+
+    def __init__(self) -> None:
+        self._series = defaultdict[Digest, list[_Series]](list)
+
+    def add(
+        self, jobs: Sequence[Sequence[RunJob]], skipped: Callable[[Failures], Collection[int]]
+    ) -> None:
+        """`jobs` has each puzzle's attempts, and `skipped` gives positions among them."""
+        series = _Series(jobs, skipped)
+        for key in series.positions:
+            self._series[key].append(series)
+
+    def note(self, job: RunJob, outcome: Outcome | None) -> None:
+        """In place of what was noted of the job before."""
+        for series in self._series.get(job.key, ()):
+            series.note(job.key, outcome.verdict if outcome and not outcome.accepted else None)
+
+    def is_wanted(self, job: RunJob) -> bool:
+        series = self._series.get(job.key)
+        return not series or any(each.wants(job.key) for each in series)
 
 
 class CheckingPass:
-    """`serial_worker` tries timeouts and faults of the host again, with nothing else running.
+    """Timeouts and faults of the host are tried again by `local`, once all else is done."""
 
-    The jobs of the builds whose keys are in `redo` are done anew, whatever the store has.
-    """
-
-    def __init__(self, serial_worker: SerialWorker, progress: Progress) -> None:
-        self._serial_worker = serial_worker
-        self._cache = serial_worker.state.cache
-        self._progress = progress
+    def __init__(self, local: LocalExecutor, progress: Progress) -> None:
+        self._local, self._cache, self._progress = local, local.state.cache, progress
         self.builds: dict[Digest, Build] = {}
         self.outcomes: dict[Digest, Outcome] = {}
         self.counts: Counter[str] = Counter()  # by the fields of Work
+        self.redo: set[Digest] = set()  # the builds whose jobs are done anew, whatever is stored
 
-    def build(self, jobs: Iterable[BuildJob], executor: Executor, redo: Collection[Digest]) -> None:
+    def build(self, jobs: Iterable[BuildJob], executor: Executor) -> None:
         wanted = {job.key: job for job in jobs if job.key not in self.builds}
-        self._cache.forget([key for key in wanted if key in redo])
+        self._cache.forget([key for key in wanted if key in self.redo])
         stored = self._cache.builds(wanted)
         self.builds |= stored
-        self._serial_worker.state.programs |= {
-            k: each for k, each in stored.items() if each.program
-        }
+        self._local.state.programs |= {k: each for k, each in stored.items() if each.program}
         new = [job for key, job in wanted.items() if key not in stored]
         self.counts.update(builds=len(new), builds_reused=len(stored))
 
@@ -63,23 +97,25 @@ class CheckingPass:
             else:
                 keep(job, build)
         for job in retries:
-            keep(job, self._serial_worker.build(job))
+            keep(job, self._local.build_one(job))
 
     def from_joint(self, job: BuildJob, joint: BuildJob) -> BuildJob:
         """The job under the key of its share of a joint build, or as it is if it has none."""
         if (build := share_of(self.builds[joint.key], job, self._cache)) is None:
             return job
         job = replace(job, key=digest_of(job.key, joint.key))
-        self.builds[job.key] = self._serial_worker.state.programs[job.key] = build
+        self.builds[job.key] = self._local.state.programs[job.key] = build
         self._cache.put_build(job.key, job.source, build)
         return job
 
-    def check(
-        self, jobs: Iterable[RunJob], executor: Executor, redo: Collection[Digest], stops: Stops
-    ) -> None:
+    def check(self, jobs: Iterable[RunJob], executor: Executor, stops: Stops) -> None:
         """Afterwards each job has an outcome, unless `stops` does not want it."""
         wanted = {job.key: job for job in jobs}
-        redone = [job for job in wanted.values() if job.build.key in redo]
+        redone = [
+            job
+            for job in wanted.values()
+            if job.build.key in self.redo and job.key not in self.outcomes
+        ]
         self._cache.forget([key for job in redone for key in (job.key, _unconfirmed(job))])
         self.outcomes |= self._cache.outcomes(wanted)
         for key in (known := wanted.keys() & self.outcomes.keys()):
@@ -131,7 +167,7 @@ class CheckingPass:
                 stops.note(job, None)
                 continue
             if not (job.build.key in too_slow and _is_timeout(result.outcome)):
-                result = self._serial_worker.run(job)
+                result = self._local.run_one(job)
             if _is_timeout(result.outcome):
                 too_slow.add(job.build.key)
             stops.note(job, result.outcome)

@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from judge.contest.model import Contest
 from judge.errors import HostError
 from judge.judging.progress import Progress
 from judge.judging.workers.state import WorkerState
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 @contextlib.contextmanager
 def cluster_at(
-    address: str | None, contest: Contest, state: WorkerState, progress: Progress
+    address: str | None, state: WorkerState, progress: Progress
 ) -> Iterator["Cluster | None"]:
     if address is None:
         yield None
@@ -25,5 +24,5 @@ def cluster_at(
     except ModuleNotFoundError as error:
         remedy = "install the judge with its extra: pip install '.[cluster]'"
         raise HostError(f"--cluster needs Dask, and {error.name} is missing", remedy) from error
-    with open_cluster(address, contest, state, progress) as cluster:
+    with open_cluster(address, state, progress) as cluster:
         yield cluster

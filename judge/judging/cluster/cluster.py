@@ -5,7 +5,7 @@ import secrets
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from queue import SimpleQueue
@@ -14,7 +14,6 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from judge.building.program import Recipe
-from judge.contest.model import Contest
 from judge.files.code import code_digest
 from judge.files.tree import Digest, digest_of
 from judge.judging.cluster import remote
@@ -43,17 +42,9 @@ class ClusterExecutor:
     exception: they are slow to repeat, and the checking pass confirms them in any case.
     """
 
-    def __init__(
-        self,
-        cluster: ClusterConnection,
-        token: str,
-        local: Executor,
-        state: WorkerState,
-        progress: Progress,
-    ) -> None:
-        self._cluster, self._token = cluster, token
-        self._local, self._state, self._progress = local, state, progress
-        self._surveys: dict[Digest, dict[str, Digest]] = {}
+    def __init__(self, cluster: "Cluster", local: Executor) -> None:
+        self._cluster, self._token, self._local = cluster.connection, cluster.token, local
+        self._state, self._progress, self._surveys = cluster.state, cluster.progress, cluster.tools
         self._able: dict[Digest, dict[str, Digest]] = {}  # by build: the workers and their tools
         self._built: dict[Digest, Reply] = {}  # runs are best done near their program
 
@@ -154,9 +145,10 @@ class Cluster:
     token: str  # by which the workers know this run
     state: WorkerState
     progress: Progress
+    tools: dict[Digest, dict[str, Digest]] = field(default_factory=dict)  # by language and worker
 
     def executor(self, local: Executor) -> Executor:
-        return ClusterExecutor(self.connection, self.token, local, self.state, self.progress)
+        return ClusterExecutor(self, local)
 
     def lanes(
         self, builds: Sequence[BuildJob], local: Lanes, host: Host, ours: Worker, wanted: int | None
@@ -173,13 +165,11 @@ class Cluster:
 
 
 @contextlib.contextmanager
-def open_cluster(
-    address: str, contest: Contest, state: WorkerState, progress: Progress
-) -> Iterator[Cluster]:
+def open_cluster(address: str, state: WorkerState, progress: Progress) -> Iterator[Cluster]:
     with connected_client(address) as client:
         connection, token = ClusterConnection(client, progress), secrets.token_hex(8)
         try:
-            _open_pools(connection, token, contest)
+            _open_pools(connection, token, state)
             if not connection.threads:
                 progress.note(f"{address} has no usable worker, so all is done on this machine")
             yield Cluster(connection, token, state, progress)
@@ -187,13 +177,13 @@ def open_cluster(
             connection.close(partial(remote.close_pool, token))  # or it closes by itself, in time
 
 
-def _open_pools(connection: ClusterConnection, token: str, contest: Contest) -> None:
+def _open_pools(connection: ClusterConnection, token: str, state: WorkerState) -> None:
     question, ours = partial(code_digest), code_digest()  # a worker must decide as we do
     for worker, reply in connection.ask_each(dict.fromkeys(connection.threads, question)).items():
         if reply.value != ours:
             connection.dismiss(worker, reply.failure or "it has another version of the judge")
 
-    contest_data, calls = remote.ContestData.of(contest), {}
+    contest_data, calls = remote.ContestData.of(state), {}
     taken: Counter[str] = Counter()  # cores, on each machine that may have several workers
     for worker, threads in sorted(connection.threads.items()):
         machine = worker.rpartition(":")[0]

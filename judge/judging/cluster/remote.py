@@ -1,4 +1,4 @@
-"""What runs in a Dask worker: a `WorkerPool` like the local one, with a temporary store."""
+"""What runs in a Dask worker: a `Pool` like the local one, with a temporary store."""
 
 import atexit
 import contextlib
@@ -11,7 +11,7 @@ from typing import Self
 import msgspec
 
 from judge.building.program import Recipe
-from judge.contest.model import Contest, Problem
+from judge.contest.model import Problem
 from judge.errors import HostError
 from judge.files.tree import Digest, Tree, digest_of
 from judge.games.base import Puzzle
@@ -20,7 +20,7 @@ from judge.judging.timing.cores import judges_cores, physical_cores
 from judge.judging.timing.lanes import LocalLane
 from judge.judging.timing.rounds import EntryTimes, RoundJob
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
-from judge.judging.workers.local import WorkerPool
+from judge.judging.workers.pool import Pool
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.worker import Worker
 from judge.results import Machine
@@ -73,14 +73,14 @@ class ContestData(msgspec.Struct, frozen=True):
     puzzle_count: int
 
     @classmethod
-    def of(cls, contest: Contest) -> Self:
+    def of(cls, state: WorkerState) -> Self:
         problems = [
             dataclasses.replace(
                 each, puzzles=tuple(p for p in each.puzzles if not p.streamed), package=None
             )
-            for each in contest.in_play
+            for each in state.problems.values()
         ]
-        return cls(problems, len(contest.puzzles))
+        return cls(problems, state.puzzle_count)
 
 
 class _RemotePool:
@@ -97,7 +97,7 @@ class _RemotePool:
             state = self.state = WorkerState(data.problems, data.puzzle_count, cache)
             count = min(threads, len(host.cores))
             cores = [host.cores[(first_core + n) % len(host.cores)] for n in range(count)]
-            self.workers = stack.enter_context(contextlib.closing(WorkerPool(host, cores, state)))
+            self.workers = stack.enter_context(contextlib.closing(Pool(host, cores, state)))
             with self.workers.worker() as worker:
                 state.prepare_checkers(worker.sandbox)
             self._stack = stack.pop_all()

@@ -11,7 +11,7 @@ from judge.scoring.formats.base import SortKey
 from judge.scoring.ranking import POSSIBLE_LEADERS, ranks
 from judge.scoring.scores import how_bad, score_entries, sort_keys
 from judge.scoring.times import BATCH_ROUNDS, FAR_APART, Times, is_settled
-from judge.store.history import RoundNotes
+from judge.store.runs import RoundNotes
 
 _SLOW_SECONDS = 1.0  # a round
 

@@ -13,13 +13,13 @@ from judge.judging.workers.jobs import RunJob, RunResult
 from judge.results import Outcome, Place
 from judge.scoring.times import Times
 from judge.store.cache import Cache
-from judge.store.history import RoundNotes, Session
+from judge.store.runs import RoundNotes, TimedRounds
 
 FAILED_WHEN_TIMED = "it passed when it was checked, but failed in a timed run"
 
 
 class Timer:
-    """Goes on from the rounds that `session` has. For one thread at a time.
+    """Goes on from the `rounds` that there are. For one thread at a time.
 
     A run that fails is written into `outcomes`; no other changes a score. Rounds that took long end
     late, so using them in the order that they end would hide an erratic entry's slow ones.
@@ -31,13 +31,13 @@ class Timer:
         outcomes: Mapping[str, list[Outcome]],
         rivals: Rivals,
         schedule: Schedule,
-        session: Session,
+        rounds: TimedRounds,
         cache: Cache,
         progress: Progress,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._jobs, self._outcomes, self._rivals = jobs, outcomes, rivals
-        self._schedule, self._session, self._cache = schedule, session, cache
+        self._schedule, self._rounds, self._cache = schedule, rounds, cache
         self._progress, self._clock = progress, clock
         self._scores = rivals.scores()
         self._runs = {
@@ -46,11 +46,11 @@ class Timer:
             if all(outcome.accepted for outcome in outcomes[name])
         }
         self._costs = Costs(outcomes)
-        for samples, notes in zip(session.rounds, session.notes, strict=True):
+        for samples, notes in zip(rounds.rounds, rounds.notes, strict=True):
             self._costs.add(samples, notes)
-        self.times = Times(session.rounds)
-        self._issued = Counter(name for each in session.rounds for name in each)
-        self._next_number = len(session.rounds)
+        self.times = Times(rounds.rounds)
+        self._issued = Counter(name for each in rounds.rounds for name in each)
+        self._next_number = len(rounds.rounds)
         self._given_back: list[RoundJob] = []
         self._early: dict[int, tuple[Mapping[str, EntryTimes], Place]] = {}
         self._rivals_now, self._rounds_to_next_look = list[str](), 0
@@ -67,7 +67,7 @@ class Timer:
             issued=self._issued,
             wall_seconds=self._costs.seconds,
             sleepers=self._costs.sleepers,
-            worse=self._session.worse,
+            worse=self._rounds.worse,
         )
 
     @property
@@ -94,7 +94,7 @@ class Timer:
         self._next_number += 1
         self._issued.update(names)
         runs = {name: self._runs[name] for name in names}
-        seed = f"{self._session.seed} {number}"
+        seed = f"{self._rounds.seed} {number}"
         return RoundJob(
             number=number,
             seed=seed,
@@ -134,13 +134,13 @@ class Timer:
                     self._fail(run.job, result)
                 elif self._rivals.is_worse(result.outcome, run.checked, puzzle):
                     worse.add(name)
-        if worse - self._session.worse:
+        if worse - self._rounds.worse:
             self._rounds_to_next_look = 0
         samples = {n: tuple(times.cpu_us) for n, times in entries.items() if n in self._scores}
         before, self._last_taken = self._last_taken, self._clock()
         costs = {name: (each.wall_seconds, each.idle_seconds) for name, each in entries.items()}
         notes = RoundNotes(place=place, budget_seconds=self._spent_seconds(), costs=costs)
-        self._session.add_round(samples, self._last_taken - before, worse, notes)
+        self._rounds.add_round(samples, self._last_taken - before, worse, notes)
         self._costs.add(samples, notes)
         self.times.add(samples)
 
@@ -148,7 +148,7 @@ class Timer:
         """Of the budget."""
         if self._deadline is not None:
             return self._schedule.budget_seconds - (self._deadline - self._clock())
-        return self._session.notes[-1].budget_seconds if self._session.notes else 0
+        return self._rounds.notes[-1].budget_seconds if self._rounds.notes else 0
 
     def _fail(self, job: RunJob, result: RunResult) -> None:
         """It takes the place of the first attempt, for every entry that has this source."""

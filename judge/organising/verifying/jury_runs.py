@@ -13,14 +13,12 @@ from judge.contest.package.languages import IN_PYTHON_2, shows_python_2
 from judge.contest.package.submissions import JurySubmission
 from judge.entries.errors import BuildError
 from judge.errors import HostError
-from judge.judging.checking.checked_entries import counted_outcomes
-from judge.judging.checking.checking_pass import CheckingPass
+from judge.judging.checking.checking_pass import CheckingPass, Stops
 from judge.judging.checking.plans import build_job, run_jobs
-from judge.judging.checking.stops import Stops
 from judge.judging.progress import Progress
+from judge.judging.session import counted_outcomes, open_session
 from judge.judging.workers.jobs import BuildJob, RunJob
-from judge.judging.workers.local import LocalExecutor, local_executor
-from judge.judging.workers.state import WorkerState
+from judge.judging.workers.pool import LocalExecutor
 from judge.judging.workers.verdicts import TIMEOUTS
 from judge.judging.workers.worker import Worker, refusal
 from judge.results import Outcome
@@ -46,7 +44,7 @@ class JuryRuns:
         self, problem: PackageProblem, worker: Worker, executor: LocalExecutor, progress: Progress
     ) -> None:
         self.problem, self.worker, self.executor = problem, worker, executor
-        self._checking = CheckingPass(worker, progress)
+        self._checking = CheckingPass(executor, progress)
         self._jobs: dict[str, BuildJob] = {}
         self._earlier: dict[str, dict[int, Outcome]] = {}  # runs that no time limit cut short
         self.builds: dict[str, Build] = {}
@@ -63,7 +61,7 @@ class JuryRuns:
                     self._jobs[each.path] = build_job(each.entry, self.problem, self.worker)
                 except HostError as error:
                     self.not_tried[each.path] = error.problem
-        self._checking.build(self._jobs.values(), self.executor, ())
+        self._checking.build(self._jobs.values(), self.executor)
         open_ones = {each.path for each in submissions if each.may_be_python_2}
         for path, job in self._jobs.items():
             built = self._checking.builds[job.key]
@@ -82,7 +80,7 @@ class JuryRuns:
         for each in jobs.values():
             stops.add(list(each.values()), partial(_after_a_timeout, len(each)))
         every = (job for each in jobs.values() for attempts in each.values() for job in attempts)
-        self._checking.check(every, self.executor, (), stops)
+        self._checking.check(every, self.executor, stops)
         known, times = self._checking.outcomes, []
         for path, each in jobs.items():
             ran = {n: known[first.key] for n, (first, *_) in each.items() if first.key in known}
@@ -106,7 +104,7 @@ class JuryRuns:
                 if is_in_time and (outcome.wall_seconds or 0) <= limits.wall_seconds:
                     known.setdefault(runs[position][0].key, outcome)
         every = (job for runs in jobs.values() for attempts in runs for job in attempts)
-        self._checking.check(every, self.executor, (), stops)
+        self._checking.check(every, self.executor, stops)
         found = {path: counted_outcomes(problem, runs, known) for path, runs in jobs.items()}
         for path, outcomes in found.items():
             self._note(path, dict(enumerate(outcomes)))
@@ -147,11 +145,13 @@ class JuryRuns:
 @contextlib.contextmanager
 def open_jury_runs(problem: PackageProblem, host: Host, progress: Progress) -> Iterator[JuryRuns]:
     """Nothing is stored. Raises InputError if the problem's validator does not build."""
-    with open_store(None) as store, host.sandbox() as sandbox:
-        state = WorkerState([problem], len(problem.puzzles), store.cache)
-        state.prepare_checkers(sandbox)
-        with local_executor(host, state, None) as executor:
-            yield JuryRuns(problem, Worker(sandbox, state), executor, progress)
+    with (
+        open_store(None) as store,
+        open_session([problem], host, store.cache, progress) as session,
+        host.sandbox() as sandbox,
+    ):
+        pool = session.pool
+        yield JuryRuns(problem, Worker(sandbox, pool.state), LocalExecutor(pool), progress)
 
 
 def _after_a_timeout(count: int, failures: Failures) -> range:

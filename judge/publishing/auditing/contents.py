@@ -22,11 +22,12 @@ from judge.judging.workers.checker import CheckerError
 from judge.judging.workers.displays import shortened
 from judge.organising.checkers import Check
 from judge.publishing.auditing.rerun import Rerun
-from judge.publishing.evidence import Evidence, PublicRun, board_of
+from judge.publishing.evidence import Evidence, PublicEntry, PublicRun, board_of
 from judge.publishing.receipted import source_at
-from judge.report.board import Board
+from judge.report.board import Board, Source
 from judge.report.site.names import answer_file, source_file
 from judge.results import SettingValues, Verdict
+from judge.submissions.log import History, Submission
 from judge.upgrade.evidence import may_have_read_otherwise
 
 OUR_VERSION = importlib.metadata.version("catdog-judge")
@@ -68,23 +69,32 @@ class Contents:
         displays = {key: each.display for key, each in self._assessments.items()}
         return board_of(replace(self._evidence, entries=entries), self._contest, displays)
 
-    def entries(self, folder: Path) -> Iterator[FoundEntry]:
+    def entries(self, folder: Path) -> Iterator[History]:
         """Those whose files are all there and have their digests, written out in `folder`."""
-        findings = self._report.findings
         for number, entry in enumerate(self._evidence.entries):
-            source = entry.source
-            if source and (tree := self._tree(entry.name, source.files, source.executable)):
-                try:
-                    tree.write(folder / str(number))
-                    path = folder / str(number) / top_name(tree)
-                    truth, _ = source_at(path, self._contest)
-                except (OSError, ValueError, InputError):
-                    findings.append(f"{entry.name}: its files make no entry")
-                    continue
-                if (truth.sha256, truth.problems) == (source.sha256, source.problems):
-                    yield FoundEntry(entry.name, path)
-                else:
-                    findings.append(f"{entry.name}: its source does not have its SHA-256")
+            sources = (*entry.source.earlier, entry.source) if entry.source else ()
+            laid_out = [
+                self._submission(entry, each, folder / f"{number}-{n}")
+                for n, each in enumerate(sources)
+            ]
+            if laid_out and all(laid_out):
+                yield History(entry.name, tuple(filter(None, laid_out)))
+
+    def _submission(self, entry: PublicEntry, source: Source, folder: Path) -> Submission | None:
+        if (tree := self._tree(entry.name, source.files, source.executable)) is None:
+            return None
+        try:
+            tree.write(folder)
+            truth, _ = source_at(path := folder / top_name(tree), self._contest)
+        except (OSError, ValueError, InputError):
+            self._report.findings.append(f"{entry.name}: its files make no entry")
+            return None
+        if (truth.sha256, truth.problems) != (source.sha256, source.problems):
+            self._report.findings.append(f"{entry.name}: its source does not have its SHA-256")
+            return None
+        every = {each.id: entry.days_late.get(each.id, 0) for each in self._contest.problems}
+        found = FoundEntry(entry.name, path, source.problem)
+        return Submission(folder.name, found, counted_for=source.counted_for or every)
 
     def with_support(self, sealed: SettingValues) -> Contest | None:
         """None if the copy lacks support files, so that no entry can be run as it was."""

@@ -15,7 +15,6 @@ from msgspec.structs import replace
 
 from judge.contest.model import Contest, Problem
 from judge.contest.package.languages import package_rules
-from judge.entries.listing import FoundEntry
 from judge.entries.policy import rules_for
 from judge.judging.contest import Options, judge_contest
 from judge.judging.machine import describe_machine
@@ -25,6 +24,7 @@ from judge.report import wording
 from judge.results import EntryReport, Outcome, Results, Standing, Verdict
 from judge.sandbox.host import Host
 from judge.store.database import open_store
+from judge.submissions.log import History
 
 _OF_THE_MACHINE = (
     *(Verdict.CPU_LIMIT, Verdict.WALL_LIMIT, Verdict.MEMORY_LIMIT),
@@ -52,15 +52,14 @@ class Rerun:
 
 
 def rerun(
-    stated: Contest, published: Results, found: Sequence[FoundEntry], host: Host, progress: Progress
+    stated: Contest, published: Results, found: Sequence[History], host: Host, progress: Progress
 ) -> Rerun:
     contest, report = _on_our_terms(stated), Rerun()
     claimed = {row.entry.name: row.entry for row in published.standings}
-    late = {name: each.days_late for name, each in claimed.items() if each.days_late}
     with open_store(None) as store:
 
-        def judged(contest: Contest, entries: Sequence[FoundEntry], rounds: int | None) -> Results:
-            options = Options(rounds=rounds, late=late)
+        def judged(contest: Contest, entries: Sequence[History], rounds: int | None) -> Results:
+            options = Options(rounds=rounds)
             return judge_contest(contest, entries, [], host, store, options, progress)
 
         own = judged(contest, found, None if _pairs(published) else 0)
@@ -207,9 +206,9 @@ def _gist(outcome: Outcome) -> str:
 
 def _random_among(
     contest: Contest,
-    suspects: Sequence[FoundEntry],
+    suspects: Sequence[History],
     first: Mapping[str, Standing],
-    judged: Callable[[Contest, Sequence[FoundEntry], int], Results],
+    judged: Callable[[Contest, Sequence[History], int], Results],
 ) -> set[str]:
     """Those whose results are seen to vary, in the timed runs or in further attempts."""
     random = {name for name, row in first.items() if row.entry.worse_when_timed}

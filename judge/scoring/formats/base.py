@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from judge.results import (
+    Counts,
     EntryReport,
     Method,
     Objective,
@@ -47,6 +48,7 @@ class Format(ABC):
     needs_rivals = False  # a score means nothing without those of the other entries
     has_points = True  # a puzzle may state them
     has_groups = False
+    counts: tuple[Counts, ...] = ("last", "best")  # the values that it takes
     checker_gives_points = False  # and not the puzzle's own score
     tie_break: TieBreak = "none"  # by default
     summed_as: Scoring = "points"  # what JSON calls the scoring of several such problems
@@ -58,6 +60,10 @@ class Format(ABC):
     def unit(self, of_a_puzzle: str) -> str:
         """That of an entry's score."""
         return "points"
+
+    def gives_marks(self, *, has_several_problems: bool) -> bool:
+        """Is a score a pupil's own business, rather than a place in a race?"""
+        return has_several_problems or self.checker_gives_points
 
     # Scores and ranks
 

@@ -21,6 +21,7 @@ from judge.scoring.numbers import exact, number
 
 class Points(Format):
     has_groups = True
+    counts = ("last", "best", "best_per_group")
     checker_gives_points = True
 
     def scorer(

@@ -26,6 +26,7 @@ _ZERO_AND_BELOW = (
 
 class Relative(Format):
     needs_rivals = True
+    counts = ("last",)  # the best would depend on the rivals
     shows_own_scores = True
     legend = (
         "Best counts the puzzles on which no entry did better, and sole best those on which none "

@@ -1,19 +1,19 @@
-"""Every route, with who may use it."""
+"""Every route, with the thing that one must be allowed to see to use it."""
 
 from importlib.resources import files
 
+from starlette import routing
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from judge.report.disclosure import Thing
 from judge.report.site.pages import ASSETS, asset
-from judge.server.refusal import RefusedError
+from judge.server.protocol import RefusedError
 from judge.server.web import entrant, organiser, questions, signing_in, submissions
-from judge.server.web.guard import Access, Door, Guard
-from judge.server.web.visit import Visit
-from judge.server.web.website import Website
+from judge.server.web.guard import Guard, Route
+from judge.server.web.request import Request, Website
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -27,12 +27,12 @@ _HEADERS = {
 _NO_PAGE = "There is no such page."
 
 
-def _health(_: Visit) -> Response:
+def _health(_: Request) -> Response:
     return PlainTextResponse("ok\n")
 
 
-def _static(visit: Visit) -> Response:
-    if (name := visit.part("name")) in ASSETS:
+def _static(request: Request) -> Response:
+    if (name := request.part("name")) in ASSETS:
         text = asset(name)
     elif name in ("serve.css", "serve.js"):
         text = files(__package__).joinpath(name).read_text("utf-8")
@@ -42,55 +42,59 @@ def _static(visit: Visit) -> Response:
     return Response(text, media_type=kind, headers={"Cache-Control": "max-age=600"})
 
 
-def _published(visit: Visit) -> Response:
+def _published(request: Request) -> Response:
     """A package's statement is there before the reveal too, for entrants."""
-    name = visit.part("name")
-    if response := visit.site.published.file(name):
+    name = request.part("name")
+    if response := request.site.published.file(name, request.edition):
         return response
-    if visit.holder and (pdf := visit.site.views.task(visit.edition)[1].get(name)):
+    if request.may_see(Thing.TASK) and (
+        pdf := request.site.views.task(request.edition)[1].get(name)
+    ):
         headers = {"Content-Disposition": "attachment"}
         return Response(pdf.read(), media_type="application/pdf", headers=headers)
     raise RefusedError(404, _NO_PAGE)
 
 
-DOORS = (
-    Door("GET", "/healthz", Access.ANYONE, _health),
-    Door("GET", "/api/standings", Access.TOKEN, entrant.standings_json),
-    Door("POST", "/api/submissions", Access.TOKEN, submissions.post, is_upload=True),
-    Door("GET", "/api/submissions/{id}", Access.TOKEN, submissions.as_json),
-    Door("GET", "/static/{name}", Access.ANYONE, _static),
-    Door("GET", "/", Access.ANYONE, entrant.home),
-    Door("GET", "/enter", Access.ANYONE, signing_in.page),
-    Door("POST", "/enter", Access.ANYONE, signing_in.by_token),
-    Door("GET", "/join", Access.ANYONE, Visit.redirect),  # a newcomer's bookmark has this address
-    Door("POST", "/join", Access.ANYONE, signing_in.by_code),
-    Door("GET", "/account", Access.SIGNED_IN, signing_in.account),
-    Door("POST", "/account", Access.SIGNED_IN, signing_in.new_link),
-    Door("POST", "/leave", Access.SIGNED_IN, signing_in.leave),
-    Door("GET", "/task", Access.SIGNED_IN, entrant.task),
-    Door("GET", "/kit.zip", Access.SIGNED_IN, entrant.kit),
-    Door("GET", "/standings", Access.SIGNED_IN, entrant.standings),
-    Door("POST", "/submissions", Access.SIGNED_IN, submissions.send, is_upload=True),
-    Door("GET", "/submissions/{id}", Access.SIGNED_IN, submissions.page),
-    Door("GET", "/submissions/{id}/source", Access.SIGNED_IN, submissions.source),
-    Door("GET", "/submissions/{id}/download", Access.SIGNED_IN, submissions.download),
-    Door("GET", "/questions", Access.SIGNED_IN, questions.page),
-    Door("POST", "/questions", Access.SIGNED_IN, questions.ask),
-    Door("POST", "/questions/{id}", Access.ORGANISER, questions.answer),
-    Door("POST", "/announcements", Access.ORGANISER, questions.announce),
-    Door("GET", "/queue", Access.ORGANISER, organiser.queue),
-    Door("POST", "/queue", Access.ORGANISER, organiser.retry),
-    Door("POST", "/submissions/{id}/rejudge", Access.ORGANISER, organiser.rejudge),
-    Door("GET", "/people", Access.ORGANISER, organiser.people),
-    Door("POST", "/people", Access.ORGANISER, organiser.invite_roster),
-    Door("POST", "/revocations", Access.ORGANISER, organiser.revoke),
-    Door("GET", "/{name:path}", Access.ANYONE, _published),
+ROUTES = (
+    Route("GET", "/healthz", Thing.TITLE, _health),
+    Route("GET", "/api/standings", Thing.STANDINGS, entrant.standings_json),
+    Route("POST", "/api/submissions", Thing.SUBMISSION, submissions.post, is_upload=True),
+    Route("GET", "/api/submissions/{id}", Thing.SUBMISSION, submissions.as_json),
+    Route("GET", "/static/{name}", Thing.TITLE, _static),
+    Route("GET", "/", Thing.TITLE, entrant.home),
+    Route("GET", "/enter", Thing.TITLE, signing_in.page),
+    Route("POST", "/enter", Thing.TITLE, signing_in.by_token),
+    Route("GET", "/join", Thing.TITLE, Request.redirect),  # a newcomer's bookmark has this address
+    Route("POST", "/join", Thing.TITLE, signing_in.by_code),
+    Route("GET", "/account", Thing.MESSAGES, signing_in.account),
+    Route("POST", "/account", Thing.MESSAGES, signing_in.new_link),
+    Route("POST", "/leave", Thing.MESSAGES, signing_in.leave),
+    Route("GET", "/task", Thing.TASK, entrant.task),
+    Route("GET", "/kit.zip", Thing.TASK, entrant.kit),
+    Route("GET", "/standings", Thing.STANDINGS, entrant.standings),
+    Route("POST", "/submissions", Thing.SUBMISSION, submissions.send, is_upload=True),
+    Route("GET", "/submissions/{id}", Thing.SUBMISSION, submissions.page),
+    Route("GET", "/submissions/{id}/source", Thing.SUBMISSION, submissions.source),
+    Route("GET", "/submissions/{id}/download", Thing.SUBMISSION, submissions.download),
+    Route("GET", "/questions", Thing.MESSAGES, questions.page),
+    Route("POST", "/questions", Thing.MESSAGES, questions.ask),
+    Route("POST", "/questions/{id}", Thing.ADMINISTRATION, questions.answer),
+    Route("POST", "/announcements", Thing.ADMINISTRATION, questions.announce),
+    Route("GET", "/queue", Thing.ADMINISTRATION, organiser.queue),
+    Route("POST", "/queue", Thing.ADMINISTRATION, organiser.retry),
+    Route("POST", "/submissions/{id}/rejudge", Thing.ADMINISTRATION, organiser.rejudge),
+    Route("GET", "/people", Thing.ADMINISTRATION, organiser.people),
+    Route("POST", "/people", Thing.ADMINISTRATION, organiser.invite_roster),
+    Route("POST", "/revocations", Thing.ADMINISTRATION, organiser.revoke),
+    Route("GET", "/{name:path}", Thing.TITLE, _published),
 )
 
 
 def application(site: Website) -> ASGIApp:
     guard = Guard(site)
-    app = Starlette(routes=[Route(d.path, guard.endpoint(d), methods=[d.method]) for d in DOORS])
+    app = Starlette(
+        routes=[routing.Route(r.path, guard.endpoint(r), methods=[r.method]) for r in ROUTES]
+    )
     app.router.redirect_slashes = False
 
     async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:

@@ -3,55 +3,63 @@
 from starlette.responses import FileResponse, Response
 
 from judge.organising.reply import cost_of_lateness
-from judge.server.records.submissions import those_that_count
-from judge.server.verdicts import warning_about
-from judge.server.web.visit import Visit
+from judge.report.as_json import public_json
+from judge.report.disclosure import Thing
+from judge.report.site.pages import values_for
+from judge.server.web.request import Request
 
 
-def home(visit: Visit) -> Response:
-    if visit.holder is None:
-        return visit.redirect("index.html" if visit.site.published.folder() else "enter")
-    rules, account = visit.edition.secret.rules, visit.account
-    own = visit.records.submissions.of(account.name)
-    counting, results_of = those_that_count(own, rules.problems), visit.records.submissions.results
-    warnings = [
-        (each, warning_about(each, results_of(each.id), own, rules.problems))
-        for each in counting
-        if each.grade == "failed"
-    ]
-    messages = visit.records.messages.seen_by(account)
+def home(request: Request) -> Response:
+    if request.holder is None:
+        has_site = request.site.published.folder(request.edition)
+        return request.redirect("index.html" if has_site else "enter")
+    name, live = request.account.name, request.live
+    news = [each for each in request.service.messages.seen_by(request.account) if each.answer][:2]
+    if not request.may_see(Thing.TASK):
+        return request.page("waiting", news=news)
     languages = {
         language.suffixes[0]: language.title
-        for problem in visit.site.views.offers.of(visit.edition).contest.problems
+        for problem in request.site.views.offers.of(request.edition).contest.problems
         for language in [*problem.rules.languages.values()][::-1]  # of two with a suffix, the first
     }
-    return visit.page(
+    results = live.own_board(name, with_rank=request.may_see(Thing.OTHERS_ROWS)).results
+    return request.page(
         "home",
-        own=own,
-        counting=counting,
-        warnings=warnings,
-        rules=rules,
+        **values_for(results),
+        row=next(iter(results.standings), None),
+        field_size=len(live.board().results.standings),
+        own=list(map(request.status, request.service.submissions.of(name))),
+        rules=request.edition.secret.rules,
+        counts={each.settings.counts for each in request.edition.secret.problems},
         languages=sorted(languages.items(), key=lambda each: each[1]),
-        lateness=cost_of_lateness(visit.arrived, visit.edition.settings),
-        news=[each for each in messages if each.answer][:2],
-        **visit.site.views.standing_of(account.name, visit.edition),
+        lateness=cost_of_lateness(request.arrived, request.settings),
+        news=news,
     )
 
 
-def task(visit: Visit) -> Response:
-    return visit.page("rules", text=visit.site.views.task(visit.edition)[0])
+def task(request: Request) -> Response:
+    return request.page("rules", text=request.site.views.task(request.edition)[0])
 
 
-def kit(visit: Visit) -> Response:
-    offered = visit.site.views.offers.of(visit.edition).contest
+def kit(request: Request) -> Response:
+    offered = request.site.views.offers.of(request.edition).contest
     return FileResponse(
-        visit.service.kit.archive(offered, visit.edition.samples), filename="kit.zip"
+        request.service.kit.archive(offered, request.edition.samples), filename="kit.zip"
     )
 
 
-def standings(visit: Visit) -> Response:
-    return visit.page("live", table=visit.site.views.standings_table(visit.edition))
+def standings(request: Request) -> Response:
+    views, live = request.site.views, request.live
+    if request.may_see(Thing.OTHERS_ROWS):
+        return request.page("live", table=views.standings_table(live))
+    own = live.own_board(request.account.name, with_rank=False)
+    return request.page("live", table=views.table(own))
 
 
-def standings_json(visit: Visit) -> Response:
-    return Response(visit.site.views.standings_json(visit.edition), media_type="application/json")
+def standings_json(request: Request) -> Response:
+    if request.may_see(Thing.OTHERS_ROWS):
+        content = request.site.views.standings_json(request.live)
+    else:
+        own = request.live.own_board(request.account.name, with_rank=False)
+        content = public_json(own).encode()
+    return Response(content, media_type="application/json")

@@ -1,7 +1,6 @@
 """The organiser's pages: the queue with the host's faults, and the accounts."""
 
 import shutil
-from collections import Counter
 from collections.abc import Iterator
 
 from starlette.responses import Response
@@ -9,88 +8,103 @@ from starlette.responses import Response
 from judge.errors import InputError, InvalidValueError
 from judge.server import kit
 from judge.server.invitations import Invitation, invite, link_for
-from judge.server.refusal import RefusedError
+from judge.server.live import Live
+from judge.server.protocol import RefusedError
+from judge.server.queue import Job
+from judge.server.web.request import Request
 from judge.server.web.roster import names_in
 from judge.server.web.submissions import asked_for
-from judge.server.web.visit import Visit
+from judge.submissions.log import Submission
 
-_A_PAGE = 50
+_A_PAGE, _MOST_DOUBTS = 50, 20
 _LOW_DISK_MB = 500
 
 
-def queue(visit: Visit) -> Response:
-    records, query = visit.records, visit.request.query_params
+def queue(request: Request) -> Response:
+    service, query, live = request.service, request.http.query_params, request.live
     skipping = int(text) if (text := query.get("from", "")[:9]).isdecimal() else 0
-    if name := query.get("name"):
-        listed = records.submissions.of(name)[skipping : skipping + _A_PAGE + 1]
-    else:
-        listed = records.submissions.latest(_A_PAGE + 1, skipping)
-    return visit.page(
+    every = sorted(service.submissions, key=lambda each: each.received, reverse=True)
+    listed = service.submissions.of(name) if (name := query.get("name")) else every
+    doubts = list(filter(live.is_in_doubt, every))
+    return request.page(
         "queue",
-        jobs=records.queue.jobs(),
-        is_paused=visit.service.supervisor.is_paused,
-        warnings=list(_warnings(visit)),
-        notes=list(visit.service.notes.latest),
-        doubts=records.submissions.in_doubt(),
-        faults=records.scores.faults(),
-        not_offered=visit.site.views.offers.of(visit.edition).faults,
-        unanswered=sum(not each.answer for each in records.messages.seen_by(visit.account)),
-        listed=listed[:_A_PAGE],
-        older=skipping + _A_PAGE if listed[_A_PAGE:] else None,
+        jobs=service.queue.jobs(),
+        is_paused=service.supervisor.is_paused,
+        warnings=list(_warnings(request)),
+        notes=list(service.notes.latest),
+        in_doubt=len({each.name for each in doubts}),
+        doubts=list(map(request.status, doubts[:_MOST_DOUBTS])),
+        faults={each.name: _fault(each, live) for each in doubts[:_MOST_DOUBTS]},
+        not_offered=request.site.views.offers.of(request.edition).faults,
+        unanswered=sum(not each.answer for each in service.messages.seen_by(request.account)),
+        listed=list(map(request.status, listed[skipping : skipping + _A_PAGE])),
+        older=skipping + _A_PAGE if listed[skipping + _A_PAGE :] else None,
         name=name,
     )
 
 
-def retry(visit: Visit) -> Response:
-    visit.service.supervisor.renew()
-    return visit.redirect("queue")
+def _fault(submission: Submission, live: Live) -> str:
+    rows = (each.standings[0] for each in live.results(submission, in_full=True))
+    for outcome in (each for row in rows for each in row.entry.outcomes if not each.is_final):
+        is_stall = outcome.doubt == "stall"
+        return "a busy machine may have caused a timeout" if is_stall else outcome.reason
+    return ""
 
 
-def rejudge(visit: Visit) -> Response:
-    submission = asked_for(visit)
-    visit.records.queue.add(submission.name, submission.id, is_rejudging=True)
-    if submission.grade == "in doubt":  # a worker remembers that a tool was missing
-        visit.service.supervisor.renew()
-    visit.service.supervisor.wake()
-    return visit.redirect(f"submissions/{submission.id}")
+def retry(request: Request) -> Response:
+    request.service.supervisor.renew()
+    return request.redirect("queue")
 
 
-def people(visit: Visit) -> Response:
-    return _people(visit, [])
+def rejudge(request: Request) -> Response:
+    submission = asked_for(request)
+    if request.live.is_in_doubt(submission):  # a worker remembers that a tool was missing
+        request.service.supervisor.renew()
+    request.service.supervisor.add(Job(submission, is_rejudging=True))
+    return request.redirect(f"submissions/{submission.id}")
 
 
-def invite_roster(visit: Visit) -> Response:
-    rules, is_organiser = visit.edition.secret.rules, bool(visit.text("organiser"))
+def people(request: Request) -> Response:
+    return _people(request, [])
+
+
+def invite_roster(request: Request) -> Response:
+    service, is_organiser = request.service, bool(request.text("organiser"))
     try:
-        if not (names := names_in(visit.text("text"))):
+        if not (names := names_in(request.text("text"))):
             raise InvalidValueError("there is no name", "write one on each line")
-        return _people(visit, invite(visit.records, names, rules, is_organiser=is_organiser))
+        entered = service.entered(request.edition)
+        return _people(request, invite(service.database, names, entered, is_organiser=is_organiser))
     except InvalidValueError as error:
-        return _people(visit, [], f"Nobody was invited: {error}.")
+        return _people(request, [], f"Nobody was invited: {error}.")
 
 
-def revoke(visit: Visit) -> Response:
-    if (name := visit.text("name")) == visit.account.name:
+def revoke(request: Request) -> Response:
+    if (name := request.text("name")) == request.account.name:
         raise RefusedError(422, "That is you. To end your other links, use your account's page.")
-    visit.records.accounts.revoke(name)
-    return visit.redirect("people")
+    request.service.accounts.revoke(name)
+    return request.redirect("people")
 
 
-def _people(visit: Visit, invited: list[Invitation], fault: str = "") -> Response:
-    return visit.page(
+def _people(request: Request, invited: list[Invitation], fault: str = "") -> Response:
+    return request.page(
         "people",
         422 if fault else 200,
-        accounts=visit.records.accounts.all(),
-        sent=Counter(visit.records.submissions.counts()),
-        invited=[(each, link_for(visit.url, each.token)) for each in invited],
+        accounts=request.service.accounts.all(),
+        history=request.service.submissions.history,
+        invited=[(each, link_for(request.url, each.token)) for each in invited],
         fault=fault,
     )
 
 
-def _warnings(visit: Visit) -> Iterator[str]:
-    yield from visit.edition.secret.warnings
+def _warnings(request: Request) -> Iterator[str]:
+    service, contest = request.service, request.edition.secret
+    yield from contest.warnings
+    names = (*service.submissions.histories, *(each.name for each in service.accounts.all()))
+    yield from map(str, contest.idle_extensions(names))
+    yield from filter(None, [service.closed_by_reveal(request.edition)])
     try:
-        if kit.is_outdated(visit.edition):
+        if kit.is_outdated(request.edition):
             yield (
                 "The puzzles or the rules are not as the last kit sealed them, so entrants cannot "
                 "download the new ones. Undo the change, or seal them anew with `judge kit kit` "
@@ -98,7 +112,7 @@ def _warnings(visit: Visit) -> Iterator[str]:
             )
     except InputError as error:
         yield str(error)
-    setup = visit.service.setup
+    setup = service.setup
     free_mb = min(shutil.disk_usage(each).free for each in (setup.entries, setup.results)) >> 20
     if free_mb < _LOW_DISK_MB:
         yield f"The disk has {free_mb} MB left. Once it is full, uploads are refused."

@@ -1,16 +1,17 @@
 """The revealed site, served beside the server's own pages."""
 
-import contextlib
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from starlette.responses import FileResponse, Response
 
-from judge.errors import InputError
 from judge.files.output import listed_files, manifest_name
 from judge.files.stamps import stamp_of
-from judge.publishing.revealed import FILE_NAME, revealed_site
+from judge.report.disclosure import Thing, Who, may_see
 from judge.report.site.names import PUZZLES_FOLDER
+from judge.server.editions import Edition
 from judge.server.live import Kept
+from judge.server.service import Service
 
 _TYPES = {
     ".html": "text/html",
@@ -29,20 +30,22 @@ _POLICY = (
 
 
 class Published:
-    def __init__(self, results: Path) -> None:
-        self._results = results
-        self._folder, self._names = Kept[Path | None](), Kept[set[str]]()
+    def __init__(self, service: Service) -> None:
+        self._service, self._names = service, Kept[set[str]]()
 
-    def folder(self) -> Path | None:
-        with contextlib.suppress(InputError):
-            stamp = stamp_of(self._results / FILE_NAME)
-            folder = self._folder.get(stamp, lambda: revealed_site(self._results))
-            return folder if folder and (folder / "index.html").exists() else None
-        return None
+    def folder(self, edition: Edition) -> Path | None:
+        """With no deadline, a reveal that came before any server was only a rehearsal."""
+        service, contest = self._service, edition.secret
+        reveal, phase = service.reveal(edition), service.phase(edition, datetime.now(UTC))
+        if not (reveal and may_see(Who.STRANGER, phase, Thing.HIDDEN_PUZZLES, contest)):
+            return None
+        folder = reveal.site(service.setup.results)
+        is_meant = reveal.had_server or contest.settings.deadline
+        return folder if is_meant and (folder / "index.html").exists() else None
 
-    def file(self, name: str) -> Response | None:
+    def file(self, name: str, edition: Edition) -> Response | None:
         """Only what `judge publish` wrote. A puzzle's file is never a page or a script."""
-        if (folder := self.folder()) is None:
+        if (folder := self.folder(edition)) is None:
             return None
         manifest = folder / manifest_name("site")
         names = self._names.get(stamp_of(manifest), lambda: listed_files(manifest))

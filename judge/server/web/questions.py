@@ -3,41 +3,41 @@
 from starlette.responses import Response
 
 from judge.files.printable import printable
-from judge.server.refusal import RefusedError
-from judge.server.web.visit import Visit
+from judge.server.protocol import RefusedError
+from judge.server.web.request import Request
 
 MOST_CHARACTERS = 4000
 # Spaces, joiners and marks of direction that keyboards put into ordinary text.
 _OF_PROSE = "\n\t\u00a0\u2009\u202f\u3000\u200c\u200d\u200e\u200f"
 
 
-def page(visit: Visit) -> Response:
-    messages = visit.records.messages.seen_by(visit.account)
-    return visit.page("questions", messages=messages, most=MOST_CHARACTERS)
+def page(request: Request) -> Response:
+    messages = request.service.messages.seen_by(request.account)
+    return request.page("questions", messages=messages, most=MOST_CHARACTERS)
 
 
-def ask(visit: Visit) -> Response:
-    text = _text(visit)
-    visit.site.rates.count("question", visit.account.name)
-    visit.records.messages.ask(visit.account.name, text)
-    return visit.redirect("questions")
+def ask(request: Request) -> Response:
+    text = _text(request)
+    request.site.rates.count("question", request.account.name)
+    request.service.messages.ask(request.account.name, text)
+    return request.redirect("questions")
 
 
-def answer(visit: Visit) -> Response:
-    messages, id_ = visit.records.messages, visit.part("id")
-    if visit.text("remove"):
+def answer(request: Request) -> Response:
+    messages, id_ = request.service.messages, request.part("id")
+    if request.text("remove"):
         messages.remove(id_)
-    elif not messages.answer(id_, _text(visit), is_public=bool(visit.text("public"))):
+    elif not messages.answer(id_, _text(request), is_public=bool(request.text("public"))):
         raise RefusedError(404, "That question has been removed.")
-    return visit.redirect("questions")
+    return request.redirect("questions")
 
 
-def announce(visit: Visit) -> Response:
-    visit.records.messages.announce(_text(visit))
-    return visit.redirect("questions")
+def announce(request: Request) -> Response:
+    request.service.messages.announce(_text(request))
+    return request.redirect("questions")
 
 
-def _text(visit: Visit) -> str:
-    if not (text := visit.text("text", MOST_CHARACTERS).strip()):
+def _text(request: Request) -> str:
+    if not (text := request.text("text", MOST_CHARACTERS).strip()):
         raise RefusedError(422, "Write something first.")
     return printable(text, keep=_OF_PROSE)

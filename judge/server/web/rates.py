@@ -7,15 +7,15 @@ from typing import Literal, TypeAlias
 from limits import RateLimitItem, RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
-from starlette.requests import Request
+from starlette.requests import Request as HttpRequest
 
-from judge.server.refusal import RefusedError
+from judge.server.protocol import RefusedError
 
-Deed: TypeAlias = Literal[
+Action: TypeAlias = Literal[
     "wrong code", "wrong link", "sign-up", "refused upload", "question", "sign-in", "source"
 ]
 
-_LIMITS: dict[Deed, tuple[RateLimitItem, str]] = {
+_LIMITS: dict[Action, tuple[RateLimitItem, str]] = {
     "wrong code": (RateLimitItemPerMinute(10, 2), "wrong codes from your address"),
     "wrong link": (RateLimitItemPerMinute(10, 2), "wrong links from your address"),
     "sign-up": (
@@ -33,23 +33,23 @@ class Rates:
     def __init__(self) -> None:
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
 
-    def check(self, deed: Deed, who: str) -> None:
+    def check(self, action: Action, who: str) -> None:
         """Raises RefusedError if one more would be too many."""
-        if not self._limiter.test(_LIMITS[deed][0], deed, who):
-            raise self._refusal(deed, who)
+        if not self._limiter.test(_LIMITS[action][0], action, who):
+            raise self._refusal(action, who)
 
-    def count(self, deed: Deed, who: str) -> None:
+    def count(self, action: Action, who: str) -> None:
         """Raises RefusedError if this one is too many."""
-        if not self._limiter.hit(_LIMITS[deed][0], deed, who):
-            raise self._refusal(deed, who)
+        if not self._limiter.hit(_LIMITS[action][0], action, who):
+            raise self._refusal(action, who)
 
-    def _refusal(self, deed: Deed, who: str) -> RefusedError:
-        limit, what = _LIMITS[deed]
-        wait = self._limiter.get_window_stats(limit, deed, who).reset_time - time.time()
+    def _refusal(self, action: Action, who: str) -> RefusedError:
+        limit, what = _LIMITS[action]
+        wait = self._limiter.get_window_stats(limit, action, who).reset_time - time.time()
         return RefusedError(429, f"There have been too many {what}.", wait)
 
 
-def address_of(request: Request) -> str:
+def address_of(request: HttpRequest) -> str:
     """Of IPv6, the network, since one machine has all of a /64."""
     host = request.client.host if request.client else ""
     try:

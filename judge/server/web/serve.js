@@ -18,6 +18,10 @@ for (const clock of document.querySelectorAll("[data-left]")) {
     const [days, hours, minutes] = [left / 86400, left / 3600 % 24, left / 60 % 60].map(Math.floor);
     const words = days ? `${days} d ${hours} h` : hours ? `${hours} h ${minutes} min` : `${minutes} min ${left % 60} s`;
     clock.textContent = left < 0 ? "No time left" : `${words} left`;
+    if (left < 0 && "starts" in clock.dataset && !document.querySelector("textarea")?.value) {
+      delete clock.dataset.starts;
+      location.reload();
+    }
   }, 500);
 }
 

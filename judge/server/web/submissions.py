@@ -15,66 +15,56 @@ from judge.entries.sent import read_sent
 from judge.entries.source import read_source
 from judge.files.printable import printable
 from judge.files.tree import File
-from judge.organising.reply import cost_of_lateness
-from judge.report.disclosure import for_entrants
+from judge.report.disclosure import Thing
 from judge.report.site.pages import values_for
 from judge.results import Results
 from judge.server.intake import Upload
-from judge.server.protocol import EXECUTABLE, Accepted
-from judge.server.records.submissions import Submission
-from judge.server.refusal import RefusedError
-from judge.server.verdicts import api_document, does_count, warning_about
+from judge.server.protocol import EXECUTABLE, Accepted, RefusedError
+from judge.server.queue import Job
+from judge.server.replies import Status
 from judge.server.web.guard import over_the_limit
-from judge.server.web.visit import Visit
+from judge.server.web.request import Request
+from judge.submissions.log import Submission
 
 _MOST_SHOWN_BYTES = 500_000
 _NO = ("", "0", "no", "false")
 
 
-def send(visit: Visit) -> Response:
-    return visit.redirect(f"submissions/{_take(visit)}")
+def send(request: Request) -> Response:
+    return request.redirect(f"submissions/{_take(request)}")
 
 
-def post(visit: Visit) -> Response:
-    id_ = _take(visit)
+def post(request: Request) -> Response:
+    id_ = _take(request)
     return JSONResponse(to_builtins(Accepted(id_)), 202, headers={"Location": f"submissions/{id_}"})
 
 
-def page(visit: Visit) -> Response:
-    submission = asked_for(visit)
-    results = _results(visit, submission)
+def page(request: Request) -> Response:
+    status = request.status(submission := asked_for(request))
+    results = _details(request, status)
     values = values_for(results) | {"row": results.standings[0]} if results else {"row": None}
-    receipt, settings = submission.receipt, visit.edition.settings
-    own, problems = (
-        visit.records.submissions.of(submission.name),
-        visit.edition.secret.rules.problems,
-    )
-    return visit.page(
+    return request.page(
         "submission",
         **values | {"among_rivals": False, "linked": False, "open_puzzles": True},
+        status=status,
         submission=submission,
-        counts=does_count(submission, own, problems),
-        warning=warning_about(submission, results, own, problems),
-        lateness="" if submission.is_trial else cost_of_lateness(receipt.received, settings),
-        ahead=visit.records.queue.waiting_before(submission.id),
-        is_paused=visit.service.supervisor.is_paused,
+        ahead=request.service.queue.waiting_before(submission),
+        is_paused=request.service.supervisor.is_paused,
     )
 
 
-def as_json(visit: Visit) -> Response:
-    submission = asked_for(visit)
-    own = visit.records.submissions.of(submission.name)
-    counts = does_count(submission, own, visit.edition.secret.rules.problems)
-    results = _results(visit, submission)
-    document = api_document(submission, results, counts, visit.edition.settings)
-    return JSONResponse(to_builtins(document))
+def as_json(request: Request) -> Response:
+    status = request.status(submission := asked_for(request))
+    if submission.receipt is None:
+        raise RefusedError(404, "It was put among the entries by hand, and has no receipt.")
+    return JSONResponse(to_builtins(status.as_json(request.part("id"), _details(request, status))))
 
 
-def source(visit: Visit) -> Response:
+def source(request: Request) -> Response:
     """Its files as the judge unpacks them."""
-    submission, shown, fault = _for_source(visit), {}, ""
+    submission, shown, fault = _for_source(request), {}, ""
     try:
-        files = read_source(visit.records.path_of(submission), visit.edition.secret.rules).files
+        files = read_source(submission.entry.path, request.edition.secret.rules).files
     except BuildError as error:
         files, fault = {}, error.reason
     room = _MOST_SHOWN_BYTES
@@ -83,16 +73,16 @@ def source(visit: Visit) -> Response:
         room -= len(file.content) * is_shown
         text = file.content.replace(b"\r\n", b"\n")
         shown[printable(name)] = printable(text, keep="\n\t") if is_shown else None
-    return visit.page("source", submission=submission, files=shown, fault=fault)
+    return request.page("source", submission=submission, files=shown, fault=fault)
 
 
-def download(visit: Visit) -> Response:
+def download(request: Request) -> Response:
     """As it was sent. Several files come in a zip."""
-    path = visit.records.path_of(_for_source(visit))
+    path = _for_source(request).entry.path
     if path.is_file():
         return FileResponse(path, filename=path.name, media_type="application/octet-stream")
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, file in read_sent(path, visit.edition.secret.rules.policy).files.items():
+        for name, file in read_sent(path, request.edition.secret.rules.policy).files.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
             archive.writestr(member, file.content)
@@ -100,59 +90,61 @@ def download(visit: Visit) -> Response:
     return Response(packed.getvalue(), media_type="application/zip", headers=headers)
 
 
-def asked_for(visit: Visit) -> Submission:
+def asked_for(request: Request) -> Submission:
     """Another entrant's is refused just as one that does not exist."""
-    submission, account = visit.records.submissions.get(visit.part("id")), visit.account
-    if submission is None or not (account.is_organiser or submission.name == account.name):
+    submission = request.service.submissions.get(request.part("id"))
+    if submission is None or not request.may_see(Thing.SUBMISSION, submission):
         raise RefusedError(404, "There is no such submission.")
     return submission
 
 
-def _for_source(visit: Visit) -> Submission:
-    submission = asked_for(visit)
-    if not visit.account.is_organiser:
-        visit.site.rates.count("source", visit.account.name)
-    if not visit.records.path_of(submission).exists():
+def _for_source(request: Request) -> Submission:
+    submission = asked_for(request)
+    if not request.account.is_organiser:
+        request.site.rates.count("source", request.account.name)
+    if not submission.entry.path.exists():
         raise RefusedError(404, "The organiser has removed its files.")
     return submission
 
 
-def _results(visit: Visit, submission: Submission) -> Results | None:
-    results = visit.records.submissions.results(submission.id)
-    return results and (results if visit.account.is_organiser else for_entrants(results))
+def _details(request: Request, status: Status) -> Results | None:
+    """The organiser may yet extend a deadline, so a hidden puzzle stays hidden on these pages."""
+    return status.details(sees_all=request.may_see(Thing.ADMINISTRATION))
 
 
-def _take(visit: Visit) -> str:
-    rates, contest = visit.site.rates, visit.edition.secret
-    rates.check("refused upload", visit.account.name)
-    files, policy = list(_files(visit)), contest.rules.policy
+def _take(request: Request) -> str:
+    rates, contest = request.site.rates, request.edition.secret
+    rates.check("refused upload", request.account.name)
+    files, policy = list(_files(request)), contest.rules.policy
     if sum(each.size for each in files) > policy.source_kb << 10 or files[policy.source_files :]:
-        raise over_the_limit(visit)
+        raise over_the_limit(request)
     upload = Upload(
+        account=request.account,
         files=files,
-        problem=visit.text("problem") or None,
-        is_trial=visit.text("trial").lower() not in _NO,
-        arrived=visit.arrived,
+        problem=request.text("problem") or None,
+        is_trial=request.text("trial").lower() not in _NO,
+        received=request.arrived,
     )
     try:
-        id_ = visit.service.intake.take(upload, visit.account, contest)
+        is_revealed = request.service.reveal(request.edition) is not None
+        submission = request.service.intake.take(upload, contest, is_revealed=is_revealed)
     except RefusedError as error:
         if error.status == 422:
-            rates.count("refused upload", visit.account.name)
+            rates.count("refused upload", request.account.name)
         raise
-    visit.service.supervisor.wake()
-    return id_
+    request.service.supervisor.add(Job(submission))
+    return submission.id
 
 
-def _files(visit: Visit) -> Iterator[Member]:
-    parts = [p for p in visit.form.getlist("file") if isinstance(p, UploadFile) and p.filename]
+def _files(request: Request) -> Iterator[Member]:
+    parts = [p for p in request.form.getlist("file") if isinstance(p, UploadFile) and p.filename]
     for part in parts:
         yield member_of(
             part.filename or "", File(part.file.read(), part.content_type == EXECUTABLE)
         )
-    if (pasted := visit.text("source")).strip():
+    if (pasted := request.text("source")).strip():
         if parts:
             raise RefusedError(422, "Nothing was filed: choose files or paste source, not both.")
-        if not (suffix := visit.text("suffix")).startswith(".") or "/" in suffix:
+        if not (suffix := request.text("suffix")).startswith(".") or "/" in suffix:
             raise RefusedError(422, "Nothing was filed: say which language it is in.")
         yield member_of(f"pasted{suffix}", File(pasted.encode(errors="replace")))

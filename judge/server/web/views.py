@@ -1,6 +1,7 @@
 """What is dear to draw, and the same for all who may see it."""
 
-from functools import partial
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 from jinja2 import Environment
 from markupsafe import Markup
@@ -13,38 +14,47 @@ from judge.publishing.statements import published_statements
 from judge.report.as_json import public_json
 from judge.report.board import Board
 from judge.report.site.pages import as_html, values_for
-from judge.results import Standing
 from judge.server.editions import Edition
-from judge.server.live import Kept
+from judge.server.live import Kept, Live
 from judge.server.offer import Offers
-from judge.server.score_plot import score_plot
+from judge.server.plot import ScorePlot, score_plot
 from judge.server.service import Service
+
+
+class _Drawn(NamedTuple):
+    live: Live
+    json: Kept[bytes]
+    table: Kept[Markup]
 
 
 class Views:
     def __init__(self, service: Service, templates: Environment) -> None:
-        self._service, self._templates = service, templates
-        self._json, self._table = Kept[bytes](), Kept[Markup]()
-        self._rows = Kept[tuple[dict[str, Standing], dict[str, object]]]()
+        self._templates = templates
+        self._drawn: _Drawn | None = None
         self.offers = Offers(service)
         self._task: tuple[Contest, Markup, dict[str, Blob]] | None = None
 
-    def standings_json(self, edition: Edition) -> bytes:
-        board = self._service.board(edition)
-        return self._json.get(board, lambda: public_json(board).encode())
+    def standings_json(self, live: Live) -> bytes:
+        board = live.board()
+        return self._kept_for(live).json.get(board, lambda: public_json(board).encode())
 
-    def standings_table(self, edition: Edition) -> Markup:
-        board = self._service.board(edition)
-        return self._table.get(board, partial(self._draw_table, board, edition))
-
-    def standing_of(self, name: str, edition: Edition) -> dict[str, object]:
-        """For a template: the entry's `row`, if it has one."""
-        results = (board := self._service.board(edition)).results
-        rows, values = self._rows.get(
-            board,
-            lambda: ({row.entry.name: row for row in results.standings}, values_for(results)),
+    def standings_table(self, live: Live) -> Markup:
+        board = live.board()
+        return self._kept_for(live).table.get(
+            board, lambda: self.table(board, score_plot(live, datetime.now(UTC)))
         )
-        return values | {"row": rows.get(name)}
+
+    def table(self, board: Board, plot: ScorePlot | None = None) -> Markup:
+        template = self._templates.get_template("live_table.html.j2")
+        return Markup(
+            template.render(values_for(board.results), board=board, linked=False, plot=plot)
+        )
+
+    def _kept_for(self, live: Live) -> _Drawn:
+        """No view is out of date by a whole edition."""
+        if (drawn := self._drawn) is None or drawn.live is not live:
+            drawn = self._drawn = _Drawn(live, Kept(), Kept())
+        return drawn
 
     def task(self, edition: Edition) -> tuple[Markup, dict[str, Blob]]:
         """With the statements that are PDFs, by their paths."""
@@ -61,9 +71,3 @@ class Views:
             )
             task = self._task = contest, Markup(drawn) + terms, pdfs
         return task[1:]
-
-    def _draw_table(self, board: Board, edition: Edition) -> Markup:
-        plot = score_plot(board.results, self._service.records.scores, edition.live_puzzles)
-        template = self._templates.get_template("live_table.html.j2")
-        values = values_for(board.results)
-        return Markup(template.render(values, board=board, linked=False, plot=plot))

@@ -1,0 +1,131 @@
+"""What a submission's author is told of it, on a page or through the API."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import msgspec
+from rich.console import RenderableType
+
+from judge.organising import reply
+from judge.report import wording
+from judge.report.as_json import (
+    NoResults,
+    PrivateEntry,
+    PrivateResults,
+    ReceiptJson,
+    private_results,
+)
+from judge.report.disclosure import for_entrants
+from judge.report.system_test import system_test
+from judge.report.terminal import plain_text
+from judge.results import Results, Score, Verdict
+from judge.server.live import Live, Summary
+from judge.server.queue import Queue
+from judge.submissions.log import Submission
+
+
+class SubmissionJson(msgspec.Struct, frozen=True, kw_only=True):
+    """Programs rely on every key."""
+
+    id: str
+    state: str
+    trial: bool
+    submission: ReceiptJson
+    entry: PrivateEntry | None
+    results: PrivateResults | NoResults
+    verdict: Verdict | None
+    score: Score | None
+    passed: bool | None
+    reply: str
+
+
+@dataclass
+class Status:
+    """One submission as it stands at this moment."""
+
+    submission: Submission
+    live: Live
+    state: Literal["queued", "judging", "done"]
+
+    @classmethod
+    def of(cls, submission: Submission, live: Live, queue: Queue) -> "Status":
+        if job := queue.job_for(submission):
+            return cls(submission, live, "judging" if job.is_running else "queued")
+        return cls(submission, live, "done" if all(live.judgements(submission)) else "queued")
+
+    @cached_property
+    def summary(self) -> Summary:
+        return self.live.summary(self.submission)
+
+    @cached_property
+    def counting(self) -> reply.Counting:
+        return self.live.counting(self.submission)
+
+    @cached_property
+    def score(self) -> Score | None:
+        return self.live.score(self.submission)
+
+    @property
+    def is_late(self) -> bool:
+        return reply.is_late(self.submission, self.live.edition.settings)
+
+    @property
+    def lateness(self) -> str:
+        settings = self.live.edition.settings.for_entrant(self.submission.name)
+        return reply.cost_of_lateness(self.submission.received, settings) * self.is_late
+
+    @property
+    def warning(self) -> str:
+        """How it fails where it still counts, if it does."""
+        if self.summary.passed is not False or not self.counting.problems:
+            return ""
+        how, failures = self.counting.warning(self.live.results(self.submission))
+        return f"it {how}: {', '.join(failures)}" if failures else ""
+
+    @property
+    def on_live_puzzles(self) -> str:
+        """A sentence, once it has been judged on any that are not the samples."""
+        contest, verdict = self.live.edition.live, self.summary.verdict
+        if verdict is None or self.submission.is_trial or contest.part == "sample":
+            return ""
+        score = f", with a score of {wording.number(self.score)}" * (self.score is not None)
+        return f"On the {contest.part} puzzles: {verdict.words}{score}."
+
+    def details(self, *, sees_all: bool) -> Results | None:
+        """On the samples, or else on the live puzzles."""
+        results = next(self.live.results(self.submission, in_full=True), None)
+        if results is None or sees_all:
+            return results
+        return for_entrants(results, hide_puzzles=not results.sample)
+
+    def as_json(self, id_: str, results: Results | None) -> SubmissionJson:
+        submission, settings = self.submission, self.live.edition.settings
+        document = private_results(results) if results else NoResults()
+        return SubmissionJson(
+            id=id_,
+            state=self.state,
+            trial=submission.is_trial,
+            submission=reply.receipt_json(
+                submission, settings, counts=bool(self.counting.problems)
+            ),
+            entry=next(iter(document.entries), None),
+            results=document,
+            verdict=self.summary.verdict,
+            score=self.score,
+            passed=self.summary.passed,
+            reply=self._reply(results) if self.state == "done" else "",
+        )
+
+    def _reply(self, results: Results | None) -> str:
+        lines: list[RenderableType] = [
+            *reply.receipt_lines(self.submission, self.live.edition.settings)
+        ]
+        lines += (
+            system_test(results.standings[0], results)
+            if results
+            else [f"It was {self.summary.text}."]
+        )
+        lines += filter(None, [self.on_live_puzzles])
+        lines += reply.conclusion(self.counting, self.live.results(self.submission))
+        return plain_text(lines)

@@ -1,1 +1,0 @@
-"""The process that judges for the server, and the thread that keeps one running."""
