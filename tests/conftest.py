@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -23,6 +24,11 @@ def pytest_xdist_auto_num_workers():
 def pytest_itemcollected(item):
     if {"host", "browser", "cluster", "outside_words"} & set(item.fixturenames):
         item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """Or each full collection of garbage would walk through every module and test."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,19 +1,35 @@
-"""The commands that run no entry, called without the cost of starting Python."""
+"""The commands, called without the cost of starting Python."""
 
 import contextlib
 import io
+import subprocess
 import zipfile
 
 from click.testing import CliRunner
 
 from judge.cli import judge
+from tests.harness import Arena
+
+
+def _invoke(folder, arguments):
+    with contextlib.chdir(folder):
+        return CliRunner().invoke(judge, list(map(str, arguments)), catch_exceptions=False)
 
 
 def typed(folder, *arguments, status=0):
-    with contextlib.chdir(folder):
-        done = CliRunner().invoke(judge, list(map(str, arguments)), catch_exceptions=False)
+    done = _invoke(folder, arguments)
     assert done.exit_code == status, done.output
     return done
+
+
+class InProcessArena(Arena):
+    """Only `start`, or an option for the process, gives a command a process of its own."""
+
+    def judge(self, *arguments, **options):
+        if options:
+            return super().judge(*arguments, **options)
+        done = _invoke(self.folder, arguments)
+        return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, done.stderr)
 
 
 def contents(folder):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -149,10 +150,13 @@ def test_final_standings_wait_while_late_entries_are_taken(course):
     assert "late entries" in typed(course, "publish", "site", status=2).stderr
 
 
-def test_a_checker_is_built_once_for_all_commands(course, monkeypatch, tmp_path_factory):
+def test_a_checker_is_built_once_for_all_commands(course, host, monkeypatch, tmp_path_factory):
     builds, build = [], checker_module.build
     monkeypatch.setattr(checker_module, "build", lambda *a: builds.append(a) or build(*a))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    cache = tmp_path_factory.mktemp("cache")
+    (cache / "catdog-judge").mkdir(0o700)
+    shutil.copy(host.isolation.launcher, cache / "catdog-judge")  # to save compiling it
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
     write(course, {"puzzles/check.c": "int main(void) { return 42; }", "new.sh": DOUBLES})
     append(course / "puzzles/contest.yaml", "checker: check.c\n")
     for command in (("validate", "new.sh"), ("submit", "new.sh"), ("run", "entries")):

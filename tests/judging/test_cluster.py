@@ -21,7 +21,7 @@ from judge.judging.cluster.connection import ClusterConnection, connected_client
 from judge.judging.progress import Progress
 from judge.judging.timing.cores import physical_cores, timing_cores
 from tests.harness import LONGER, ROOT, SHORTEST, Shell, c_entry, running, verdicts, write
-from tests.in_process import typed
+from tests.in_process import InProcessArena, typed
 from tests.problems import ENTRANTS, PUZZLES, STANDINGS, standings
 from tests.server.serving import Server, arena_at
 
@@ -58,6 +58,11 @@ class Cluster:
         with self.client() as client:
             client.wait_for_workers(workers, timeout=60)
         return json.loads(self._file.read_text())["address"]
+
+
+@pytest.fixture
+def arena(tmp_path, host):
+    return InProcessArena(tmp_path)
 
 
 @pytest.fixture

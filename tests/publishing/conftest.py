@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from tests.harness import LONGER, SHORTEST, Arena, write
-from tests.in_process import typed
+from tests.harness import LONGER, SHORTEST, write
+from tests.in_process import InProcessArena, typed
 
 # Words that no sentence of ours holds, so that a search for them finds only leaks.
 SECRET_PUZZLE = {
@@ -23,9 +23,14 @@ ENTRIES = {
 }
 
 
+@pytest.fixture
+def arena(tmp_path, host):
+    return InProcessArena(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def judged_once(tmp_path_factory, host):
-    arena = Arena(tmp_path_factory.mktemp("judged"))
+    arena = InProcessArena(tmp_path_factory.mktemp("judged"))
     arena.configure("tie_break: none")
     write(arena.folder, SECRET_PUZZLE)
     arena.enter(ENTRIES)

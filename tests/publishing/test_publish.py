@@ -186,7 +186,7 @@ def test_movement_is_since_the_last_run_that_was_published(contest):
     assert "Since" not in published(contest)["leaderboard.txt"]
     (contest / "entries/shortest.sh").rename(contest / "entries/renamed.sh")
     shutil.rmtree(contest / "entries/twin")
-    Shell(contest).run()
+    typed(contest, "run", "entries")
     for flags in ((), ("--reveal",)):
         files = published(contest, *flags)
         assert "  renamed: new\n" in files["leaderboard.txt"]
@@ -217,7 +217,7 @@ def test_a_run_shows_the_rulings_and_only_warns_of_one_that_does_not_fit(contest
 
 
 def test_a_run_on_the_samples_never_displaces_the_real_standings(contest):
-    Shell(contest).run("--sample")
+    typed(contest, "run", "entries", "--sample")
     assert json.loads(published(contest)["leaderboard.json"])["sample"] is False
     for path in contest.glob("puzzles/[123]-*"):
         path.unlink()
@@ -282,7 +282,7 @@ def test_puzzles_that_have_moved_are_found_with_an_option(contest):
 
 def test_the_built_in_contest_is_found_again_and_is_called_practice(tmp_path, host):
     write(tmp_path, {"entries/idle.sh": "echo none"})
-    Shell(tmp_path).run()
+    typed(tmp_path, "run", "entries")
     assert "This is a practice contest" in published(tmp_path)["leaderboard.txt"]
 
 
