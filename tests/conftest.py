@@ -16,6 +16,7 @@ def pytest_configure():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """More than there are cores, since many tests wait for a time limit or for another process."""
     return len(psutil.Process().cpu_affinity()) + 1 if psutil.LINUX else None
