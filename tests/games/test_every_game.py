@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from judge.games.registry import GAMES
-from tests.harness import ROOT, Shell, verdicts, write
+from tests.harness import ROOT, verdicts, write
 from tests.in_process import contents, typed
 
 PACKS_WHAT_FITS = "awk 'NR == 1 { room = $2; next } $1 <= room { print NR - 1; room -= $1 }'\n"
@@ -48,7 +48,7 @@ def test_a_contest_ranks_the_right_entry_and_explains_the_wrong_one(
     typed(tmp_path, "kit", "kit")
     enter(tmp_path, game)
     assert "Accepted on 3 sample puzzles" in typed(tmp_path, "submit", "right").stdout
-    results = Shell(tmp_path).run("--rounds", 0)
+    results = json.loads(typed(tmp_path, "run", "entries", "--json", "--rounds", 0).stdout)
 
     first, *_, last = results["entries"]
     assert (first["name"], first["rank"], last["name"]) == ("right", 1, "wrong")
@@ -57,7 +57,8 @@ def test_a_contest_ranks_the_right_entry_and_explains_the_wrong_one(
     assert set(verdicts(last)) <= {"AC", "WA"}
     assert any(reason in run["reason"] for run in last["runs"])
     if game == "custom":
-        assert first["steps"] > results["by_name"]["meagre"]["steps"] > 0
+        [meagre] = (each for each in results["entries"] if each["name"] == "meagre")
+        assert first["steps"] > meagre["steps"] > 0
     else:
         assert first["steps"] == sum(puzzle["par"] for puzzle in results["puzzles"])
 
