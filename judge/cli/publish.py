@@ -76,6 +76,8 @@ def command(
     click.echo(f"{board.heading}: {wording.field(board.results)}.")
     if board.results.part == "secret":
         click.echo(f"The puzzles {'are revealed' if reveal else 'stay secret until --reveal'}.")
+    if reveal and force:
+        click.echo("With --force this is a rehearsal: it closes nothing, and no server shows it.")
     if key:
         click.echo(
             f"The key to the aliases is {printable(str(key))}. Keep it, and keep it private."

@@ -161,6 +161,7 @@ class _Student(Struct):
 class PrivateEntry(_Entry):
     build_log: str
     student: _Student | None
+    counted: Mapping[str, Sequence[int]]
 
 
 class _Skipped(Struct):

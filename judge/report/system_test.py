@@ -81,6 +81,7 @@ def feedback_text(
         f"This entry has no mark yet, since {no_mark}."
         if no_mark
         else f"{place} among {wording.field(results)}.",
+        *_what_counted(row.entry.counted),
         *([f"The published standings call this entry {alias}."] if alias else []),
         *([f"This entry was {wording.LATE}."] if row.entry.late else []),
         *(f"Included in its score: {wording.adjustment(each)}" for each in row.adjustments),
@@ -89,6 +90,14 @@ def feedback_text(
     heading = [Indented(line, 0) for line in lines]
     runs = system_test(row, results, log_lines=None, among_rivals=True, transcripts=transcripts)
     return plain_text([*heading, "", *runs])
+
+
+def _what_counted(counted: Mapping[str, tuple[int, ...]]) -> Iterator[str]:
+    """Nothing, where all of it lay in a folder or a download, and so has no number."""
+    if any(map(any, counted.values())):
+        for id_, numbers in counted.items():
+            names = (f"submission {each}" if each else "the organiser's copy" for each in numbers)
+            yield f"What counted{f' for {id_}' * bool(id_)}: {' and '.join(names)}."
 
 
 def _puzzle(

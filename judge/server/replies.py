@@ -76,6 +76,15 @@ class Status:
         return reply.cost_of_lateness(self.submission.received, settings) * self.is_late
 
     @property
+    def place(self) -> str:
+        """In a few words, if it counts. Only the secret puzzles settle which is the best."""
+        contest, ids = self.live.edition.live, self.counting.problems
+        counts = {each.settings.counts for each in contest.problems if each.id in ids}
+        is_settled = contest.part == "secret" or counts == {"last"}
+        which = f" for {', '.join(ids)}" * (any(ids) and not self.submission.problem)
+        return f"{'counts' if is_settled else 'may count'}{which}"
+
+    @property
     def warning(self) -> str:
         """How it fails where it still counts, if it does."""
         if self.summary.passed is not False or not self.counting.problems:

@@ -65,7 +65,11 @@ def test_each_has_its_own_score_and_counts_picks_among_them(tmp_path, host):
             assert pupil.get("").text.count(">counts<") == sum(counting)
             run = final(tmp_path)
             assert run["entries"][0]["score"] == score
+            assert run["entries"][0]["counted"] == {"sum": [n for n in (1, 2) if counting[n - 1]]}
             assert (run["work"]["builds"], run["work"]["checks"]) == (0, 0)
+    typed(tmp_path, "feedback", "marks")
+    told = (tmp_path / "marks/pupil.txt").read_text()
+    assert "What counted for sum: submission 1 and submission 2." in told
     typed(tmp_path, "kit", "kit")
     assert "your best result counts" in (tmp_path / "kit/RULES.md").read_text()
     typed(tmp_path, "publish", "site", "--reveal", "--sources")
@@ -88,6 +92,7 @@ def test_an_upload_replaces_just_the_answers_that_it_has(tmp_path, host):
         assert "IS THE ONE THAT COUNTS" in said(helped)
         counts = [student.submission(e["id"])["submission"]["counts"] for e in (whole, again)]
         assert (counts, ">counts for echo<" in student.get("").text) == ([True, False], True)
+        assert "</a> counts for add, and it is broken" in student.get("").text
         assert final(tmp_path)["entries"][0]["problems"] == {"add": 0, "echo": 40}
     write(tmp_path, {"mail/adder.sh": ADDS, "mail/notes.sh": "true"})
     reply = typed(tmp_path, "submit", "mail", "--name", "student").stdout

@@ -1,7 +1,7 @@
 """A contest played through in a real browser."""
 
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -147,6 +147,31 @@ def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host)
         expect(page.locator("#standings .who a")).to_have_text([NAME, "longer"])
         expect(new_page(server.url).locator(".status")).to_have_text("Final standings")
         assert "Audit passed" in typed(tmp_path, "audit", server.url).stdout
+
+
+def test_the_page_before_the_start_turns_into_the_entry_page(new_page, tmp_path, host):
+    with Server(arena_at(tmp_path, f"{OPEN}\nstart: 2999-01-01T00:00:00Z")) as server:
+        page = new_page(server.url)
+        page.clock.install()
+        page.goto(f"{server.url}enter#token={server.invite('early').token}")
+        expect(page.locator("main")).to_contain_text("nothing to read or send until the start")
+        expect(page.locator("nav a")).to_have_text(["Entry", "Questions"])
+
+        # The organiser brings the start forward, and then it comes.
+        page.wait_for_load_state()
+        server.edit(f"{OPEN}\nstart: {datetime.now(UTC) + timedelta(seconds=3):%FT%TZ}")
+        page.clock.run_for(20_000)
+        expect(page.locator(".status")).to_have_text("Open for entries")
+        expect(page.locator("nav a")).to_have_text(["Entry", "Task", "Standings", "Questions"])
+
+        page.wait_for_load_state()
+        page.evaluate(DROP, SHORTEST)
+        server.edit(f"{OPEN}\ndeadline: 2999-01-01T00:00:00Z")
+        server.organiser().fill("announcements", text="There is a deadline now.")
+        page.clock.run_for(20_000)
+        expect(page.locator("#alerts")).to_contain_text("a deadline now")
+        press(page, "Submit")  # the file that was chosen is still there
+        expect(page.locator("#state")).to_contain_text("Accepted on 1 sample")
 
 
 def test_a_package_by_keyboard_and_without_any_script(new_page, tmp_path, host):

@@ -34,8 +34,24 @@ def test_only_an_entrant_with_an_extension_sends_after_the_deadline(tmp_path, ho
         assert usual.upload(ENTRY).status_code == 403
         receipt = excused.judged(ENTRY)["submission"]
         assert (receipt["late"], receipt["counts"]) == (False, True)
-        assert "has an extension, but is no entrant" in server.organiser().get("queue").text
+        queue = server.organiser().get("queue").text
+        assert "has an extension, but is no entrant" in queue
+        assert "An extension lets entries be sent until" in queue
         assert "an extension lets entries be sent" in reveal(tmp_path, status=2)
+
+
+def test_the_pages_claim_no_more_than_is_settled(tmp_path, host):
+    with Server(arena_at(tmp_path, "serve: {standings: own}\ncounts: best")) as server:
+        first, second = map(Person.signed_in, server.invite("first", "second"))
+        first.judged(ENTRY)
+        assert ">may count<" in first.get("").text  # it is the best only on the samples
+        assert "No entry of yours has been judged" in second.get("standings").text
+        assert "official times" not in first.get("standings").text
+        server.edit("tie_break: none")
+        assert ">counts<" in first.get("").text
+        assert "official times" not in first.get("standings").text
+        server.edit("")
+        assert "official times" in first.get("standings").text
 
 
 def test_a_deadline_outlasts_a_contest_yaml_that_is_away(tmp_path, host):
@@ -58,7 +74,7 @@ def test_a_reveal_closes_the_contest_and_the_next_one_begins_open(tmp_path, host
         token = server.invite("early").token
         Person(server.url, token).judged(ENTRY)
         assert "a server is still taking entries" in reveal(tmp_path, status=2)
-        typed(tmp_path, "publish", "site", "--reveal", "--force")
+        assert "a rehearsal" in typed(tmp_path, "publish", "site", "--reveal", "--force").stdout
         assert Person(server.url).get("evidence.json").status_code == 404
     reveal(tmp_path)
     write(tmp_path, {"copied.sh": SHORTEST})

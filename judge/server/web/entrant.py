@@ -53,7 +53,7 @@ def standings(request: Request) -> Response:
     if request.may_see(Thing.OTHERS_ROWS):
         return request.page("live", table=views.standings_table(live))
     own = live.own_board(request.account.name, with_rank=False)
-    return request.page("live", table=views.table(own))
+    return request.page("live", table=views.table(own, is_own=True))
 
 
 def standings_json(request: Request) -> Response:

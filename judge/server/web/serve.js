@@ -88,6 +88,8 @@ async function refresh(count) {
   try {
     const reply = document.hidden ? null : await fetch(location.href, { redirect: "error" });
     const page = reply?.ok && new DOMParser().parseFromString(await reply.text(), "text/html");
+    const [was, is] = [document, page || document].map((each) => each.querySelector("[name=phase]").content);
+    if (was !== is && ![...document.querySelectorAll("textarea, [type=file]")].some((each) => each.value)) location.reload();
     for (const [part, html] of page ? drawn : []) {
       const fresh = page.getElementById(part.id);
       if (fresh.dataset.every) part.dataset.every = fresh.dataset.every;

@@ -44,11 +44,10 @@ class Views:
             board, lambda: self.table(board, score_plot(live, datetime.now(UTC)))
         )
 
-    def table(self, board: Board, plot: ScorePlot | None = None) -> Markup:
+    def table(self, board: Board, plot: ScorePlot | None = None, *, is_own: bool = False) -> Markup:
         template = self._templates.get_template("live_table.html.j2")
-        return Markup(
-            template.render(values_for(board.results), board=board, linked=False, plot=plot)
-        )
+        values = values_for(board.results)
+        return Markup(template.render(values, board=board, linked=False, plot=plot, is_own=is_own))
 
     def _kept_for(self, live: Live) -> _Drawn:
         """No view is out of date by a whole edition."""
