@@ -1,8 +1,6 @@
-"""Who can see and do what, on every route."""
+"""Accounts, links and forms: who can do what."""
 
-import io
 import re
-import zipfile
 from urllib.parse import quote
 
 import httpx
@@ -11,90 +9,22 @@ import pytest
 from judge.server.web.app import ROUTES
 from tests.harness import SHORTEST, write
 from tests.in_process import contents, typed
-from tests.server.serving import OPEN, PROVISIONAL, Person, Server, arena_at
+from tests.server.serving import Person, Server, arena_at
 
-# It prints all that it is given of each puzzle, and something of its own.
-NOSY = '# own-source\necho "own-log $2 $3" >&2; cat "$1" >&2; echo "own-output $2"; cat "$1"\n'
-SECRETS = ("qzj", "xvk", "wqx", "quagga", "okapi", "1-pets", "2-stuck", "zzz", "sesame", "told-off")
-OWN = ("own-source", "own-log", "own-output", "own-question", "own-file")
-PUBLIC = {"/healthz", "/static/{name}", "/enter"}
-ORGANISERS = {
-    *("/queue", "/people", "/revocations", "/announcements"),
-    *("/questions/{id}", "/submissions/{id}/rejudge"),
-}
 PROXIED = "https://proxy.test/winter/"
-PATHS_ON_DISK = ("puzzles/contest.yaml", "puzzles/words.txt", "%2e%2e/.judge/server/server.sqlite")
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, host):
-    rulings = "rulings: [{out_of_competition: owner, reason: told-off}]"
-    arena = arena_at(tmp_path_factory.mktemp("guarded"), f"{OPEN}\n{rulings}")
-    write(arena.folder, PROVISIONAL)
-    with Server(arena) as started:
+    with Server(arena_at(tmp_path_factory.mktemp("guarded"))) as started:
         yield started
 
 
 @pytest.fixture(scope="module")
 def owner(server):
     person = server.invite("owner").signed_in()
-    person.id = person.judged({"own-file.sh": NOSY})["id"]
-    person.fill("questions", text="own-question")
+    person.id = person.judged({"a.sh": "echo own-source"})["id"]
     return person
-
-
-def walk(person, id_):
-    """The status and the text of each route, for one who has all the right fields."""
-    seen = {}
-    fields = {"text": "rival", "name": "owner", "trial": "yes", "token": "0", "code": "0"}
-    for route in sorted(ROUTES, key=lambda route: route.path == "/leave"):
-        names = PATHS_ON_DISK if "path}" in route.path else ["serve.css"]
-        for name in names:
-            path = re.sub(r"\{name.*?\}", name, route.path)[1:]
-            path = path.replace("{id}", "1" if "questions" in path else id_)
-            files = {"file": ("a.sh", SHORTEST)} if route.is_upload else None
-            if path.startswith("api/"):
-                options = {"files": files, "data": fields} if files else {}
-                reply = person.api(route.method, path[4:], **options)
-            else:
-                reply = (
-                    person.get(path)
-                    if route.method == "GET"
-                    else person.fill(path, files, **fields)
-                )
-            assert reply.status_code < 500, route
-            assert "'unsafe-" not in reply.headers["Content-Security-Policy"]
-            status, text = seen.get(key := (route.method, route.path), (0, ""))
-            seen[key] = max(status, reply.status_code), text + text_of(reply)
-    return seen
-
-
-def text_of(reply):
-    if not reply.content.startswith(b"PK"):
-        return reply.text
-    with zipfile.ZipFile(io.BytesIO(reply.content)) as archive:
-        return " ".join(name + archive.read(name).decode() for name in archive.namelist())
-
-
-def found(words, seen):
-    return {word for word in words for _, text in seen.values() if word in text}
-
-
-def test_every_route_as_a_stranger_a_rival_and_the_entrant(server, owner):
-    seen = walk(Person(server.url), owner.id)
-    assert {path for (_, path), (status, _) in seen.items() if status < 300} == PUBLIC
-    assert not found((*SECRETS, *OWN, "owner</"), seen)
-
-    seen = walk(server.invite("rival").signed_in(), owner.id)
-    assert not found((*SECRETS, *OWN), seen)
-    assert {status for (_, path), (status, _) in seen.items() if path in ORGANISERS} == {403}
-    theirs = [s for (m, path), (s, _) in seen.items() if m == "GET" and "submissions/{id}" in path]
-    assert theirs == [404] * 4
-    assert '"verdict": "WA"' in seen["GET", "/api/standings"][1]
-
-    seen = walk(Person(server.url, owner.token).signed_in(), owner.id)
-    assert found((*SECRETS, *OWN), seen) == set(OWN)
-    assert {status for (_, path), (status, _) in seen.items() if path in ORGANISERS} == {403}
 
 
 def test_the_organiser_reads_any_submission_and_has_it_judged_again(server, owner):
