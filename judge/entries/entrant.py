@@ -11,9 +11,9 @@ from judge.entries.errors import BuildError
 from judge.entries.excerpt import temporary_folder
 from judge.entries.listing import entry_stem
 from judge.entries.manifest import MANIFESTS, split_manifest
-from judge.entries.members import archive_suffix, roomy_bounds
+from judge.entries.members import archive_suffix, roomy_bounds, write_members
 from judge.entries.policy import EntryPolicy, EntryRules
-from judge.entries.source import collected, is_document, members_at, reading, sifted
+from judge.entries.source import is_document, members_at, reading, sifted, within_limits
 from judge.entries.tidy import is_clutter, without_copy_number
 from judge.errors import InputError
 from judge.files.printable import printable
@@ -25,7 +25,7 @@ _MOST_WRAPPERS = 8
 
 
 def policy_for_all(contests: EntryPolicy, policies: Sequence[EntryPolicy]) -> EntryPolicy:
-    """SearchBounds an entrant's files together. Each entry is then held to its own problem's."""
+    """Bounds an entrant's files together. Each entry is then held to its own problem's."""
     return replace(
         contests,
         source_kb=sum(each.source_kb for each in policies),
@@ -47,14 +47,19 @@ def entrant_folder(path: Path, rules: EntryRules) -> Iterator[Path]:
                 if not _is_folder(path):
                     if not archive_suffix(path.name):
                         break
-                    members = sifted(members_at(path, roomy_bounds(rules.policy)), rules)
-                    path = stack.enter_context(temporary_folder()) / "entrant"
-                    collected(members, rules.policy, rules.provided).write(path)
+                    archive, path = path, stack.enter_context(temporary_folder()) / "entrant"
+                    _unpack(archive, path, rules)
                 inside = _visible(path)
                 if len(inside) != 1 or not _only_wraps(inside[0], rules):
                     break
                 path = inside[0]
         yield path
+
+
+def _unpack(archive: Path, folder: Path, rules: EntryRules) -> None:
+    policy, provided = rules.policy, rules.provided
+    members = sifted(members_at(archive, roomy_bounds(policy)), policy, provided)
+    write_members(within_limits(members, policy, provided), folder)
 
 
 def entry_for(problem: str, folder: Path, rules: EntryRules) -> Path | None:

@@ -46,3 +46,7 @@ class BuildError(JudgeError):
 
     def __str__(self) -> str:
         return self.reason
+
+
+class OverLimitError(BuildError):
+    """It has too many bytes or files."""

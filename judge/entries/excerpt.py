@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.entries.errors import BuildError
-from judge.entries.members import Member, roomy_bounds
+from judge.entries.members import Member, roomy_bounds, write_members
 from judge.entries.policy import EntryRules
 from judge.entries.source import refuse_unless_regular, sifted
 from judge.entries.tidy import refuse_clashes
@@ -27,16 +27,12 @@ def temporary_folder() -> Iterator[Path]:
 
 def write_excerpt(excerpt: Excerpt, folder: Path, rules: EntryRules) -> None:
     """Raises BuildError or OSError. Of two files with one name, the later counts."""
-    members = {member.path: member for member in sifted(excerpt.members(), rules)}
+    members = {each.path: each for each in sifted(excerpt.members(), rules.policy, rules.provided)}
     refuse_clashes(members)
-    room = limit = roomy_bounds(rules.policy).archive_bytes
-    for path, member in members.items():
+    for member in members.values():
         refuse_unless_regular(member)
-        content = member.read(room + 1) if member.size <= room else None
-        if content is None or (room := room - len(content)) < 0:
-            largest = max(members.values(), key=lambda each: each.size)
-            problem = f"the submission is far over the limit: it holds over {limit >> 10} KB"
-            raise BuildError(problem, f"the largest file is {largest.path}")
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
-        (folder / path).chmod(0o644 | member.mode & 0o100)
+    if sum(e.size for e in members.values()) > (limit := roomy_bounds(rules.policy).archive_bytes):
+        largest = max(members.values(), key=lambda each: each.size)
+        problem = f"the submission is far over the limit: it holds over {limit >> 10} KB"
+        raise BuildError(problem, f"the largest file is {largest.path}")
+    write_members(list(members.values()), folder)

@@ -46,8 +46,8 @@ class FoundEntry:
             return
         with temporary_folder() as folder:
             with reading(self.path):
-                write_excerpt(self.excerpt, folder, rules)
-            yield folder
+                write_excerpt(self.excerpt, folder / "entrant", rules)
+            yield folder / "entrant"
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ import re
 import stat
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import partial
 from pathlib import Path
 
-from judge.entries.errors import BuildError
+from judge.entries.errors import BuildError, OverLimitError
 from judge.entries.folder import checked_path, kind_of, walk_folder
 from judge.entries.manifest import MANIFESTS, split_manifest
 from judge.entries.members import (
@@ -20,6 +20,7 @@ from judge.entries.members import (
     archive_files,
     archive_suffix,
     member_of,
+    member_on_disk,
     roomy_bounds,
     tight_bounds,
 )
@@ -29,7 +30,6 @@ from judge.errors import HostError
 from judge.files.printable import printable
 from judge.files.text import without_mark
 from judge.files.tree import File, Tree
-from judge.files.untrusted import read_start
 from judge.files.yaml import MAX_BYTES
 from judge.languages.language import language_of
 
@@ -76,15 +76,27 @@ _SMALL_BYTES = 64 * 1024
 def read_source(path: Path, rules: EntryRules) -> Tree:
     """Raises BuildError if the entrant is at fault, and HostError if we are."""
     with reading(path):
-        members = sifted(members_at(path, roomy_bounds(rules.policy)), rules)
-        files = collected(_opened(members, rules, _DEEPEST_ARCHIVE), rules.policy, rules.provided)
+        return source_among(unpacked(path, rules), rules)
+
+
+def unpacked(path: Path, rules: EntryRules) -> list[Member]:
+    """Sifted, and with the archives in it opened. Raises BuildError or OSError."""
+    members = sifted(members_at(path, roomy_bounds(rules.policy)), rules.policy, rules.provided)
+    return _opened(members, rules, _DEEPEST_ARCHIVE)
+
+
+def source_among(members: Sequence[Member], rules: EntryRules) -> Tree:
+    files = collected(members, rules.policy, rules.provided)
     return tidied(unwrapped(files), rules.known.values())
 
 
 def refuse_unless_source(path: Path, rules: EntryRules) -> None:
     """Raises BuildError if it has no source or cannot be unpacked. A faulty program passes."""
-    members = sifted(members_at(path, roomy_bounds(rules.policy)), rules)
-    files = [each for each in _opened(members, rules, _DEEPEST_ARCHIVE) if stat.S_ISREG(each.mode)]
+    refuse_unless_source_among(unpacked(path, rules), rules)
+
+
+def refuse_unless_source_among(members: Sequence[Member], rules: EntryRules) -> None:
+    files = [each for each in members if stat.S_ISREG(each.mode)]
     sources = [each for each in files if _is_source(each, rules)]
     recipes = [f for f in files if posixpath.basename(f.path) in (*MAKEFILES, *MANIFESTS)]
     room, written = rules.policy.source_kb * 1024, set()
@@ -112,7 +124,7 @@ def read_unsifted(path: Path, rules: EntryRules) -> Tree:
     tree = unwrapped(collected(members_at(path, bounds), rules.policy))
     match list(tree.files.items()):
         case [(name, file)] if archive_suffix(name) and path.is_dir():
-            inner = archive_files(name, lambda _: file.content, bounds)
+            inner = archive_files(member_of(name, file), bounds)
             tree = unwrapped(collected(inner, rules.policy))
     return tidied(tree, (each for each in rules.known.values() if not rules.gives_way(each)))
 
@@ -147,10 +159,10 @@ def _opened(members: Sequence[Member], rules: EntryRules, depth: int) -> list[Me
 
 
 def _inside(archive: Member, suffix: str, rules: EntryRules, depth: int) -> list[Member]:
-    """They are read at once, so that only one archive is in memory at a time."""
-    name, folder = posixpath.basename(archive.path), archive.path[: -len(suffix)]
-    members = sifted(archive_files(name, archive.read, roomy_bounds(rules.policy)), rules)
-    tree = collected(_opened(members, rules, depth - 1), rules.policy, rules.provided)
+    """They are read at once, so that only one archive is unpacked at a time."""
+    policy, folder = rules.policy, archive.path[: -len(suffix)]
+    members = sifted(archive_files(archive, roomy_bounds(policy)), policy, rules.provided)
+    tree = collected(_opened(members, rules, depth - 1), policy, rules.provided)
     files = unwrapped(tree).files.items()
     return [member_of(checked_path(f"{folder}/{path}"), file) for path, file in files]
 
@@ -170,7 +182,9 @@ def is_document(name: str) -> bool:
     return _DOCUMENT.fullmatch(name) is not None
 
 
-def sifted(members: Sequence[Member], rules: EntryRules) -> list[Member]:
+def sifted(
+    members: Sequence[Member], policy: EntryPolicy, provided: Collection[str] = ()
+) -> list[Member]:
     """Without what comes along with a program: reports, build output, tests, environments.
 
     It goes by names and sizes alone, so nothing that is left out is read or counts against a limit.
@@ -185,24 +199,27 @@ def sifted(members: Sequence[Member], rules: EntryRules) -> list[Member]:
             is_document(path)
             or _lies_in(path, made)
             or (path.endswith(_COMPILED) and _lies_in(path, tests))
-            or any(_is_excluded(parts, pattern) for pattern in rules.policy.exclude)
+            or any(_is_excluded(parts, pattern) for pattern in policy.exclude)
         )
 
     kept = [member for member in members if stays(member.path)]
     counted = [
         member
         for member in kept
-        if not member.path.endswith(LEFTOVER_SUFFIXES)
-        and not _is_a_large_copy(member, rules.provided)
+        if not member.path.endswith(LEFTOVER_SUFFIXES) and not _is_a_large_copy(member, provided)
     ]
-    policy = rules.policy
-    if sum(m.size for m in counted) > policy.source_kb * 1024 or len(counted) > policy.source_files:
+    if not fits(counted, policy):
         return [
             member
             for member in kept
             if not (_SPARE.fullmatch(member.path) or _lies_in(member.path, tests))
         ]
     return kept
+
+
+def fits(members: Sequence[Member], policy: EntryPolicy) -> bool:
+    size = sum(each.size for each in members)
+    return size <= policy.source_kb * 1024 and len(members) <= policy.source_files
 
 
 def _lies_in(path: str, places: Collection[str]) -> bool:
@@ -236,24 +253,35 @@ def _is_excluded(parts: Sequence[str], pattern: str) -> bool:
 
 def members_at(path: Path, bounds: SearchBounds) -> list[Member]:
     """Of a folder or an archive. Any other file is its own one member."""
-    if archive_suffix(path.name) and stat.S_ISREG(path.lstat().st_mode):
-        return archive_files(path.name, partial(read_start, path), bounds)
-    return files_on_disk(path, bounds)
+    members = files_on_disk(path, bounds)
+    if stat.S_ISREG(path.lstat().st_mode) and archive_suffix(path.name):
+        return archive_files(members[0], bounds)
+    return members
 
 
 def files_on_disk(path: Path, bounds: SearchBounds) -> list[Member]:
     if stat.S_ISDIR((facts := path.lstat()).st_mode):
         items = walk_folder(path, skip=is_clutter, max_items=bounds.items)
-        return [Member(i.path, i.mode, i.size, partial(read_start, i.location)) for i in items]
+        return [member_on_disk(i.path, i.mode, i.size, i.location) for i in items]
     mode = facts.st_mode & ~stat.S_IXUSR
-    return [Member(checked_path(path.name), mode, facts.st_size, partial(read_start, path))]
+    return [member_on_disk(checked_path(path.name), mode, facts.st_size, path)]
 
 
 def collected(
     members: Sequence[Member], policy: EntryPolicy, provided: Collection[str] = ()
 ) -> Tree:
-    """A large copy of a `provided` file is kept empty, to mark where a run gets the puzzle's."""
-    files: dict[str, File] = {}
+    files = {each.path: each.file() for each in within_limits(members, policy, provided)}
+    return Tree(dict(sorted(files.items())))
+
+
+def within_limits(
+    members: Sequence[Member], policy: EntryPolicy, provided: Collection[str] = ()
+) -> list[Member]:
+    """Without binaries. Raises BuildError if the rest is too much, or could not be staged.
+
+    A large copy of a `provided` file is kept empty, to mark where a run gets the puzzle's.
+    """
+    files: dict[str, Member] = {}
     room = policy.source_kb * 1024
     for member in members:
         refuse_unless_regular(member)
@@ -262,23 +290,23 @@ def collected(
         # Entries arrive as source, and make would take a stale binary for up to date.
         if path.endswith(LEFTOVER_SUFFIXES) or member.read(4) in BINARY_MAGIC:
             continue
-        content = b"" if _is_a_large_copy(member, provided) else member.read(room + 1)
-        if (room := room - len(content)) < 0:
+        kept = replace(member, size=0) if _is_a_large_copy(member, provided) else member
+        if (room := room - kept.size) < 0:
             counted = (m for m in members if not m.path.endswith(LEFTOVER_SUFFIXES))
             largest = max(counted, key=lambda each: each.size)
-            raise BuildError(
+            raise OverLimitError(
                 f"the source is over the limit of {policy.source_kb} KB",
                 f"the largest file is {largest.path}, with {largest.size >> 10} KB",
             )
         if len(files) == policy.source_files:
             [(fullest, count)] = Counter(m.path.rpartition("/")[0] for m in members).most_common(1)
-            raise BuildError(
+            raise OverLimitError(
                 f"the source is over the limit of {policy.source_files} files",
                 f"{fullest or 'the top folder'} has {count}",
             )
-        files[path] = File(content, bool(member.mode & stat.S_IXUSR))
+        files[path] = kept
     refuse_clashes(files)
-    return Tree(dict(sorted(files.items())))
+    return list(files.values())
 
 
 def _is_a_large_copy(member: Member, provided: Collection[str]) -> bool:

@@ -23,6 +23,7 @@ DAMAGE = (
 
 _CHUNK_BYTES = 1 << 20
 _LISTED_ITEM = b"PK\x01\x02"
+_BYTES_AN_ITEM = 512  # in the listing, on average
 _LONGEST_END = (1 << 16) + 22  # of a zip, which is searched for where the listing is
 _NEEDS_A_PASSWORD, _NAMED_IN_UTF_8 = 0x1, 0x800
 
@@ -71,10 +72,11 @@ class ZipMember:
                 yield chunk
 
 
-def open_zip(source: Path | bytes, *, max_items: int, max_mb: int | None) -> list[ZipMember]:
+def open_zip(source: Path | bytes | int, *, max_items: int, max_mb: int | None) -> list[ZipMember]:
     """Its files and folders. Raises ArchiveError.
 
     `max_mb` bounds all of it, unpacked. A caller that reads only a bounded part needs none.
+    A `source` that is a file's descriptor is closed with the archive.
     """
     with _refusing_damage():
         raw = io.BytesIO(source) if isinstance(source, bytes) else io.FileIO(source)
@@ -111,6 +113,8 @@ class _Stream(io.BufferedReader):
         self.max_items: int | None = max_items
 
     def read(self, size: int | None = -1, /) -> bytes:
+        if self.max_items and (size or 0) > _LONGEST_END + _BYTES_AN_ITEM * self.max_items:
+            raise _too_many(self.max_items)
         data = super().read(size)
         if (
             self.max_items

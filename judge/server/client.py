@@ -10,10 +10,9 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
-from judge.entries.members import member_of
-from judge.entries.policy import EntryPolicy, rules_for
-from judge.entries.sent import read_sent
-from judge.entries.source import sifted
+from judge.entries.policy import EntryPolicy
+from judge.entries.sent import sending, sent_members, slimmed
+from judge.entries.source import fits, sifted
 from judge.errors import Fault, HostError, InputError, JudgeError
 from judge.files.http import Http, NoReplyError
 from judge.files.printable import printable
@@ -116,19 +115,20 @@ class Client:
 
 
 def _parts(path: Path) -> list[tuple[str, tuple[str, bytes, str]]]:
-    """Of a folder, without what its tools made, which the judge would leave out anyway."""
+    """Of a folder or a huge archive, without what the judge would leave out anyway."""
     roomy = EntryPolicy(source_kb=1 << 16, source_files=10_000)
     try:
-        sent = read_sent(path.resolve() if path.name in ("", "..") else path, roomy)
+        with sending(path):
+            members = sent_members(path.resolve() if path.name in ("", "..") else path, roomy)
+            if path.is_dir():
+                members = sifted(members, roomy) or members
+            if not fits(members, roomy):
+                members = slimmed(members, roomy)
+            files = {each.path: each.file() for each in members}
     except InputError as error:  # whose remedy is for an organiser
         remedy = "give your entry's file, folder or archive"
         raise InputError(replace(error.faults[0], remedy=remedy)) from None
-    members = [member_of(name, file) for name, file in sent.files.items()]
-    kept = sifted(members, rules_for(roomy, {})) if path.is_dir() else members
     return [
-        (
-            "file",
-            (m.path, m.read(m.size), EXECUTABLE if m.mode & 0o100 else "application/octet-stream"),
-        )
-        for m in kept or members
+        ("file", (name, f.content, EXECUTABLE if f.executable else "application/octet-stream"))
+        for name, f in files.items()
     ]

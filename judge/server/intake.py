@@ -4,16 +4,17 @@ import contextlib
 import shutil
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from judge.contest.model import Contest
-from judge.entries.errors import BuildError, SentFault
-from judge.entries.members import Member, files_among, roomy_bounds
+from judge.entries.errors import BuildError, OverLimitError, SentFault
+from judge.entries.members import Member, files_among, roomy_bounds, write_members
+from judge.entries.policy import EntryRules
+from judge.entries.sent import slimmed
 from judge.entries.tidy import refuse_clashes
 from judge.errors import HostError, InputError
-from judge.files.tree import File, Tree
 from judge.organising.reply import EARLIER_COUNTS
 from judge.server.accounts import Account, Accounts
 from judge.server.protocol import RefusedError
@@ -66,7 +67,7 @@ class Intake:
             raise RefusedError(422, f"{error} {EARLIER_COUNTS}") from None
         except BuildError as error:
             reason = f"Nothing was filed: {error.reason}. {EARLIER_COUNTS}"
-            raise RefusedError(422, reason) from None
+            raise RefusedError(413 if isinstance(error, OverLimitError) else 422, reason) from None
         except InputError as error:
             raise self._explained(error, contest) from None
 
@@ -88,10 +89,11 @@ class Intake:
 
     @contextlib.contextmanager
     def _on_disk(self, upload: Upload, contest: Contest) -> Iterator[Path]:
-        tree = _tree_of(upload.files, contest)
+        rules = contest.problem(upload.problem).rules if upload.problem else contest.rules
+        members = _to_keep(upload.files, rules)
         shutil.rmtree(self._incoming, ignore_errors=True)
         try:
-            tree.write(self._incoming)
+            write_members(members, self._incoming)
             yield next(self._incoming.iterdir())
         finally:
             shutil.rmtree(self._incoming, ignore_errors=True)
@@ -129,17 +131,16 @@ class Intake:
         return RefusedError(422, reason)
 
 
-def _tree_of(members: Sequence[Member], contest: Contest) -> Tree:
+def _to_keep(members: Sequence[Member], rules: EntryRules) -> list[Member]:
     """With one file or folder on top. Raises BuildError."""
-    kept = list(files_among(members, roomy_bounds(contest.rules.policy)))
-    files = {each.path: File(each.read(each.size), bool(each.mode & 0o100)) for each in kept}
-    if not files:
+    kept = list(files_among(members, roomy_bounds(rules.policy)))
+    if not (paths := {each.path for each in kept}):
         raise BuildError("there is no file in it", "choose a file, or paste your source")
-    if len(files) < len(kept):
+    if len(paths) < len(kept):
         raise BuildError("two of its files have the same name", "send them in an archive")
-    if any(len(part.encode()) > _MOST_NAME_BYTES for path in files for part in path.split("/")):
+    if any(len(part.encode()) > _MOST_NAME_BYTES for path in paths for part in path.split("/")):
         raise BuildError("a file's name is too long", "shorten it")
-    refuse_clashes(files)
-    if len({path.partition("/")[0] for path in files}) == 1:
-        return Tree(files)
-    return Tree({f"{_LOOSE_FILES}/{path}": file for path, file in files.items()})
+    refuse_clashes(paths)
+    if len({path.partition("/")[0] for path in paths}) > 1:
+        kept = [replace(each, path=f"{_LOOSE_FILES}/{each.path}") for each in kept]
+    return slimmed(kept, rules.policy, rules.provided)

@@ -5,13 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from judge.building.entry import Entry, NoMainError, entry_of, read_entry, read_files
+from msgspec import structs
+
+from judge.building.entry import Entry, NoMainError, entry_of, read_entry, read_files, restored
 from judge.contest.model import Contest, Problem
 from judge.entries.entrant import author_in, entrant_folder, entry_for, named_after
 from judge.entries.errors import BuildError
 from judge.entries.listing import FoundEntry
-from judge.entries.source import reading, refuse_unless_source
+from judge.entries.policy import EntryRules
+from judge.entries.source import reading, refuse_unless_source_among, source_among, unpacked
 from judge.errors import HostError
+from judge.files.tree import Tree
 from judge.submissions.log import History, Submission
 
 
@@ -62,6 +66,7 @@ class _Whole:
 
     def __init__(self, name: str, folder: Path) -> None:
         self._name, self._folder, self._author = name, folder, author_in(folder)
+        self._last_read: tuple[EntryRules, Tree] | None = None
 
     def answer(self, problem: Problem) -> Answer:
         try:
@@ -80,19 +85,28 @@ class _Whole:
             places = [*named_after(problem.id, folder, rules), folder] if rules.policy.main else []
         for path in places:
             try:
-                files = read_files(FoundEntry(self._name, path), rules)
+                files = self._files(path, rules)
                 entry = entry_of(self._name, files, rules, is_whole=True)
                 return NoAnswer("its source is empty") if _is_blank(entry) else entry
             except NoMainError as error:
                 reason = error.reason
         if (named := entry_for(problem.id, folder, rules)) is None:
             return NoAnswer(reason)
-        try:  # a stub or a damaged archive must not take the place of an earlier answer
-            with reading(named):
-                refuse_unless_source(named, rules)
-        except BuildError as error:
-            return NoAnswer(error.reason)
-        return read_entry(FoundEntry(self._name, named), rules)
+        with reading(named):
+            try:  # a stub or a damaged archive must not take the place of an earlier answer
+                refuse_unless_source_among(members := unpacked(named, rules), rules)
+            except BuildError as error:
+                return NoAnswer(error.reason)
+            return entry_of(self._name, restored(source_among(members, rules), rules), rules)
+
+    def _files(self, path: Path, rules: EntryRules) -> Tree:
+        """Problems that differ only in their main file share one reading of the whole folder."""
+        if path != self._folder:
+            return read_files(FoundEntry(self._name, path), rules)
+        alike = structs.replace(rules, policy=structs.replace(rules.policy, main="any"))
+        if self._last_read is None or self._last_read[0] != alike:
+            self._last_read = alike, read_files(FoundEntry(self._name, path), rules)
+        return self._last_read[1]
 
 
 def _is_blank(entry: Entry) -> bool:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from judge.entries.errors import BuildError
-from judge.entries.members import archive_files, tight_bounds
+from judge.entries.members import archive_files, member_in, tight_bounds
 from judge.entries.policy import EntryPolicy
 from judge.entries.source import collected, unwrapped
 from tests.entries.support import tarred, zipped
@@ -25,7 +25,7 @@ each_format = pytest.mark.parametrize("pack", PACKERS.values(), ids=PACKERS)
 
 
 def unpack(data, policy):
-    members = archive_files("a.zip", lambda size: data[:size], tight_bounds(policy))
+    members = archive_files(member_in("a.zip", io.BytesIO(data)), tight_bounds(policy))
     return unwrapped(collected(members, policy))
 
 

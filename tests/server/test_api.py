@@ -92,6 +92,9 @@ def test_size_is_limited_while_the_upload_streams(shared):
     entrant = shared.invite("large")
     assert entrant.upload({"a.sh": "#" * (4096 * 1024 + 1)}).status_code == 413
     assert entrant.upload({f"{n}.sh": "" for n in range(1001)}).status_code == 413
+    assert (
+        entrant.upload({"a.sh": ""} | {f".git/{n}": "" for n in range(11_000)}).status_code == 413
+    )
     start = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.sh"\r\n\r\n'
     with socket.create_connection(("127.0.0.1", shared.port), timeout=30) as connection:
         connection.sendall(
@@ -100,7 +103,7 @@ def test_size_is_limited_while_the_upload_streams(shared):
             "Content-Type: multipart/form-data; boundary=x\r\nTransfer-Encoding: chunked\r\n\r\n"
             f"{1 << 30:x}\r\n".encode()
             + start
-            + bytes(5 << 20)
+            + bytes(70 << 20)
         )
         assert connection.recv(100).startswith(b"HTTP/1.1 413")  # with most of it yet to come
 

@@ -2,7 +2,8 @@
 
 Jobs that take turns share them fairly, so that nobody's endless loop or long build holds up another
 entrant. A job keeps its core for a short while, and then the one that has had the least time goes
-first. Those that have timed out never hold every core, and those that can wait come last.
+first. A long build shares its core. Those that have timed out share none and never hold every core,
+and those that can wait come last.
 """
 
 import contextlib
@@ -116,7 +117,7 @@ class Pool:
             core
             for core, turns in self._holding.items()
             if len(turns) < _MOST_ON_A_CORE
-            and all(each.is_building and each.since < long_ago for each in turns)
+            and all(e.is_building and e.since < long_ago and not e.has_timed_out for e in turns)
         ]
         if (core := min(usable, key=lambda each: len(self._holding[each]), default=None)) is None:
             return None
@@ -145,11 +146,11 @@ class LocalExecutor:
         return job
 
     def build_one(self, job: BuildJob) -> Build:
-        with self.worker() as worker:
+        with self._alone() as worker:
             return self._build(worker, job)
 
     def run_one(self, job: RunJob) -> RunResult:
-        with self.worker() as worker:
+        with self._alone() as worker:
             return self._run(worker, job)
 
     def build(self, jobs: Iterable[BuildJob]) -> Iterator[tuple[BuildJob, Build]]:
@@ -183,6 +184,13 @@ class LocalExecutor:
                 return
             under_way -= 1
             yield finished.get().result()
+
+    def _alone(self) -> contextlib.AbstractContextManager[Worker]:
+        """For a second try. The first may have been on a cluster, or before a restart."""
+        if self._turn:
+            self._pool.give_back(self._turn)
+            self._turn.has_timed_out = True
+        return self.worker()
 
     def _build(self, worker: Worker, job: BuildJob) -> Build:
         turn = self._turn or Turn()

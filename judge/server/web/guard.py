@@ -2,11 +2,14 @@
 
 import contextlib
 import secrets
+import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import IO
 
 import anyio
+import anyio.lowlevel
 import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -23,10 +26,13 @@ from judge.server.protocol import Refusal, RefusedError
 from judge.server.web.request import Request, Website
 
 _FORM_BYTES = {False: 4 << 10, True: 256 << 10}  # by whether one is signed in
+_UPLOAD_BYTES = 64 << 20  # before it is sifted, unless the source may be more; serve.js has it too
+_SPARE_FILES = 10_000  # that sifting may take out of an upload
 _BYTES_A_PART = 512  # for its headers
-_BODY_SECONDS = 300
+_CHUNK_BYTES = 64 << 10
+_BODY_SECONDS = {False: 30, True: 300}  # by whether it is an upload
+_SILENT_SECONDS = 60
 _UPLOADS_AT_ONCE = 16  # of one account
-_FILINGS_AT_ONCE = 2  # they take turns anyway, and must leave threads for the pages
 _FAULT = (
     "The server could not do that, through a fault of its own, such as a full disk. "
     "What it has acknowledged before is safe. Tell the organiser."
@@ -50,7 +56,7 @@ class Route:
 class Guard:
     def __init__(self, site: Website) -> None:
         self._site = site
-        self._filings = anyio.CapacityLimiter(_FILINGS_AT_ONCE)
+        self._filing = anyio.Lock()  # uploads wait on disk, and one at a time is in memory
 
     def endpoint(self, route: Route) -> Callable[[HttpRequest], Awaitable[Response]]:
         async def guarded(http: HttpRequest) -> Response:
@@ -80,38 +86,39 @@ class Guard:
         async with self._form(route, request):
             if not route.is_api:
                 _refuse_forgery(request)
-            limiter = self._filings if route.is_upload else None
-            return await anyio.to_thread.run_sync(
-                _with_current_edition, route, request, limiter=limiter
-            )
+            return await run_in_threadpool(_with_current_edition, route, request)
 
     @contextlib.asynccontextmanager
     async def _form(self, route: Route, request: Request) -> AsyncIterator[None]:
         policy, uploading = request.edition.secret.rules.policy, self._site.uploading
-        room, files, name = _FORM_BYTES[request.holder is not None], 0, ""
+        room = longest = _FORM_BYTES[request.holder is not None]
+        files, name = 0, ""
         too_large = RefusedError(413, "That is too long. Go back and shorten it.")
         if route.is_upload:
-            files, name = policy.source_files, request.account.name
-            room = (policy.source_kb << 10) + _BYTES_A_PART * (files + 8)
-            too_large = over_the_limit(request)
+            files, name = policy.source_files + _SPARE_FILES, request.account.name
+            most = max(_UPLOAD_BYTES, longest := policy.source_kb << 10)
+            room = most + _BYTES_A_PART * files
+            too_large = RefusedError(
+                413,
+                f"Nothing was filed: an upload may have {most >> 20} MB and {files} files, and the "
+                f"source in it {policy.source_kb} KB. Leave out .git and what your tools made.",
+            )
             if uploading[name] >= _UPLOADS_AT_ONCE:
                 raise RefusedError(429, "Too many of your uploads are under way.", 5)
+            request.http.state.is_upload = True  # so its connection never makes way for another
         uploading[name] += 1
         try:
-            await _read_form(request, room, files, too_large)
-            yield
+            folder = str(request.service.database.folder)
+            with tempfile.SpooledTemporaryFile(_CHUNK_BYTES, dir=folder) as body:
+                await _receive(request, body, room, _BODY_SECONDS[route.is_upload], too_large)
+                async with self._filing if route.is_upload else contextlib.nullcontext():
+                    await _parse(request, body, files, longest, too_large)
+                    try:
+                        yield
+                    finally:
+                        await request.form.close()
         finally:
             uploading[name] -= 1
-            await request.form.close()
-
-
-def over_the_limit(request: Request) -> RefusedError:
-    policy = request.edition.secret.rules.policy
-    return RefusedError(
-        413,
-        f"Nothing was filed: an upload may have {policy.source_kb} KB and {policy.source_files} "
-        "files. Leave out what your tools made, such as programs and build folders.",
-    )
 
 
 def _catch_up(request: Request) -> None:
@@ -147,32 +154,41 @@ def _refuse_unless_allowed(route: Route, request: Request) -> None:
     raise RefusedError(403, "That is for the organiser.")
 
 
-async def _read_form(request: Request, room: int, files: int, too_large: RefusedError) -> None:
+async def _receive(
+    request: Request, body: IO[bytes], room: int, seconds: int, too_large: RefusedError
+) -> None:
     """It stops reading at the first byte too many."""
-    http, seen = request.http, 0
-    stated = http.headers.get("Content-Length", "")
+    stated = request.http.headers.get("Content-Length", "")
     if stated.isdecimal() and int(stated) > room:
         raise too_large
+    end = anyio.current_time() + seconds
+    with anyio.move_on_after(min(seconds, _SILENT_SECONDS)) as waiting:
+        async for chunk in request.http.stream():
+            request.arrived = datetime.now(UTC)
+            waiting.deadline = min(end, anyio.current_time() + _SILENT_SECONDS)
+            if (room := room - body.write(chunk)) < 0:
+                raise too_large
+    if waiting.cancelled_caught:
+        raise RefusedError(408, f"That stopped arriving, or took over {seconds} s.")
+
+
+async def _parse(
+    request: Request, body: IO[bytes], files: int, longest: int, too_large: RefusedError
+) -> None:
+    """`longest` is for a field that is no file."""
 
     async def receive() -> Message:
-        nonlocal seen
-        message = await http.receive()
-        request.arrived = datetime.now(UTC)
-        if (seen := seen + len(message.get("body", b""))) > room:
-            raise too_large
-        return message
+        await anyio.lowlevel.checkpoint()  # other requests go on meanwhile
+        chunk = body.read(_CHUNK_BYTES)
+        return {"type": "http.request", "body": chunk, "more_body": bool(chunk)}
 
+    body.seek(0)
     try:
-        with anyio.fail_after(_BODY_SECONDS):
-            bounded = HttpRequest(http.scope, receive)
-            # A browser sends an empty part for each field in which no file was chosen.
-            request.form = await bounded.form(
-                max_files=files and files + 2, max_fields=20, max_part_size=room
-            )
-    except TimeoutError:
-        raise RefusedError(408, f"That took over {_BODY_SECONDS} s to arrive.") from None
+        request.form = await HttpRequest(request.http.scope, receive).form(
+            max_files=files, max_fields=20, max_part_size=longest
+        )
     except HTTPException as error:
-        if files and error.detail.startswith("Too many files"):
+        if files and error.detail.startswith(("Too many files", "Part exceeded")):
             raise too_large from None
         raise RefusedError(400, f"The form cannot be read. {error.detail}") from None
     except ValueError:

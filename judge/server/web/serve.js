@@ -36,8 +36,9 @@ addEventListener("pageshow", () => { lastSent = 0; });
 for (const form of document.querySelectorAll(".upload")) {
   const [zone, input] = [form.querySelector(".drop"), form.querySelector("[type=file]")];
   const weigh = () => {
-    const isOver = [...input.files].reduce((sum, file) => sum + file.size, 0) > form.dataset.most;
-    input.setCustomValidity(isOver ? `An upload may have ${form.dataset.most / 1024} KB.` : "");
+    const most = Math.max(64 << 20, form.dataset.most);  // as in guard.py; the server sifts it
+    const isOver = [...input.files].reduce((sum, file) => sum + file.size, 0) > most;
+    input.setCustomValidity(isOver ? `An upload may have ${most >> 20} MB. Leave out .git and what your tools made.` : "");
   };
   input.addEventListener("change", weigh);
   const notePasted = () => {

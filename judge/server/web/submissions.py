@@ -2,19 +2,21 @@
 
 import io
 import stat
+import tempfile
+import threading
 import zipfile
 from collections.abc import Iterator
 
 from msgspec import to_builtins
 from starlette.datastructures import UploadFile
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
 
 from judge.entries.errors import BuildError
-from judge.entries.members import Member, member_of
-from judge.entries.sent import read_sent
+from judge.entries.members import Member, member_in
+from judge.entries.sent import sending, sent_members
 from judge.entries.source import read_source
 from judge.files.printable import printable
-from judge.files.tree import File
+from judge.files.tree import Tree
 from judge.report.disclosure import Thing
 from judge.report.site.pages import values_for
 from judge.results import Results
@@ -22,12 +24,12 @@ from judge.server.intake import Upload
 from judge.server.protocol import EXECUTABLE, Accepted, RefusedError
 from judge.server.queue import Job
 from judge.server.replies import Status
-from judge.server.web.guard import over_the_limit
 from judge.server.web.request import Request
 from judge.submissions.log import Submission
 
 _MOST_SHOWN_BYTES = 500_000
 _NO = ("", "0", "no", "false")
+_UNPACKING = threading.Lock()  # one submission is in memory at a time, however many are asked for
 
 
 def send(request: Request) -> Response:
@@ -62,18 +64,23 @@ def as_json(request: Request) -> Response:
 
 def source(request: Request) -> Response:
     """Its files as the judge unpacks them."""
-    submission, shown, fault = _for_source(request), {}, ""
+    submission, rules = _for_source(request), request.edition.secret.rules
     try:
-        files = read_source(submission.entry.path, request.edition.secret.rules).files
+        with _UNPACKING:
+            shown, fault = _shown(read_source(submission.entry.path, rules)), ""
     except BuildError as error:
-        files, fault = {}, error.reason
-    room = _MOST_SHOWN_BYTES
-    for name, file in sorted(files.items()):
+        shown, fault = {}, error.reason
+    return request.page("source", submission=submission, files=shown, fault=fault)
+
+
+def _shown(source: Tree) -> dict[str, str | None]:
+    room, shown = _MOST_SHOWN_BYTES, {}
+    for name, file in sorted(source.files.items()):
         is_shown = len(file.content) <= room and b"\0" not in file.content
         room -= len(file.content) * is_shown
-        text = file.content.replace(b"\r\n", b"\n")
-        shown[printable(name)] = printable(text, keep="\n\t") if is_shown else None
-    return request.page("source", submission=submission, files=shown, fault=fault)
+        text = file.content.replace(b"\r\n", b"\n") if is_shown else None
+        shown[printable(name)] = None if text is None else printable(text, keep="\n\t")
+    return shown
 
 
 def download(request: Request) -> Response:
@@ -81,13 +88,22 @@ def download(request: Request) -> Response:
     path = _for_source(request).entry.path
     if path.is_file():
         return FileResponse(path, filename=path.name, media_type="application/octet-stream")
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, file in read_sent(path, request.edition.secret.rules.policy).files.items():
-            member = zipfile.ZipInfo(name)
-            member.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
-            archive.writestr(member, file.content)
+    with sending(path):
+        members = sent_members(path, request.edition.secret.rules.policy)
     headers = {"Content-Disposition": 'attachment; filename="submission.zip"'}
-    return Response(packed.getvalue(), media_type="application/zip", headers=headers)
+    return StreamingResponse(_zipped(members), media_type="application/zip", headers=headers)
+
+
+def _zipped(members: list[Member]) -> Iterator[bytes]:
+    with tempfile.TemporaryFile() as packed:
+        with zipfile.ZipFile(packed, "w") as archive:
+            for each in members:
+                info = zipfile.ZipInfo(each.path)
+                info.external_attr = (stat.S_IFREG | (0o755 if each.mode & 0o100 else 0o644)) << 16
+                with archive.open(info, "w") as stream:
+                    stream.writelines(each.chunks(each.size))
+        whole = member_in("", packed)
+        yield from whole.chunks(whole.size)
 
 
 def asked_for(request: Request) -> Submission:
@@ -115,12 +131,9 @@ def _details(request: Request, status: Status) -> Results | None:
 def _take(request: Request) -> str:
     rates, contest = request.site.rates, request.edition.secret
     rates.check("refused upload", request.account.name)
-    files, policy = list(_files(request)), contest.rules.policy
-    if sum(each.size for each in files) > policy.source_kb << 10 or files[policy.source_files :]:
-        raise over_the_limit(request)
     upload = Upload(
         account=request.account,
-        files=files,
+        files=list(_files(request)),
         problem=request.text("problem") or None,
         is_trial=request.text("trial").lower() not in _NO,
         received=request.arrived,
@@ -129,7 +142,7 @@ def _take(request: Request) -> str:
         is_revealed = request.service.reveal(request.edition) is not None
         submission = request.service.intake.take(upload, contest, is_revealed=is_revealed)
     except RefusedError as error:
-        if error.status == 422:
+        if error.status in (413, 422):
             rates.count("refused upload", request.account.name)
         raise
     request.service.supervisor.add(Job(submission))
@@ -139,12 +152,10 @@ def _take(request: Request) -> str:
 def _files(request: Request) -> Iterator[Member]:
     parts = [p for p in request.form.getlist("file") if isinstance(p, UploadFile) and p.filename]
     for part in parts:
-        yield member_of(
-            part.filename or "", File(part.file.read(), part.content_type == EXECUTABLE)
-        )
+        yield member_in(part.filename or "", part.file, executable=part.content_type == EXECUTABLE)
     if (pasted := request.text("source")).strip():
         if parts:
             raise RefusedError(422, "Nothing was filed: choose files or paste source, not both.")
         if not (suffix := request.text("suffix")).startswith(".") or "/" in suffix:
             raise RefusedError(422, "Nothing was filed: say which language it is in.")
-        yield member_of(f"pasted{suffix}", File(pasted.encode(errors="replace")))
+        yield member_in(f"pasted{suffix}", io.BytesIO(pasted.encode(errors="replace")))
