@@ -1,14 +1,18 @@
-"""`judge serve`, on loopback: `python -m benchmarks.serve`."""
+"""`judge serve`, on loopback: `python -m benchmarks.serve [SECTION...]`."""
 
 import contextlib
 import http.client
+import io
 import json
+import random
 import subprocess
 import sys
+import tarfile
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -18,11 +22,14 @@ import httpx
 import psutil
 
 from benchmarks.common import ROOT, judge_run, new_contest, report
+from judge.contest.phase import REVEAL_FILE
 
 SOURCE = (ROOT / "entries" / "breadth-first.c").read_text()
 SETTINGS = "serve: {cooldown_seconds: 0}\n"
 JUDGE = (sys.executable, "-m", "judge")
 RUSH, RUSH_SECONDS, FIELD = 200, 10, 1000
+BUILD_SECONDS = 12
+PROBLEMS = [f"p{n}" for n in range(12)]
 
 
 class Served:
@@ -42,8 +49,14 @@ class Served:
         said = self.judge("invite", "--json", *(f"{prefix}-{n}" for n in range(count)))
         return [{"Authorization": f"Bearer {e['token']}"} for e in json.loads(said)["invited"]]
 
-    def upload(self, who: dict[str, str], source: str) -> str:
-        reply = self.client.post("api/submissions", headers=who, files={"file": ("a.c", source)})
+    def upload(self, who: dict[str, str], source: str, *, is_trial: bool = False) -> str:
+        return self.send(who, {"a.c": source}, is_trial=is_trial)
+
+    def send(
+        self, who: dict[str, str], files: Mapping[str, str | bytes], *, is_trial: bool = False
+    ) -> str:
+        parts, fields = [("file", each) for each in files.items()], {"trial": int(is_trial)}
+        reply = self.client.post("api/submissions", headers=who, files=parts, data=fields)
         assert reply.status_code == 202, reply.text
         return str(reply.json()["id"])
 
@@ -63,9 +76,13 @@ class Served:
 
 
 @contextlib.contextmanager
-def served(entries: dict[str, str]) -> Iterator[Served]:
+def served(entries: dict[str, str], puzzles: dict[str, str] | None = None) -> Iterator[Served]:
+    """On the ten puzzles, unless others' files are given."""
     with tempfile.TemporaryDirectory() as name:
-        folder = new_contest(Path(name), entries, SETTINGS)
+        folder = Path(name) if puzzles else new_contest(Path(name), entries, SETTINGS)
+        for path, text in (puzzles or {}).items():
+            (folder / "puzzles" / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / "puzzles" / path).write_text(text)
         command = [*JUDGE, "serve", "--port", "0"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(command, cwd=folder, text=True, **pipes) as process:
@@ -79,10 +96,18 @@ def variant(number: int) -> str:
     return f"{SOURCE}\nvolatile int variant = {number};\n"
 
 
+def echoing(ids: list[str]) -> dict[str, str]:
+    """A contest in which each problem is to repeat its input."""
+    settings = f"{SETTINGS}game: custom\nproblems: {json.dumps(dict.fromkeys(ids, 1))}\n"
+    names = ("1.in", "1.ans", "sample/1.in", "sample/1.ans")
+    files = {f"{id_}/{name}": f"{len(name.split('/'))}\n" for id_ in ids for name in names}
+    return files | {"contest.yaml": settings}
+
+
 def main() -> None:
-    idle()
-    rush()
-    standings()
+    sections = {each.__name__: each for each in (idle, builds, rush, archives, standings)}
+    for name in sys.argv[1:] or sections:
+        sections[name]()
 
 
 def idle() -> None:
@@ -102,6 +127,63 @@ def idle() -> None:
     print(f"  {median(bare):.3f} s bare")
     report("the median of 15", median(ours), 1.5 * median(bare) + 0.2, target=1, unit="s")
     report("the slowest", max(ours), 1.5 * median(bare) + 0.2, target=None, unit="s")
+
+
+def builds() -> None:
+    print(f"A Python upload to its verdict, behind a build of {BUILD_SECONDS} s on each core")
+    spin = f"while [ $SECONDS -lt {BUILD_SECONDS} ]; do :; done"
+    with served({}, echoing(["echo"])) as server:
+        who, *others = server.invite(1 + len(psutil.Process().cpu_affinity()))
+        server.wait_for(who, server.send(who, {"echo.py": "print(input())"}), 0.01)
+        manifest = {"echo/entry.yaml": f"build: bash -c '{spin}'\nrun: bash main.sh"}
+        slow = [
+            server.send(each, manifest | {"echo/main.sh": f"cat # {number}"})
+            for number, each in enumerate(others)
+        ]
+        time.sleep(0.3)
+        started = time.perf_counter()
+        server.wait_for(who, server.send(who, {"echo.py": "print(input().strip())"}), 0.01)
+        waited = time.perf_counter() - started
+        for each, id_ in zip(others, slow, strict=True):
+            server.wait_for(each, id_, 0.1)
+    report("it waits", waited, 4, target=1, unit="s")
+
+
+def archives() -> None:
+    print(f"Peak memory, with the worker, as four send one archive to {len(PROBLEMS)} problems")
+    answers = {f"{id_}/main.sh": b"cat" for id_ in PROBLEMS}
+    noise = random.Random(0).randbytes
+    projects = {
+        "a .git of 60 MB": answers | {".git/pack": noise(60 << 20)},
+        "a build of 300 MB": answers | {"build/CACHEDIR.TAG": b"", "build/a": bytes(300 << 20)},
+        "70,000 files": answers | {f"env/lib/{n}": b"" for n in range(70_000)},
+        "46 MB of source": answers | {f"{id_}/data.txt": noise(3900 << 10) for id_ in PROBLEMS},
+    }
+    projects["70,000 files"]["env/pyvenv.cfg"] = b""
+    for label, files in projects.items():
+        for suffix in ("zip", "tar.gz"):
+            upload = {f"all.{suffix}": _packed(files, suffix)}
+            with served({}, echoing(PROBLEMS)) as server, ThreadPoolExecutor(4) as threads:
+                sent = [(e, threads.submit(server.send, e, upload)) for e in server.invite(4)]
+                for who, sending in sent:
+                    server.wait_for(who, sending.result(), 0.1)
+                server.weigh()
+            report(f"{label}, {suffix}", server.peak_mb, 300, target=1, unit="MB")
+
+
+def _packed(files: dict[str, bytes], suffix: str) -> bytes:
+    packed = io.BytesIO()
+    if suffix == "zip":
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+            for name, content in files.items():
+                zipped.writestr(name, content)
+    else:
+        with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as tarred:
+            for name, content in files.items():
+                info = tarfile.TarInfo(name)
+                info.size = len(content)
+                tarred.addfile(info, io.BytesIO(content))
+    return packed.getvalue()
 
 
 def rush() -> None:
@@ -138,44 +220,45 @@ def standings() -> None:
     with served({f"{n}.c": variant(n % 10) for n in range(FIELD)}) as server:
         [who] = server.invite(1)
         server.judge("run", "entries", "--rounds", "0")
-        server.judge("publish", "site", "--reveal")
-        while (
-            len((reply := server.client.get("api/standings", headers=who)).json()["entries"])
-            < FIELD
-        ):
+        while len(server.client.get("api/standings", headers=who).json()["entries"]) < FIELD:
             time.sleep(2)
             server.weigh()
-        (server.folder / "site" / "leaderboard.json").write_bytes(reply.content)
-        token = who["Authorization"].split()[1]
-        cookie = {
-            "Cookie": server.client.get(f"enter?token={token}").headers["Set-Cookie"].split(";")[0]
-        }
-        (server.folder / "site" / "index.html").write_bytes(server.client.get("standings").content)
+        entered = server.client.get(f"enter?token={who['Authorization'].split()[1]}")
+        cookie = {"Cookie": entered.headers["Set-Cookie"].split(";")[0]}
         pairs = {
             "JSON": ("api/standings", "leaderboard.json", who),
             "the page": ("standings", "index.html", cookie),
         }
-        with _judging(server):
-            for label, (live, static, headers) in pairs.items():
-                turns = [[_seconds(server, p, headers) for p in (live, static)] for _ in range(4)]
-                ours, peer = (1000 * sum(each) / len(each) for each in zip(*turns, strict=True))
-                report(f"a request for {label}", ours, peer, target=2)
+        copies = {
+            static: server.client.get(live, headers=headers).content
+            for live, static, headers in pairs.values()
+        }
+        server.judge("publish", "site", "--reveal", "--force")
+        for static, content in copies.items():
+            (server.folder / "site" / static).write_bytes(content)
+        with _judging(server, are_trials=True):  # a reveal closes the contest to all else
+            peers = [_milliseconds(server, path, headers) for _, path, headers in pairs.values()]
+        (server.folder / ".judge" / REVEAL_FILE).unlink()
+        with _judging(server, are_trials=False):
+            ours = [_milliseconds(server, path, headers) for path, _, headers in pairs.values()]
+        for label, own, peer in zip(pairs, ours, peers, strict=True):
+            report(f"a request for {label}", own, peer, target=2)
         server.weigh()
     report("peak memory, with the worker", server.peak_mb, 300, target=1, unit="MB")
 
 
 @contextlib.contextmanager
-def _judging(server: Served) -> Iterator[None]:
-    """Both cores have new entries to build, and each verdict changes the standings."""
+def _judging(server: Served, *, are_trials: bool) -> Iterator[None]:
+    """Both cores have new entries to build. Each that is no trial changes the standings."""
     is_over = threading.Event()
 
     def keep_sending(first: int, who: dict[str, str]) -> None:
         for number in range(first, first + 10_000):
             if not is_over.is_set():
-                server.wait_for(who, server.upload(who, variant(number)), 0.1)
+                server.wait_for(who, server.upload(who, variant(number), is_trial=are_trials), 0.1)
 
     with ThreadPoolExecutor() as threads:
-        senders = enumerate(server.invite(4, "sender"), 1)
+        senders = enumerate(server.invite(4, "sender"), 1 + 4 * are_trials)
         sending = [threads.submit(keep_sending, 10_000 * n, who) for n, who in senders]
         try:
             yield
@@ -185,14 +268,14 @@ def _judging(server: Served) -> Iterator[None]:
             each.result()
 
 
-def _seconds(server: Served, path: str, headers: dict[str, str]) -> float:
-    """For one request, as four connections ask for three seconds."""
+def _milliseconds(server: Served, path: str, headers: dict[str, str]) -> float:
+    """For one request, as four connections ask for twelve seconds."""
 
     def count(_: int) -> int:
         address = server.url.split("/")[2]
         with contextlib.closing(http.client.HTTPConnection(address)) as connection:
             done = 0
-            while time.perf_counter() < started + 3:
+            while time.perf_counter() < started + 12:
                 connection.request("GET", f"/{path}", headers=headers)
                 reply = connection.getresponse()
                 assert (reply.status, len(reply.read()) > 100_000) == (200, True)
@@ -202,7 +285,7 @@ def _seconds(server: Served, path: str, headers: dict[str, str]) -> float:
     started = time.perf_counter()
     with ThreadPoolExecutor(4) as threads:
         done = sum(threads.map(count, range(4)))
-    return (time.perf_counter() - started) / done
+    return 1000 * (time.perf_counter() - started) / done
 
 
 if __name__ == "__main__":
