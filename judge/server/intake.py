@@ -11,7 +11,7 @@ from pathlib import Path
 from judge.contest.model import Contest
 from judge.entries.errors import BuildError, OverLimitError, SentFault
 from judge.entries.members import Member, files_among, roomy_bounds, write_members
-from judge.entries.policy import EntryRules
+from judge.entries.policy import EntryPolicy
 from judge.entries.sent import slimmed
 from judge.entries.tidy import refuse_clashes
 from judge.errors import HostError, InputError
@@ -59,8 +59,8 @@ class Intake:
             if not upload.is_trial:
                 settings = contest.settings.for_entrant(upload.account.name)
                 refuse_unless_open(settings, upload.received, is_revealed=is_revealed)
-            with self._lock, self._on_disk(upload, contest) as path:
-                return self._file(path, upload, contest)
+            with self._lock:
+                return self._file(upload, contest)
         except NotOpenError as error:
             raise RefusedError(403, f"{error} {EARLIER_COUNTS}") from None
         except NoSourceError as error:
@@ -71,12 +71,17 @@ class Intake:
         except InputError as error:
             raise self._explained(error, contest) from None
 
-    def _file(self, path: Path, upload: Upload, contest: Contest) -> Submission:
-        name, found = upload.account.name, entry_at(path, contest, upload.problem)
+    def _file(self, upload: Upload, contest: Contest) -> Submission:
+        name, members = upload.account.name, _under_one_top(upload.files, contest.rules.policy)
+        with self._on_disk(members[:1]) as path:  # what is on top tells what it is for
+            found = entry_at(path, contest, upload.problem)
         self._refuse_haste(upload, found.problem, contest)
+        rules = contest.problem(found.problem).rules if found.problem else contest.rules
+        with self._on_disk(slimmed(members, rules.policy, rules.provided)) as path:
+            sent = submitted_files(replace(found, path=path), contest)
         submission = self._submissions.add(
             name,
-            submitted_files(found, contest),
+            sent,
             upload.received,
             found.problem,
             is_trial=upload.is_trial,
@@ -88,9 +93,7 @@ class Intake:
         return submission
 
     @contextlib.contextmanager
-    def _on_disk(self, upload: Upload, contest: Contest) -> Iterator[Path]:
-        rules = contest.problem(upload.problem).rules if upload.problem else contest.rules
-        members = _to_keep(upload.files, rules)
+    def _on_disk(self, members: Sequence[Member]) -> Iterator[Path]:
         shutil.rmtree(self._incoming, ignore_errors=True)
         try:
             write_members(members, self._incoming)
@@ -131,9 +134,9 @@ class Intake:
         return RefusedError(422, reason)
 
 
-def _to_keep(members: Sequence[Member], rules: EntryRules) -> list[Member]:
+def _under_one_top(members: Sequence[Member], policy: EntryPolicy) -> list[Member]:
     """With one file or folder on top. Raises BuildError."""
-    kept = list(files_among(members, roomy_bounds(rules.policy)))
+    kept = list(files_among(members, roomy_bounds(policy)))
     if not (paths := {each.path for each in kept}):
         raise BuildError("there is no file in it", "choose a file, or paste your source")
     if len(paths) < len(kept):
@@ -141,6 +144,6 @@ def _to_keep(members: Sequence[Member], rules: EntryRules) -> list[Member]:
     if any(len(part.encode()) > _MOST_NAME_BYTES for path in paths for part in path.split("/")):
         raise BuildError("a file's name is too long", "shorten it")
     refuse_clashes(paths)
-    if len({path.partition("/")[0] for path in paths}) > 1:
-        kept = [replace(each, path=f"{_LOOSE_FILES}/{each.path}") for each in kept]
-    return slimmed(kept, rules.policy, rules.provided)
+    if len({path.partition("/")[0] for path in paths}) == 1:
+        return kept
+    return [replace(each, path=f"{_LOOSE_FILES}/{each.path}") for each in kept]

@@ -9,6 +9,7 @@ import pytest
 from judge.contest.load import load_contest
 from judge.entries import source
 from judge.entries.listing import FoundEntry
+from judge.server.web.guard import _UPLOAD_BYTES
 from judge.submissions.answers import answered
 from judge.submissions.log import unlogged
 from tests.entries.support import tarred, zipped
@@ -46,11 +47,25 @@ def test_the_page_takes_one_and_gives_back_what_was_kept(shared):
         assert {name.removeprefix("work/"): kept.read(name) for name in kept.namelist()} == SOURCE
 
 
+def test_the_pages_script_has_the_servers_bound(shared, browser, tmp_path):
+    page = browser.new_page()
+    page.goto(f"{shared.url}enter#token={shared.invite('browsing').token}")
+    for size, is_taken in ((_UPLOAD_BYTES, True), (_UPLOAD_BYTES + 1, False)):
+        with open(path := tmp_path / f"{size}.zip", "wb") as sparse:
+            sparse.truncate(size)
+        (chooser := page.locator("[type=file]")).set_input_files(path)
+        assert chooser.evaluate("input => input.checkValidity()") is is_taken
+    page.close()
+
+
 def test_too_much_source_is_refused_with_the_largest_file(shared):
     entrant = shared.invite("wordy")
     reply = entrant.upload({"a.zip": zipped(SOURCE | {"words.txt": bytes(5 << 20)})})
     assert (reply.status_code, "largest file is words.txt" in reply.text) == (413, True)
-    assert entrant.api("POST", "submissions", files={"source": (None, "#" * (5 << 20))}).is_error
+    assert (
+        entrant.api("POST", "submissions", files={"source": (None, "#" * (5 << 20))}).status_code
+        == 413
+    )
     assert not (shared.folder / "entries/.submissions/wordy").exists()
 
 
