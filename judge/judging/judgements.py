@@ -104,8 +104,11 @@ def report_of(choice: Choice, contest: Contest, known: Known) -> EntryReport:
         if chosen := choice.by_puzzle.get(id_):
             own = {each: one for each in dict.fromkeys(chosen) if (one := known(each, id_))}
             row = [own[each].outcomes[position] for position, each in enumerate(chosen)]
-            outcomes += _in_doubt(row, choice, problem, known)
             late = {each: history.days_late(each, id_, settings) for each in own}
+            if problem.settings.counts != "last":
+                rivals = filter(None, (known(each, id_) for each in choice.answering[id_]))
+                _pass_on_doubt(row, rivals, is_cut=bool(settings.late and any(late.values())))
+            outcomes += row
             days += (late[each] for each in chosen)
             days_late |= {id_: most} if (most := max(late.values())) else {}
             shown[id_] = own[max(own, key=history.submissions.index)]
@@ -137,15 +140,13 @@ def report_of(choice: Choice, contest: Contest, known: Known) -> EntryReport:
     )
 
 
-def _in_doubt(row: list[Outcome], choice: Choice, problem: Problem, known: Known) -> list[Outcome]:
-    """A failure is not final while a submission that could not be judged may be better."""
-    rivals = choice.answering[problem.id] if problem.settings.counts != "last" else ()
-    judged = filter(None, (known(each, problem.id) for each in rivals))
-    doubted = next((each for one in judged for each in one.outcomes if not each.is_final), None)
-    failed = next((n for n, each in enumerate(row) if not each.accepted), None)
-    if doubted and failed is not None and row[failed].is_final:
-        row[failed] = replace(row[failed], doubt=doubted.doubt or "host")
-    return row
+def _pass_on_doubt(row: list[Outcome], rivals: Iterable[Judgement], *, is_cut: bool) -> None:
+    """Short of full marks, it is not final while one that could not be judged may be better."""
+    doubted = next((each for one in rivals for each in one.outcomes if not each.is_final), None)
+    failed = (n for n, each in enumerate(row) if not each.accepted)
+    beatable = (n for n, e in enumerate(row) if is_cut or e.score or e.share not in (None, 1))
+    if doubted and (weak := [*failed, *beatable]) and row[n := weak[0]].is_final:
+        row[n] = replace(row[n], doubt=doubted.doubt or "host")
 
 
 def own_report(

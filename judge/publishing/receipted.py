@@ -56,7 +56,7 @@ class Sources:
         self.support = {each.id: self._kept(each.support or Tree({})) for each in with_support}
 
     def _that_count(self, history: History, report: EntryReport) -> Iterator[Source]:
-        last, settings = history.submissions[-1], self._contest.settings
+        last = history.in_time(settings := self._contest.settings)[-1]
         if not report.counted:
             yield self._source(history.copy or last.entry)
         known = {each.number for each in history.submissions}

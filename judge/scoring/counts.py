@@ -1,4 +1,4 @@
-"""Which of an entrant's submissions counts on each puzzle of a problem."""
+"""Which of an entrant's submissions counts on each puzzle of a problem, where the best does."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -27,8 +27,6 @@ def counted(
     method: Method,
 ) -> list[int]:
     """A position among the candidates, which are in the order received, for each puzzle."""
-    if counts == "last" or len(candidates) == 1:
-        return [len(candidates) - 1] * len(puzzles)
     method = replace(method, problems=(problem,))
 
     def scored(choice: Sequence[int]) -> EntryScore:

@@ -90,10 +90,11 @@ class Live:
                 yield results if in_full or results.sample else without_puzzles(results)
 
     def summary(self, submission: Submission) -> Summary:
-        basis = self.judgements(submission)
+        judged = self.judgements(submission)
+        basis = judged, submission.is_by_hand and self.submissions.history(submission.name)
         if (kept := self._summaries.get(submission)) is None or kept[0] != basis:
             last = self.edition.parts_for(submission)[-1].part
-            summary = _summary(list(self.results(submission)), last, is_whole=all(basis))
+            summary = _summary(list(self.results(submission)), last, is_whole=all(judged))
             kept = self._summaries[submission] = basis, summary
         return kept[1]
 
@@ -164,9 +165,8 @@ class Live:
         basis = history, judged
         if (kept := self._entrants.get(history.name)) is None or kept.basis != basis:
             choice = choose(history, contest, self.known)
-            report = (
-                report_of(choice, contest, self.known) if any(judged) and contest.puzzles else None
-            )
+            has_row = any(judged) and contest.puzzles
+            report = report_of(choice, contest, self.known) if has_row else None
             kept = self._entrants[history.name] = _Entrant(basis, choice, report)
         return kept
 
@@ -215,13 +215,8 @@ class Kept(Generic[_T]):
         self._not_before = 0.0
 
     def get(self, basis: object, make: Callable[[], _T]) -> _T:
-        made = self._made
-        if made and (made[0] == basis or time.monotonic() < self._not_before):
-            return made[1]
         with self._lock:
-            if self._made is None or (
-                self._made[0] != basis and time.monotonic() >= self._not_before
-            ):
+            if not self._made or (self._made[0] != basis and time.monotonic() >= self._not_before):
                 began = time.thread_time()
                 self._made = basis, make()
                 cost = time.thread_time() - began

@@ -64,9 +64,13 @@ def score_plot(live: Live, now: datetime) -> ScorePlot | None:
 def _past(live: Live, history: History) -> Iterator[tuple[float, EntryReport]]:
     """What counted after each submission. One that has once lost its place never regains it."""
     contest, counting = live.edition.live, list[Submission]()
+    by_hand = [each for each in history.submissions if each.is_by_hand]
+    dating = {
+        history.dated_by(e, p.id, contest.settings) for e in by_hand for p in contest.problems
+    }
     for each in history.in_time(contest.settings):
         if all(live.judgements(each)):
             choice = choose(History(history.name, (*counting, each)), contest, live.known)
-            needed = {submission for submission, _ in choice.needed()}
+            needed = dating | {submission for submission, _ in choice.needed()}
             counting = [one for one in choice.history.submissions if one in needed]
             yield each.received.timestamp(), report_of(choice, contest, live.known)

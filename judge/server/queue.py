@@ -105,9 +105,7 @@ class Queue:
         """Another entrant counts once, since only one of their jobs goes first."""
         job, name = self.job_for(submission), submission.name
         before = [e for e in self.jobs() if job and not e.is_running and _order(e) < _order(job)]
-        return len(
-            {each if each.submission.name == name else each.submission.name for each in before}
-        )
+        return len({e if e.submission.name == name else e.submission.name for e in before})
 
     def _remove(self, job: Job) -> None:
         self._jobs.remove(job)

@@ -121,13 +121,12 @@ class Supervisor:
         return worker.returncode
 
     def _still_serves(self, live: Live) -> bool:
-        is_outdated = (
-            self._must_renew or self._live().edition.for_judging != live.edition.for_judging
-        )
+        if self._must_renew or self._live().edition.for_judging != live.edition.for_judging:
+            return False
         is_idle = self._setup.cluster and time.monotonic() - self._last_job > _CLUSTER_IDLE_SECONDS
         if (is_idle or self._jobs_done >= _MOST_JOBS) and not self.queue.jobs():
             return False
-        return not (self._is_stopped or is_outdated or is_run_under_way(self._setup.results))
+        return not (self._is_stopped or is_run_under_way(self._setup.results))
 
     def _listen(self, lines: IO[bytes], live: Live) -> None:
         for line in lines:
@@ -163,9 +162,7 @@ class Supervisor:
         live, began = self._live(), time.thread_time()
         live.submissions.scan(live.edition.secret.rules)
         self.queue.keep_only(live.submissions)
-        for each in sorted(live.submissions, key=lambda each: (not each.is_trial, each.received))[
-            ::-1
-        ]:
+        for each in sorted(live.submissions, key=lambda e: (not e.is_trial, e.received))[::-1]:
             if not all(live.judgements(each)) or (with_doubts and live.is_in_doubt(each)):
                 self.queue.add(Job(each, can_wait=True))
         cost = time.thread_time() - began

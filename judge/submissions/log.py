@@ -26,6 +26,7 @@ from judge.contest.settings import Settings
 from judge.entries.listing import FoundEntry, find_entries, shown_name
 from judge.entries.policy import EntryRules
 from judge.entries.sent import read_sent, sha256_of
+from judge.entries.tidy import is_clutter
 from judge.errors import InputError, InvalidValueError
 from judge.files.durable import sync, sync_beneath
 from judge.files.output import locked
@@ -126,18 +127,20 @@ class History:
         return [each for each in self.submissions if each.is_in_time(settings)]
 
     def days_late(self, submission: Submission, problem: str, settings: Settings) -> int:
-        """What the organiser put there by hand is as late as what it took the place of."""
         if submission.counted_for is not None:
             return submission.counted_for.get(problem, 0)
-        settings = settings.for_entrant(self.name)
+        own = settings.for_entrant(self.name)
         if student := submission.entry.student:
-            return settings.days_late(student.received) if student.received else int(student.late)
-        before = takewhile(lambda each: each is not submission, self.submissions)
-        for each in reversed(list(before)) if submission.is_by_hand else [submission]:
-            receipt = each.receipt
-            if receipt and not receipt.by_hand and each.may_answer(problem):
-                return settings.days_late(receipt.received) * each.is_in_time(settings)
-        return 0
+            return own.days_late(student.received) if student.received else int(student.late)
+        dated = self.dated_by(submission, problem, settings)
+        return own.days_late(dated.received) if dated else 0
+
+    def dated_by(self, own: Submission, problem: str, settings: Settings) -> Submission | None:
+        """What the organiser put there by hand is as late as what it took the place of."""
+        before = takewhile(lambda each: each is not own, self.submissions)
+        timed = [each for each in before if not each.is_by_hand] if own.is_by_hand else [own]
+        latest = (e for e in timed[::-1] if e.may_answer(problem) and e.is_in_time(settings))
+        return next(latest, None)
 
     def digest(self, settings: Settings) -> Digest:
         """Of all in it that can bear on a score. Stored runs hold it, so it may never change."""
@@ -206,7 +209,8 @@ class Log:
     def history_of(self, name: str) -> History:
         """In any spelling. It may be empty."""
         logged = self._home(self._folder_of(name))
-        return self._history(logged[0].name if logged else name, logged, self._by_hand(name))
+        spelt = next((each.name for each in logged if not each.fault), name)
+        return self._history(spelt, logged, self._by_hand(name))
 
     def among_entries(self, name: str) -> list[FoundEntry]:
         """With those whose names differ from it only by a suffix that tells them apart."""
@@ -251,17 +255,21 @@ class Log:
 
     def _take_in(self, history: History, home: Path, now: datetime) -> None:
         """What lies among the entries would otherwise stay the latest."""
-        *earlier, last = history.submissions or [None]
+        if not history.submissions:  # any that were withdrawn by removing their copy stay so
+            for each in self._home(home.name):
+                each.entry.path.parent.rename(each.entry.path.parent.with_name("withdrawn"))
+            return
+        *earlier, last = history.submissions
         if history.copy:
             entry, place = history.copy, home / str(_next_number(home) - 1) / _COPY
             place.mkdir(exist_ok=True)
-        elif last and last.receipt is None:
+        elif last.receipt is None:
             entry = last.entry
             receipt = Receipt(
                 name=history.name,
                 number=_next_number(home),
-                received=max((e.receipt.received for e in earlier if e and e.receipt), default=now),
-                sha256=self._sha256_of(entry),
+                received=max((each.received for each in earlier), default=now),
+                sha256=self._sha256_of(entry.path),
                 by_hand=True,
             )
             place = self._commit(home, receipt, Tree({})) / _SENT
@@ -306,7 +314,7 @@ class Log:
         records = [each for each in (self.folder / folder).glob("*") if each.name.isdecimal()]
         for record in records:
             if self._records.get(record, (None,))[0] != (stamp := stamp_of(record)):
-                self._records[record] = stamp, _read(record, is_trial=self._of_trials)
+                self._records[record] = stamp, self._read(record)
         read = [submission for each in records if (submission := self._records[each][1])]
         name = next((each.name for each in read if not each.fault), None)
         named = (_called(name, each) if name and each.name != name else each for each in read)
@@ -325,48 +333,49 @@ class Log:
     ) -> History:
         receipts = [each.receipt for each in logged if each.receipt]
         copies = [each for each in receipts if each.copy]
-        home = logged[0].entry.path.parents[2] if logged else None
-        if by_hand is None:
-            is_withdrawn = home and copies == receipts and not any(home.glob(f"*/{_COPY}"))
-            return History(name, () if is_withdrawn else logged)
-        # A copy that was put together may hold parts that were never sent.
-        if home and copies and not any(home.glob("set-aside-*")):
-            filed_last = max(copies, key=lambda each: each.number)
-            if self._sha256_of(by_hand) in (copies[-1].copy, filed_last.copy):
+        if receipts and receipts[-1].copy:  # no later one has taken that copy into the log
+            home = logged[0].entry.path.parents[2]
+            if not by_hand and copies == receipts and not any(home.glob(f"*/{_COPY}")):
+                return History(name, ())
+            # A copy that was put together may hold parts that were never sent.
+            placed = [copies[-1].copy, max(copies, key=lambda each: each.number).copy]
+            known = [copies[-1].sha256] if any(home.glob("set-aside-*")) else placed
+            if by_hand and self._sha256_of(by_hand.path) in known:
                 return History(name, logged, by_hand)
-        elif copies and self._sha256_of(by_hand) == copies[-1].sha256:
-            return History(name, logged, by_hand)
-        return History(name, (*logged, unlogged(replace(by_hand, name=name))))
+        latest = [unlogged(replace(by_hand, name=name))] if by_hand else []
+        return History(name, (*logged, *latest))
 
-    def _sha256_of(self, entry: FoundEntry) -> str:
+    def _sha256_of(self, path: Path) -> str:
         with contextlib.suppress(InputError):
-            return sha256_of(read_sent(entry.path, self.rules.policy))
+            return sha256_of(read_sent(path, self.rules.policy))
         return ""
 
-
-def _read(record: Path, *, is_trial: bool) -> Submission | None:
-    """One whose files the organiser has removed is withdrawn."""
-    if (path := next((record / _SENT).glob("*"), None)) is None:
-        return None
-    try:
-        receipt, fault = read_record(record / _RECEIPT, Receipt, upgrade=upgrade_receipt), None
-    except InputError as error:  # it may be the one that counts, so it is not passed over
-        written, first = datetime.fromtimestamp(path.lstat().st_mtime, UTC), error.faults[0]
-        fault = f"{first.path}: {first.problem}", first.remedy
-        name, number = shown_name(record.parent.name), int(record.name)
-        receipt = Receipt(name=name, number=number, received=written, sha256="", excused=True)
-    name = printable(receipt.name, keep=JOINERS)
-    id_ = digest_of(record.parts[-3:], receipt.received.timestamp(), receipt.sha256)[:16]
-    return Submission(id_, FoundEntry(name, path, receipt.problem), receipt, is_trial, fault)
+    def _read(self, record: Path) -> Submission | None:
+        """One whose files the organiser has removed is withdrawn."""
+        if not (paths := sorted((record / _SENT).glob("*"), key=lambda p: is_clutter(p.name))):
+            return None
+        try:
+            receipt, fault = read_record(record / _RECEIPT, Receipt, upgrade=upgrade_receipt), None
+        except InputError as error:  # it may be the one that counts, so it is not passed over
+            written, first = datetime.fromtimestamp(paths[0].lstat().st_mtime, UTC), error.faults[0]
+            fault = f"{first.path}: {first.problem}", first.remedy
+            name, number = shown_name(record.parent.name), int(record.name)
+            receipt = Receipt(name=name, number=number, received=written, sha256="", excused=True)
+        # Whoever reads it there may leave an editor's files beside it, or an unpacked copy.
+        path, *_ = [p for p in paths if paths[1:] and self._sha256_of(p) == receipt.sha256] or paths
+        entry = FoundEntry(printable(receipt.name, keep=JOINERS), path, receipt.problem)
+        id_ = digest_of(record.parts[-3:], receipt.received.timestamp(), receipt.sha256)[:16]
+        return Submission(id_, entry, receipt, self._of_trials, fault)
 
 
 def _called(name: str, submission: Submission) -> Submission:
     return replace(submission, entry=replace(submission.entry, name=name))
 
 
-def _order(submission: Submission) -> tuple[datetime, int]:
-    assert submission.receipt is not None
-    return submission.receipt.received, submission.number
+def _order(submission: Submission) -> tuple[bool, datetime, int]:
+    """A file that was there before any submission stays first, in whatever order they are filed."""
+    was_first = submission.is_by_hand and submission.number == 1
+    return not was_first, submission.received, submission.number
 
 
 def _next_number(home: Path) -> int:

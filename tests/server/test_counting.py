@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.harness import LONGER, SHORTEST, Shell, write
-from tests.in_process import typed
+from tests.in_process import append, contents, typed
 from tests.packages.examples import ADDS, ADDS_SMALL, NEW, PLAIN, QUICK, beneath, case
 from tests.server.serving import OPEN, Server, arena_at, until
 
@@ -146,3 +146,16 @@ def test_names_stay_as_typed_from_the_invitation_to_the_site(server, tmp_path):
     ):
         assert all(name in path.read_text() for name in names), path
     assert len(list(site.glob("entries/*.html"))) == len(entrant.standings())
+
+
+def test_a_site_never_has_a_source_that_came_too_late(tmp_path, host):
+    write(tmp_path, QUESTIONS | {"first/notes.sh": "true", "second/adder.sh": ADDS})
+    for day, (path, status) in enumerate((("first", 1), ("second", 0)), 1):
+        flags = "--name", "tardy", "--received", f"2020-01-0{day}T00:00:00Z"
+        typed(tmp_path, "submit", path, *flags, status=status)
+    append(tmp_path / "puzzles/contest.yaml", "\ndeadline: 2020-01-01T12:00:00Z")
+    assert final(tmp_path)["entries"][0]["score"] == 0
+    typed(tmp_path, "kit", "kit")
+    typed(tmp_path, "publish", "site", "--reveal", "--sources")
+    assert ADDS.encode() not in contents(tmp_path / "site").values()
+    typed(tmp_path, "audit", "site", "--rerun")

@@ -1,6 +1,10 @@
-"""The plot of scores over time, on made-up judgements."""
+"""The live scores and their plot over time, on made-up judgements."""
 
+import contextlib
+import shutil
 from datetime import UTC, datetime
+
+import pytest
 
 from judge.contest.load import verify_contest
 from judge.files.tree import File, Tree
@@ -12,24 +16,39 @@ from judge.server.plot import score_plot
 from judge.server.submissions import Submissions
 from judge.store.cache import Judgement
 from judge.store.database import open_store
+from tests.harness import write
 from tests.server.serving import arena_at
 
 HISTORY = [("a", 0, 8), ("b", 20, 4), ("a", 40, None), ("a", 60, 16), ("a", 80, 2)]
+HALF_A_DAY = "scoring: points\ndeadline: 1970-01-01T00:00:10Z\nlate: {per_day: 0.5}"
 
 
-def plotted(folder, settings, history=HISTORY):
+@contextlib.contextmanager
+def live_after(folder, settings, history):
+    """What has no time is put in by hand."""
     arena_at(folder, settings)
     secret, samples, _ = verify_contest(folder / "puzzles")
     edition = Edition(secret, samples, samples)
     with open_database(folder / "results") as database, open_store(None) as store:
         submissions = Submissions(folder / "entries", secret.rules, database, store.cache)
         for name, since, score in history:
-            files, time = Tree({"a.sh": File(b"x")}), datetime.fromtimestamp(since, UTC)
-            sent = submissions.add(name, files, time, None, is_trial=False, after=0)
+            if since is None:
+                write(folder / "entries", {f"{name}.sh": "x"})
+                submissions.scan(secret.rules)
+                sent = submissions.history(name).submissions[-1]
+            else:
+                files, time = Tree({"a.sh": File(b"x")}), datetime.fromtimestamp(since, UTC)
+                sent = submissions.add(name, files, time, None, is_trial=False, after=0)
             verdict = Verdict.ACCEPTED if score else Verdict.WRONG_ANSWER
-            judgement = Judgement(outcomes=(Outcome(verdict=verdict, score=score),))
+            outcome = score if isinstance(score, Outcome) else Outcome(verdict=verdict, score=score)
+            judgement = Judgement(outcomes=(outcome,))
             store.cache.put_judgements({edition.keys["sample"].of(sent, ""): judgement})
-        return score_plot(Live(edition, submissions, "", ""), datetime.fromtimestamp(100, UTC))
+        yield Live(edition, submissions, "", "")
+
+
+def plotted(folder, settings, history=HISTORY):
+    with live_after(folder, settings, history) as live:
+        return score_plot(live, datetime.fromtimestamp(100, UTC))
 
 
 def test_fewer_steps_are_higher_and_a_failure_leaves_a_gap(tmp_path):
@@ -55,3 +74,35 @@ def test_relative_scores_are_held_against_todays_best(tmp_path):
 
 def test_a_lone_score_is_drawn_beside_its_label_at_the_top(tmp_path):
     assert plotted(tmp_path, "", HISTORY[:1]).lines[0].steps == "M0 0H100"
+
+
+def test_a_file_put_in_by_hand_is_as_late_as_the_submission_that_is_now_before_it(tmp_path):
+    history = [("a", 0, None), ("a", 20, None), ("a", None, 3)]
+    with live_after(tmp_path, f"{HALF_A_DAY}\ncounts: best", history) as live:
+        by_hand = live.submissions.history("a").submissions[-1]
+        assert live.score(by_hand) == score_plot(live, datetime.now(UTC)).best == 0.5
+        shutil.rmtree(tmp_path / "entries/.submissions/a/2")
+        live.submissions.scan(live.edition.secret.rules)
+        assert live.score(live.submissions.history("a").submissions[-1]) == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "since", "keys", "is_final"),
+    [
+        ("", 0, {"score": 8}, False),
+        (HALF_A_DAY, 0, {"score": 0}, True),
+        (HALF_A_DAY, 0, {"score": 0, "share": 0.5}, False),
+        (HALF_A_DAY, 20, {"score": 0}, False),
+    ],
+)
+def test_the_best_is_not_final_while_an_unjudged_one_may_beat_it(
+    tmp_path, settings, since, keys, is_final
+):
+    passed, unjudged = (
+        Outcome(verdict=Verdict.ACCEPTED, **keys),
+        Outcome(verdict=Verdict.JUDGE_ERROR),
+    )
+    history = [("a", 0, unjudged), ("a", since, passed)]
+    with live_after(tmp_path, f"{settings}\ncounts: best", history) as live:
+        [outcome] = live.board().results.standings[0].entry.outcomes
+    assert (outcome.accepted, outcome.is_final) == (True, is_final)

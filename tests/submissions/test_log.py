@@ -80,10 +80,31 @@ def test_what_is_put_there_by_hand_is_the_latest_until_a_later_one_comes(entries
     submit(entries, {"ladder.c": "first"}, name="ladder", day=2)
     write(entries, {"ladder.c": "mended"})
     submit(entries, {"ladder.c": "older"}, name="ladder", day=1)
-    assert texts(entries) == {"ladder": ["older", "by hand", "first", "mended"]}
+    assert texts(entries) == {"ladder": ["by hand", "older", "first", "mended"]}
     submit(entries, {"ladder.c": "second"}, name="ladder", day=3)
-    assert texts(entries) == {"ladder": ["older", "by hand", "first", "mended", "second"]}
+    assert texts(entries) == {"ladder": ["by hand", "older", "first", "mended", "second"]}
     assert os.listdir(entries) == [".submissions"]
+
+
+def test_what_is_put_there_by_hand_is_as_late_as_the_last_that_counted(entries):
+    for day in (15, 25):
+        submit(entries, {"tardy.c": "x"}, name="tardy", day=day)
+    write(entries, {"tardy.c": "mended"})
+    history = Log(entries, RULES).history_of("tardy")
+    settings = Settings(deadline=june(13), late=Late(per_day=0.1, max_days=3))
+    assert history.days_late(history.submissions[-1], "", settings) == 2
+
+
+def test_what_a_reader_leaves_beside_a_submission_never_takes_its_place(entries):
+    sent = submit(entries, {"m.c": "sent"}, name="a").entry.path.parent
+    write(sent, dict.fromkeys([".DS_Store", ".m.c.swp", "m.c~", "a.out", "z.c", "b/m.c"], "x"))
+    assert texts(entries) == {"a": ["sent"]}
+
+
+def test_a_damaged_receipt_does_not_rename_its_entrant(entries):
+    (submit(entries, {"m.c": "x"}, name="C/C++").entry.path.parents[1] / "receipt.json").unlink()
+    submit(entries, {"m.c": "x"}, name="C/C++")
+    assert texts(entries) == {"C/C++": ["x", "x"]}
 
 
 NAMES = [

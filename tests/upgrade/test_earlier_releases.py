@@ -143,6 +143,26 @@ def test_aliases_and_receipts_still_hold(made_by, release, host):
     assert "Accepted on" in typed(home / "kit", "validate", home / "mail/quick.sh").stdout
 
 
+def test_what_was_withdrawn_by_removing_its_copy_stays_so(made_by, host):
+    home = made_by(THIRD, "contest")
+    (home / "entries/quick.sh").unlink()
+    flags = "--name", "quick", "--received", "2000-01-01T00:00:00Z", "--json"
+    wrong = home / "entries/wrong.sh"
+    (home / "again.sh").write_bytes(wrong.read_bytes())
+    receipt = json.loads(typed(home, "submit", "again.sh", *flags, status=1).stdout)["submission"]
+    assert (receipt["number"], receipt["counts"]) == (3, True)
+
+
+def test_an_entrants_old_file_can_be_put_back_by_hand(made_by, host):
+    home = made_by(THIRD, "contest")
+    old = (home / "entries/quick.sh").read_bytes()
+    wrong = home / "entries/.submissions/quick/1/sent/wrong.sh"
+    typed(home, "submit", wrong, "--name", "quick", "--late", status=1)
+    (home / "entries/quick.sh").write_bytes(old)
+    entries = json.loads(typed(home, "run", "--rounds", 0, "--json").stdout)["entries"]
+    assert next(each["valid"] for each in entries if each["name"] == "quick")
+
+
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_defaults_that_a_kit_promised_hold(made_by, release, host):
     home = made_by(release, "contest")
