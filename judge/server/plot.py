@@ -65,9 +65,7 @@ def _past(live: Live, history: History) -> Iterator[tuple[float, EntryReport]]:
     """What counted after each submission. One that has once lost its place never regains it."""
     contest, counting = live.edition.live, list[Submission]()
     by_hand = [each for each in history.submissions if each.is_by_hand]
-    dating = {
-        history.dated_by(e, p.id, contest.settings) for e in by_hand for p in contest.problems
-    }
+    dating = {history.dated_by(e, p.id, contest.settings) for e in by_hand for p in contest.in_play}
     for each in history.in_time(contest.settings):
         if all(live.judgements(each)):
             choice = choose(History(history.name, (*counting, each)), contest, live.known)
