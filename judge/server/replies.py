@@ -130,6 +130,8 @@ class Status:
         lines: list[RenderableType] = [
             *reply.receipt_lines(self.submission, self.live.edition.settings)
         ]
+        if results and results.sample and self.on_live_puzzles:
+            lines.append("On the samples alone:")
         lines += (
             system_test(results.standings[0], results)
             if results

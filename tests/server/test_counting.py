@@ -53,6 +53,9 @@ def test_each_has_its_own_score_and_counts_picks_among_them(tmp_path, host):
             ("WA", 30, False),
         ]
         assert "On the secret puzzles: wrong answer, with a score of 30." in said(sent[1])
+        assert "On the samples alone:" in said(sent[1])
+        page = pupil.get(f"submissions/{sent[1]['id']}").text
+        assert (">partly right<" in page, "on the samples alone" in page) == (True, True)
         assert "from submission 1 and this submission" in said(sent[1])
         for keys, score, counting in (
             ("counts: last", 30, [False, True]),
