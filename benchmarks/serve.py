@@ -22,7 +22,6 @@ import httpx
 import psutil
 
 from benchmarks.common import ROOT, judge_run, new_contest, report
-from judge.contest.phase import REVEAL_FILE
 
 SOURCE = (ROOT / "entries" / "breadth-first.c").read_text()
 SETTINGS = "serve: {cooldown_seconds: 0}\n"
@@ -44,6 +43,12 @@ class Served:
         done = subprocess.run([*JUDGE, *arguments], cwd=self.folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def close_in(self, seconds: int) -> datetime:
+        deadline = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=seconds)
+        settings = f"{SETTINGS}deadline: {deadline.isoformat()}\n"
+        (self.folder / "puzzles" / "contest.yaml").write_text(settings)
+        return deadline
 
     def invite(self, count: int, prefix: str = "entrant") -> list[dict[str, str]]:
         said = self.judge("invite", "--json", *(f"{prefix}-{n}" for n in range(count)))
@@ -190,10 +195,7 @@ def rush() -> None:
     print(f"{RUSH} entrants upload in the last {RUSH_SECONDS} s")
     with served({}) as server, ThreadPoolExecutor(RUSH) as threads:
         entrants = server.invite(RUSH)
-        deadline = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=RUSH_SECONDS + 4)
-        settings = f"{SETTINGS}deadline: {deadline.isoformat()}\n"
-        (server.folder / "puzzles" / "contest.yaml").write_text(settings)
-        start = deadline.timestamp() - RUSH_SECONDS
+        start = server.close_in(RUSH_SECONDS + 4).timestamp() - RUSH_SECONDS
 
         def upload(number: int) -> tuple[str, float]:
             """Timed from when it was due, so that a slow reply cannot thin the load."""
@@ -219,6 +221,7 @@ def standings() -> None:
     print(f"Standings of {FIELD} entries while it judges, against the same bytes from a file")
     with served({f"{n}.c": variant(n % 10) for n in range(FIELD)}) as server:
         [who] = server.invite(1)
+        server.close_in(-60)
         server.judge("run", "entries", "--rounds", "0")
         while len(server.client.get("api/standings", headers=who).json()["entries"]) < FIELD:
             time.sleep(2)
@@ -233,12 +236,12 @@ def standings() -> None:
             static: server.client.get(live, headers=headers).content
             for live, static, headers in pairs.values()
         }
-        server.judge("publish", "site", "--reveal", "--force")
+        server.judge("publish", "site", "--reveal")
         for static, content in copies.items():
             (server.folder / "site" / static).write_bytes(content)
         with _judging(server, are_trials=True):  # a reveal closes the contest to all else
             peers = [_milliseconds(server, path, headers) for _, path, headers in pairs.values()]
-        (server.folder / ".judge" / REVEAL_FILE).unlink()
+        server.close_in(3600)  # and a later deadline opens it again
         with _judging(server, are_trials=False):
             ours = [_milliseconds(server, path, headers) for path, _, headers in pairs.values()]
         for label, own, peer in zip(pairs, ours, peers, strict=True):
@@ -278,7 +281,7 @@ def _milliseconds(server: Served, path: str, headers: dict[str, str]) -> float:
             while time.perf_counter() < started + 12:
                 connection.request("GET", f"/{path}", headers=headers)
                 reply = connection.getresponse()
-                assert (reply.status, len(reply.read()) > 100_000) == (200, True)
+                assert (reply.status, len(reply.read()) > 100 * FIELD) == (200, True), path
                 done += 1
         return done
 

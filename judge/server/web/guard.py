@@ -1,9 +1,11 @@
 """What every request passes through: who it is from, how large it is, and whether it was meant."""
 
+import asyncio
 import contextlib
 import secrets
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import IO
@@ -57,6 +59,7 @@ class Guard:
     def __init__(self, site: Website) -> None:
         self._site = site
         self._filing = anyio.Lock()  # uploads wait on disk, and one at a time is in memory
+        self._filer = ThreadPoolExecutor(1)  # malloc keeps for each thread what it has freed
 
     def endpoint(self, route: Route) -> Callable[[HttpRequest], Awaitable[Response]]:
         async def guarded(http: HttpRequest) -> Response:
@@ -86,6 +89,9 @@ class Guard:
         async with self._form(route, request):
             if not route.is_api:
                 _refuse_forgery(request)
+            if route.is_upload:
+                filing = self._filer.submit(_with_current_edition, route, request)
+                return await asyncio.wrap_future(filing)
             return await run_in_threadpool(_with_current_edition, route, request)
 
     @contextlib.asynccontextmanager
