@@ -38,7 +38,13 @@ class Counting:
         own = self.submission
         return [id_ for id_ in self.answers if own in (self.chosen.get(id_) or [own])]
 
-    def sentences(self) -> list[str]:
+    @property
+    def as_the_last(self) -> list[str]:
+        """Those of them on which no better one can take its place."""
+        last = {each.id for each in self.contest.problems if each.settings.counts == "last"}
+        return [id_ for id_ in self.problems if id_ in last]
+
+    def sentences(self, but: Collection[str] = ()) -> list[str]:
         if self.submission.is_trial:
             return ["This was a trial, and does not count."]
         if not self.submission.is_in_time(self.contest.settings):
@@ -46,7 +52,7 @@ class Counting:
         if not self.answers:
             return [f"It DOES NOT COUNT: it answers none of the problems. {EARLIER_COUNTS}"]
         said: dict[str, list[str]] = {}
-        for each in self.contest.problems:
+        for each in (each for each in self.contest.problems if each.id not in but):
             if each.id in self.answers or (
                 self.chosen.get(each.id) and not self.submission.problem
             ):
@@ -58,12 +64,11 @@ class Counting:
 
     def warning(self, judged: Iterable[Results]) -> tuple[str, list[str]]:
         """What is amiss with it, and its first failures, where it counts for being the last."""
-        last = {each.id for each in self.contest.problems if each.settings.counts == "last"}
         failures: dict[str, str] = {}
         is_partly_right = False
         for results in judged:
             for id_, runs in wording.by_problem(results.standings[0].entry, results).items():
-                if id_ in last and id_ in self.problems and wording.was_attempted(runs):
+                if id_ in self.as_the_last and wording.was_attempted(runs):
                     if any(each.is_final and not each.accepted for _, each in runs):
                         bare = [(puzzle, Outcome(verdict=each.verdict)) for puzzle, each in runs]
                         failures.setdefault(id_, wording.first_failure(bare))
@@ -121,12 +126,12 @@ def cost_of_lateness(received: datetime, settings: Settings) -> str:
 
 def conclusion(counting: Counting, judged: Iterable[Results]) -> Iterator[RenderableType]:
     submission, (how, failures) = counting.submission, counting.warning(judged)
-    if not failures or (submission.problem is None and counting.contest.rules.problems):
-        yield from counting.sentences()
+    yield from counting.sentences(but=counting.as_the_last if failures else ())
     if failures:
         what = "BROKEN SUBMISSION" if how == "is broken" else f"SUBMISSION {how.upper()}, BUT"
         earlier = ", NOT ANY EARLIER ONE" if submission.number > 1 else ""
-        warning = f"THIS {what} IS THE ONE THAT COUNTS{earlier}."
+        where = f" FOR {', '.join(ids)}" if any(ids := counting.as_the_last) else ""
+        warning = f"THIS {what} IS THE ONE THAT COUNTS{where}{earlier}."
         settings = counting.contest.settings.for_entrant(submission.name)
         if not settings.days_late(datetime.now(UTC)):
             deadline = settings.deadline

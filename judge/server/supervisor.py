@@ -28,6 +28,7 @@ _STOP_SECONDS = 10
 _LONGEST_REST_SECONDS = 15  # after a worker has said why it cannot go on
 _MOST_JOBS = 500  # after which a new worker begins with less in memory and on disk, in a lull
 _CLUSTER_IDLE_SECONDS = 240  # a cluster's workers drop a contest that has been idle for longer
+_LEAN = {"MALLOC_MMAP_THRESHOLD_": "1048576"}  # or glibc keeps each thread's largest source
 
 
 class Supervisor:
@@ -98,7 +99,7 @@ class Supervisor:
             [sys.executable, "-P", "-m", "judge.server.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | _LEAN | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             start_new_session=True,  # Ctrl-C is for the server, which then stops the worker
         ) as worker:
             assert worker.stdin is not None

@@ -68,8 +68,8 @@ def _problem_that_starts(path: Path, contest: Contest) -> str:
             with contextlib.suppress(NoMainError):
                 pick_main(named, main, each.rules)
                 ids.append(each.id)
-    if len(ids) != 1:
-        choice = f"one of {', '.join(ids or contest.rules.problems)}"
+    if len(ids := ids or list(contest.rules.problems)) != 1:
+        choice = f"one of {', '.join(ids)}"
         remedies = f"give --problem with {choice}", f"say which it is for: {choice}"
         raise InputError(SentFault(path, None, "is not named after one problem", *remedies))
     return ids[0]

@@ -20,7 +20,7 @@ def keys(text):
 def test_each_document_has_its_own_keys_in_order(arena):
     write(arena.folder, {"right.sh": SHORTEST})
     private = f"{TOP} work skipped identical cluster_machines timed_on"
-    below = [f"{ENTRY} build_log student", f"{RUN} memory_kb stderr"]
+    below = [f"{ENTRY} build_log student counted", f"{RUN} memory_kb stderr"]
     filed = typed(arena.folder, "submit", "right.sh", "--json").stdout
     assert keys(filed) == [private.format("submission "), *below]
     receipt = json.loads(filed)["submission"]

@@ -31,9 +31,10 @@ def test_the_organiser_reads_any_submission_and_has_it_judged_again(server, owne
     organiser = server.organiser()
     assert f"submissions/{owner.id}" in organiser.get("queue").text
     assert "own-source" in organiser.get(f"submissions/{owner.id}/source").text
-    before = owner.submission(owner.id)["entry"]["runs"][0]["cpu_seconds"]
-    assert organiser.fill(f"submissions/{owner.id}/rejudge").status_code == 303
-    assert owner.verdict(owner.id)["entry"]["runs"][0]["cpu_seconds"] != before
+    random = owner.judged({"a.sh": "cat /dev/urandom | od -N8 >&2"})
+    assert organiser.fill(f"submissions/{random['id']}/rejudge").status_code == 303
+    logs = [each["entry"]["runs"][0]["stderr"] for each in (random, owner.verdict(random["id"]))]
+    assert "" != logs[0] != logs[1]
     assert "has no entry" in organiser.upload({"a.sh": SHORTEST}).json()["error"]
 
 

@@ -47,7 +47,7 @@ def test_each_has_its_own_score_and_counts_picks_among_them(tmp_path, host):
     settle("")
     with Server(Shell(tmp_path)) as server:
         pupil = server.invite("pupil").signed_in()
-        sent = [pupil.judged({"sum.sh": each}) for each in (ADDS_LARGE, ADDS_SMALL)]
+        sent = [pupil.judged({"attempt.sh": each}) for each in (ADDS_LARGE, ADDS_SMALL)]
         assert [(e["verdict"], e["score"], e["passed"]) for e in sent] == [
             ("WA", 70, False),
             ("WA", 30, False),
@@ -92,7 +92,7 @@ def test_an_upload_replaces_just_the_answers_that_it_has(tmp_path, host):
 
         helped = student.judged({"adder.sh": "echo 0", "helper.sh": "true"})
         assert "For echo, submission 1 still counts." in said(helped)
-        assert "IS THE ONE THAT COUNTS" in said(helped)
+        assert "IS THE ONE THAT COUNTS FOR add, NOT ANY" in said(helped)
         counts = [student.submission(e["id"])["submission"]["counts"] for e in (whole, again)]
         assert (counts, ">counts for echo<" in student.get("").text) == ([True, False], True)
         assert "</a> counts for add, and it is broken" in student.get("").text
