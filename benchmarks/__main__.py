@@ -9,12 +9,14 @@ from benchmarks import (
     rounds,
     scale,
     serve,
+    simulated,
     solver,
     tie_break,
 )
 
 overhead.main()
 solver.main()
+simulated.main()
 tie_break.main([])
 rounds.main([])
 field.main()

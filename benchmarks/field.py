@@ -13,7 +13,7 @@ from statistics import fmean, median
 
 from benchmarks.common import ROOT, new_contest, report, watched_run
 from benchmarks.overhead import arguments_of, prepare
-from judge.judging.timing.cores import keeping_to
+from judge.sandbox.base import keeping_to
 
 _JVM = "-XX:+UseSerialGC", "-XX:-UsePerfData"  # as the judge has them
 
@@ -55,7 +55,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         puzzles = arguments_of(prepare(scratch), scratch)
-        folder = new_contest(scratch / "contest", dict(_entries()))
+        folder = new_contest(scratch / "contest", dict(_entries()), settings="")
         before = _bare_seconds(scratch, puzzles)
         checking = watched_run(folder, "--rounds", "0")
         timing = watched_run(folder, "--timing-cores", "1")

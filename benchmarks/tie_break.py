@@ -1,7 +1,7 @@
 """How often whole contests come out right: `python -m benchmarks.tie_break [SCENE...]`.
 
-Each contest is a real `judge run` of two entries on the ten puzzles, with new random names. Both
-are entries/tuned.c behind a loop, and they differ only in the loop's count.
+Each contest is a real `judge run` on the ten puzzles, with new random names. Its entries are one
+program behind a loop, and one of them, the rival, may differ in the loop's count.
 """
 
 import argparse
@@ -17,10 +17,10 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import fmean, median, pstdev
+from statistics import fmean, median
 from typing import Any
 
-from benchmarks.common import SHORT_TIMING, TUNED, judge_run, new_contest
+from benchmarks.common import ROOT, SHORT_TIMING, TUNED, judge_run, new_contest
 
 QUICK = (100_000,)  # loops, which bring a run to about half a millisecond
 RANGE = (100_000, 450_000, 800_000, 1_150_000)  # and to about 2 ms
@@ -48,83 +48,105 @@ __attribute__((constructor)) static void waste(void)
 
 
 @dataclass(frozen=True)
+class Program:
+    suffix: str
+    text: str  # with a place for the loop's count
+    comment: str
+    calibration: tuple[int, int]  # loops that make a gap that is easy to measure, and rounds for it
+
+
+IN_C = Program(".c", TUNED.read_text().replace("%", "%%") + LOOP, "//", (400_000, 150))
+_SOLVER = (ROOT / "entries" / "two-ended.py").read_text().replace("%", "%%")
+IN_PYTHON = Program(".py", f"{_SOLVER}\nfor _ in range(%d):\n    pass\n", "#", (400_000, 30))
+
+
+@dataclass(frozen=True)
 class Scene:
     description: str
     gap: float  # how much more the rival costs
-    margin: float | None = None  # which also gives it a budget of 60 s, and rounds to fill that
+    settings: str = ""
+    program: Program = IN_C
     loops: tuple[int, ...] = QUICK  # the contests take these in turn
+    copies: int = 1  # beside the rival; they differ in a comment
     rivals_code: str = ""
-    flags: tuple[str, ...] = ("--timing-cores", "1")
+    flags: tuple[str, ...] = ()
+    then: tuple[str, ...] = ()  # the flags of a second run
     busy: bool = False
 
 
+_FIELD: dict[str, Any] = {"program": IN_PYTHON, "loops": (0,), "copies": 13}
 SCENES = {
-    "twins": Scene("Twins", 0),
-    "two-cores": Scene("Twins on two cores", 0, flags=("--timing-cores", "2")),
-    "dearer": Scene("3% apart", 0.03),
-    "busy": Scene("3% apart, beside a busy process", 0.03, busy=True),
+    "python": Scene("14 Python entries, one 7.5% dearer", 0.075, **_FIELD),
+    "python-long": Scene(
+        "One 3% dearer, ten minutes more", 0.03, then=("--budget", "600"), **_FIELD
+    ),
+    "brief": Scene("3.5% apart, 6 s", 0.035, "timing: {budget_seconds: 6}", loops=(3_500_000,)),
+    "twins": Scene("Twins, with the short timing", 0, SHORT_TIMING),
+    "busy": Scene("3% apart, beside a busy process", 0.03, SHORT_TIMING, busy=True),
     "wasteful": Scene("One wastes 0.5 s on one run in 300", 0, rivals_code=WASTE),
-    "sharp-twins": Scene("Twins, with a margin of 0.1%", 0, 0.001, RANGE),
-    "sharp": Scene("0.2% apart, with a margin of 0.1%", 0.002, 0.001, RANGE),
-    "sharper": Scene("0.15% apart, with a margin of 0.1%", 0.0015, 0.001, RANGE),
+    "sharp-twins": Scene("Twins", 0, loops=RANGE),
+    "sharp": Scene("0.2% apart", 0.002, loops=RANGE),
 }
 
 
 def play(scene: Scene, contests: int) -> None:
     print(f"{scene.description}: {contests} contests", flush=True)
     sizes = list(islice(cycle(scene.loops), contests))
-    more = {loops: scene.gap and round(scene.gap * _doubling_loops(loops)) for loops in sizes}
-    timing = f"timing: {{margin: {scene.margin}, max_rounds: 10000, budget_seconds: 60}}"
+    more = {n: scene.gap and round(scene.gap * _doubling_loops(scene.program, n)) for n in sizes}
+    ends, gaps, rounds, parted = Counter[str](), [], [], 0
     with _busy_process() if scene.busy else contextlib.nullcontext():
-        played = [
-            _contest(
-                LOOP % loops,
-                LOOP % (loops + more[loops]) + scene.rivals_code,
-                timing if scene.margin else SHORT_TIMING,
-                *scene.flags,
+        for loops in sizes:
+            *copies, rival = _contest(scene, loops, more[loops])
+            ranks, usual = {each["rank"] for each in copies}, _mean_seconds(copies)
+            end = (
+                "behind"
+                if rival["rank"] > max(ranks)
+                else "level"
+                if rival["rank"] in ranks
+                else "ahead"
             )
-            for loops in sizes
-        ]
-
-    run_ms = [first["cpu_seconds"] / len(first["runs"]) * 1000 for first, _, _ in played]
-    warned = sum(any("busy" in each for each in results["warnings"]) for *_, results in played)
-    ends = [_order(first["rank"], rival["rank"]) for first, rival, _ in played]
-    seen = [rival["cpu_seconds"] / first["cpu_seconds"] - 1 for first, rival, _ in played]
-    counts = Counter(ends)
+            ends[end] += 1
+            parted += len(ranks) > 1
+            gaps.append(rival["cpu_seconds"] / usual - 1)
+            rounds.append(rival["rounds"])
+            said = f"seen as {gaps[-1]:+.2%} in {rounds[-1]} rounds, at {100 * usual:.2f} ms a run"
+            print(f"    {end}: {said}", flush=True)
     print(
-        f"  behind {counts['behind']}, level {counts['level']}, ahead {counts['ahead']}; "
-        f"median rounds {median(rival['rounds'] for _, rival, _ in played):g}\n"
-        f"  seen as {fmean(seen):+.3%}, with a standard deviation of {pstdev(seen):.3%}\n"
-        f"  {min(run_ms):.2f} to {max(run_ms):.2f} ms a run; {warned} warned of load",
+        f"  behind {ends['behind']}, level {ends['level']}, ahead {ends['ahead']}; copies parted "
+        f"in {parted}; median rounds {median(rounds):g}; seen as {fmean(gaps):+.2%}",
         flush=True,
     )
-    for end, gap, ms in zip(ends, seen, run_ms, strict=True):
-        if end != counts.most_common(1)[0][0]:
-            print(f"    {end}: seen as {gap:+.3%}, at {ms:.2f} ms a run", flush=True)
 
 
-def _order(first_rank: int, rival_rank: int) -> str:
-    return "level" if rival_rank == first_rank else "behind" if rival_rank > first_rank else "ahead"
+def _mean_seconds(rows: list[dict[str, Any]]) -> float:
+    return fmean(each["cpu_seconds"] for each in rows)
 
 
-def _contest(
-    first: str, rival: str, settings: str, *flags: str
-) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-    """The rows of the two entries that have this added code, and the whole results."""
-    names = ["".join(random.choices(string.ascii_lowercase, k=random.randint(6, 40))) for _ in "12"]
-    sources = (TUNED.read_text() + code for code in (first + "/* first */", rival))
-    with tempfile.TemporaryDirectory() as folder:
-        entries = {f"{name}.c": source for name, source in zip(names, sources, strict=True)}
-        results, _ = judge_run(new_contest(Path(folder), entries, settings), *flags)
+def _contest(scene: Scene, loops: int, more: int) -> list[dict[str, Any]]:
+    """The rows of the copies, and last the rival's."""
+    program = scene.program
+    sources = [program.text % loops] * scene.copies
+    sources.append(program.text % (loops + more) + scene.rivals_code)
+    names = [
+        "".join(random.choices(string.ascii_lowercase, k=random.randint(9, 40))) for _ in sources
+    ]
+    entries = {
+        name + program.suffix: f"{source}\n{program.comment} {number:02}\n"
+        for number, (name, source) in enumerate(zip(names, sources, strict=True))
+    }
+    with tempfile.TemporaryDirectory() as name:
+        folder = new_contest(Path(name), entries, scene.settings)
+        for flags in (scene.flags, scene.then) if scene.then else (scene.flags,):
+            results, _ = judge_run(folder, "--timing-cores", "1", *flags)
     by_name = {row["name"]: row for row in results["entries"]}
-    return by_name[names[0]], by_name[names[1]], results
+    return [by_name[name] for name in names]
 
 
 @cache
-def _doubling_loops(loops: int) -> float:
-    """From a gap that is wide enough to measure well, and narrow enough to be alike."""
-    more = loops // 2
-    base, dearer, _ = _contest(LOOP % loops, LOOP % (loops + more), "", "--rounds", "150")
+def _doubling_loops(program: Program, loops: int) -> float:
+    more, rounds = program.calibration
+    scene = Scene("", 0, program=program, flags=("--rounds", str(rounds)))
+    base, dearer = _contest(scene, loops, more)
     return float(more / (dearer["cpu_seconds"] / base["cpu_seconds"] - 1))
 
 

@@ -101,7 +101,7 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     warnings: tuple[str, ...] = ()
     doubt: Doubt | None = None  # for JE, None means "host"
     code: Code | None = None
-    varied: bool = False  # other attempts, or a timed run, gave another result
+    varied: bool = False  # other attempts gave another result
 
     @property
     def accepted(self) -> bool:
@@ -183,7 +183,7 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     build_log: str = ""
     build_logs: Mapping[str, str] = {}  # by problem, in place of that, if there are several
     outcomes: tuple[Outcome, ...]  # one a puzzle, through all the problems
-    worse_when_timed: bool = False  # a timed answer scored worse than the one that counts
+    worse_when_timed: bool = False  # a timed run failed, or scored worse than the one that counts
     sleeps: bool = False  # its timed runs mostly waited, which may have cost it rounds
     recorded: RecordedRank | None = None  # it settles the ties that it has met
 
@@ -248,8 +248,7 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
 
 # Any change to how times part equal scores needs a new one. A kit seals it, and the ranks that an
 # earlier one gave stand as they were recorded.
-METHOD_VERSION = 3
-LEAST_ROUNDS = 100  # by when an entry's rare slow rounds have shown, unless a contest allows fewer
+METHOD_VERSION = 4
 
 
 class Group(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -301,7 +300,6 @@ class Method(msgspec.Struct, frozen=True, kw_only=True):
     tie_break: TieBreak
     margin: float
     sequential: bool  # did the number of rounds depend on the times seen?
-    least_rounds: int = 0  # if so, how many a small gap needs
 
     @property
     def by_problem(self) -> dict[str, ProblemMethod]:

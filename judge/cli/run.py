@@ -21,6 +21,7 @@ from judge.cli.shared.options import (
 )
 from judge.contest.home import find_home, note_use
 from judge.contest.seal import settings_against_seal
+from judge.contest.settings import MOST_SECONDS
 from judge.courses.downloads import find_entrants
 from judge.entries.listing import SkippedFile, named_among
 from judge.errors import Fault, InputError
@@ -41,6 +42,12 @@ from judge.submissions.log import Log
     type=click.IntRange(min=0),
     metavar="N",
     help="Time every valid entry exactly N times; 0 only checks.",
+)
+@click.option(
+    "--budget",
+    type=click.FloatRange(0, MOST_SECONDS),
+    metavar="SECONDS",
+    help="Time close rivals for this much longer, going on from the last run's rounds.",
 )
 @click.option(
     "--jobs",
@@ -75,6 +82,7 @@ def command(
     results: Path | None,
     sandbox: str,
     rounds: int | None,
+    budget: float | None,
     jobs: int | None,
     timing_cores: int | None,
     sample: bool,
@@ -94,6 +102,8 @@ def command(
     part = part_named(sample=sample, provisional=provisional)
     home = find_home(puzzles, entries, results)
     contest, entries = open_contest(home.puzzles, part=part or "secret"), home.entries
+    if budget is not None and (rounds is not None or contest.settings.tie_break != "adaptive"):
+        raise click.UsageError("--budget is for `tie_break: adaptive`, and not beside --rounds")
     announce_results(home.results, results)
     found, skipped, hint = find_entrants(entries, contest.rules)
     if hint:
@@ -110,6 +120,7 @@ def command(
     contest = with_promised_limits(contest, sandbox)
     options = Options(
         rounds=rounds,
+        budget_seconds=budget,
         jobs=jobs,
         timing_cores=timing_cores,
         rejudge=named_among(rejudge, entered, entries) | (set(entered) if fresh else set()),

@@ -21,7 +21,6 @@ from judge.files.text import folded
 from judge.files.tree import Tree
 from judge.games.base import Game, Puzzle
 from judge.results import (
-    LEAST_ROUNDS,
     Group,
     KitLacks,
     Method,
@@ -228,7 +227,6 @@ class Contest:
             tie_break=settings.tie_break,
             margin=settings.timing.margin,
             sequential=sequential,
-            least_rounds=min(LEAST_ROUNDS, settings.timing.max_rounds) if sequential else 0,
         )
 
     def problem(self, id_: str) -> Problem:

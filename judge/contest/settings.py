@@ -23,10 +23,12 @@ from judge.results import Counts, LatePenalty, Part, Ruling, RulingKind, TieBrea
 from judge.sandbox.command import Limits
 
 MOST_SECONDS = 86_400
+MOST_ROUNDS = 100_000
 
 _Seconds = Annotated[float, Meta(ge=0.001, le=MOST_SECONDS)]
 _Megabytes = Annotated[int, Meta(ge=1, le=1_048_576)]
-_Rounds = Annotated[int, Meta(ge=0, le=100_000)]
+_Rounds = Annotated[int, Meta(ge=0, le=MOST_ROUNDS)]
+_Budget = Annotated[float, Meta(ge=0, le=MOST_SECONDS)]
 _Text = Annotated[str, Meta(min_length=1, max_length=1000)]
 _ProblemId = Annotated[
     str,
@@ -55,8 +57,9 @@ class RunLimits(msgspec.Struct, frozen=True, kw_only=True):
 
 class Timing(msgspec.Struct, frozen=True, kw_only=True):
     rounds: _Rounds = 5
-    max_rounds: _Rounds = 10_000
-    budget_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 60.0
+    # How long we look is no promise, since the test holds at every look.
+    max_rounds: Annotated[_Rounds, Key(sealed=False, recorded=True)] = 10_000
+    budget_seconds: Annotated[_Budget, Key(sealed=False, recorded=True)] = 60.0
     margin: Annotated[float, Meta(ge=0, lt=1, description="a fraction, such as 0.01 for 1%")] = (
         0.001
     )

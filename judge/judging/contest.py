@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from judge.contest.model import Contest
 from judge.contest.origin import origin_of
+from judge.contest.settings import MOST_ROUNDS
 from judge.entries.listing import SkippedFile
 from judge.files.tree import Digest, digest_of
 from judge.judging.judgements import Choice, JudgementKeys, choose, report_of, untimed_results
@@ -28,12 +29,14 @@ from judge.scoring.ranking import InapplicableRuling, explain_doubts, ruled_stan
 from judge.scoring.times import Times
 from judge.store.cache import Cache, Judgement
 from judge.store.database import Store
+from judge.store.runs import TimedRounds
 from judge.submissions.log import History, Submission
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     rounds: int | None = None  # exactly so many, whatever the contest says
+    budget_seconds: float | None = None  # for further rounds, on top of those that are stored
     jobs: int | None = None
     timing_cores: int | None = None  # on each machine
     rejudge: frozenset[str] = frozenset()  # the entries for which nothing stored is reused
@@ -51,7 +54,7 @@ def judge_contest(
     options: Options,
     progress: Progress,
 ) -> Results:
-    puzzles, schedule = contest.puzzle_infos(), _schedule(contest, options.rounds)
+    puzzles, schedule = contest.puzzle_infos(), _schedule(contest, options)
     with contextlib.ExitStack() as stack:
         session = stack.enter_context(
             open_session(
@@ -70,10 +73,6 @@ def judge_contest(
             field.build_here()
         session.pool.close()  # nothing runs beside a timed run
         reports, runs = field.reports(), field.timed_runs()
-        outcomes = {each.name: list(each.outcomes) for each in reports}
-
-        def timed_reports() -> list[EntryReport]:
-            return [replace(each, outcomes=tuple(outcomes[each.name])) for each in reports]
 
         # Each set of lanes takes over the rounds that the one before it leaves.
         worker = Worker(stack.enter_context(host.sandbox()), session.pool.state)
@@ -83,26 +82,21 @@ def judge_contest(
             builds = list({job.build.key: job.build for job in valid}.values())
             lanes[:0] = session.cluster.lanes(builds, lanes[0], host, worker, options.timing_cores)
         conditions = _conditions(runs, schedule, host, lanes)
-        timing = store.runs.begin(conditions, describe_machine(), resume=not options.rejudge)
+        timing = _stored_rounds(store, conditions, options, progress)
         stack.callback(timing.save)
         rounds_reused = len(timing.rounds)
         rivals = Rivals(
-            reports=timed_reports,
+            reports=reports,
             puzzles=puzzles,
             method=schedule.method,
             rulings=contest.rulings_in_force(),
             time_all=options.rounds is not None,
         )
-        timer = Timer(runs, outcomes, rivals, schedule, timing, store.cache, progress)
+        timer = Timer(runs, rivals, schedule, timing, progress)
         noise = [warning for each in lanes for warning in time_entries(timer, each, progress)]
 
     times, timed = timer.times, timer.field
-    reports = [
-        replace(
-            each, worse_when_timed=each.name in timing.worse, sleeps=each.name in timed.sleepers
-        )
-        for each in timed_reports()
-    ]
+    reports = [_as_timed(each, timer, timing.worse) for each in reports]
     spread = copy_spread(list(timed.scores), times)
     rounds = len(times.rounds) - rounds_reused
     warnings = dict([*timing_warnings(host.accounting, spread, schedule, timed), *noise])
@@ -194,19 +188,42 @@ def _identical(reports: Sequence[EntryReport]) -> tuple[tuple[str, ...], ...]:
     return tuple(dict.fromkeys(tuple(group) for group in names.values() if len(group) > 1))
 
 
-def _schedule(contest: Contest, rounds: int | None) -> Schedule:
-    method, timing = contest.method(sequential=rounds is None), contest.settings.timing
+def _schedule(contest: Contest, options: Options) -> Schedule:
+    rounds, timing = options.rounds, contest.settings.timing
+    method = contest.method(sequential=rounds is None)
     if rounds is None:
         rounds = 0 if method.tie_break == "none" else timing.rounds
+    if options.budget_seconds is not None:
+        return Schedule(method, rounds, MOST_ROUNDS, options.budget_seconds)
     return Schedule(method, rounds, timing.max_rounds, timing.budget_seconds)
+
+
+def _stored_rounds(
+    store: Store, conditions: Digest, options: Options, progress: Progress
+) -> TimedRounds:
+    if options.budget_seconds is not None and not options.rejudge:
+        if rounds := store.runs.go_on(conditions):
+            return rounds
+        progress.note("no rounds are stored for these entries since this machine started")
+    return store.runs.begin(conditions, describe_machine(), resume=not options.rejudge)
+
+
+def _as_timed(report: EntryReport, timer: Timer, worse: Collection[str]) -> EntryReport:
+    """One that the host would not let be timed keeps its score, but its rank is not final."""
+    name, outcomes = report.name, list(report.outcomes)
+    if name in timer.in_doubt:
+        position, spoilt = timer.in_doubt[name]
+        outcomes[position] = replace(outcomes[position], doubt=spoilt.doubt or "host")
+    sleeps = name in timer.field.sleepers
+    return replace(report, outcomes=tuple(outcomes), worse_when_timed=name in worse, sleeps=sleeps)
 
 
 def _conditions(
     runs: Mapping[str, Mapping[int, RunJob]], schedule: Schedule, host: Host, lanes: Sequence[Lanes]
 ) -> Digest:
-    """Rounds go on from an interrupted run only if none of this has changed since."""
+    """Rounds go on from an earlier run only if none of this has changed since."""
     keys = {name: [job.key for job in jobs.values()] for name, jobs in runs.items()}
-    plan = schedule.method, schedule.rounds, schedule.max_rounds  # a larger budget goes on from it
+    plan = schedule.method, schedule.rounds
     where = [each.identity for each in lanes], describe_machine(), this_boot()
     return digest_of(keys, plan, host.accounting, where)
 

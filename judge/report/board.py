@@ -92,7 +92,8 @@ class Board:
         """Those that only time may part. It goes by scores, which no ruling on the order hides."""
         if self.results.method.tie_break == "none":
             return []
-        valid = [row for row in self.results.standings if row.rank and row.entry.valid]
+        ranked = (row for row in self.results.standings if row.rank and row.entry.valid)
+        valid = [row for row in ranked if not row.entry.worse_when_timed]
         sharing = Counter(row.score for row in valid)
         return [row for row in valid if sharing[row.score] > 1]
 

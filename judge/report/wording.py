@@ -23,14 +23,13 @@ from judge.scoring.formats import format_of
 from judge.scoring.numbers import number as number
 from judge.scoring.numbers import percent as percent
 from judge.scoring.numbers import signed, total
-from judge.scoring.times import WIDEST_TIE
 
 Runs: TypeAlias = Sequence[tuple[PuzzleInfo, Outcome]]  # of one entry, on one problem
 
 TOO_CLOSE = "too close to call"
 LATE = "taken after the deadline"
-LOST_TIE = "lost the tie, since some of its timed answers scored worse"
-_WORSE_WHEN_TIMED = "some timed answers scored worse than the one that counts, so it wins no tie"
+LOST_TIE = "lost the tie, since a timed run failed or scored worse"
+_WORSE_WHEN_TIMED = "a timed run failed or scored worse than the one that counts, so it wins no tie"
 RULINGS: dict[RulingKind, str] = {
     "disqualify": "disqualified",
     "out_of_competition": "out of competition",
@@ -194,15 +193,7 @@ def lateness(penalty: LatePenalty) -> str:
 
 def when_behind(method: Method) -> str:
     """Under `tie_break: adaptive`."""
-    margin = percent(method.margin)
-    if method.margin >= WIDEST_TIE:
-        return f"An entry ranks behind a rival if its time is more than {margin} higher."
-    least = method.sequential * (
-        f" A small gap needs {counted(method.least_rounds, 'round')}, unless the slower entry "
-        "slept too long to get them."
-    )
     return (
-        f"An entry ranks behind a rival if its time is more than {percent(WIDEST_TIE)} higher, or "
-        f"more than {margin} higher and the rounds that both ran show that it is slower with 95% "
-        f"confidence.{least}"
+        f"An entry ranks behind a rival only if its time is more than {percent(method.margin)} "
+        "higher, and the rounds show that it is slower, with 95% confidence for the whole table."
     )

@@ -28,10 +28,9 @@ from judge.scoring.formats import format_of
 from judge.scoring.formats.base import SortKey
 from judge.scoring.numbers import badness, total
 from judge.scoring.scores import EntryScore, score_entries, sort_keys
-from judge.scoring.times import Times, is_behind
+from judge.scoring.ties import Ties
+from judge.scoring.times import Times
 
-# Any of the first few of a rank may be its true leader, so rivals are held against them all.
-POSSIBLE_LEADERS = 4
 _BY_A_RULING = "add a `disqualify` or `out_of_competition` ruling to contest.yaml"
 _EXPLANATIONS: dict[Doubt, tuple[str, str]] = {
     "host": ("a fault of this host left {} unjudged", "mend it and use `judge run` again"),
@@ -66,41 +65,23 @@ def ranks(
 ) -> Iterator[list[str]]:
     """The entries that have a sort key in order, those of one rank together.
 
-    Each is held against its rank's leaders, not against its neighbour: "too close" is not
-    transitive, and a chain of close neighbours can span any distance.
-
     Those in `losing_ties` come after all others with their score, and their times do not tell them
     apart. One that has no time, or that `failed` a puzzle, shares the last rank of its score.
     """
-
-    def place(name: str) -> tuple[bool, bool, float, str]:
-        has_time = times.count(name) and name not in failed
-        return (
-            name in failed,
-            name in losing_ties,
-            times.seconds(name) if has_time else math.inf,
-            name,
-        )
-
-    def starts_a_rank(name: str, rank: Sequence[str]) -> bool:
-        if name in failed or rank[0] in losing_ties:
-            return False
-        return name in losing_ties or any(trails(name, each) for each in rank[:POSSIBLE_LEADERS])
-
-    def trails(name: str, leader: str) -> bool:
-        ours, theirs = recorded.get(name), recorded.get(leader)
-        if ours and theirs and ours.score == theirs.score:
-            return ours.rank != theirs.rank
-        return is_behind(name, leader, times, method, sleepers)
-
-    for _, equals in groupby(sorted(keys, key=keys.__getitem__), key=keys.__getitem__):
-        rank: list[str] = []
-        for name in sorted(equals, key=place):
-            if rank and starts_a_rank(name, rank):
-                yield rank
-                rank = []
-            rank.append(name)
-        yield rank
+    groups = [sorted(each) for _, each in groupby(sorted(keys, key=keys.__getitem__), keys.get)]
+    left_out = {*losing_ties, *failed}
+    timed = [
+        [name for name in each if times.count(name) and name not in left_out] for each in groups
+    ]
+    ties = Ties(timed, times, method, sleepers, recorded)
+    for equals, rivals in zip(groups, timed, strict=True):
+        untimed = [name for name in equals if not (times.count(name) or name in left_out)]
+        *ahead, last = list(ties.ranks(rivals)) or [[]]
+        losers = [name for name in equals if name in losing_ties]
+        losers.sort(key=lambda name: times.seconds(name) if times.count(name) else math.inf)
+        found = [each for each in (*ahead, last + untimed, losers) if each] or [[]]
+        found[-1] += (name for name in equals if name in failed)
+        yield from found
 
 
 def standings(

@@ -3,25 +3,25 @@
 Each round has a pace: how slow the machine was, judged by those who ran it against their own
 earlier rounds. An entry's time is what it spent, divided by the paces of its rounds and brought to
 the mean pace. Where all ran all rounds, that is the plain mean.
-
-docs/timing.md gives the reasons for when one time counts as behind another.
 """
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from statistics import fmean
+from typing import NamedTuple
 
-from judge.results import Method, Round
-from judge.scoring.statistics import Interval, batch_means, is_above_zero, mean_interval
+from judge.results import Round
+from judge.scoring.statistics import Interval, mean_interval, variance
 
 _USUAL_JUMP = 0.05  # from one round to the next; no entry counts as steadier than this
-FAR_APART = 1.5  # noise does not reach this factor, so it needs no statistics
-WIDEST_TIE = 0.1  # beyond this gap the official times decide, however erratic the entries
-BATCH_ROUNDS = 5  # one round's noise carries over into the next, but hardly one batch's
 
-_SMALL_GAP = 0.04  # a wider one needs fewer rounds, in proportion
-_FEWEST_BATCHES = 20  # where fewer rounds are planned, batches are smaller
+
+class Noise(NamedTuple):
+    """Of one round of an entry, once the pace is taken out."""
+
+    seconds: float  # its standard deviation
+    freedom: float
 
 
 class Times:
@@ -54,7 +54,11 @@ class Times:
             self._spent_us[name] += total
             self._own_paces[name] += pace
         self.rounds.append(samples)
-        self._shares.append(shares)
+        # Entries with the same source have the same samples, and so one say between them.
+        together: dict[tuple[int, ...], float] = defaultdict(float)
+        for name, share in shares.items():
+            together[samples[name]] += share
+        self._shares.append({name: together[samples[name]] for name in shares})
         self._paces.append(pace)
         self._all_paces += pace
 
@@ -78,90 +82,49 @@ class Times:
 
     def interval(self, name: str) -> Interval | None:
         """For the time at the mean pace. Drift that all rivals shared does not widen it."""
-        totals, seconds = self._totals_us[name], self.seconds(name)
-        if len(totals) < 2:
+        if self.count(name) < 2:
             return None
-        shares = {index: self._shares[index].get(name, 0.0) for index in totals}
-        if max(shares.values()) < 1:
-            usual = self._spent_us[name] / self._own_paces[name]
-            # An entry pulls the pace its own way, which hides a share of its noise.
-            noise = [
-                (total / self._paces[index] / usual - 1) / math.sqrt(1 - shares[index])
-                for index, total in totals.items()
-            ]
-        else:
-            noise = [total * len(totals) / self._spent_us[name] - 1 for total in totals.values()]
-        low, high = mean_interval(noise)
+        seconds, (low, high) = self.seconds(name), mean_interval(self._departures(name))
         radius = seconds * (high - low) / 2
         return Interval(max(0.0, seconds - radius), seconds + radius)
+
+    def noise(self, name: str) -> Noise:
+        """Of one that has run two rounds. Each puzzle adds to what is known of it."""
+        freedom, mean_pace = self.count(name) - 1, self._all_paces / len(self.rounds)
+        runs = (
+            [us / 1e6 * mean_pace / self._paces[index] for us in self.rounds[index][name]]
+            for index in self._totals_us[name]
+        )
+        parts = [variance(puzzle) for puzzle in zip(*runs, strict=True)]
+        whole = variance(self._departures(name)) * self.seconds(name) ** 2
+        puzzles = sum(parts) ** 2 / sum(part**2 for part in parts) if any(parts) else len(parts)
+        return Noise(math.sqrt(max(sum(parts), whole)), freedom * puzzles)
+
+    def quickest(self, name: str) -> float:
+        """The seconds of its quickest round, at the mean pace."""
+        totals = self._totals_us[name].items()
+        least = min(total / self._paces[index] for index, total in totals)
+        return least / 1e6 * self._all_paces / len(self.rounds)
 
     def shared(self, name: str, rival: str) -> list[tuple[int, int]]:
         """The totals of both, in each round that both ran."""
         ours, theirs = self._totals_us[name], self._totals_us[rival]
         return [(total, theirs[index]) for index, total in ours.items() if index in theirs]
 
+    def _departures(self, name: str) -> list[float]:
+        """Of each round from its mean, as fractions."""
+        totals = self._totals_us[name]
+        shares = {index: self._shares[index].get(name, 0.0) for index in totals}
+        if max(shares.values()) > 1 - 1e-9:  # it alone set a pace
+            return [total * len(totals) / self._spent_us[name] - 1 for total in totals.values()]
+        usual = self._spent_us[name] / self._own_paces[name]
+        # An entry pulls the pace its own way, which hides a share of its noise.
+        return [
+            (total / self._paces[index] / usual - 1) / math.sqrt(1 - shares[index])
+            for index, total in totals.items()
+        ]
+
     def _scale(self, name: str) -> float:
         if self.count(name) == len(self.rounds):
             return 1.0
         return (self._all_paces / len(self.rounds)) / (self._own_paces[name] / self.count(name))
-
-
-def is_behind(
-    name: str, leader: str, times: Times, method: Method, sleepers: Collection[str] = ()
-) -> bool:
-    if not (times.count(name) and times.count(leader)) or method.tie_break == "none":
-        return False
-    if method.tie_break == "strict":
-        return times.seconds(name) > times.seconds(leader)
-    if times.seconds(name) <= times.seconds(leader) * (1 + method.margin):
-        return False
-    if (gap := _gap(name, leader, times)) > WIDEST_TIE:
-        return True
-    pairs = times.shared(name, leader)
-    if name in sleepers and leader not in sleepers and _lacks_rounds(gap, pairs, method):
-        return True  # or it could buy a tie by making its rounds too long for the budget
-    return _is_shown(gap, pairs, method)
-
-
-def is_settled(name: str, leader: str, times: Times, method: Method) -> bool:
-    """Shown to be behind, or to lie within the margin, so that more rounds would change nothing."""
-    if not (pairs := times.shared(name, leader)):
-        return False
-    gap = _gap(name, leader, times)
-    if gap > method.margin and (_is_far_behind(pairs) or _is_shown(gap, pairs, method)):
-        return True
-    if len(pairs) < method.least_rounds:
-        return False
-    low, high = mean_interval(_batches(pairs, method), sequential=True)
-    return max(-low, high) <= method.margin
-
-
-def _gap(name: str, leader: str, times: Times) -> float:
-    return times.seconds(name) / times.seconds(leader) - 1
-
-
-def _is_far_behind(pairs: list[tuple[int, int]]) -> bool:
-    return bool(pairs) and all(ours > theirs * FAR_APART for ours, theirs in pairs)
-
-
-def _lacks_rounds(gap: float, pairs: list[tuple[int, int]], method: Method) -> bool:
-    return len(pairs) * max(gap, _SMALL_GAP) < method.least_rounds * _SMALL_GAP
-
-
-def _is_shown(gap: float, pairs: list[tuple[int, int]], method: Method) -> bool:
-    if _lacks_rounds(gap, pairs, method):
-        return False
-    return is_above_zero(_batches(pairs, method), sequential=method.sequential)
-
-
-def _batches(pairs: list[tuple[int, int]], method: Method) -> list[float]:
-    planned = method.least_rounds if method.sequential else len(pairs)
-    size = max(1, min(BATCH_ROUNDS, planned // _FEWEST_BATCHES))
-    return batch_means(_differences(pairs), size)
-
-
-def _differences(pairs: list[tuple[int, int]]) -> list[float]:
-    """As fractions of the leader's mean. Ratios would test the geometric mean, which flatters an
-    erratic entry."""
-    usual = fmean(theirs for _, theirs in pairs) if pairs else 1
-    return [(ours - theirs) / usual for ours, theirs in pairs]

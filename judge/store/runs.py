@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -35,7 +35,8 @@ class TimedRounds:
     seed: int
     rounds: list[Round] = field(default_factory=list)
     notes: list[RoundNotes] = field(default_factory=list)
-    worse: set[str] = field(default_factory=set)  # those that scored worse than when checked
+    worse: set[str] = field(default_factory=set)  # those that did worse than when checked
+    spent_seconds: float = 0  # of this run's budget, before it was interrupted
     _unsaved: list[tuple[int, int, float, *tuple[bytes, ...]]] = field(default_factory=list)
 
     def add_round(self, samples: Round, seconds: float, worse: Set[str], notes: RoundNotes) -> None:
@@ -100,7 +101,26 @@ class Runs:
                 row = conditions, seed, msgspec.json.encode(machine)
                 query = "INSERT INTO runs (conditions, seed, machine) VALUES (?, ?, ?)"
                 last = sqlite.execute(query, row).lastrowid, seed
-        return self._timing(*last)
+        rounds = self._timing(*last)
+        return replace(rounds, spent_seconds=rounds.notes[-1].budget_seconds if rounds.notes else 0)
+
+    def go_on(self, conditions: Digest) -> TimedRounds | None:
+        """A new run that begins with the rounds of the last one under these conditions."""
+        with self._connection.transaction() as sqlite:
+            query = "SELECT id, seed FROM runs WHERE conditions = ? ORDER BY id DESC LIMIT 1"
+            if (last := sqlite.execute(query, [conditions]).fetchone()) is None:
+                return None
+            new = sqlite.execute(
+                "INSERT INTO runs (conditions, seed, machine)"
+                " SELECT conditions, seed, machine FROM runs WHERE id = ?",
+                last[:1],
+            ).lastrowid
+            sqlite.execute(
+                "INSERT INTO rounds"
+                " SELECT ?, number, seconds, samples, worse, notes FROM rounds WHERE run = ?",
+                [new, last[0]],
+            )
+        return self._timing(new or 0, last[1])
 
     def last_run(self, part: Part) -> FinishedRun | None:
         """The last complete one on these puzzles."""

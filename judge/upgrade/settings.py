@@ -23,12 +23,21 @@ class Promise(NamedTuple):
 def promise_of(sealed: SettingValues | None) -> Promise:
     """`sealed` is what the fingerprint covers, which therefore cannot be rewritten."""
     if sealed is None:
-        return Promise("0", 1, FIRST_DEFAULTS)
+        return Promise("0", 1, _without_budget(FIRST_DEFAULTS))
     match sealed:
         case {"judge": str(judge), "ranking_method": int(method), **values}:
             return Promise(judge, method, values)
     is_third = any(key.rpartition("/")[2] == "interactive" for key in sealed)
-    return Promise(*(("0.3.0", 3) if is_third else ("0.2.0", 2)), upgraded_values(sealed))
+    made_by = ("0.3.0", 3) if is_third else ("0.2.0", 2)
+    return Promise(*made_by, _without_budget(upgraded_values(sealed)))
+
+
+def _without_budget(values: SettingValues) -> dict[str, Any]:
+    """Up to 0.3 a kit sealed how long close rivals were timed."""
+    timing = values.get("timing")
+    if not isinstance(timing, dict):
+        return dict(values)
+    return {**values, "timing": {k: v for k, v in timing.items() if k in ("rounds", "margin")}}
 
 
 def upgraded_values(recorded: SettingValues) -> dict[str, Any]:

@@ -164,21 +164,29 @@ def test_the_tie_break_follows_the_settings(arena, settings, flags, rounds, rank
     assert entries[0]["rounds"] == rounds if rounds is not None else entries[0]["rounds"] >= 5
 
 
-def test_twins_go_on_for_more_rounds_and_are_built_once(arena):
-    arena.configure("timing: {max_rounds: 12, margin: 0}")
+def test_the_same_source_is_built_and_timed_once(arena):
     arena.enter({"one.c": c_entry(), "other.c": c_entry()})
     results = arena.run()
     assert (results["work"]["builds"], results["identical"]) == (1, [["one", "other"]])
-    tied = results["entries"][1]["rank"] == 1
-    assert all(
-        e["too_close"] == tied and (e["rounds"] == 12 or not tied) for e in results["entries"]
-    )
+    [(rank, rounds, _)] = {(e["rank"], e["rounds"], e["cpu_seconds"]) for e in results["entries"]}
+    assert (rank, rounds) == (1, 5)
 
 
-def test_a_budget_that_leaves_rivals_undecided_is_reported(arena):
-    arena.configure("timing: {rounds: 2, budget_seconds: 0}")
-    arena.enter({"one.sh": f"sleep 0.01; {SHORTEST}", "other.sh": f"sleep 0.01; {SHORTEST}"})
-    assert any("budget ran out with 2 close" in each for each in arena.run()["warnings"])
+def test_a_further_budget_goes_on_from_the_stored_rounds_and_breaks_no_seal(arena):
+    arena.configure("timing: {rounds: 1, budget_seconds: 0}")
+    arena.enter({"quick.c": c_entry("burn(0.004);"), "slow.c": c_entry("burn(0.005);")})
+    arena.judge("kit", "kit")
+    first = arena.run()
+    assert [each["rank"] for each in first["entries"]] == [1, 1]
+    assert any("as it seems, `judge run --budget" in each for each in first["warnings"])
+
+    arena.configure("timing: {rounds: 1, budget_seconds: 1}")
+    more = arena.run("--budget", 60)
+    assert [(e["name"], e["rank"]) for e in more["entries"]] == [("quick", 1), ("slow", 2)]
+    assert (more["work"]["rounds_reused"], more["seed"]) == (1, first["seed"])
+    assert arena.judge("publish", "site", "--reveal").returncode == 0
+    assert "Audit passed" in arena.judge("audit", "site").stdout
+    assert "not beside --rounds" in arena.judge("run", "--budget", 1, "--rounds", 1).stderr
 
 
 def test_an_entry_that_the_host_kills_is_tried_again(arena):

@@ -82,8 +82,10 @@ def test_sloppy_timed_answers_win_no_tie_and_the_site_says_why(arena):
     assert "Audit passed" in typed(arena.folder, "audit", "site").stdout
 
 
-def test_a_timed_run_that_fails_fails_the_entry_for_good(arena):
-    assert verdicts(checked_while_lucky(arena, "echo none")["lucky"]) == ["WA", "AC"]
-    (arena.folder / "luck").touch()
-    [entry] = run(arena.folder, "--rounds", 0, "--sandbox", "none")["entries"]
-    assert (entry["rank"], "failed in a timed run" in entry["warnings"][0]) == (None, True)
+def test_a_timed_run_that_fails_loses_the_tie_and_changes_no_score(arena):
+    arena.enter({"steady.c": c_entry("burn(0.05);")})
+    lucky = checked_while_lucky(arena, "echo none")["lucky"]
+    assert (verdicts(lucky), lucky["rank"], lucky["steps"]) == (["AC", "AC"], 2, 3)
+    assert "a timed run failed" in lucky["warnings"][0]
+    assert "times would break" not in typed(arena.folder, "publish", "site", "--reveal").stderr
+    assert "Audit passed" in typed(arena.folder, "audit", "site").stdout

@@ -1,11 +1,11 @@
-"""Erratic entries, on made-up times, through the real schedule and ranking."""
+"""Erratic entries and whole fields, on made-up times, through the real schedule and ranking."""
 
 import math
 from collections import Counter
 
 import pytest
 
-from tests.judging.simulation import Exact, method, play
+from tests.judging.simulation import HUNDRED, Exact, contests, copies, method, parts_copies, play
 
 pytestmark = pytest.mark.slow
 
@@ -41,9 +41,11 @@ def wasteful():
     return lambda dice: usual(dice) + sum(5e5 for _ in range(10) if dice.random() < 1 / 300)
 
 
-def winners(make, margin):
+def winners(make, margin, **options):
     """The shares of the contests that each won alone, or that both did."""
-    played = (play(make(), Exact(seed), method(margin=margin)) for seed in range(CONTESTS))
+    played = (
+        play(make(), Exact(seed), method(margin=margin), **options) for seed in range(CONTESTS)
+    )
     counts = Counter("both" if len(ranks) == 1 else ranks[0][0] for ranks, _ in played)
     return Counter({name: count / CONTESTS for name, count in counts.items()})
 
@@ -64,5 +66,37 @@ def test_an_erratic_entry_that_is_slower_seldom_wins():
 
 
 def test_a_rare_waste_of_time_earns_no_tie():
-    won = winners(lambda: {"steady": steady(0.04), "wasteful": wasteful()}, 0.01)
+    won = winners(
+        lambda: {"steady": steady(0.04), "wasteful": wasteful()},
+        0.001,
+        max_rounds=10_000,
+        budget=60,
+    )
     assert won["steady"] >= 0.95
+
+
+@pytest.mark.parametrize(
+    ("gap", "budgets", "count", "least"), [(0.07, [60], 40, 0.95), (0.03, [60, 600], 5, 0.8)]
+)
+def test_of_14_python_entries_the_slower_is_behind_and_no_copy_is(gap, budgets, count, least):
+    costs = copies("usual", 13, 27_000) | {"slower": 27_000 * (1 + gap)}
+    played = list(contests(costs, *budgets, count=count))
+    assert sum(ranks[-1] == ["slower"] for ranks in played) >= least * count
+    assert sum(map(parts_copies, played)) <= 0.05 * count
+
+
+def test_copies_are_not_parted_when_there_is_evidence_against_only_some():
+    costs = copies("quicker", 7, 27_000) | copies("slower", 7, 27_000 * 1.07)
+    played = list(contests(costs, 60))
+    assert {len(ranks) for ranks in played} == {1, 2}
+    assert sum(map(parts_copies, played)) <= 2
+
+
+def test_a_hundred_copies_of_four_programs_make_four_ranks():
+    for ranks in contests(HUNDRED, 5, count=3):
+        assert list(map(len, ranks)) == [10, 40, 30, 20]
+
+
+def test_when_the_budget_ends_the_evidence_that_there_is_decides():
+    played = contests({"a": 8000, "b": 8280}, 6, noise=0.05)
+    assert sum(ranks == [["a"], ["b"]] for ranks in played) >= 38

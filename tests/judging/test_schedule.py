@@ -22,13 +22,11 @@ def test_three_percent_is_told_apart_and_never_the_wrong_way():
     assert [["a"], ["z"]] not in outcomes
 
 
-@pytest.mark.parametrize(("extra_rounds", "widest"), [(10, 1.12), (100, 1.05)])
-def test_a_long_chain_of_close_entries_does_not_collapse(extra_rounds, widest):
-    costs = {f"entry-{index}": 600 * 5 ** (index / 1000) for index in range(1000)}
-    ranks, _ = play(costs, Machine(1), extra_rounds=extra_rounds)
-    assert len(ranks) > 15
-    assert max(costs[name] for name in ranks[0]) < 600 * widest
-    assert all(max(map(costs.get, rank)) < 1.25 * min(map(costs.get, rank)) for rank in ranks)
+def test_a_long_chain_of_close_entries_does_not_collapse():
+    costs = {f"entry-{index}": 600 * 5 ** (index / 300) for index in range(300)}
+    ranks, _ = play(costs, Machine(1, puzzles=10), budget=0)
+    assert len(ranks) > 6
+    assert all(max(map(costs.get, rank)) < 1.5 * min(map(costs.get, rank)) for rank in ranks)
 
 
 def test_only_close_rivals_with_equal_steps_go_on():
@@ -44,6 +42,12 @@ def test_rivals_stop_once_known_to_lie_within_the_margin():
     assert times.count("a") == 100
 
 
+@pytest.mark.parametrize(("cost", "needed"), [(1020, 100), (1040, 100), (1082, 50)])
+def test_while_there_is_time_a_small_gap_waits_for_rare_slow_rounds(cost, needed):
+    ranks, times = play({"a": cost, "z": 1000}, Machine(1, noise=0.001, outliers=0))
+    assert (ranks, times.count("a")) == ([["z"], ["a"]], needed)
+
+
 def test_rivals_stop_at_max_rounds():
     _, times = play({"a": 600, "b": 600}, Machine(4, noise=0.3), max_rounds=17)
     assert times.count("a") == times.count("b") == 17
@@ -51,15 +55,15 @@ def test_rivals_stop_at_max_rounds():
 
 def test_the_budget_goes_to_the_top_of_the_table_first():
     costs = {"a": 600, "b": 600, "y": 6000, "z": 6000}
-    _, times = play(costs, Machine(5), extra_rounds=10)
-    assert [times.count(name) for name in costs] == [15, 15, 5, 5]
+    _, times = play(costs, Machine(5, noise=0), budget=0.05)
+    assert [times.count(name) > 5 for name in costs] == [True, True, False, False]
 
 
 def test_a_slow_entry_is_repeated_only_if_it_has_a_close_rival():
     costs = {"fast": 600, "slow": 1e6, "slower": 1.3e6, "slowest": 1e7}
     ranks, times = play(costs, Machine(6, noise=0.01))
     assert ranks == [[name] for name in costs]
-    assert [times.count(name) for name in costs] == [5, 25, 25, 1]
+    assert [times.count(name) for name in costs] == [5, 13, 13, 1]
 
 
 @pytest.mark.parametrize("tie_break", ["strict", "adaptive"])
@@ -71,7 +75,7 @@ def test_a_fixed_number_of_rounds_is_run_by_all(tie_break):
 
 def test_an_erratic_entry_is_judged_by_its_mean():
     costs = {"steady": 4000, "erratic": lambda dice: dice.choice([1200, 10_000])}
-    outcomes = [play(costs, Machine(seed))[0] for seed in range(40)]
+    outcomes = [play(costs, Machine(seed), max_rounds=10_000)[0] for seed in range(40)]
     assert outcomes.count([["steady"], ["erratic"]]) >= 38
 
 
@@ -85,7 +89,7 @@ def test_a_sleeper_gets_its_extra_rounds_after_the_others():
 
 def test_twins_at_the_top_leave_the_others_their_share_of_the_budget():
     costs = {"a": 600, "b": 600, "y": 6000, "z": 6300}
-    ranks, times = play(costs, Machine(5), method(margin=0), max_rounds=5000, extra_rounds=400)
+    ranks, times = play(costs, Machine(5), method(margin=0), max_rounds=5000, budget=10)
     assert ranks == [["a", "b"], ["y"], ["z"]]
     assert times.count("a") > 200
 
@@ -94,4 +98,4 @@ def test_an_entry_that_has_had_its_rounds_still_meets_a_late_rival():
     costs = {"a": 600, "b": 600, "sleeper": 624}
     ranks, times = play(costs, Machine(9), method(margin=0), sleepers={"sleeper"})
     assert ranks[-1] == ["sleeper"]
-    assert (times.count("sleeper"), times.count("a")) == (100, 299)
+    assert min(times.count("sleeper"), times.count("a") - 200) > 50

@@ -21,7 +21,7 @@ from judge.judging.timing.warnings import timing_warnings
 from judge.results import EntryReport, Outcome, Place, PuzzleInfo, Verdict
 from judge.sandbox.base import Accounting, Cancelled
 from judge.store.database import open_store
-from tests.judging.scripted import RIGHT, SLOW, Scripted, jobs_of
+from tests.judging.scripted import FAULT, RIGHT, SLOW, Scripted, jobs_of
 from tests.judging.simulation import method
 
 WRONG = Outcome(verdict=Verdict.WRONG_ANSWER)
@@ -45,20 +45,18 @@ class Bench:
             rounds_module, "time", SimpleNamespace(monotonic=lambda: worker.now)
         )
         rules = method(sequential=budget is not None)
-        rules = replace(rules, least_rounds=min(rules.least_rounds, max_rounds))
         self.schedule = Schedule(rules, rounds, max_rounds, budget or 0)
         self.session = self.store.runs.begin("same", describe_machine(), resume=True)
-        self.outcomes = outcomes = {name: [each] * 3 for name, each in usual.items()}
         rivals = Rivals(
-            reports=lambda: [EntryReport(name=n, outcomes=tuple(outcomes[n])) for n in usual],
+            reports=[EntryReport(name=n, outcomes=(each,) * 3) for n, each in usual.items()],
             puzzles=[PuzzleInfo(id=str(n), title="", par=None) for n in range(3)],
             method=rules,
             rulings=(),
             time_all=False,
         )
-        jobs = {name: dict(enumerate(jobs_of(name))) for name in usual}
-        parts = rivals, self.schedule, self.session, self.store.cache, Progress()
-        self.timer = Timer(jobs, outcomes, *parts, clock=lambda: worker.now)
+        jobs = {name: dict(enumerate(jobs_of(name.removesuffix("-copy")))) for name in usual}
+        parts = rivals, self.schedule, self.session, Progress()
+        self.timer = Timer(jobs, *parts, clock=lambda: worker.now)
         return self.timer
 
     def lane(self, core=0):
@@ -118,10 +116,33 @@ def test_the_order_of_runs_follows_from_the_seed(bench):
     assert order("one") == order("one") != order("other")
 
 
-def test_a_wrong_answer_in_a_timed_round_ends_that_entry_and_is_stored(bench):
+def test_a_wrong_answer_in_a_timed_round_loses_the_tie_and_changes_no_score(bench):
     times = bench.timed(a1=[RIGHT, WRONG])
-    assert (bench.timer.field.scores, counts(times, "ab")) == ({"b": (9,)}, [1, 5])
-    assert bench.store.cache.outcomes(["a1"])["a1"].verdict == "WA"
+    assert (bench.timer.field.scores, counts(times, "ab")) == ({"a": (9,), "b": (9,)}, [4, 5])
+    assert (bench.session.worse, bench.store.cache.outcomes(["a1"])) == ({"a"}, {})
+
+
+@pytest.mark.parametrize(("spoilt", "in_doubt"), [(1, set()), (3, {"a"})])
+def test_a_fault_of_the_host_costs_a_round_and_no_tie(bench, spoilt, in_doubt):
+    times = bench.timed(a1=[FAULT] * 2 * spoilt)  # each is tried twice
+    assert (counts(times, "ab"), bench.session.worse) == ([5 - spoilt, 5], set())
+    assert bench.timer.in_doubt.keys() == in_doubt
+
+
+def test_the_same_source_is_run_once_and_has_one_time(bench):
+    times = bench.timed(dict.fromkeys(["a", "a-copy"], RIGHT), budget=30, a1=[takes(0.002)])
+    assert (counts(times, ["a", "a-copy"]), len(bench.worker.log)) == ([5, 5], 1 + 5 * 3)
+    assert times.seconds("a") == times.seconds("a-copy")
+    assert times.interval("a").high > times.seconds("a")
+
+
+def test_a_large_field_is_dealt_out_among_the_lanes(bench):
+    timer = bench.prepare({f"{n} ": RIGHT for n in range(70)})
+    timer.lanes = 63
+    blocks = [job.runs.keys() for job in timer.issue(least_seconds=99)]
+    assert sorted(map(len, blocks)) == [17] * 10 + [18] * 10
+    assert set(Counter(name for each in blocks for name in each).values()) == {5}
+    assert len(set(map(frozenset, blocks))) == 20
 
 
 def test_a_timed_answer_that_scores_worse_is_noted_and_changes_no_score(bench):
@@ -174,8 +195,6 @@ def test_a_sleeper_with_a_close_rival_gets_the_rounds_that_fit_the_budget(bench)
 def test_no_extra_round_is_begun_that_will_not_fit(bench, budget, extra):
     times = bench.timed({"a": takes(1), "b": takes(1)}, budget=budget)
     assert counts(times, "ab") == [5 + extra] * 2
-    [warning] = bench.warnings()
-    assert "budget ran out with 2 close rivals" in warning
 
 
 def test_a_lower_question_gets_the_time_that_a_higher_one_cannot_use(bench):
@@ -203,10 +222,11 @@ def test_rounds_that_go_to_a_lane_together_fit_the_budget_together(bench):
 
 
 @pytest.mark.parametrize(("seconds", "warned"), [(0.00103, True), (0.001, False)])
-def test_max_rounds_is_named_if_it_left_a_gap_undecided(bench, seconds, warned):
+def test_a_gap_that_is_left_undecided_is_named_with_the_time_that_it_needs(bench, seconds, warned):
     noisy = [takes(seconds + change) for change in (3e-4, -3e-4) * 3]
     bench.timed({"a": RIGHT, "b": takes(seconds)}, budget=30, max_rounds=6, b1=noisy)
-    assert ["raise timing.max_rounds" in each for each in bench.warnings()] == [True] * warned
+    said = "if b is 3.0% slower than a, as it seems, `judge run --budget 10` should show it"
+    assert [said in each for each in bench.warnings()] == [True] * warned
 
 
 def test_rounds_are_used_in_the_order_that_they_were_issued(bench):

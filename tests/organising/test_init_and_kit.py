@@ -163,7 +163,7 @@ GCC = "languages: {c: {programs: [/opt/bin/gcc], visible: [/opt/lib]}}"
         "attempts: 2",
         "tie_break: strict",
         "timing: {margin: 0.02}",
-        "timing: {budget_seconds: 1}",
+        "timing: {margin: 0.5}",
         "limits: {memory_mb: 100}",
         "entries: {own_builds: false}",
         "languages: {c: {programs: [clang]}}",

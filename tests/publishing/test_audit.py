@@ -153,13 +153,21 @@ def test_claiming_another_version_gets_no_changed_page_passed(site, claim):
     assert "longer: index.html does not give" in typed(site, "audit", ".", status=1).stdout
 
 
-def test_claiming_an_earlier_method_gets_no_rank_passed(arena):
-    arena.configure("tie_break: strict\ntiming: {rounds: 1}")
-    arena.enter({"one.sh": SHELL_ENTRY, "other.sh": f"{SHELL_ENTRY}# too"})
+def revealed(arena, settings, more):
+    arena.configure(settings)
+    arena.enter({"one.sh": SHELL_ENTRY, "other.sh": f"{more}\n{SHELL_ENTRY}"})
     for command in (("kit", "kit"), ("run", "entries"), ("publish", "site", "--reveal")):
         typed(arena.folder, *command)
-    site = arena.folder / "site"
+    return arena.folder / "site"
+
+
+def test_the_rounds_of_a_strict_tie_break_are_no_choice_of_the_organisers(arena):
+    site = revealed(arena, "tie_break: strict\ntiming: {rounds: 1}", "# too")
     assert "as the organiser chose" not in (site / "index.html").read_text()
+
+
+def test_claiming_an_earlier_method_gets_no_rank_passed(arena):
+    site = revealed(arena, "timing: {rounds: 1}", "for n in $(seq 30000); do :; done")
 
     def share_a_rank(evidence):
         evidence["pages"] = ""

@@ -97,8 +97,8 @@ def test_a_disqualified_entry_is_marked_on_every_page_that_names_it(contest):
 def test_visitors_get_no_advice_that_is_for_the_organiser(arena):
     arena.configure("timing: {rounds: 2, budget_seconds: 0, margin: 0}")
     arena.enter({"one.sh": SHORTEST, "other.sh": f"{SHORTEST}# too"})
-    assert "timing.budget_seconds" in typed(arena.folder, "run", "entries").stderr
+    assert "--budget" in typed(arena.folder, "run", "entries").stderr
     typed(arena.folder, "publish", "site", "--reveal")
     assert "The judge noted" in prose(arena.folder / "site/times.html")
     for name, content in contents(arena.folder / "site").items():
-        assert b"timing.budget_seconds" not in content, name
+        assert b"--budget" not in content, name

@@ -49,15 +49,29 @@ def test_a_gap_that_may_be_chance_shares_the_rank():
     assert ranked(times, a=7, z=7) == [["z", "a"]]
 
 
-def test_times_that_are_over_a_tenth_apart_never_share_a_rank():
-    assert ranked(times_of(a=[1000], b=[1090], c=[1110]), a=7, b=7, c=7) == [["a", "b"], ["c"]]
-    assert ranked(times_of(a=[*STEADY[1:], 500_000], z=STEADY), a=7, z=7) == [["z"], ["a"]]
+def test_without_evidence_only_a_gap_that_noise_cannot_reach_counts():
+    assert ranked(times_of(a=[1000], b=[1400]), a=7, b=7) == [["a", "b"]]
+    assert ranked(times_of(a=[1000], b=[1600]), a=7, b=7) == [["a"], ["b"]]
+    assert ranked(times_of(a=[*STEADY[1:], 500_000], z=STEADY), a=7, z=7) == [["z", "a"]]
 
 
-@pytest.mark.parametrize(("spent", "needed"), [(1020, 100), (1040, 100), (1081, 50)])
-def test_a_small_gap_counts_only_once_rare_slow_rounds_have_had_time_to_show(spent, needed):
-    for rounds, places in (needed - 1, 1), (needed, 2):
-        assert len(ranked(times_of(a=[spent] * rounds, z=[1000] * rounds), a=7, z=7)) == places
+def test_a_gap_needs_more_evidence_in_a_larger_table():
+    slower = [1030 + 40 * (-1) ** n for n in range(30)]
+    others = {f"other-{n}": [5000 + n] for n in range(99)}
+    assert ranked(times_of(a=slower, z=STEADY[:30]), a=7, z=7) == [["z"], ["a"]]
+    times = times_of(a=slower, z=STEADY[:30], **others)
+    assert ranked(times, a=7, z=7, **dict.fromkeys(others, 8))[0] == ["z", "a"]
+
+
+def test_a_wide_gap_needs_no_round_in_common():
+    dice = random.Random(1)
+
+    def runs(cost):
+        return tuple(round(cost * dice.gauss(1, 0.05)) for _ in range(10))
+
+    costs = {"a": 1000, "b": 1250, "pace": 9000}
+    times = Times({n: runs(costs[n]) for n in (name, "pace")} for _ in range(5) for name in "ab")
+    assert (times.shared("a", "b"), ranked(times, a=7, b=7)) == ([], [["a"], ["b"]])
 
 
 def test_with_a_fixed_number_of_rounds_it_counts_at_once():
@@ -77,7 +91,7 @@ def test_taking_longer_in_any_round_never_earns_a_tie():
 
 
 def test_recorded_ranks_settle_the_ties_that_they_met_and_no_other():
-    times = times_of(a=[1000], b=[1001], c=[1400], d=[1401], e=[2000])
+    times = times_of(a=[1000], b=[1001], c=[1400], d=[1601], e=[2000])
     then = {"a": (7, 1), "b": (7, 2), "c": (7, 2), "d": (8, 4), "e": (8, 4)}
     recorded = {name: RecordedRank(score=s, rank=rank) for name, (s, rank) in then.items()}
     scores = {name: each.score for name, each in recorded.items()}

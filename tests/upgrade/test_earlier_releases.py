@@ -55,18 +55,18 @@ def test_a_run_publishes_the_same_and_both_sites_pass_their_audit(made_by, relea
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_ranks_stand_as_recorded_and_a_new_run_owns_up_to_another_method(made_by, release, host):
-    home, is_ours = made_by(release, "ties"), release == THIRD
+    home = made_by(release, "ties")
     assert "kit promised" not in typed(home, "publish", "site", "--reveal").stderr
-    assert [row[2] for row in standings(home / "site")] == [1, 1 + is_ours, 3, 4, None]
+    assert [row[2] for row in standings(home / "site")] == [1, 1 + (release == THIRD), 3, 4, None]
     for site in ("old-site", "site"):
-        assert ("which equal scores share a rank" in audited(home, site)) != is_ours
+        assert ("which equal scores share a rank" in audited(home, site)) == (release == THIRD)
 
     swap(home / "puzzles/contest.yaml", "  - {order", "#")
     typed(home, "run", "entries")
     said = f"kit promised version {RELEASES.index(release) + 1} of the method"
-    assert (said in typed(home, "publish", "site", "--reveal").stderr) != is_ours
-    assert (said in (home / "site/index.html").read_text()) != is_ours
-    assert (said in audited(home, "site")) != is_ours
+    assert said in typed(home, "publish", "site", "--reveal").stderr
+    assert said in (home / "site/index.html").read_text()
+    assert said in audited(home, "site")
 
 
 @pytest.mark.parametrize("release", RELEASES)

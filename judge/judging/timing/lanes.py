@@ -88,6 +88,7 @@ def local_lanes(host: Host, serial_worker: Worker, wanted: int | None) -> Iterat
 def time_entries(timer: Timer, lanes: Lanes, progress: Progress) -> list[tuple[str, str]]:
     """Until no round is left to run, or no lane. Returns what disturbed them."""
     rounds_before, before = len(timer.times.rounds), lanes.read_loads()
+    timer.lanes = len(lanes.each)
     _SideBySide(timer, lanes.each, progress).run()
     if len(timer.times.rounds) == rounds_before:
         return []

@@ -94,7 +94,7 @@ class RoundRunner:
         timed = result.outcome
         if (timed.score, timed.share) != (run.checked.score, run.checked.share):
             times.failed = timed.score is None
-            times.surprises[puzzle] = result if times.failed else RunResult(timed)
+            times.surprises[puzzle] = RunResult(timed)
         cpu_seconds = timed.cpu_seconds or 0
         times.cpu_us[puzzle] = round(cpu_seconds * 1e6)
         times.idle_seconds += (timed.wall_seconds or 0) - cpu_seconds

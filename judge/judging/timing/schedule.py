@@ -1,25 +1,28 @@
 """Who is timed, what a round of each costs, and who runs the next one."""
 
 import math
+import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling
 from judge.scoring.formats.base import SortKey
-from judge.scoring.ranking import POSSIBLE_LEADERS, ranks
 from judge.scoring.scores import how_bad, score_entries, sort_keys
-from judge.scoring.times import BATCH_ROUNDS, FAR_APART, Times, is_settled
+from judge.scoring.ties import BATCH_ROUNDS, FAR_APART, Ties
+from judge.scoring.times import Times
 from judge.store.runs import RoundNotes
 
 _SLOW_SECONDS = 1.0  # a round
-
 _IDLE_SECONDS_A_RUN = 0.005
 
+_FEWEST_IN_A_BLOCK, _MOST_IN_A_BLOCK = 16, 256  # enough to set a pace, and few copies on disk
 # No close call goes beyond this while another is short of it, or twins could use up any budget.
 _FAIR_SHARE_ROUNDS = 200
 _ROUNDS_A_STEP = 100  # a look takes longer as the rounds mount up, so looks grow further apart
+_SECONDS_A_LOOK = 1.0  # at most, unless one round takes longer
 
 
 def _checked_seconds(outcomes: Sequence[Outcome]) -> float:
@@ -33,15 +36,16 @@ class Costs:
         # The mean of an entry's rounds, once it has run one.
         self.seconds = {name: _checked_seconds(each) for name, each in outcomes.items()}
         self.sleepers: set[str] = set()  # those that mostly wait, and for long enough to matter
-        self._rounds: Counter[str] = Counter()
+        self.rounds: Counter[str] = Counter()
         self._slept_seconds: dict[str, float] = defaultdict(float)
         self._sleeps_seen = Counter(name for name, each in outcomes.items() if _slept(each))
 
     def add(self, samples: Round, notes: RoundNotes) -> None:
-        for name, cpu_us in samples.items():
-            wall_seconds, idle_seconds = notes.costs[name]
-            self._rounds[name] += 1
-            self.seconds[name] += (wall_seconds - self.seconds[name]) / self._rounds[name]
+        for name, (wall_seconds, idle_seconds) in notes.costs.items():
+            self.rounds[name] += 1
+            self.seconds[name] += (wall_seconds - self.seconds[name]) / self.rounds[name]
+            if (cpu_us := samples.get(name)) is None:
+                continue
             slept = _beyond_usual(idle_seconds, sum(cpu_us) / 1e6, len(cpu_us))
             self._slept_seconds[name] += slept
             self._sleeps_seen[name] += slept > 0
@@ -68,7 +72,7 @@ def _cpu_and_wall(outcomes: Sequence[Outcome]) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Rivals:
-    reports: Callable[[], Sequence[EntryReport]]  # as they are now
+    reports: Sequence[EntryReport]
     puzzles: Sequence[PuzzleInfo]
     method: Method
     rulings: Sequence[Ruling]
@@ -76,9 +80,8 @@ class Rivals:
 
     def scores(self) -> dict[str, SortKey]:
         """As sort keys, of the entries to be timed. Only one that passed every puzzle can be."""
-        reports = self.reports()
-        scored = score_entries(reports, self.puzzles, self.method, self.rulings)
-        valid = {each.name: each for each in reports if each.valid}
+        scored = score_entries(self.reports, self.puzzles, self.method, self.rulings)
+        valid = {each.name: each for each in self.reports if each.valid}
         scores = sort_keys(valid.values(), scored, self.method)
         equals = Counter(scores.values())
         return {
@@ -102,15 +105,45 @@ class Field:
     scores: Mapping[str, SortKey]
     times: Times
     issued: Mapping[str, int]  # how many rounds each has run, or is running
+    taken: Mapping[str, int]  # and how many of those have ended
     wall_seconds: Mapping[str, float]  # what a round of each takes
+    timed_as: Mapping[str, str]  # of those with the same source, the one that is run
+    lanes: int = 1
     sleepers: Collection[str] = ()  # these take far more wall time than CPU time
-    worse: Collection[str] = ()  # these scored worse when timed, so their times decide nothing
+    left_out: Collection[str] = ()  # their times decide nothing, or cannot be taken
 
-    def seconds_for(self, names: Collection[str]) -> float:
-        return sum(self.wall_seconds[name] for name in names)
+    def to_run(self, names: Iterable[str]) -> list[str]:
+        return sorted({self.timed_as[name] for name in names})
 
-    def slow(self, names: Collection[str]) -> frozenset[str]:
+    def seconds_for(self, names: Iterable[str]) -> float:
+        return sum(self.wall_seconds[name] for name in self.to_run(names))
+
+    def slow(self, names: Iterable[str]) -> frozenset[str]:
         return frozenset(name for name in names if self.wall_seconds[name] > _SLOW_SECONDS)
+
+
+class Block(NamedTuple):
+    """Entries that run together, and for how many rounds until the next look."""
+
+    names: list[str]
+    rounds: int
+    is_duel: bool = False
+
+
+class Duel(NamedTuple):
+    """The cheapest way to show that one of a rank is behind, if it is as slow as it seems."""
+
+    name: str
+    rival: str
+    seconds: float  # of one lane
+
+
+class Question(NamedTuple):
+    """A rank that more rounds could change."""
+
+    rank: list[str]
+    standards: list[str]
+    racing: list[str]  # those of it that are not level, and those behind that may yet catch up
 
 
 @dataclass(frozen=True)
@@ -120,80 +153,93 @@ class Schedule:
     max_rounds: int
     budget_seconds: float  # of wall time, for the rounds beyond those promised
 
-    def promised_round(self, field: Field, number: int) -> list[str]:
-        """Those who run it whatever the budget."""
-        if number >= self.rounds:
+    def promised_blocks(self, field: Field, seed: str) -> list[list[str]]:
+        """The next round that is run whatever the budget, dealt out so that every lane has some."""
+        names, slow = set(field.scores), field.slow(field.scores)
+        if self.method.sequential and slow and all(field.issued[name] for name in names):
+            if not all(field.taken[name] for name in names):
+                return []  # until the first has shown who is close to whom
+            names -= (slow & set(field.sleepers)) | (slow - _with_a_rival(field))
+        if (done := min(map(field.issued.__getitem__, names), default=self.rounds)) >= self.rounds:
             return []
-        slow = field.slow(field.scores)
-        if not (self.method.sequential and number and slow):
-            return sorted(field.scores)
-        if not field.times.rounds:
-            return []  # until the first has shown who is close to whom
-        spared = {name for name in slow if name in field.sleepers} | (slow - _with_a_rival(field))
-        return sorted(field.scores.keys() - spared)
+        due = field.to_run(name for name in names if field.issued[name] == done)
+        random.Random(seed).shuffle(due)
+        count = min(field.lanes, len(due) // _FEWEST_IN_A_BLOCK)
+        count = max(count, math.ceil(len(due) / _MOST_IN_A_BLOCK))
+        return [sorted(due[start::count]) for start in range(count)]
 
-    def extra_rounds(self, field: Field, seconds_left: float = math.inf) -> tuple[list[str], int]:
-        """The highest open question whose round fits, and how many rounds until the next look.
+    def next_block(self, field: Field, seconds_left: float, *, may_duel: bool) -> Block | None:
+        """For the highest open question whose round fits.
 
-        Sleepers come last, so that they cannot use up the budget of others.
+        A race of a whole rank finds its leader and its gaps. A duel proves one gap at far less
+        cost. Sleepers come last, so that they cannot use up the budget of others.
         """
-        if not (self.method.sequential and field.times.rounds):
-            return [], 0
-        all_ = field.scores.keys() - field.worse
+        all_ = field.scores.keys() - field.left_out
         for names in [all_ - set(field.sleepers), all_] if field.sleepers else [all_]:
+            ties, questions = self._questions(field, names)
+            for each in questions if may_duel else ():
+                duel = self._duel(each, ties, field)
+                if duel and duel.seconds <= seconds_left * field.lanes:
+                    block = self._block((duel.name, duel.rival), field, self.max_rounds)
+                    if block.rounds > 0 and field.seconds_for(block.names) <= seconds_left:
+                        return block._replace(is_duel=True)
             for most in sorted({min(_FAIR_SHARE_ROUNDS, self.max_rounds), self.max_rounds}):
-                for rivals, room in self._open_questions(field, names, most):
-                    if field.seconds_for(rivals) <= seconds_left:
-                        done = min(field.issued[name] for name in rivals)
-                        return rivals, min(room, BATCH_ROUNDS * (1 + done // _ROUNDS_A_STEP))
-        return [], 0
+                for each in questions:
+                    racing = sorted(each.racing, key=field.issued.__getitem__)[:_MOST_IN_A_BLOCK]
+                    if racing := [name for name in racing if field.issued[name] < most]:
+                        block = self._block([*racing, each.rank[0]], field, most)
+                        if field.seconds_for(block.names) <= seconds_left:
+                            return block
+        return None
 
-    def short_of_budget(self, field: Field) -> set[str]:
-        """Those who would go on if there were time."""
-        if not self.method.sequential:
-            return set()
-        questions = self._open_questions(field, field.scores.keys() - field.worse, self.max_rounds)
-        return {name for rivals, _ in questions for name in rivals}
+    def undecided(self, field: Field) -> tuple[set[str], Duel | None]:
+        """Those that share a rank and may differ, with the highest gap that seems to be real."""
+        ties, questions = self._questions(field, field.scores.keys() - field.left_out)
+        names = {n for each in questions if set(each.racing) & set(each.rank) for n in each.rank}
+        return names, next(filter(None, (self._duel(e, ties, field) for e in questions)), None)
 
-    def short_of_rounds(self, field: Field) -> set[str]:
-        """Those at `max_rounds` who share a rank although their times are over the margin apart."""
-        if not self.method.sequential:
-            return set()
-        times, margin = field.times, self.method.margin
-        scores = {n: s for n, s in field.scores.items() if n not in field.worse and times.count(n)}
-        return {
-            name
-            for leader, *others in ranks(scores, times, self.method, sleepers=field.sleepers)
-            for rival in others
-            if times.seconds(rival) > times.seconds(leader) * (1 + margin)
-            and max(times.count(leader), times.count(rival)) >= self.max_rounds
-            for name in (leader, rival)
-        }
+    def _questions(self, field: Field, names: Collection[str]) -> tuple[Ties, list[Question]]:
+        """From the top of the table down."""
+        timed = sorted((n for n in names if field.times.count(n)), key=field.scores.__getitem__)
+        groups = [list(each) for _, each in groupby(timed, field.scores.get)]
+        ties = Ties(groups, field.times, self.method)
+        found = (each for group in groups for each in _questions_among(group, ties, field))
+        return ties, [each for each in found if each.racing] if self.method.sequential else []
 
-    def _open_questions(
-        self, field: Field, names: Collection[str], most_rounds: int
-    ) -> Iterator[tuple[list[str], int]]:
-        """From the top of the table down, the groups whose ranks more rounds could change, each
-        with the number that it may still have."""
-        scores, times = {name: field.scores[name] for name in names}, field.times
-        for rank, following in pairwise(chain(ranks(scores, times, self.method), [[]])):
-            rivals = [name for name in (*rank, *following) if scores[name] == scores[rank[0]]]
-            rooms = {
-                (leader, rival): room
-                for place, leader in enumerate(rank[:POSSIBLE_LEADERS], 1)
-                for rival in rivals[place:]
-                if (room := self._room(field, (leader, rival), most_rounds)) > 0
-                and not is_settled(rival, leader, times, self.method)
-            }
-            if rooms:
-                yield sorted(set(chain(*rooms))), min(rooms.values())
+    def _duel(self, question: Question, ties: Ties, field: Field) -> Duel | None:
+        """From the end of the rank: for the first that is not behind, or for the boundary there."""
+        rank = question.rank
+        standards = [each for each in question.standards if each in rank]
+        last = next(n for n in reversed(rank) if not any(ties.is_behind(n, e) for e in standards))
+        pairs = [(last, each, False) for each in standards if last in question.racing]
+        pairs += ((each, last, True) for each in rank[rank.index(last) + 1 :][:1])
+        duels = (
+            Duel(name, rival, rounds * field.seconds_for((name, rival)))
+            for name, rival, is_edge in pairs
+            if (rounds := ties.rounds_to_show(name, rival, as_a_pair=is_edge)) < math.inf
+        )
+        return min(duels, key=lambda each: each.seconds, default=None)
 
-    def _room(self, field: Field, pair: tuple[str, str], most_rounds: int) -> int:
-        """One that has had its rounds against others must still meet a rival that has not."""
-        times, issued = field.times, field.issued
-        shared = len(times.shared(*pair)) + min(issued[name] - times.count(name) for name in pair)
-        room = most_rounds - max(issued[name] for name in pair)
-        return max(room, self.method.least_rounds - shared)
+    def _block(self, names: Collection[str], field: Field, most_rounds: int) -> Block:
+        done = min(field.issued[name] for name in names)
+        rounds = min(
+            most_rounds - done,
+            BATCH_ROUNDS * (1 + done // _ROUNDS_A_STEP) * field.lanes,
+            math.ceil(_SECONDS_A_LOOK / (field.seconds_for(names) or 1)) * field.lanes,
+        )
+        return Block(field.to_run(names), rounds)
+
+
+def _questions_among(equals: Sequence[str], ties: Ties, field: Field) -> Iterator[Question]:
+    ranks = list(ties.ranks(equals))
+    rest = [name for rank in ranks for name in rank]
+    for rank in ranks:
+        standards, behind = ties.standards(rest), rest[len(rank) : len(ties.near(rest)) + 1]
+        others = (name for name in rank if field.timed_as[name] != field.timed_as[rank[0]])
+        racing = [name for name in others if not ties.is_level(name, rank[0])]
+        racing += (n for n in behind if not any(ties.is_settled(n, each) for each in standards))
+        yield Question(rank, standards, racing)
+        rest = rest[len(rank) :]
 
 
 def _with_a_rival(field: Field) -> set[str]:

@@ -81,14 +81,13 @@ def timing_warnings(
             "close calls need more rounds",
             "point TMPDIR at a local disk",
         )
-    if undecided := schedule.short_of_budget(field):
+    undecided, duel = schedule.undecided(field)
+    if duel:
+        # The budget is shared with races, and a gap that was picked as the widest tends to shrink.
+        seconds = float(f"{max(10, 3 * duel.seconds / field.lanes):.1g}")
+        gap = field.times.seconds(duel.name) / field.times.seconds(duel.rival) - 1
         yield (
-            f"the time budget ran out with {len(undecided)} close rivals still undecided",
-            "raise timing.budget_seconds and run again, unless a kit has sealed it",
-        )
-    if undecided := schedule.short_of_rounds(field):
-        yield (
-            f"{len(undecided)} close rivals were still undecided after {schedule.max_rounds} "
-            "rounds",
-            "raise timing.max_rounds and run again, unless a kit has sealed it",
+            f"timing ended with {len(undecided)} close rivals still undecided",
+            f"if {duel.name} is {gap:.1%} slower than {duel.rival}, as it seems, "
+            f"`judge run --budget {seconds:.0f}` should show it",
         )

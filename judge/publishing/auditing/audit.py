@@ -162,7 +162,7 @@ def _sealed_contest(
     )
     # The ranks follow from the method, so it must be contest.yaml's, in whichever version.
     stated = contest.method(sequential=evidence.method.sequential)
-    if replace(evidence.method, version=stated.version, least_rounds=stated.least_rounds) != stated:
+    if replace(evidence.method, version=stated.version) != stated:
         report.findings.append(f"{EVIDENCE_FILE} has another method than {where} gives")
         return None
     return contest

@@ -1,0 +1,33 @@
+"""The tie-break's rates, on made-up times: `python -m benchmarks.simulated`.
+
+Seeded contests with the default settings are played through the real schedule and ranking.
+"""
+
+from tests.judging.simulation import HUNDRED, contests, copies, parts_copies
+
+PYTHON = copies("usual", 13, 27_000)
+SCENES = {
+    "14 Python entries, one 7% dearer": (PYTHON | {"rival": 27_000 * 1.07}, [60], 0.115, 400),
+    "One 3% dearer, ten minutes more": (PYTHON | {"rival": 27_000 * 1.03}, [60, 600], 0.115, 50),
+    "Two C entries 3.5% apart, 6 s": ({"usual": 6000, "rival": 6000 * 1.035}, [6], 0.05, 400),
+    "A hundred copies of four programs": (HUNDRED, [60], 0.115, 40),
+    "Seven pairs of copies, 3% apart": (
+        {f"{step}-{n}": 27_000 * 1.03**step for step in range(7) for n in range(2)},
+        [60],
+        0.115,
+        400,
+    ),
+}
+
+
+def main() -> None:
+    for description, (costs, budgets, noise, count) in SCENES.items():
+        played = list(contests(costs, *budgets, count=count, noise=noise))
+        behind = sum(ranks[-1] == ["rival"] for ranks in played)
+        said = f"the rival is behind in {behind}, and " * ("rival" in costs)
+        parted = sum(map(parts_copies, played))
+        print(f"{description}: of {count}, {said}copies are parted in {parted}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

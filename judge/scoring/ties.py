@@ -1,0 +1,199 @@
+"""Where times part equal scores: only where there is evidence. docs/timing.md has the reasons."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import groupby
+from statistics import fmean
+from types import MappingProxyType
+from typing import NamedTuple
+
+from judge.results import Method, RecordedRank
+from judge.scoring.statistics import (
+    ERROR_RATE,
+    batch_means,
+    critical_t,
+    is_above_zero,
+    mean_interval,
+    variance,
+)
+from judge.scoring.times import Times
+
+FAR_APART = 1.5  # noise does not reach this factor, so it needs no statistics
+LEAST_ROUNDS = 100  # by when an entry's rare slow rounds have shown
+BATCH_ROUNDS = 5  # one round's noise carries over into the next, but hardly one batch's
+
+_SMALL_GAP = 0.04  # a wider one needs fewer rounds, in proportion
+_FEWEST_BATCHES = 20  # with fewer rounds, batches are smaller
+_STANDARDS = 4  # of each kind, against which the others of a rank are held
+_WIDE_SHARE = 0.3  # of an entry's gap to its leader, that lies between it and its neighbour
+_MOST_STEPS = 3  # that can be told apart within one rank
+_LEAST_NOISE = 0.02  # of a round, which a few rounds may not have shown
+_USUAL_NOISE = 0.06  # of the difference between two entries in a round
+_MOST_UNPAIRED_ROUNDS = 5  # more tell no more, since all later paces rest on the first
+
+
+class _Test(NamedTuple):
+    error_rate: float
+    sequential: bool
+    margin: float = 0
+
+    def critical_t(self, count: int) -> float:
+        return critical_t(count, self.error_rate, sequential=self.sequential)
+
+
+_OF_A_PAIR = _Test(ERROR_RATE, sequential=False)
+
+
+class Ties:
+    """Of one table, at one moment. Each entry that is asked about must have a time."""
+
+    def __init__(
+        self,
+        rivals: Iterable[Collection[str]],
+        times: Times,
+        method: Method,
+        sleepers: Collection[str] = (),
+        recorded: Mapping[str, RecordedRank] = MappingProxyType({}),
+    ) -> None:
+        """`rivals` are the groups of equal scores. All their pairs share the error rate."""
+        self._times, self._method = times, method
+        self._sleepers, self._recorded = sleepers, recorded
+        self._seconds, self._noise = cache(times.seconds), cache(times.noise)
+        self._quickest, self._shared = cache(times.quickest), cache(times.shared)
+        self._is_behind = cache(self._is_behind_at)
+        pairs = sum(math.comb(len(set(map(self._seconds, names))), 2) for names in rivals)
+        self._of_the_table = _Test(ERROR_RATE / max(1, pairs), method.sequential, method.margin)
+
+    def ranks(self, names: Iterable[str]) -> Iterator[list[str]]:
+        """Of entries with one score, from the quickest."""
+        rest = sorted(names, key=lambda name: (self._seconds(name), name))
+        if self._method.tie_break == "strict":
+            yield from (list(each) for _, each in groupby(rest, self._seconds))
+            return
+        while rest:
+            size = len(rest) if self._method.tie_break == "none" else self._size_of_first(rest)
+            yield rest[:size]
+            rest = rest[size:]
+
+    def near(self, ordered: Sequence[str]) -> Sequence[str]:
+        """Those that are not far from the first."""
+        limit = FAR_APART * self._seconds(ordered[0])
+        return ordered[: bisect_right(ordered, limit, key=self._seconds)]
+
+    def standards(self, ordered: Sequence[str]) -> list[str]:
+        """Any of the first few may be the true leader, and the most timed have most to show."""
+        most_timed = sorted(self.near(ordered), key=self._times.count, reverse=True)
+        return list(dict.fromkeys((*ordered[:_STANDARDS], *most_timed[:_STANDARDS])))
+
+    def gap(self, name: str, rival: str) -> float:
+        return self._seconds(name) / self._seconds(rival) - 1
+
+    def is_behind(self, name: str, rival: str) -> bool:
+        """With so much evidence that chance would give it to no pair of the whole table."""
+        return self._is_behind(name, rival, self._of_the_table)
+
+    def is_settled(self, name: str, rival: str) -> bool:
+        """Behind, with time enough for its rival's rare slow rounds to have shown."""
+        has_waited = self._is_far_behind(name, rival) or not self._lacks_rounds(name, rival)
+        return has_waited and self.is_behind(name, rival)
+
+    def is_level(self, name: str, rival: str) -> bool:
+        """Known to lie within the margin, so that more rounds would change nothing."""
+        if len(self._shared(name, rival)) < LEAST_ROUNDS:
+            return False
+        low, high = mean_interval(_batches(self._differences(name, rival)), sequential=True)
+        return max(-low, high) <= self._method.margin
+
+    def rounds_to_show(self, name: str, rival: str, *, as_a_pair: bool = False) -> float:
+        """How many more of the two together, if the gap and the noise are as they seem."""
+        if (gap := self.gap(name, rival)) <= self._method.margin:
+            return math.inf
+        differences = self._differences(name, rival)
+        noise = math.sqrt(variance(differences)) if differences[2:] else _USUAL_NOISE
+        test = _OF_A_PAIR if as_a_pair else self._of_the_table
+        count = max(len(differences) + 1, _FEWEST_BATCHES // 2)
+        while gap * math.sqrt(count) < noise * test.critical_t(count):
+            count = math.ceil(count * 1.2)
+        return max(BATCH_ROUNDS, count - len(differences))
+
+    def _size_of_first(self, ordered: Sequence[str]) -> int:
+        """A rank ends where all that follow are behind, and the two neighbours there differ.
+
+        Otherwise copies of one program would be parted whenever there was evidence against only
+        some of them. But close neighbours can span any distance, so a rank that has grown too wide
+        ends at its widest gap.
+        """
+        standards, near = self.standards(ordered), len(self.near(ordered))
+
+        def is_shown(position: int) -> bool:
+            return any(self.is_behind(ordered[position], each) for each in standards)
+
+        last_open = next((n for n in reversed(range(near)) if not is_shown(n)), 0)
+        gaps: dict[int, float] = {}
+        steps: list[str] = []  # each is behind the last
+        for n in filter(is_shown, range(1, len(ordered))):
+            name, neighbour = ordered[n], ordered[n - 1]
+            gaps[n] = self.gap(name, neighbour)
+            is_wide = gaps[n] >= _WIDE_SHARE * self.gap(name, ordered[0])
+            test = _OF_A_PAIR if is_wide else self._of_the_table._replace(margin=0)
+            if n > last_open and self._is_behind(name, neighbour, test):
+                return n
+            if not steps or self.is_behind(name, steps[-1]):
+                steps.append(name)
+            if n >= near or len(steps) == _MOST_STEPS:
+                return max(gaps, key=gaps.__getitem__)
+        return len(ordered)
+
+    def _is_behind_at(self, name: str, rival: str, test: _Test) -> bool:
+        ours, theirs = self._recorded.get(name), self._recorded.get(rival)
+        if ours and theirs and ours.score == theirs.score:
+            return ours.rank > theirs.rank
+        if self.gap(name, rival) <= test.margin:
+            return False
+        if self._is_far_behind(name, rival) or self._stands_apart(name, rival, test):
+            return True
+        sleeps_alone = name in self._sleepers and rival not in self._sleepers
+        if sleeps_alone and self._lacks_rounds(name, rival):
+            return True  # or it could buy a tie by making its rounds too long for the budget
+        batches = _batches(self._differences(name, rival))
+        return is_above_zero(batches, sequential=test.sequential, error_rate=test.error_rate)
+
+    def _is_far_behind(self, name: str, rival: str) -> bool:
+        least = FAR_APART * self._seconds(rival)
+        return self._seconds(name) > least and self._quickest(name) > least
+
+    def _stands_apart(self, name: str, rival: str, test: _Test) -> bool:
+        """A wide gap against the noise of single runs. It needs few rounds, and none in common."""
+        counts = {each: self._times.count(each) for each in (name, rival)}
+        if min(counts.values()) < 2 or self.gap(name, rival) < _LEAST_NOISE:
+            return False
+        parts = [
+            (
+                max(self._noise(each).seconds, _LEAST_NOISE * self._seconds(each)) ** 2
+                / min(count, _MOST_UNPAIRED_ROUNDS),
+                self._noise(each).freedom,
+            )
+            for each, count in counts.items()
+        ]
+        whole = sum(part for part, _ in parts)
+        freedom = whole**2 / sum(part**2 / freedom for part, freedom in parts)  # Welch's
+        factor = test.critical_t(1 + int(freedom))
+        return self._seconds(name) - self._seconds(rival) > factor * math.sqrt(whole)
+
+    def _lacks_rounds(self, name: str, rival: str) -> bool:
+        gap = max(self.gap(name, rival), _SMALL_GAP)
+        is_short = len(self._shared(name, rival)) * gap < LEAST_ROUNDS * _SMALL_GAP
+        return self._method.sequential and is_short
+
+    def _differences(self, name: str, rival: str) -> list[float]:
+        """As fractions of the rival's mean. Ratios would test the geometric mean, which flatters
+        an erratic entry."""
+        pairs = self._shared(name, rival)
+        usual = fmean(theirs for _, theirs in pairs) if pairs else 1
+        return [(ours - theirs) / usual for ours, theirs in pairs]
+
+
+def _batches(differences: Sequence[float]) -> list[float]:
+    return batch_means(differences, max(1, min(BATCH_ROUNDS, len(differences) // _FEWEST_BATCHES)))
