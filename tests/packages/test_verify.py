@@ -4,11 +4,15 @@ import json
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from judge.contest.package.metadata import Metadata, PackageLimits
 from judge.contest.package.submissions import matches
+from judge.judging.workers.jobs import RunResult
+from judge.judging.workers.worker import Worker
 from judge.organising.verifying import jury_runs
 from judge.organising.verifying.time_limits import limit_for
+from judge.results import Verdict
 from tests.in_process import contents, typed
 from tests.packages.examples import (
     ADDS,
@@ -307,6 +311,83 @@ def test_a_submission_that_is_only_just_too_slow_is_pointed_out(tmp_path, versio
     found = verify(tmp_path, files, status)
     said = problems(found) or [found["submissions"][1]["reason"]]
     assert "it is too slow, but would be in time at 0.9 s" in said[0]
+
+
+def with_runs(tmp_path, monkeypatch, files, status=0, spoiled=()):
+    """Also the test case and the limit of each run of a submission that is not `accepted`.
+
+    `spoiled` has, by test case, what the host makes of the first run on it.
+    """
+    runs, spoiled, run = [], dict(spoiled), Worker.run
+    accepted = ADDS.encode()
+
+    def recorded(worker, job):
+        result, name = run(worker, job), worker.state.puzzles[job.problem, job.puzzle].id
+        if [f.content for f in worker.state.tree(job.build.source).files.values()] == [accepted]:
+            return result
+        runs.append((name, job.limits.cpu_seconds))
+        if name not in spoiled:
+            return result
+        cut_short = {"verdict": Verdict.CPU_LIMIT, "cpu_seconds": job.limits.cpu_seconds}
+        return RunResult(replace(result.outcome, **cut_short, doubt=spoiled.pop(name)))
+
+    monkeypatch.setattr(Worker, "run", recorded)
+    make(tmp_path / "package", files)
+    settings = "package: ../package\nlimits: {wall_seconds: 60}"
+    return verify(tmp_path, {"contest.yaml": settings}, status), runs
+
+
+SPINS_ON_THE_LAST = f'{ADDS}[ "$a" != 500 ] || {SPINS}'
+
+
+@pytest.mark.parametrize(("margin", "seconds"), [(1.5, 0.4), (3, 0.6)])
+def test_one_long_run_settles_an_expected_timeout_and_its_margin(
+    tmp_path, monkeypatch, margin, seconds
+):
+    files = LEGACY | {"submissions/time_limit_exceeded/a.sh": SPINS_ON_THE_LAST}
+    files["problem.yaml"] = f"limits: {{time_limit: 0.2, time_safety_margin: {margin}}}"
+    found, runs = with_runs(tmp_path, monkeypatch, files)
+    assert sorted(runs) == [(name, seconds) for name in ("sample/1", "secret/1", "secret/2")]
+    slow = found["submissions"][1]
+    assert (slow["verdict"], slow["ok"], slow["reason"]) == ("TLE", True, "")
+
+
+def test_an_expected_timeout_on_a_stalled_machine_is_not_believed(tmp_path, monkeypatch):
+    files = LEGACY | {"submissions/time_limit_exceeded/a.sh": f"{ADDS}true"}
+    found, _ = with_runs(tmp_path, monkeypatch, files, status=2, spoiled={"secret/1": "stall"})
+    assert held(found)["time_limit_exceeded/a.sh"] == ("AC", False)
+
+
+def test_a_timeout_that_is_not_expected_is_tried_again_beside_one_that_is(tmp_path, monkeypatch):
+    files = PLAIN | {
+        "submissions/time_limit_exceeded/a.sh": SPINS_ON_THE_LAST,
+        "submissions/submissions.yaml": "'*/a.sh': {sample: {permitted: [AC]}}",
+    }
+    found, runs = with_runs(tmp_path, monkeypatch, files, spoiled={"sample/1": None})
+    assert held(found)["time_limit_exceeded/a.sh"] == ("TLE", True)
+    assert sorted(runs) == [*[("sample/1", 0.2)] * 2, ("secret/1", 0.4), ("secret/2", 0.4)]
+
+
+@pytest.mark.parametrize(
+    ("folder", "limits_run"),
+    [("time_limit_exceeded", [0.9, 0.1]), ("wrong_answer", [0.1, 0.1, 0.9])],
+)
+def test_a_run_that_ends_within_the_margin_is_judged_at_the_limit_too(
+    tmp_path, monkeypatch, folder, limits_run
+):
+    limits = "limits: {time_limit: 0.1, time_safety_margin: 9}"
+    files = {"problem.yaml": limits, "submissions/accepted/adds.sh": ADDS}
+    files |= case("secret/1", 1, 2) | {f"submissions/{folder}/a.py": burns(0.2) + "\nprint(0)"}
+    found, runs = with_runs(tmp_path, monkeypatch, files)
+    assert [seconds for _, seconds in runs] == limits_run
+    assert found["submissions"][1]["reason"].endswith("at 0.9 s")
+
+
+def test_an_endless_wrong_answer_has_one_try_with_the_margin(tmp_path, monkeypatch):
+    files = LEGACY | {"submissions/wrong_answer/a.sh": SPINS_ON_THE_LAST}
+    found, runs = with_runs(tmp_path, monkeypatch, files, status=2)
+    assert [seconds for name, seconds in runs if name == "secret/2"] == [0.2, 0.2, 0.4]
+    assert "TLE on secret/2 (it went over its limit of 0.2 s" in problems(found)[0]
 
 
 def test_a_stated_limit_must_leave_the_margin(tmp_path):

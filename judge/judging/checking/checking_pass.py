@@ -131,6 +131,14 @@ class CheckingPass:
                 again = [(job, retries[job.key]) for job in undecided if job.key in retries]
                 self._retry(again, too_slow, stops)
 
+    def check_alone(self, job: RunJob, stops: Stops) -> None:
+        """Straight to the second try, for a job that has timed out under another limit or would
+        have. If the host may have spoiled this one, `check` still has it to do."""
+        if job.key not in self.outcomes and stops.is_wanted(job):
+            result = self._local.run_one(job)
+            if _is_timeout(result.outcome) or not result.needs_retry:
+                self._keep(job, result)
+
     def _first_tries(
         self, jobs: Sequence[RunJob], executor: Executor, stops: Stops
     ) -> dict[Digest, RunResult]:

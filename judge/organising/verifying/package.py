@@ -229,6 +229,14 @@ def _shown(score: Fraction) -> str:
     return number(plain(round(score, 6)))
 
 
+def _expected_timeouts(submission: JurySubmission) -> list[int]:
+    """The test cases on which one term asks for a timeout, and none forbids it."""
+    requirements = submission.requirements
+    asked = {n for each in requirements if each.must_be_too_slow for n in each.positions}
+    forbidding = (each for each in requirements if "TLE" not in each.terms.permitted)
+    return sorted(asked.difference(*(each.positions for each in forbidding)))
+
+
 class _Judging:
     def __init__(
         self,
@@ -246,6 +254,9 @@ class _Judging:
 
     def judge(self) -> None:
         """The newer version's terms are about every test case, so none is skipped for them."""
+        expected = {path: _expected_timeouts(each) for path, each in self._submissions.items()}
+        expected = {path: positions for path, positions in expected.items() if positions}
+        self._runs.seek_timeouts(expected, self._seconds, self._with_margin)
         may_stop = [
             path
             for path, each in self._submissions.items()
