@@ -4,6 +4,7 @@ The peer is problemtools' `verifyproblem`, which has no sandbox. PACKAGEs are th
 """
 
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks.common import report
 
@@ -29,6 +31,11 @@ int main(void) { long long a, b; return scanf("%lld %lld", &a, &b) == 2 ? 42 : 4
 CASES, TURNS = 200, 7
 
 
+class _Turn(NamedTuple):
+    seconds: float
+    time_limit: str
+
+
 def main(real: Sequence[str] = ()) -> None:
     print(f"Five C submissions on {CASES} small cases, against `verifyproblem -p submissions -j 2`")
     with tempfile.TemporaryDirectory() as name:
@@ -36,15 +43,23 @@ def main(real: Sequence[str] = ()) -> None:
         turns = [
             (_ours(package, "--no-data"), _ours(package), _peer(package)) for _ in range(TURNS)
         ]
-    ours, with_data, peer = (median(each) for each in zip(*turns, strict=True))
+    ours, with_data, peer = (median(t.seconds for t in each) for each in zip(*turns, strict=True))
     report("judge verify --no-data", ours, peer, target=0.25, unit="s")
     report("with its input validator too", with_data, peer, target=None, unit="s")
     if real:
-        print("A real contest, once")
-        times = [(_ours(Path(each), "--no-data"), _peer(Path(each))) for each in real]
-        for each, pair in zip(real, times, strict=True):
-            report(Path(each).name, *pair, target=None, unit="s")
-        report("all", *map(sum, zip(*times, strict=True)), target=None, unit="s")
+        _contest([Path(each) for each in real])
+
+
+def _contest(packages: Sequence[Path]) -> None:
+    """Timeouts cost a multiple of the limit, so where the limits differ the work does too."""
+    print("A real contest, once, with the time limits that were derived")
+    all_ours = all_peer = 0.0
+    for package in packages:
+        ours, peer = _ours(package, "--no-data"), _peer(package)
+        label = f"{package.name}, {ours.time_limit} / {peer.time_limit} s"
+        report(label, ours.seconds, peer.seconds, target=None, unit="s")
+        all_ours, all_peer = all_ours + ours.seconds, all_peer + peer.seconds
+    report("all", all_ours, all_peer, target=0.7, unit="s")
 
 
 def _package(folder: Path) -> Path:
@@ -65,22 +80,24 @@ def _package(folder: Path) -> Path:
     return folder
 
 
-def _ours(package: Path, *flags: str) -> float:
-    return _seconds("judge", "verify", "--puzzles", package, *flags, done="Verdict")
+def _ours(package: Path, *flags: str) -> _Turn:
+    done = r"time limit ([\d.]+) s.*Verdict"
+    return _turn("judge", "verify", "--puzzles", package, *flags, done=done)
 
 
-def _peer(package: Path) -> float:
-    return _seconds("verifyproblem", package, "-p", "submissions", "-j", "2", done="Slowest AC")
+def _peer(package: Path) -> _Turn:
+    done = r"Slowest AC.*?setting timelim to ([\d.]+)"
+    return _turn("verifyproblem", package, "-p", "submissions", "-j", "2", done=done)
 
 
-def _seconds(program: str, *arguments: str | Path, done: str) -> float:
-    """A real package may have faults. It has been judged if the output says `done`."""
+def _turn(program: str, *arguments: str | Path, done: str) -> _Turn:
+    """A real package may have faults. It has been judged if the output matches `done`."""
     started = time.perf_counter()
     command = [Path(sys.executable).with_name(program), *arguments]
     ended = subprocess.run(command, capture_output=True, text=True)
-    if done not in ended.stdout:
+    if not (match := re.search(done, ended.stdout, re.DOTALL)):
         sys.exit(ended.stdout + ended.stderr)
-    return time.perf_counter() - started
+    return _Turn(time.perf_counter() - started, match[1])
 
 
 if __name__ == "__main__":
