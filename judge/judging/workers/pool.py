@@ -16,6 +16,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
+from judge.files.tree import Digest
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import TIMEOUTS
@@ -159,10 +160,21 @@ class LocalExecutor:
     def run(
         self, jobs: Iterable[RunJob], is_wanted: Callable[[RunJob], bool]
     ) -> Iterator[tuple[RunJob, RunResult]]:
-        def run(worker: Worker, job: RunJob) -> RunResult | None:
-            return self._run(worker, job) if is_wanted(job) else None
+        unseen: dict[Digest, threading.Event] = {}  # timeouts, which may make the next unwanted
 
-        return ((job, result) for job, result in self.map(run, jobs) if result)
+        def run(worker: Worker, job: RunJob) -> RunResult | None:
+            for each in list(unseen.values()):
+                each.wait(_LOOK_SECONDS)
+            result = self._run(worker, job) if is_wanted(job) else None
+            if result and result.outcome.verdict in TIMEOUTS:
+                unseen[job.key] = threading.Event()
+            return result
+
+        for job, result in self.map(run, jobs):
+            if result:
+                yield job, result
+            if seen := unseen.pop(job.key, None):
+                seen.set()
 
     def map(
         self, do: Callable[[Worker, _Job], _Result], jobs: Iterable[_Job]
