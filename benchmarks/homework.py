@@ -31,7 +31,7 @@ def main(students: int = STUDENTS) -> None:
         before = _bare_seconds(home, contest, range(half))  # half each side, against drift
         ours = _graded_seconds(home, students)
         after = _bare_seconds(home, contest, range(half, students))
-    report("wall time", ours, before + after, target=1.25, unit="s")
+    report("wall time", ours, before + after, target=0.95, unit="s")
 
 
 def _small_contest(home: Path) -> Contest:

@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from judge.building.compile import compile_with
 from judge.building.program import Launch, Program, Recipe, Run, launch_with, owner_of
 from judge.building.toolchains import Toolchains
 from judge.entries.errors import BuildError
@@ -42,9 +41,8 @@ def build(
     `support` is where the recipe's support files are staged.
     """
     usable, lacking = _tools(recipe, toolchains, sandbox)
-    warm = [toolchains.warmed(each, sandbox) for each in usable]
     try:
-        return compile_with(source, recipe, warm, sandbox, support)
+        return toolchains.caches.compile(source, recipe, usable, sandbox, support)
     except BuildError as error:
         if lacking and recipe.own_build and _NO_SUCH_COMMAND.search(error.log):
             raise lacking[0] from error

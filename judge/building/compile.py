@@ -3,7 +3,6 @@
 import posixpath
 import shlex
 import stat
-import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -25,7 +24,7 @@ from judge.sandbox.workspace import staged_folder
 _WRAPPERS = ".tools"
 
 _DEFAULT_PRODUCT = "a.out"
-_MAX_ITEMS = 20_000
+MAX_ITEMS = 20_000
 
 
 def compile_with(
@@ -34,11 +33,15 @@ def compile_with(
     toolchains: Sequence[Toolchain],
     sandbox: Sandbox,
     support: Path | None = None,
+    shared: Path | None = None,
 ) -> Program:
-    """The first toolchain is that of the entry's language."""
+    """The first toolchain is that of the entry's language.
+
+    `shared` is a compiler's cache. It takes the place of a run's `{puzzle}`, and so is read-only.
+    """
     staged = Tree({**source.files, **_wrappers(recipe, toolchains), **_caches(toolchains)})
     with staged_folder(staged, sandbox) as folder:
-        log = _run_build(folder, recipe, toolchains, sandbox, support)
+        log = run_build(folder, recipe, toolchains, sandbox, support, shared)
         try:
             files, run = runnable(_read_product(folder, recipe), source, recipe, toolchains)
         except BuildError as error:
@@ -48,28 +51,18 @@ def compile_with(
     return Program(files, run, log)
 
 
-def cache_after(
-    source: Tree, recipe: Recipe, toolchain: Toolchain, sandbox: Sandbox, support: Path | None
-) -> Tree:
-    """What building a program of our own leaves in the compiler's cache."""
-    with staged_folder(source, sandbox) as folder:
-        _run_build(folder, recipe, [toolchain], sandbox, support)
-        cache = folder / CACHE_FOLDER
-        items = walk_folder(cache, skip=is_hidden, max_items=_MAX_ITEMS) if cache.is_dir() else ()
-        return Tree({item.path: File(item.read(sys.maxsize)) for item in items})
-
-
 def _caches(toolchains: Sequence[Toolchain]) -> dict[str, File]:
     caches = (each.cache.files for each in toolchains if each.cache)
     return {f"{CACHE_FOLDER}/{path}": file for cache in caches for path, file in cache.items()}
 
 
-def _run_build(
+def run_build(
     folder: Path,
     recipe: Recipe,
     toolchains: Sequence[Toolchain],
     sandbox: Sandbox,
     support: Path | None,
+    shared: Path | None = None,
 ) -> str:
     language, limits, first = recipe.language, recipe.limits, toolchains[0]
     if recipe.own_build:
@@ -82,7 +75,9 @@ def _run_build(
 
     def run(line: Argv) -> Facts:
         argv = line if recipe.own_build else first.argv(line, limits, _files(recipe))
-        command = Command(argv, limits, folder, writable=True, support=support, env=env, view=view)
+        command = Command(
+            argv, limits, folder, writable=True, puzzle=shared, support=support, env=env, view=view
+        )
         facts = sandbox.run(command)
         if facts.start_error is not None:
             raise HostError(f"{argv[0]} {failure_of(facts, limits)}", "install it again")
@@ -137,7 +132,7 @@ def _read_product(folder: Path, recipe: Recipe) -> Tree:
     room = recipe.product_mb * 1024 * 1024
     files = {}
     try:
-        for item in walk_folder(folder, skip=is_hidden, max_items=_MAX_ITEMS):
+        for item in walk_folder(folder, skip=is_hidden, max_items=MAX_ITEMS):
             name = posixpath.basename(item.path)
             if item.path not in named and any(fnmatchcase(name, pattern) for pattern in discard):
                 continue

@@ -5,7 +5,8 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from judge.building.compile import cache_after, compile_with
+from judge.building.caches import CompilerCaches
+from judge.building.compile import compile_with
 from judge.building.planning import plan_sample
 from judge.building.program import launch_with
 from judge.entries.errors import BuildError
@@ -25,6 +26,7 @@ class Toolchains:
     def __init__(self, support: Tree | None = None) -> None:
         """`support` is the contest's support files, which the probe programs see too."""
         self._support = support
+        self.caches = CompilerCaches(support)
         self._guard = threading.Lock()
         self._locks: dict[Digest, threading.Lock] = defaultdict(threading.Lock)
         self._known: dict[Digest, Toolchain | UnusableToolError] = {}
@@ -47,26 +49,9 @@ class Toolchains:
                 lacking.append(error)
         return usable, lacking
 
-    def warmed(self, toolchain: Toolchain, sandbox: Sandbox) -> Toolchain:
-        """With its cache filled. That can take long, so it waits until there is a build to do."""
-        language = toolchain.language
-        if not language.warm_up:
-            return toolchain
-
-        def warm_up() -> Toolchain:
-            source, recipe = plan_sample(language.warm_up, language, self._support)
-            try:
-                with staged_if_any(self._support, sandbox) as support:
-                    cache = cache_after(source, recipe, toolchain, sandbox, support)
-            except BuildError:
-                return toolchain  # builds are only slower for it; a real fault fails the self-test
-            return dataclasses.replace(toolchain, cache=cache)
-
-        return self._once(digest_of(language, sandbox.level, "warmed"), warm_up)
-
     def self_test(self, language: Language, sandbox: Sandbox, limits: Limits) -> None:
         """Raises HostError unless a trivial program builds here, and runs within `limits`."""
-        toolchain = self.warmed(self.get(language, sandbox), sandbox)
+        toolchain = self.caches.with_copy(self.get(language, sandbox), sandbox)
         if failure := _self_test_failure(toolchain, sandbox, limits, self._support):
             raise failure
 

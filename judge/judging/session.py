@@ -66,6 +66,8 @@ def open_session(
     """
     state = WorkerState(problems, sum(len(each.puzzles) for each in problems), cache)
     with contextlib.closing(Pool(host, host.cores[:jobs], state)) as pool:
+        for caches in state.compiler_caches:
+            caches.cores = pool.size
         with pool.worker() as worker:
             state.prepare_checkers(worker.sandbox, fresh=fresh)
         with cluster_at(cluster, state, progress) as opened:

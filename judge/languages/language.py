@@ -30,6 +30,7 @@ _RUN_PLACEHOLDERS = {"heap_mb", "memory_mb", "stack_mb", "stack_kb", "entry", "s
 _SOURCE_PLACEHOLDERS = {"main", "sources", "beside_main", "extras"}
 
 _ESSENTIAL_FIELDS = ("suffixes", "programs", "run")
+_CACHE_FIELDS = ("warm_up", "cache_build", "cache_flags", "cache_pattern")
 _SELDOM_MEANT = frozenset(("kotlin", "csharp", "ruby", "haskell"))
 
 
@@ -86,6 +87,10 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     own_env: dict[str, str] = {}
     support_env: dict[str, str] = {}  # for builds and runs, if the contest has support files
     warm_up: str = ""  # a program whose build fills `{cache}` for all later ones
+    cache_build: str = ""  # builds `warm_up`, in place of `build`
+    cache_flags: str = ""  # added to `build`, to read a cache that all builds share
+    cache_pattern: str = ""  # how the sources that can share it begin
+    cache_from: int = 1  # how many builds make up for making it
     self_test: str = ""  # a program that prints "ok"
 
     @property
@@ -165,10 +170,11 @@ def faults_of(language: Language) -> Iterator[tuple[str, str]]:
             yield f"commands has {name!r}: {line!r}", "give a plain name and what it stands for"
     if language.static and not (language.self_test and language.build):
         yield "static is tried by building self_test", "give both build and self_test"
-    try:
-        re.compile(language.main_pattern.encode())
-    except re.error as error:
-        yield f"main_pattern is not a regular expression ({error})", "mend it"
+    for field in ("main_pattern", "cache_pattern"):
+        try:
+            re.compile(getattr(language, field).encode())
+        except re.error as error:
+            yield f"{field} is not a regular expression ({error})", "mend it"
     yield from _faults_of_templates(language)
 
 
@@ -179,6 +185,8 @@ def _faults_of_templates(language: Language) -> Iterator[tuple[str, str]]:
         "static": set(),
         "build": common | _SOURCE_PLACEHOLDERS,
         "fallback": common | _SOURCE_PLACEHOLDERS,
+        "cache_build": common | _SOURCE_PLACEHOLDERS,
+        "cache_flags": {"cache"},
         "run": common | {"main", "python_start"},
         "support_env": {"support"},
     } | dict.fromkeys(("version", "commands", "env", "build_env", "own_env"), common)
@@ -275,6 +283,9 @@ def _changed(name: str, old: Language | None, change: LanguageChange) -> Languag
         if "build" in fields:
             # The old fallback would let through what the new build is meant to refuse.
             fields.setdefault("fallback", "")
+        if old.cache_flags and fields.keys() & {"build", "warm_up"}:
+            # The shared cache was made to suit the old ones.
+            fields = dict.fromkeys(_CACHE_FIELDS, "") | fields
         if "programs" in fields and fields["programs"] != old.programs:
             fields.setdefault("install", "")  # the old packages would not bring the new programs
         for key in ("helpers", "commands", "env", "build_env", "own_env", "support_env"):

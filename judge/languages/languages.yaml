@@ -40,6 +40,18 @@ cpp:
   run: ./a.out
   own_env: {CXX: c++, CXXFLAGS: "{flags}", LDFLAGS: "{static}"}
   support_env: *c_paths
+  # A precompiled header. GCC finds it on the include path, and clang would not.
+  warm_up: |
+    #ifdef __clang__
+    #error
+    #endif
+    #include <bits/stdc++.h>
+  # With -g0 a build that wants debugging information passes it over, since that would differ.
+  cache_build: c++ {flags} -g0 -pthread -c -x c++-header -o {cache}/bits/stdc++.h.gch {sources}
+  cache_flags: -I{cache}
+  # Only comments may come first: a macro or a pragma could change what the header means.
+  cache_pattern: '(?:\s|//.*|/\*(?s:.*?)\*/)*+#[ \t]*include[ \t]*[<"]bits/stdc\+\+\.h[>"]'
+  cache_from: 3
   self_test: |
     #include <cstdio>
     int main() { try { throw "ok"; } catch (const char *text) { std::puts(text); } }
@@ -140,6 +152,27 @@ java:
     JDK_JAVA_OPTIONS: >-
       -Xmx{heap_mb}m -Xss{stack_mb}m -XX:+UseSerialGC -XX:NewRatio=7 -XX:ActiveProcessorCount=1
       -XX:-UsePerfData
+  # An archive of javac's own classes, from Java 13 on. It has those that this program needs.
+  warm_up: |
+    import java.util.*;
+
+    public class Main {
+        enum Kind { ONE }
+
+        public static void main(String[] args) throws Exception {
+            Map<String, List<Integer>> seen = new HashMap<>();
+            try (Scanner in = new Scanner(new java.io.File(args[0]))) {
+                while (in.hasNext()) seen.computeIfAbsent(in.next(), k -> new ArrayList<>()).add(1);
+            }
+            for (String word : seen.keySet()) {
+                for (int i = 0; i < 2; i++) System.out.println(i > 0 ? word + i : new char[] {'a'});
+            }
+            switch (Kind.ONE) { case ONE: seen.keySet().stream().map(String::length); }
+        }
+    }
+  cache_build: javac -J-XX:ArchiveClassesAtExit={cache}/javac.jsa {flags} -d . {sources}
+  cache_flags: -J-XX:SharedArchiveFile={cache}/javac.jsa -J-Xlog:disable
+  cache_from: 6
   self_test: |
     public class Main {
         public static void main(String[] args) { System.out.println("ok"); }

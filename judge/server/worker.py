@@ -110,6 +110,8 @@ class _Worker:
                 open_session(_problems(edition), host, cache, self._reports, cluster=setup.cluster)
             )
             stack.callback(session.pool.cancel)
+            for caches in session.pool.state.compiler_caches:
+                caches.puts_off = True
             _warm_up(session, edition.secret.problems[0])
             self._reports.send(Report("ready"))
             while isinstance(job := self._jobs.get(), Job) and not self._is_stopped:
@@ -130,6 +132,8 @@ class _Worker:
                     session.pool.state.cache.put_judgements(own)
                     self._reports.send(Report("judged", submission.id))
             self._reports.send(Report("done", submission.id))
+            session.pool.give_back(turn)
+            _make_caches(session)
         except BaseException as error:
             self._jobs.put(error)
         finally:
@@ -176,6 +180,14 @@ def _warm_up(session: Session, problem: Problem) -> None:
     with session.pool.worker() as worker, contextlib.suppress(JudgeError):
         if toolchains := worker.state.toolchains.get(support):
             toolchains.get(next(iter(problem.rules.languages.values())), worker.sandbox)
+
+
+def _make_caches(session: Session) -> None:
+    """Those that an upload could have used. As with any long build, others share the core."""
+    for caches in session.pool.state.compiler_caches:
+        if caches.is_behind:
+            with session.pool.worker(Turn(is_building=True)) as worker:
+                caches.catch_up(worker.sandbox)
 
 
 def main() -> None:

@@ -90,6 +90,8 @@ class CheckingPass:
             self._progress.advance()
 
         self._progress.begin("Building", len(new))
+        if executor is self._local:
+            self._local.state.expect(new)
         retries = []
         for job, build in executor.build(new):
             if build.timed_out or not build.is_final:

@@ -1,14 +1,16 @@
 """What the workers of one host share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from judge.building.caches import CompilerCaches
 from judge.building.toolchains import Toolchains
 from judge.contest.model import Problem
 from judge.files.tree import Digest
 from judge.judging.workers.checker import OutputChecker
 from judge.judging.workers.folders import KeptFolders
 from judge.judging.workers.host_faults import HostFaults
+from judge.judging.workers.jobs import BuildJob
 from judge.sandbox.base import Sandbox
 from judge.store.cache import Build, Cache
 
@@ -33,6 +35,16 @@ class WorkerState:
         self.output_checkers = {
             each.id: OutputChecker(each, self.toolchains[None]) for each in problems
         }
+
+    @property
+    def compiler_caches(self) -> list[CompilerCaches]:
+        return [each.caches for each in self.toolchains.values()]
+
+    def expect(self, jobs: Iterable[BuildJob]) -> None:
+        """These are about to be built here."""
+        for job in jobs:
+            if job.recipe.language.cache_flags:
+                self.toolchains[job.recipe.support].caches.expect(self.tree(job.source), job.recipe)
 
     def prepare_checkers(self, sandbox: Sandbox, *, fresh: bool = False) -> None:
         for each in self.output_checkers.values():
