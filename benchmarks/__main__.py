@@ -2,6 +2,7 @@
 
 from benchmarks import (
     cases,
+    compilers,
     field,
     homework,
     overhead,
@@ -25,3 +26,4 @@ cases.main()
 homework.main()
 packages.main()
 serve.main()
+compilers.main()

@@ -16,7 +16,7 @@ from judge.organising.init import create_contest
 
 STUDENTS = 200
 SOLUTION = ROOT / "tests/programs/homework"
-# The flags that save a JVM time, so that the peer has them too.
+# The flags that save a JVM time, so that the peer has them too. It lacks our `cache_flags`.
 JAVAC = ("javac", "-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData")
 JAVA = ("java", "-XX:+UseSerialGC", "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData")
 

@@ -152,7 +152,7 @@ java:
     JDK_JAVA_OPTIONS: >-
       -Xmx{heap_mb}m -Xss{stack_mb}m -XX:+UseSerialGC -XX:NewRatio=7 -XX:ActiveProcessorCount=1
       -XX:-UsePerfData
-  # An archive of javac's own classes, from Java 13 on. It has those that this program needs.
+  # An archive of javac's own classes. It has those that this program needs.
   warm_up: |
     import java.util.*;
 
@@ -171,7 +171,10 @@ java:
         }
     }
   cache_build: javac -J-XX:ArchiveClassesAtExit={cache}/javac.jsa {flags} -d . {sources}
-  cache_flags: -J-XX:SharedArchiveFile={cache}/javac.jsa -J-Xlog:disable
+  # The last three suit the short builds that a shared cache is for.
+  cache_flags: >-
+    -J-XX:SharedArchiveFile={cache}/javac.jsa -J-Xlog:disable
+    -J-Xms128m -J-XX:C1MaxInlineSize=8 -J-XX:CompileThresholdScaling=2
   cache_from: 6
   self_test: |
     public class Main {

@@ -12,6 +12,8 @@ from judge.errors import HostError
 from judge.sandbox.base import Level
 from judge.sandbox.host import open_host
 from tests.entries.support import Bench, read, rules_from, write
+from tests.harness import SHORTEST
+from tests.server.serving import OPEN, Server, until
 
 # Its build runs the entry, which is given the cache's path. No two caches have the same `made`.
 SHELL = """shell:
@@ -115,16 +117,6 @@ def test_it_is_made_only_for_enough_builds_and_then_serves_a_lone_one(new, entry
     assert new().build(entries[0]).log == made
 
 
-def test_a_server_makes_it_after_the_build(new, entry):
-    bench = new()
-    bench.toolchains.caches.puts_off = True
-    assert bench.build(entry()).log == ""
-    assert bench.toolchains.caches.is_behind
-    bench.toolchains.caches.catch_up(bench.sandbox)
-    assert bench.build(entry()).log
-    assert not bench.toolchains.caches.is_behind
-
-
 def test_a_build_that_fails_with_it_is_done_without(new, entry):
     assert new().build(entry('[ -z "$1" ] && echo plain')).log == "plain"
 
@@ -179,3 +171,33 @@ def test_two_judges_may_make_it_at_once(host, new, entry, kept):
 def test_a_contest_that_changes_the_build_has_no_shared_cache():
     language = rules_from(languages="cpp: {build: 'c++ {sources}'}").known["cpp"]
     assert not (language.warm_up or language.cache_flags)
+
+
+@pytest.fixture
+def contest(arena):
+    """Its entries are right only if they were built with the cache."""
+    shell = "{build: bash main.sh, warm_up: touch .cache/x, cache_flags: '{cache}', cache_from: 3}"
+    arena.configure(f"{OPEN}\nlanguages: {{shell: {shell}}}")
+    return arena, f"[ $# = 1 ] && touch cached\n[ $# -lt 2 ] && exit\n[ -f cached ] && {SHORTEST}"
+
+
+def test_a_lone_entry_waits_for_no_cache_and_a_field_has_it_from_the_first(contest, kept):
+    arena, text = contest
+    arena.enter({"a.sh": text})
+    assert arena.judge("validate", "entries/a.sh").returncode == 1
+    assert not kept.exists()
+    arena.enter({f"{name}.sh": f"{text}# {name}" for name in "abc"})
+    assert [each["valid"] for each in arena.run("--jobs", 1, "--rounds", 0)["entries"]] == [
+        True
+    ] * 3
+    arena.enter({"a.sh": text})
+    assert arena.judge("validate", "entries/a.sh").returncode == 0
+
+
+def test_the_server_gives_its_verdict_first_and_then_makes_the_cache(contest, kept):
+    arena, text = contest
+    with Server(arena) as server:
+        entrant = server.invite("ann")
+        assert not entrant.judged({"a.sh": text})["passed"]
+        until(lambda: any(kept.glob("*.zip")))
+        assert entrant.judged({"a.sh": f"{text}# again"})["passed"]
