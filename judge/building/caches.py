@@ -27,6 +27,7 @@ from judge.entries.errors import BuildError
 from judge.entries.folder import Item, is_hidden, walk_folder
 from judge.errors import HostError
 from judge.files.tree import Digest, File, Tree, digest_of, make_folders
+from judge.languages.language import words
 from judge.languages.toolchain import CACHE_FOLDER, Toolchain
 from judge.sandbox.base import Sandbox
 from judge.sandbox.workspace import (
@@ -165,6 +166,8 @@ class CompilerCaches:
 def can_share(source: Tree, recipe: Recipe) -> bool:
     language = recipe.language
     if not (language.cache_flags and language.warm_up and recipe.sources):
+        return False
+    if not all(re.fullmatch(language.cache_suits, flag) for flag in words(language.flags)):
         return False
     if any(getattr(recipe.limits, name) < 2 * most for name, most in _SHORT_LIMITS.items()):
         return False

@@ -90,6 +90,7 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     cache_build: str = ""  # builds `warm_up`, in place of `build`
     cache_flags: str = ""  # added to `build`, to read a cache that all builds share
     cache_pattern: str = ""  # how the sources that can share it begin
+    cache_suits: str = ".*"  # what each of `flags` must be
     cache_from: int = 1  # how many builds make up for making it
     self_test: str = ""  # a program that prints "ok"
 
@@ -170,7 +171,7 @@ def faults_of(language: Language) -> Iterator[tuple[str, str]]:
             yield f"commands has {name!r}: {line!r}", "give a plain name and what it stands for"
     if language.static and not (language.self_test and language.build):
         yield "static is tried by building self_test", "give both build and self_test"
-    for field in ("main_pattern", "cache_pattern"):
+    for field in ("main_pattern", "cache_pattern", "cache_suits"):
         try:
             re.compile(getattr(language, field).encode())
         except re.error as error:
@@ -283,7 +284,7 @@ def _changed(name: str, old: Language | None, change: LanguageChange) -> Languag
         if "build" in fields:
             # The old fallback would let through what the new build is meant to refuse.
             fields.setdefault("fallback", "")
-        if old.cache_flags and fields.keys() & {"build", "warm_up"}:
+        if old.cache_flags and fields.keys() & {"build", "commands", "warm_up"}:
             # The shared cache was made to suit the old ones.
             fields = dict.fromkeys(_CACHE_FIELDS, "") | fields
         if "programs" in fields and fields["programs"] != old.programs:

@@ -46,11 +46,12 @@ cpp:
     #error
     #endif
     #include <bits/stdc++.h>
-  # With -g0 a build that wants debugging information passes it over, since that would differ.
-  cache_build: c++ {flags} -g0 -pthread -c -x c++-header -o {cache}/bits/stdc++.h.gch {sources}
+  cache_build: c++ {flags} -pthread -c -x c++-header -o {cache}/bits/stdc++.h.gch {sources}
   cache_flags: -I{cache}
   # Only comments may come first: a macro or a pragma could change what the header means.
   cache_pattern: '(?:\s|//.*|/\*(?s:.*?)\*/)*+#[ \t]*include[ \t]*[<"]bits/stdc\+\+\.h[>"]'
+  # With others, such as -g and -flto, the header can give another binary.
+  cache_suits: '-O[0-3s]|-std=.*|-march=.*|-D.*|-l.*|-w|-Wall|-Wextra'
   cache_from: 3
   self_test: |
     #include <cstdio>

@@ -125,6 +125,12 @@ def test_it_helps_no_build_to_meet_tight_limits(new, entry):
     assert new().build(entry(entries="build: {cpu_seconds: 5}")).log == ""
 
 
+def test_without_isolation_it_is_made_and_used_alike(entry):
+    with open_host(Level.NONE) as host, host.sandbox() as sandbox:
+        first, second = (Bench(sandbox, Toolchains()).build(entry()).log for _ in range(2))
+    assert first == second != ""
+
+
 def test_other_flags_have_another_and_the_oldest_makes_room(new, entry, kept, monkeypatch):
     first = new().build(entry()).log
     [path] = kept.iterdir()
@@ -168,9 +174,19 @@ def test_two_judges_may_make_it_at_once(host, new, entry, kept):
     assert len(list(kept.iterdir())) == 1
 
 
-def test_a_contest_that_changes_the_build_has_no_shared_cache():
-    language = rules_from(languages="cpp: {build: 'c++ {sources}'}").known["cpp"]
-    assert not (language.warm_up or language.cache_flags)
+@pytest.mark.parametrize(
+    ("change", "can_share"),
+    [
+        ("flags: -O3 -std=c++17", True),
+        ("flags: -O2 -flto", False),
+        ("build: 'c++ {sources}'", False),
+        ("commands: {c++: '{program} -g'}", False),
+        ("warm_up: ''", False),
+    ],
+)
+def test_a_contest_that_builds_otherwise_has_no_shared_cache(tmp_path, change, can_share):
+    entry = read(write(tmp_path / "a.cpp", CPP), rules_from(languages=f"cpp: {{{change}}}"))
+    assert caches.can_share(entry.source, entry.recipe) == can_share
 
 
 @pytest.fixture
