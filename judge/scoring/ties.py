@@ -28,7 +28,7 @@ _SMALL_GAP = 0.04  # a wider one needs fewer rounds, in proportion
 _FEWEST_BATCHES = 20  # with fewer rounds, batches are smaller
 _STANDARDS = 4  # of each kind, against which the others of a rank are held
 _WIDE_SHARE = 0.3  # of an entry's gap to its leader, that lies between it and its neighbour
-_MOST_STEPS = 3  # that can be told apart within one rank
+_MOST_STEPS, _CROWD = 3, 20  # that can be told apart within one rank; one fewer among so many
 _LEAST_NOISE = 0.02  # of a round, which a few rounds may not have shown
 _USUAL_NOISE = 0.06  # of the difference between two entries in a round
 _MOST_UNPAIRED_ROUNDS = 5  # more tell no more, since all later paces rest on the first
@@ -142,7 +142,7 @@ class Ties:
                 return n
             if not steps or self.is_behind(name, steps[-1]):
                 steps.append(name)
-            if n >= near or len(steps) == _MOST_STEPS:
+            if n >= near or len(steps) >= _MOST_STEPS - (n > _CROWD):
                 return max(gaps, key=gaps.__getitem__)
         return len(ordered)
 

@@ -19,9 +19,11 @@ _SLOW_SECONDS = 1.0  # a round
 _IDLE_SECONDS_A_RUN = 0.005
 
 _FEWEST_IN_A_BLOCK, _MOST_IN_A_BLOCK = 16, 256  # enough to set a pace, and few copies on disk
+_MOST_IN_A_RACE = 48  # the quickest; among more, a duel changes little
 # No close call goes beyond this while another is short of it, or twins could use up any budget.
 _FAIR_SHARE_ROUNDS = 200
-_ROUNDS_A_STEP = 100  # a look takes longer as the rounds mount up, so looks grow further apart
+# A look takes longer as rounds and entries mount up, so looks then come further apart.
+_ROUNDS_A_STEP, _ENTRIES_A_STEP = 100, 20
 _SECONDS_A_LOOK = 1.0  # at most, unless one round takes longer
 
 
@@ -143,7 +145,7 @@ class Question(NamedTuple):
 
     rank: list[str]
     standards: list[str]
-    racing: list[str]  # those of it that are not level, and those behind that may yet catch up
+    racing: list[str]  # those that may yet prove as quick as its leader, but are not level
 
 
 @dataclass(frozen=True)
@@ -177,7 +179,7 @@ class Schedule:
         all_ = field.scores.keys() - field.left_out
         for names in [all_ - set(field.sleepers), all_] if field.sleepers else [all_]:
             ties, questions = self._questions(field, names)
-            for each in questions if may_duel else ():
+            for each in (e for e in questions if may_duel and len(e.racing) <= _MOST_IN_A_RACE):
                 duel = self._duel(each, ties, field)
                 if duel and duel.seconds <= seconds_left * field.lanes:
                     block = self._block((duel.name, duel.rival), field, self.max_rounds)
@@ -185,8 +187,8 @@ class Schedule:
                         return block._replace(is_duel=True)
             for most in sorted({min(_FAIR_SHARE_ROUNDS, self.max_rounds), self.max_rounds}):
                 for each in questions:
-                    racing = sorted(each.racing, key=field.issued.__getitem__)[:_MOST_IN_A_BLOCK]
-                    if racing := [name for name in racing if field.issued[name] < most]:
+                    racing = [name for name in each.racing if field.issued[name] < most]
+                    if racing := racing[:_MOST_IN_A_RACE]:
                         block = self._block([*racing, each.rank[0]], field, most)
                         if field.seconds_for(block.names) <= seconds_left:
                             return block
@@ -222,9 +224,10 @@ class Schedule:
 
     def _block(self, names: Collection[str], field: Field, most_rounds: int) -> Block:
         done = min(field.issued[name] for name in names)
+        step = 1 + done // _ROUNDS_A_STEP + len(field.scores) // _ENTRIES_A_STEP
         rounds = min(
             most_rounds - done,
-            BATCH_ROUNDS * (1 + done // _ROUNDS_A_STEP) * field.lanes,
+            BATCH_ROUNDS * step * field.lanes,
             math.ceil(_SECONDS_A_LOOK / (field.seconds_for(names) or 1)) * field.lanes,
         )
         return Block(field.to_run(names), rounds)
@@ -234,10 +237,14 @@ def _questions_among(equals: Sequence[str], ties: Ties, field: Field) -> Iterato
     ranks = list(ties.ranks(equals))
     rest = [name for rank in ranks for name in rank]
     for rank in ranks:
-        standards, behind = ties.standards(rest), rest[len(rank) : len(ties.near(rest)) + 1]
-        others = (name for name in rank if field.timed_as[name] != field.timed_as[rank[0]])
-        racing = [name for name in others if not ties.is_level(name, rank[0])]
-        racing += (n for n in behind if not any(ties.is_settled(n, each) for each in standards))
+        standards, leader = ties.standards(rest), field.timed_as[rank[0]]
+        others = (name for name in rank if field.timed_as[name] != leader)
+        close = [name for name in others if not ties.is_level(name, rank[0])]
+        behind = rest[len(rank) : len(ties.near(rest)) + 1]
+        unsettled = (
+            n for n in (*close, *behind) if not any(ties.is_settled(n, e) for e in standards)
+        )
+        racing = list(unsettled) or close  # which then lack only a gap between neighbours
         yield Question(rank, standards, racing)
         rest = rest[len(rank) :]
 
