@@ -34,13 +34,15 @@ def mean_interval(
 def variance(values: Sequence[float]) -> float:
     """The standard library's works in exact fractions, which is too slow between timed runs."""
     mean = fmean(values)
-    return math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1)
+    return math.dist(values, [mean] * len(values)) ** 2 / (len(values) - 1)
 
 
 def batch_means(values: Sequence[float], size: int) -> list[float]:
     """Of each `size` values in a row. Those left over join the last batch."""
     starts = range(0, len(values) - size + 1, size)
-    return [fmean(values[start:end]) for start, end in pairwise([*starts, len(values)])]
+    return [
+        sum(values[start:end]) / (end - start) for start, end in pairwise([*starts, len(values)])
+    ]
 
 
 def is_above_zero(

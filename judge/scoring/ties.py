@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
-from statistics import fmean
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -60,8 +59,7 @@ class Ties:
         """`rivals` are the groups of equal scores. All their pairs share the error rate."""
         self._times, self._method = times, method
         self._sleepers, self._recorded = sleepers, recorded
-        self._seconds, self._noise = cache(times.seconds), cache(times.noise)
-        self._quickest, self._shared = cache(times.quickest), cache(times.shared)
+        self._seconds, self._differences = cache(times.seconds), cache(times.differences)
         self._is_behind = cache(self._is_behind_at)
         pairs = sum(math.comb(len(set(map(self._seconds, names))), 2) for names in rivals)
         self._of_the_table = _Test(ERROR_RATE / max(1, pairs), method.sequential, method.margin)
@@ -101,7 +99,7 @@ class Ties:
 
     def is_level(self, name: str, rival: str) -> bool:
         """Known to lie within the margin, so that more rounds would change nothing."""
-        if len(self._shared(name, rival)) < LEAST_ROUNDS:
+        if len(self._differences(name, rival)) < LEAST_ROUNDS:
             return False
         low, high = mean_interval(_batches(self._differences(name, rival)), sequential=True)
         return max(-low, high) <= self._method.margin
@@ -162,7 +160,7 @@ class Ties:
 
     def _is_far_behind(self, name: str, rival: str) -> bool:
         least = FAR_APART * self._seconds(rival)
-        return self._seconds(name) > least and self._quickest(name) > least
+        return self._seconds(name) > least and self._times.quickest(name) > least
 
     def _stands_apart(self, name: str, rival: str, test: _Test) -> bool:
         """A wide gap against the noise of single runs. It needs few rounds, and none in common."""
@@ -171,9 +169,9 @@ class Ties:
             return False
         parts = [
             (
-                max(self._noise(each).seconds, _LEAST_NOISE * self._seconds(each)) ** 2
+                (max(self._times.noise(each).spread, _LEAST_NOISE) * self._seconds(each)) ** 2
                 / min(count, _MOST_UNPAIRED_ROUNDS),
-                self._noise(each).freedom,
+                self._times.noise(each).freedom,
             )
             for each, count in counts.items()
         ]
@@ -184,15 +182,8 @@ class Ties:
 
     def _lacks_rounds(self, name: str, rival: str) -> bool:
         gap = max(self.gap(name, rival), _SMALL_GAP)
-        is_short = len(self._shared(name, rival)) * gap < LEAST_ROUNDS * _SMALL_GAP
+        is_short = len(self._differences(name, rival)) * gap < LEAST_ROUNDS * _SMALL_GAP
         return self._method.sequential and is_short
-
-    def _differences(self, name: str, rival: str) -> list[float]:
-        """As fractions of the rival's mean. Ratios would test the geometric mean, which flatters
-        an erratic entry."""
-        pairs = self._shared(name, rival)
-        usual = fmean(theirs for _, theirs in pairs) if pairs else 1
-        return [(ours - theirs) / usual for ours, theirs in pairs]
 
 
 def _batches(differences: Sequence[float]) -> list[float]:

@@ -20,7 +20,7 @@ _USUAL_JUMP = 0.05  # from one round to the next; no entry counts as steadier th
 class Noise(NamedTuple):
     """Of one round of an entry, once the pace is taken out."""
 
-    seconds: float  # its standard deviation
+    spread: float  # its standard deviation, as a share of the time
     freedom: float
 
 
@@ -34,6 +34,7 @@ class Times:
         self._spent_us: Counter[str] = Counter()
         self._own_paces: dict[str, float] = defaultdict(float)
         self._squared_jumps: dict[str, float] = defaultdict(float)
+        self._noises: dict[str, Noise] = {}  # each holds until its entry's next round
         for each in rounds:
             self.add(each)
 
@@ -53,6 +54,7 @@ class Times:
             self._totals_us[name][len(self.rounds)] = total
             self._spent_us[name] += total
             self._own_paces[name] += pace
+            self._noises.pop(name, None)
         self.rounds.append(samples)
         # Entries with the same source have the same samples, and so one say between them.
         together: dict[tuple[int, ...], float] = defaultdict(float)
@@ -90,15 +92,17 @@ class Times:
 
     def noise(self, name: str) -> Noise:
         """Of one that has run two rounds. Each puzzle adds to what is known of it."""
-        freedom, mean_pace = self.count(name) - 1, self._all_paces / len(self.rounds)
-        runs = (
-            [us / 1e6 * mean_pace / self._paces[index] for us in self.rounds[index][name]]
-            for index in self._totals_us[name]
-        )
-        parts = [variance(puzzle) for puzzle in zip(*runs, strict=True)]
-        whole = variance(self._departures(name)) * self.seconds(name) ** 2
-        puzzles = sum(parts) ** 2 / sum(part**2 for part in parts) if any(parts) else len(parts)
-        return Noise(math.sqrt(max(sum(parts), whole)), freedom * puzzles)
+        if name not in self._noises:
+            usual = self._spent_us[name] / self._own_paces[name]
+            runs = (
+                [us / usual / self._paces[index] for us in self.rounds[index][name]]
+                for index in self._totals_us[name]
+            )
+            parts = [variance(puzzle) for puzzle in zip(*runs, strict=True)]
+            spread = math.sqrt(max(sum(parts), variance(self._departures(name))))
+            puzzles = sum(parts) ** 2 / sum(part**2 for part in parts) if any(parts) else len(parts)
+            self._noises[name] = Noise(spread, (self.count(name) - 1) * puzzles)
+        return self._noises[name]
 
     def quickest(self, name: str) -> float:
         """The seconds of its quickest round, at the mean pace."""
@@ -106,10 +110,15 @@ class Times:
         least = min(total / self._paces[index] for index, total in totals)
         return least / 1e6 * self._all_paces / len(self.rounds)
 
-    def shared(self, name: str, rival: str) -> list[tuple[int, int]]:
-        """The totals of both, in each round that both ran."""
+    def differences(self, name: str, rival: str) -> list[float]:
+        """In each round that both ran, as fractions of the rival's mean there.
+
+        Ratios would test the geometric mean, which flatters an erratic entry.
+        """
         ours, theirs = self._totals_us[name], self._totals_us[rival]
-        return [(total, theirs[index]) for index, total in ours.items() if index in theirs]
+        shared = [index for index in ours if index in theirs]
+        scale = len(shared) / (sum(map(theirs.__getitem__, shared)) or 1)
+        return [(ours[index] - theirs[index]) * scale for index in shared]
 
     def _departures(self, name: str) -> list[float]:
         """Of each round from its mean, as fractions."""

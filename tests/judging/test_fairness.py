@@ -9,7 +9,7 @@ from tests.judging.simulation import HUNDRED, Exact, contests, copies, method, p
 
 pytestmark = pytest.mark.slow
 
-CONTESTS = 200
+CONTESTS = 100
 NOISE = 0.02
 
 

@@ -63,7 +63,7 @@ def test_a_slow_entry_is_repeated_only_if_it_has_a_close_rival():
     costs = {"fast": 600, "slow": 1e6, "slower": 1.3e6, "slowest": 1e7}
     ranks, times = play(costs, Machine(6, noise=0.01))
     assert ranks == [[name] for name in costs]
-    assert [times.count(name) for name in costs] == [5, 13, 13, 1]
+    assert [times.count(name) for name in costs] == [5, 15, 15, 1]
 
 
 @pytest.mark.parametrize("tie_break", ["strict", "adaptive"])

@@ -71,7 +71,7 @@ def test_a_wide_gap_needs_no_round_in_common():
 
     costs = {"a": 1000, "b": 1250, "pace": 9000}
     times = Times({n: runs(costs[n]) for n in (name, "pace")} for _ in range(5) for name in "ab")
-    assert (times.shared("a", "b"), ranked(times, a=7, b=7)) == ([], [["a"], ["b"]])
+    assert (times.differences("a", "b"), ranked(times, a=7, b=7)) == ([], [["a"], ["b"]])
 
 
 def test_with_a_fixed_number_of_rounds_it_counts_at_once():

@@ -24,7 +24,7 @@ _MOST_IN_A_RACE = 48  # the quickest; among more, a duel changes little
 _FAIR_SHARE_ROUNDS = 200
 # A look takes longer as rounds and entries mount up, so looks then come further apart.
 _ROUNDS_A_STEP, _ENTRIES_A_STEP = 100, 20
-_SECONDS_A_LOOK = 1.0  # at most, unless one round takes longer
+_LOOKS = 60  # at least so many in a long budget, unless the rounds take too long
 
 
 def _checked_seconds(outcomes: Sequence[Outcome]) -> float:
@@ -228,7 +228,8 @@ class Schedule:
         rounds = min(
             most_rounds - done,
             BATCH_ROUNDS * step * field.lanes,
-            math.ceil(_SECONDS_A_LOOK / (field.seconds_for(names) or 1)) * field.lanes,
+            math.ceil(max(1, self.budget_seconds / _LOOKS) / (field.seconds_for(names) or 1))
+            * field.lanes,
         )
         return Block(field.to_run(names), rounds)
 
