@@ -211,7 +211,7 @@ def rush() -> None:
         for who, id_ in zip(entrants, ids, strict=True):
             server.wait_for(who, id_, 0.02)
         server.weigh()
-        _, peer = judge_run(server.folder, "--sample", "--rounds", "0")
+        _, peer = judge_run(server.folder, "--sample", "--rounds", "0", "--fresh")
     report("95% are accepted within", quantiles(waits, n=20)[-1], 1, target=1, unit="s")
     report("first upload to last verdict", drained, peer, target=1.25, unit="s")
     report("peak memory, with the worker", server.peak_mb, 300, target=1, unit="MB")

@@ -9,6 +9,7 @@ import select
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -27,6 +28,9 @@ from judge.sandbox.workspace import new_path, remove_tree
 _TICK_SECONDS = 0.01
 _FROZEN_SECONDS = 0.1  # a tick that is this late was held up, and the program with it
 _MB = 1 << 20
+# Until it has started, another thread's child shares the files that we are writing. A program that
+# is open for writing cannot be run.
+_STARTING = threading.Lock()
 
 
 class UnisolatedSandbox(Sandbox):
@@ -104,7 +108,7 @@ def _start(
         for option, what, value, unit in wanted
     )
     script = f'{{ ulimit -c 0; {settings}}} 2>/dev/null; exec "$@"'  # macOS has bounds of its own
-    with open(folder / expand(command.stdin or os.devnull, places), "rb") as stdin:
+    with open(folder / expand(command.stdin or os.devnull, places), "rb") as stdin, _STARTING:
         return subprocess.Popen(
             ["/bin/sh", "-c", script, "sh", *(expand(word, places) for word in command.argv)],
             env={name: expand(value, places) for name, value in command.environment().items()},
