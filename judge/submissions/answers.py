@@ -1,6 +1,6 @@
 """What a submission has for each problem."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -17,10 +17,12 @@ from judge.entries.source import reading, refuse_unless_source_among, source_amo
 from judge.errors import HostError
 from judge.files.tree import Tree
 from judge.submissions.log import History, Submission
+from judge.submissions.untaken import about_untaken, untaken_source
 
 
 class NoAnswer(NamedTuple):
     reason: str
+    warnings: tuple[str, ...] = ()  # they name files, so they are never published
 
 
 Answer: TypeAlias = Entry | NoAnswer | BuildError | HostError
@@ -39,8 +41,7 @@ def answers_of(submission: Submission, contest: Contest) -> Iterator[tuple[Probl
                     yield each, read_entry(FoundEntry(found.name, path), each.rules)
                 return
             with entrant_folder(path, contest.rules) as folder:
-                whole = _Whole(found.name, folder)
-                yield from ((each, whole.answer(each)) for each in problems)
+                yield from _Whole(found.name, folder).answers(problems)
     except (BuildError, HostError) as error:
         yield from ((each, error) for each in problems)
 
@@ -68,7 +69,28 @@ class _Whole:
         self._name, self._folder, self._author = name, folder, author_in(folder)
         self._last_read: tuple[EntryRules, Tree] | None = None
 
-    def answer(self, problem: Problem) -> Answer:
+    def answers(self, problems: Sequence[Problem]) -> list[tuple[Problem, Answer]]:
+        answers = [(each, self._answer_or_error(each)) for each in problems]
+        unanswered = [each for each, answer in answers if isinstance(answer, NoAnswer)]
+        if not (unanswered and (untaken := self._untaken(answers, unanswered[0].rules))):
+            return answers
+        return [
+            (each, answer._replace(warnings=(about_untaken(each, untaken),)))
+            if isinstance(answer, NoAnswer)
+            else (each, answer)
+            for each, answer in answers
+        ]
+
+    def _untaken(self, answers: Sequence[tuple[Problem, Answer]], rules: EntryRules) -> list[str]:
+        try:
+            sent = self._files(self._folder, rules)
+        except (BuildError, HostError):
+            return []  # the parts that are named after problems may be sound all the same
+        entries = [answer for _, answer in answers if isinstance(answer, Entry)]
+        faulty = [each for each, answer in answers if isinstance(answer, Exception)]
+        return untaken_source(sent, rules, entries, faulty)
+
+    def _answer_or_error(self, problem: Problem) -> Answer:
         try:
             answer = self._answer(problem)
         except (BuildError, HostError) as error:
@@ -105,7 +127,7 @@ class _Whole:
             return read_files(FoundEntry(self._name, path), rules)
         alike = structs.replace(rules, policy=structs.replace(rules.policy, main="any"))
         if self._last_read is None or self._last_read[0] != alike:
-            self._last_read = alike, read_files(FoundEntry(self._name, path), rules)
+            self._last_read = alike, read_files(FoundEntry(self._name, path), alike)
         return self._last_read[1]
 
 

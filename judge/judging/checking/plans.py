@@ -34,7 +34,8 @@ def plan_of(submission: Submission, contest: Contest, worker: Worker) -> Plan:
     for problem, answer in answers_of(submission, contest):
         id_ = problem.id
         if isinstance(answer, NoAnswer):
-            outcome = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason=answer.reason)
+            reason, warnings = answer
+            outcome = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason=reason, warnings=warnings)
             plan.builds[id_] = Build(failure=outcome)
             continue
         if not problem.puzzles:
