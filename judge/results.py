@@ -297,6 +297,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True):
     objective: Objective  # of an entry's score
     problems: tuple[ProblemMethod, ...]
     late: LatePenalty | None = None
+    full_marks: Score | None = None  # if they are stated. What lies above them is a bonus.
     tie_break: TieBreak
     margin: float
     sequential: bool  # did the number of rounds depend on the times seen?

@@ -14,6 +14,8 @@ from judge.cli.shared.options import (
 )
 from judge.contest.home import find_home
 from judge.contest.phase import Phase, phase_at
+from judge.courses.manual import no_manual, open_manual
+from judge.courses.manual_sheet import MANUAL_FILE
 from judge.courses.marks import read_roll
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
@@ -42,6 +44,12 @@ from judge.store.locks import is_served
     help="Moodle's grading worksheet or Canvas's gradebook, to be filled in as OUT/grades.csv.",
 )
 @click.option("--column", metavar="TITLE", help="The sheet's column, if it has several.")
+@click.option(
+    "--manual",
+    type=click.Path(path_type=Path),
+    metavar="SHEET",
+    help="Your own marks and remarks, to be added.  [default: the last one, else OUT/manual.csv]",
+)
 def command(
     out: Path,
     results: Path | None,
@@ -52,20 +60,24 @@ def command(
     key: Path | None,
     grades: Path | None,
     column: str | None,
+    manual: Path | None,
 ) -> None:
     """Write a text file for each entry of the last run, and a gradebook, into the folder OUT.
 
     A file is for that entry's author alone: it has the answers, the reasons, the build's log,
     standard error, and the entry's alias if it has one. What you have written in these files
-    is kept.
+    is kept. Where marks are given, OUT/manual.csv is a sheet to fill in with your own.
     """
     if column and not grades:
         raise click.UsageError("--column is for --grades; add that")
+    if manual and (sample or provisional):
+        raise click.UsageError("--manual adds only to the marks of the secret puzzles")
     if key and not key.exists():
         remedy = "give the one that `judge publish --anonymous` wrote"
         raise InputError(Fault(key, None, "there is no such key", remedy))
     # Marks come from the samples only if that is asked for.
-    part = part_named(sample=sample, provisional=provisional) or ("secret" if grades else None)
+    part = part_named(sample=sample, provisional=provisional)
+    part = part or ("secret" if grades or manual else None)
     home = find_home(puzzles, entries, results, needs="run")
     announce_results(home.results, results)
     results, puzzles, entries = home.results, puzzles and home.puzzles, entries and home.entries
@@ -81,12 +93,17 @@ def command(
             phase = Phase.CLOSED  # the organiser decides when it is over
         may_have = may_see(Who.ENTRANT, phase, Thing.HIDDEN_PUZZLES, judged.contest)
         is_in_use = part != "sample" and not may_have
+        roll, own = read_roll(grades, column, judged.results) if grades else None, no_manual()
+        if part == "secret":
+            offers = judged.contest.gives_marks
+            own = open_manual(manual, out, results, judged.results, roll, offers_a_sheet=offers)
         written = write_feedback(
             judged,
             out,
             aliases=aliases,
             changed=changes.names.get("changed", ()),
-            roll=read_roll(grades, column, judged.results) if grades else None,
+            roll=roll,
+            manual=own,
             hides_puzzles=is_in_use,
         )
         names = [row.entry.name for row in judged.results.standings]
@@ -97,10 +114,14 @@ def command(
             "entries can still be sent, so these files have only verdicts and scores; for the "
             "inputs and outputs, write them again after the deadline"
         )
-    files = counted(len(judged.results.standings), "feedback file")
+    files = counted(written.texts, "feedback file")
     click.echo(f"Wrote {files} and {GRADEBOOK_FILE} to {printable(str(out))}. They are private.")
     if not aliases:
         click.echo("They tell no aliases, since no standings were published with --anonymous.")
+    if own.sheet:
+        click.echo(printable(f"Added from {own.sheet}: {own.summary()}."))
+    elif MANUAL_FILE in written.names:
+        click.echo(f"To add marks or remarks, fill in {MANUAL_FILE} there and repeat this command.")
     if written.marks:
         click.echo(f"{GRADES_FILE} there is your sheet, with {written.marks}.")
         if part != "secret":

@@ -149,6 +149,7 @@ class _ContestLoader:
         games = [problem.game for problem in self.problems]
         findings.refuse(document, *_time_conflicts(self._settings))
         findings.refuse(document, *_late_conflicts(self._settings, games))
+        findings.refuse(document, *_marks_conflicts(self._settings, games))
 
     def read(self, part: Part, *, required: bool) -> None:
         """Of several problems, some may lack samples or provisional puzzles."""
@@ -395,6 +396,14 @@ def _late_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[Inval
     if settings.late and "min" in objectives:
         problem = "late takes a share off the score, but here the lowest total wins"
         yield InvalidValueError(problem, "set 'scoring: points' or 'scoring: relative'", ("late",))
+
+
+def _marks_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[InvalidValueError]:
+    scorings = {game.settings.scoring for game in games}
+    for scoring in (each for each in scorings if not format_named(each).has_points):
+        if settings.full_marks:
+            problem = f"there are no full marks under 'scoring: {scoring}'"
+            yield InvalidValueError(problem, "set 'scoring: points'", ("full_marks",))
 
 
 def _id_conflicts(ids: Collection[str]) -> Iterator[InvalidValueError]:

@@ -220,10 +220,13 @@ class Contest:
         """How a new run is ranked. `sequential` is False if its number of rounds is fixed."""
         settings, first = self.settings, self.problems[0]
         sequential = sequential and settings.tie_break == "adaptive"
+        # Only a problem's worth puts its other puzzles on the scale of its secret ones.
+        full_marks = settings.full_marks if self.part == "secret" or settings.problems else None
         return Method(
             objective=self.format.objective(first.game.objective),
             problems=tuple(problem.method() for problem in self.in_play),
             late=settings.late.penalty() if settings.late else None,
+            full_marks=full_marks and whole_if_possible(full_marks),
             tie_break=settings.tie_break,
             margin=settings.timing.margin,
             sequential=sequential,

@@ -16,8 +16,8 @@ from judge.results import Origin
 
 def origin_of(contest: Contest, entries: Path | None, store: Path | None) -> Origin:
     return Origin(
-        folders=() if contest.builtin else _places(contest.folder, store),
-        entry_folders=_places(entries, store) if entries else (),
+        folders=() if contest.builtin else places_of(contest.folder, store),
+        entry_folders=places_of(entries, store) if entries else (),
         puzzles={
             problem.within(puzzle.id): _name_of(puzzle)
             for problem, puzzle in contest.puzzles_by_problem()
@@ -70,7 +70,7 @@ def _grading_files(contest: Contest) -> dict[str, str]:
     }
 
 
-def _places(folder: Path, store: Path | None) -> tuple[bytes, ...]:
+def places_of(folder: Path, store: Path | None) -> tuple[bytes, ...]:
     """Relative first: a contest that was copied with its results must not read the original."""
     folder = folder.resolve()
     relative = [os.path.relpath(folder, store.resolve())] if store else []

@@ -34,6 +34,7 @@ _ProblemId = Annotated[
     str,
     Meta(pattern=r"^\w[\w-]{0,39}\Z", description="a folder's name, of letters, digits, - and _"),
 ]
+_Marks = Annotated[float, Meta(gt=0, le=10**9)]
 _Moment = Annotated[datetime, Meta(tz=True)]
 _MOST_DAYS = 1000
 _ORGANISERS = Key(place="contest", sealed=False, public=False)
@@ -152,6 +153,7 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     problems: Annotated[dict[_ProblemId, Points], Meta(max_length=100), Key(place="contest")] = (
         msgspec.field(default_factory=dict)
     )
+    full_marks: Annotated[_Marks | None, Key(place="contest")] = None
     counts: Counts = "last"  # for a package, the loader makes it one of the others
     limits: RunLimits = RunLimits()
     attempts: Annotated[int, Meta(ge=1, le=100)] = 1

@@ -23,6 +23,7 @@ _MAX_BYTES = 64 << 20
 _MOST_TITLE_ROWS = 10
 _NUMBER = re.compile(r"(\d{1,9}|\d{1,3}(?:[ ,.']\d{3})+(?=[.,]))(?:[.,](\d{1,9}))?(e[-+]?\d\d?)?")
 _PARTICIPANT = re.compile(r"(\D+)(\d+)")
+_TIME = re.compile(r"'?-|.{0,60}\d:\d\d.{0,10}")  # a dash, if there has been no grade
 _ASSIGNMENT = re.compile(r"(.*?) ?[(\uff08](\d+)[)\uff09]")
 
 # The sites find their columns by these exact words.
@@ -49,6 +50,7 @@ class Gradebook:
     name: int  # the one of those that names them
     grade: int  # the column of the marks
     maximum: Decimal
+    comments: int | None = None  # the column of Moodle's feedback comments, if they are enabled
 
     @property
     def column(self) -> str:
@@ -79,13 +81,7 @@ class Gradebook:
 
 def read_gradebook(path: Path, column: str | None, title: str) -> Gradebook:
     """`column` is the teacher's choice. The contest's `title` may serve in its place."""
-    data = read_bytes(path, max_bytes=_MAX_BYTES)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(Fault(path, None, "is a workbook or a zip", "give the sheet, as CSV"))
-    try:
-        table = read_table(decode_text(data, name=path))
-    except InvalidValueError as error:
-        raise InputError(Fault(path, None, error.problem, error.remedy)) from None
+    table = rows_of_sheet(read_bytes(path, max_bytes=_MAX_BYTES), path)
     if len(table) < 2:
         raise InputError(Fault(path, None, "has no students", "download it again"))
     if sheet := _canvas_part(path, table):
@@ -94,6 +90,15 @@ def read_gradebook(path: Path, column: str | None, title: str) -> Gradebook:
         return _moodle(sheet, column)
     problem = "is neither Moodle's grading worksheet nor Canvas's gradebook"
     raise InputError(Fault(path, None, problem, "download one, and keep its first columns"))
+
+
+def rows_of_sheet(content: bytes, path: Path) -> list[CsvRow]:
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(Fault(path, None, "is a workbook or a zip", "give the sheet, as CSV"))
+    try:
+        return read_table(decode_text(content, name=path))
+    except InvalidValueError as error:
+        raise InputError(Fault(path, None, error.problem, error.remedy)) from None
 
 
 def number_in(text: str) -> Decimal | None:
@@ -196,7 +201,17 @@ def _moodle(sheet: _Sheet, column: str | None) -> Gradebook:
         name=name,
         grade=grade,
         maximum=most,
+        comments=_comments_column(sheet),
     )
+
+
+def _comments_column(sheet: _Sheet) -> int | None:
+    """It is the last, and follows the time of the grade."""
+    if sheet.called("Last modified (grade)") is not None:
+        return sheet.called("Feedback comments")
+    last = len(sheet.names) - 1
+    are_times = [all(_TIME.fullmatch(row.cells[n]) for row in sheet.rows) for n in (last - 1, last)]
+    return last if are_times == [True, False] else None
 
 
 def _canvas_part(path: Path, table: list[CsvRow]) -> _Sheet | None:

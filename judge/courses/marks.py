@@ -1,5 +1,6 @@
 """Who gets a mark, and in which row of a course site's sheet."""
 
+import html
 import re
 import unicodedata
 from collections import defaultdict
@@ -8,6 +9,7 @@ from enum import Enum
 from fractions import Fraction
 from math import floor
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple, TypeVar
 
 from judge.courses.gradebooks import Gradebook, StudentRow, number_in, read_gradebook
@@ -20,6 +22,7 @@ from judge.scoring.scores import full_marks, late_share
 _T = TypeVar("_T")
 
 _NOT_DUE = ("ex", "n/a")  # in Canvas: excused, and not assigned
+_BREAK = "<br>"
 _MOODLE_LATE = re.compile(r"- \d+ \w+( \d+ \w+)? late\b")  # in a row's status
 
 
@@ -36,6 +39,18 @@ class Roll(NamedTuple):
 
     book: Gradebook
     work: Mapping[str, Standing]  # by the row's id. The members of a group share one.
+
+
+class Added(NamedTuple):
+    """What the teacher gives one student, besides the judge's score."""
+
+    marks: Mapping[str, Fraction] = MappingProxyType({})  # by the heading in the teacher's sheet
+    remark: str = ""
+    earlier: Sequence[str] = ()  # the comments that we have made of their remarks
+
+    @property
+    def total(self) -> Fraction:
+        return sum(self.marks.values(), Fraction(0))
 
 
 class Marked(NamedTuple):
@@ -92,15 +107,27 @@ def is_disqualified(standing: Standing) -> bool:
 
 
 def fill_sheet(
-    roll: Roll, results: Results, withheld: Collection[str], edit: Edit | None
+    roll: Roll,
+    results: Results,
+    withheld: Collection[str],
+    added: Mapping[str, Added],
+    edit: Edit | None,
 ) -> Marked:
-    """With our marks, and over them whatever was typed into the last sheet that we filled."""
+    """With our marks, and over them whatever was typed into the last sheet that we filled.
+
+    `added` is by the row's id.
+    """
     book, told = roll.book, defaultdict[str, list[str]](list)
-    marks = _marks(roll, results, withheld, told)
+    marks = _marks(roll, results, withheld, added, told)
     ours = {row.id: list(row.cells) for row in book.rows}
     for id_, cells in ours.items():
         # Moodle passes over a row whose grade has changed since. Canvas would put the old one back.
         cells[book.grade] = marks.get(id_, cells[book.grade] if book.site == "moodle" else "")
+        if book.comments is not None and id_ in added:
+            cells[book.comments] = _with_remark(cells[book.comments], added[id_])
+    if book.site == "moodle" and book.comments is None:
+        remarked = [row.name for row in book.rows if added.get(row.id, Added()).remark]
+        told["the sheet has no feedback comments, so only their files have your remarks"] = remarked
     rows = {id_: list(cells) for id_, cells in ours.items()}
     for row, column, cell in list(_typed(book, ours, edit)) if edit else ():
         rows[row.id][column] = cell
@@ -108,11 +135,16 @@ def fill_sheet(
             if column == book.grade:
                 marks[row.id] = cell
                 told["your own changes to the marks are kept"].append(row.name)
+            elif column == book.comments and added.get(row.id, Added()).remark:
+                told["the comment that you typed is kept, in place of your remark"].append(row.name)
         elif edit and edit.path.samefile(book.path):
             ours[row.id][column] = ""  # only this file has it, so it must not pass for ours
     for row in book.rows:
         for column, (old, new) in enumerate(zip(row.cells, rows[row.id], strict=True)):
-            if old and new and _value(old) != _value(new):
+            if column == book.comments and new == ours[row.id][column]:
+                if (remark := as_comment(added.get(row.id, Added()).remark)) and new != remark:
+                    told["have a comment in the sheet, which stays too"].append(row.name)
+            elif old and new and _value(old) != _value(new):
                 what = "another mark" if column == book.grade else "other text"
                 told[f"had {what} in '{book.header[column]}', which is replaced"].append(row.name)
     parts = [
@@ -128,28 +160,59 @@ def fill_sheet(
     )
     count = sum(map(bool, marks.values()))
     summary = f"{count} mark{'s' * (count != 1)} out of {plain(Fraction(book.maximum))}"
-    warnings = [f"{why}: {'; '.join(who)}" for why, who in told.items()]
+    warnings = [f"{why}: {'; '.join(who)}" for why, who in told.items() if who]
     return Marked(file, f"{summary} in the column '{book.column}'", warnings)
 
 
+def as_comment(remark: str) -> str:
+    """Moodle takes a comment for HTML."""
+    return html.escape(remark, quote=False).replace("\n", _BREAK)
+
+
+def _with_remark(comment: str, added: Added) -> str:
+    """What was written on the site stays. A remark that came there from us gives way."""
+    for ours in sorted(added.earlier, key=len, reverse=True):
+        if (rest := comment.removeprefix("'")) == ours or rest.endswith(_BREAK + ours):
+            comment = rest.removesuffix(ours).removesuffix(_BREAK)
+            break
+    remark = as_comment(added.remark)
+    is_there = added.earlier and f">{remark}<" in comment  # the site's editor has wrapped it
+    return comment if is_there else _BREAK.join(filter(None, (comment, remark)))
+
+
 def _marks(
-    roll: Roll, results: Results, withheld: Collection[str], told: defaultdict[str, list[str]]
+    roll: Roll,
+    results: Results,
+    withheld: Collection[str],
+    added: Mapping[str, Added],
+    told: defaultdict[str, list[str]],
 ) -> dict[str, str]:
     """By the row's id. Whom the teacher should look at is added to `told`, under the reason."""
     book, full, marks = roll.book, full_marks(results.puzzles, results.method) or 1, {}
-    absent = "in the sheet, but sent nothing"
+    absent, too_high = "in the sheet, but sent nothing", "kept between 0 and the maximum"
     if book.site == "canvas":
         absent += " themselves (in a group, Canvas gives one member's mark to all)"
+    # Canvas takes a mark above the maximum for extra credit. Moodle passes over it in silence.
+    takes_a_bonus = book.site == "canvas" and results.method.full_marks is not None
+    if results.method.full_marks:
+        too_high = "Moodle takes no mark above the maximum, so only gradebook.csv has the bonus of"
     for row in book.rows:
-        if (standing := roll.work.get(row.id)) is None:
+        standing, own = roll.work.get(row.id), added.get(row.id, Added())
+        if standing is None:
             told[absent].append(row.name)
-        elif row.cells[book.grade].lower() in _NOT_DUE:
+        if standing is None and not own.marks:
+            continue
+        if row.cells[book.grade].lower() in _NOT_DUE:
             told["excused, and left so"].append(row.name)
-        elif standing.entry.name not in withheld:
-            share = Fraction(0) if is_disqualified(standing) else exact(standing.score or 0) / full
-            if not 0 <= share <= 1:
+        elif standing is None or standing.entry.name not in withheld:
+            share = (exact(standing.score or 0 if standing else 0) + own.total) / full
+            if standing and is_disqualified(standing):
+                share = Fraction(0)
+            if share < 0:
                 told["kept between 0 and the maximum"].append(row.name)
-            marks[row.id] = _written(share, Fraction(book.maximum))
+            elif share > 1 and not takes_a_bonus:
+                told[too_high].append(row.name)
+            marks[row.id] = _written(share if takes_a_bonus else min(share, Fraction(1)), book)
     placed = {each.entry.name for each in roll.work.values()}
     if unplaced := [e.entry.name for e in results.standings if e.entry.name not in placed]:
         told["sent something, but not in the sheet"] = unplaced
@@ -190,9 +253,11 @@ def _value(cell: str) -> str:
     return cell.removeprefix("'") if number is None else str(number.normalize())
 
 
-def _written(share: Fraction, maximum: Fraction) -> str:
+def _written(share: Fraction, book: Gradebook) -> str:
     """To two decimals, and never rounded up past the maximum, which Moodle would pass over."""
-    cents = max(0, min(floor(share * maximum * 100 + Fraction(1, 2)), floor(maximum * 100)))
+    most = Fraction(book.maximum) * 100
+    cents = max(0, floor(share * most + Fraction(1, 2)))
+    cents = cents if share > 1 else min(cents, floor(most))
     return f"{cents // 100}.{cents % 100:02}"
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 _SAMPLED_ROWS = 50
+_FORMULA_STARTS = ("=", "+", "-", "@")
 _CODE_FENCE = re.compile(r"```\w*")
 
 csv.field_size_limit(1 << 30)  # a cell may hold an essay, and callers limit the whole text
@@ -41,6 +42,12 @@ def read_table(text: str, separator: str | None = None) -> list[CsvRow]:
         problem = f"line {line} cannot be read"
         raise InvalidValueError(problem, "check the quotation marks from there on") from None
     return rows
+
+
+def inert(cell: object) -> object:
+    """A spreadsheet would run such text as a formula, quoted or not."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell
 
 
 def _fit(text: str, separator: str) -> tuple[int, int]:

@@ -4,14 +4,22 @@ import io
 import re
 import sys
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judge.courses.marks import NoMark, Roll, fill_sheet, is_disqualified, withheld_marks, words_of
+from judge.courses.manual import RECORD_FILE, Manual
+from judge.courses.manual_sheet import MANUAL_FILE
+from judge.courses.marks import (
+    NoMark,
+    Roll,
+    fill_sheet,
+    withheld_marks,
+    words_of,
+)
 from judge.entries.tidy import HEADER_SUFFIXES
 from judge.errors import Fault, InputError
 from judge.files.output import (
@@ -29,13 +37,19 @@ from judge.files.printable import printable
 from judge.files.tree import Digest
 from judge.games.base import Puzzle
 from judge.languages.language import language_of
+from judge.publishing.marking import (
+    Mark,
+    gradebook,
+    marks_of_entrants,
+    marks_of_others,
+    marks_that_may_be_low,
+)
 from judge.publishing.stored import Judged
 from judge.report.disclosure import for_entrants
-from judge.report.exports import as_csv
 from judge.report.site.names import slug
 from judge.report.system_test import Transcript, feedback_text
-from judge.results import EntryReport, Outcome, Results, Standing, Student, Verdict
-from judge.scoring.formats import format_of
+from judge.report.terminal import Indented, plain_text
+from judge.results import EntryReport, Results, Student
 
 GRADEBOOK_FILE = "gradebook.csv"
 GRADES_FILE = "grades.csv"
@@ -57,6 +71,7 @@ _FOR_NO_MARK = {
 
 class Written(NamedTuple):
     names: set[str]
+    texts: int  # how many of them are for students
     marks: str | None  # what the sheet was filled with
     warnings: list[str]
 
@@ -68,6 +83,7 @@ def write_feedback(
     aliases: Mapping[str, str],
     changed: Collection[str],
     roll: Roll | None,
+    manual: Manual,
     hides_puzzles: bool,
 ) -> Written:
     """`changed` are the entries that are no longer what was judged."""
@@ -76,27 +92,18 @@ def write_feedback(
             problem = f"lies in {folder}, which is public"
             raise InputError(Fault(out, None, problem, "name a folder outside it"))
     withheld = withheld_marks(judged.results, changed, roll)
-    rows = [
-        _as_marked(row, judged.results, withheld.get(row.entry.name))
-        for row in judged.results.standings
-    ]
-    results = replace(judged.results, standings=tuple(rows))
-    is_early = hides_puzzles or results.sample
-    told = for_entrants(results, hide_puzzles=hides_puzzles) if is_early else results
-    reasons = {name: why.value for name, why in withheld.items()}
-    texts = {}
-    for row in told.standings:
-        name, transcripts = row.entry.name, _transcripts(row.entry, judged)
-        text = feedback_text(row, told, aliases.get(name), transcripts, reasons.get(name))
-        texts[_file_of(name)] = text
+    entrants = marks_of_entrants(judged.results, withheld, manual.marks)
+    others = marks_of_others(judged.results, withheld, manual.marks)
+    texts = _texts(judged, entrants, others, aliases, hides_puzzles=hides_puzzles)
     edits = edits_in(out, "feedback", [*texts, GRADES_FILE])
     notes = _with_notes(texts, edits)
-    unmarked = {name: f"no mark yet, since {reason}" for name, reason in reasons.items()}
-    files: dict[str, Content] = {**notes, GRADEBOOK_FILE: as_csv(results, unmarked)}
-    marks, warnings = None, list[str]()
+    book = gradebook(judged.results, [*entrants, *others], manual.marks.columns)
+    files: dict[str, Content] = {**notes, GRADEBOOK_FILE: book, **manual.files}
+    marks, warnings = None, [*manual.warnings, *marks_that_may_be_low(judged.results, manual.marks)]
     if roll:
-        edit = edits.get(GRADES_FILE)
-        files[GRADES_FILE], marks, warnings = fill_sheet(roll, judged.results, withheld, edit)
+        filled = fill_sheet(roll, judged.results, withheld, manual.by_row(), edits.get(GRADES_FILE))
+        files[GRADES_FILE], marks = filled.file, filled.summary
+        warnings += filled.warnings
     elif (out / GRADES_FILE).exists():
         warnings.append(f"{GRADES_FILE} is left as it was; add --grades to bring it up to date")
     for why, remedy in _FOR_NO_MARK.items():
@@ -104,7 +111,7 @@ def write_feedback(
             warnings.append(f"there is no mark for {'; '.join(names)}: {remedy}")
     for_moodle = [
         (student, notes[_file_of(row.entry.name)].content)
-        for row in rows
+        for row in judged.results.standings
         if (student := row.entry.student) and student.site == "moodle" and student.id
     ]
     if for_moodle:
@@ -112,10 +119,34 @@ def write_feedback(
     if log := "".join(_checker_log(judged.results)):
         files[NOTES_FILE] = log.encode()
     files |= _sources(judged)
-    warnings += write_folder(
-        out, files, "feedback", shelf=out / SHELF, private=True, keep=[GRADES_FILE]
-    )
-    return Written(set(files), marks, warnings)
+    keep = [GRADES_FILE, MANUAL_FILE, RECORD_FILE]
+    warnings += write_folder(out, files, "feedback", shelf=out / SHELF, private=True, keep=keep)
+    manual.remember(judged.folder)
+    return Written(set(files), len(texts), marks, warnings)
+
+
+def _texts(
+    judged: Judged,
+    entrants: Sequence[Mark],
+    others: Sequence[Mark],
+    aliases: Mapping[str, str],
+    *,
+    hides_puzzles: bool,
+) -> dict[str, str]:
+    """By the file's name."""
+    results = replace(judged.results, standings=tuple(each.row for each in entrants))
+    is_early = hides_puzzles or results.sample
+    told = for_entrants(results, hide_puzzles=hides_puzzles) if is_early else results
+    gives_marks, texts = judged.contest.gives_marks or bool(results.method.full_marks), {}
+    for row, mark in zip(told.standings, entrants, strict=True):
+        name, transcripts = row.entry.name, _transcripts(row.entry, judged)
+        why, lines = mark.withheld and mark.withheld.value, mark.lines(told, is_a_mark=gives_marks)
+        texts[_file_of(name)] = feedback_text(row, told, aliases.get(name), transcripts, why, lines)
+    for mark in others:
+        name = mark.row.entry.name
+        said = (results.title, f"{name}: {mark.remarks()}.", *mark.lines(told, is_a_mark=True))
+        texts[_file_of(name)] = plain_text(Indented(line, 0) for line in said)
+    return texts
 
 
 def _file_of(name: str) -> str:
@@ -125,22 +156,6 @@ def _file_of(name: str) -> str:
     if digest and words and re.fullmatch(r"entry|[\d-]+", latin):
         return f"{'-'.join(words)[:40]}--{digest}.txt"
     return f"{slug(name)}.txt"
-
-
-def _as_marked(row: Standing, results: Results, why: NoMark | None) -> Standing:
-    """With the figures that may be taken for its mark, so that every file agrees with the sheet."""
-    outcomes = tuple(
-        each
-        if each.is_final
-        else Outcome(verdict=Verdict.JUDGE_ERROR, reason=each.reason, doubt=each.doubt)
-        for each in row.entry.outcomes
-    )
-    row = replace(row, entry=replace(row.entry, outcomes=outcomes))
-    if is_disqualified(row) and format_of(results.method).partial_credit:
-        return replace(row, score=0, problems=dict.fromkeys(row.problems, 0), adjustments=())
-    if why:
-        return replace(row, rank=None, score=None, problems={}, adjustments=(), too_close=False)
-    return row
 
 
 def _with_notes(texts: Mapping[str, str], edits: Mapping[str, Edit]) -> dict[str, Editable]:

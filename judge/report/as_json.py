@@ -126,6 +126,7 @@ class _Results(Document, kw_only=True):
     part: Part
     scoring: Scoring
     problems: Sequence[_Problem]
+    full_marks: Score | None
 
 
 class _PublicEntry(_Entry):

@@ -4,33 +4,47 @@ import csv
 import html
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from rich.console import RenderableType
 
+from judge.files.table import inert
 from judge.report import wording
 from judge.report.board import Board
 from judge.report.terminal import Indented, leaderboard, plain_text
 from judge.report.wording import Figures
 from judge.results import Results, Standing
+from judge.scoring.scores import bonus
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _MARKUP = re.compile(r"[\\`*_\[\]|~$#@!{]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 
 
-def as_csv(results: Results, remarks: Mapping[str, str] | None = None) -> bytes:
-    """A row an entry, and a column a puzzle. `remarks` are further ones, by the entry's name."""
+def as_csv(
+    results: Results,
+    remarks: Mapping[str, str] | None = None,
+    further: Mapping[str, Callable[[Standing], object]] | None = None,
+) -> bytes:
+    """A row an entry, and a column a puzzle.
+
+    `remarks` are by the entry's name, and come before its own. `further` are columns, by heading.
+    """
     file = io.StringIO()
     writer = csv.writer(file)
     problems = list(results.method.by_problem) * results.method.has_several_problems
     figures = Figures(results)
-    own = {column.in_csv: column.cell for column in figures.columns if column.in_csv}
+    own: dict[str, Callable[[Standing], object]] = {
+        column.in_csv: column.cell for column in figures.columns if column.in_csv
+    }
+    if results.method.full_marks:
+        own["full_marks"] = lambda _: results.method.full_marks
+        own["of_which_bonus"] = lambda row: bonus(row.score, results.method)
+    own |= further or {}
     scores = ["passed", "score", "over_par", "cpu_seconds", *problems, *own]
     puzzles = [puzzle.id for puzzle in results.puzzles]
     header = ["rank", "name", "author", "language", *scores, *puzzles, "remarks"]
     has_ids = any(row.entry.student for row in results.standings)
     header += ["id"] * has_ids
-    writer.writerow(map(_inert, header))
+    writer.writerow(map(inert, header))
     for row in results.standings:
         entry = row.entry
         said = [(remarks or {}).get(entry.name), *wording.remarks(row, results)]
@@ -47,14 +61,8 @@ def as_csv(results: Results, remarks: Mapping[str, str] | None = None) -> bytes:
             "; ".join(filter(None, said)),
             *[entry.student and entry.student.id] * has_ids,
         ]
-        writer.writerow(map(_inert, cells))
+        writer.writerow(map(inert, cells))
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run such text as a formula, quoted or not."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
 
 
 def as_markdown(board: Board) -> str:

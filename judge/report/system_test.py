@@ -1,6 +1,6 @@
 """One entry's results in full, as its author needs them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from rich.console import RenderableType
@@ -72,8 +72,9 @@ def feedback_text(
     alias: str | None,
     transcripts: Mapping[str, Transcript],
     no_mark: str | None,
+    marking: Iterable[str] = (),
 ) -> str:
-    """`no_mark` is why it has none."""
+    """`no_mark` is why it has none. `marking` are the lines about its mark."""
     place = "No rank" if row.rank is None else f"Rank {wording.rank(row)}"
     lines = [
         results.title,
@@ -86,6 +87,7 @@ def feedback_text(
         *([f"This entry was {wording.LATE}."] if row.entry.late else []),
         *(f"Included in its score: {wording.adjustment(each)}" for each in row.adjustments),
         *([f"This entry is {wording.ruling(row)}"] if row.ruling else []),
+        *marking,
     ]
     heading = [Indented(line, 0) for line in lines]
     runs = system_test(row, results, log_lines=None, among_rivals=True, transcripts=transcripts)

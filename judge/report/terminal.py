@@ -16,6 +16,7 @@ from judge.errors import some_of
 from judge.report import wording
 from judge.report.wording import Figures
 from judge.results import EntryReport, Results, Standing, Verdict
+from judge.scoring.formats.base import about_full_marks
 
 WIDTH = 80
 MARGIN = 8  # of what is said beneath a row
@@ -164,6 +165,8 @@ def _notes(results: Results, figures: Figures) -> Iterator[str]:
     if any(row.too_close for row in results.standings):
         margin = wording.percent(results.method.margin)
         yield f"= {wording.TOO_CLOSE}: not shown to be more than {margin} behind the rank's leader."
+    if results.method.full_marks:
+        yield about_full_marks(results.method)
     if figures.format.short_legend:
         yield figures.format.short_legend
     if results.copy_spread is not None:

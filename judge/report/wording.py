@@ -22,7 +22,8 @@ from judge.results import (
 from judge.scoring.formats import format_of
 from judge.scoring.numbers import number as number
 from judge.scoring.numbers import percent as percent
-from judge.scoring.numbers import signed, total
+from judge.scoring.numbers import plain, points, signed, total
+from judge.scoring.scores import bonus, full_marks
 
 Runs: TypeAlias = Sequence[tuple[PuzzleInfo, Outcome]]  # of one entry, on one problem
 
@@ -75,6 +76,14 @@ def off_par(results: Results) -> str:
 
 def against_par(gap: Score, results: Results) -> str:
     return f"{number(abs(gap))} {'better than par' if gap < 0 else off_par(results)}"
+
+
+def of_full_marks(score: Score, results: Results) -> str:
+    """What follows a mark. Empty if there are no full marks."""
+    if (full := full_marks(results.puzzles, results.method)) is None:
+        return ""
+    above = bonus(score, results.method)
+    return f"of {points(plain(full))}" + f", with a bonus of {points(above)}" * bool(above)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -93,6 +93,18 @@ def sort_keys(
 
 def full_marks(puzzles: Sequence[PuzzleInfo], method: Method) -> Fraction | None:
     """A total has none."""
+    return exact(method.full_marks) if method.full_marks else highest_score(puzzles, method)
+
+
+def bonus(score: Score | None, method: Method) -> Score | None:
+    """The part of a score that lies above the stated full marks."""
+    if score is None or method.full_marks is None:
+        return None
+    return plain(max(Fraction(0), exact(score) - exact(method.full_marks)))
+
+
+def highest_score(puzzles: Sequence[PuzzleInfo], method: Method) -> Fraction | None:
+    """That the puzzles can earn. None if it has no bound."""
     if method.has_several_problems:
         return sum((exact(each.worth or 0) for each in method.problems), Fraction(0)) or None
     return format_of(method).full_marks(method.problems[0], puzzles) or None

@@ -6,7 +6,7 @@ from tests.harness import SHORTEST, write
 from tests.in_process import typed
 
 TOP = "format title game sample finished sandbox accounting machine tie_break margin seed"
-TOP += " copy_spread warnings puzzles entries {}part scoring problems"
+TOP += " copy_spread warnings puzzles entries {}part scoring problems full_marks"
 ENTRY = "name author language rank too_close valid steps over_par cpu_seconds cpu_interval rounds"
 ENTRY += " warnings late ruling runs score problems best sole_best adjustments"
 RUN = "puzzle verdict steps cpu_seconds reason points"

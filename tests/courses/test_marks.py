@@ -1,114 +1,28 @@
 """Filling in Moodle's and Canvas's sheets."""
 
-import contextlib
-import csv
-import dataclasses
 import json
 import os
-import shutil
-import zipfile
 
 import pytest
-from msgspec.structs import replace
 
-from judge.publishing.stored import open_judged
-from judge.results import Outcome, Student, Verdict
+from judge.results import Outcome, Verdict
+from tests.courses.support import (
+    CANVAS,
+    ENTRIES,
+    GERMAN,
+    GROUPS,
+    MOODLE,
+    filled,
+    gradebook,
+    marks_in,
+    sent_as,
+    table,
+    text_of,
+    zipped_text,
+)
 from tests.entries.support import zipped
 from tests.harness import write
 from tests.in_process import append, contents, typed
-
-ENTRIES = {"Full Marks": "read -r n; echo $n", "One Third": "echo 1", "Not Listed": "echo 2"}
-MOODLE = (
-    'Identifier,"Full name","ID number",Status,Grade,"Maximum Grade","Last modified (grade)",'
-    '"Feedback comments"\n'
-    '"Participant 1","Full Marks",7,Submitted,{},100.00,-,"two\nlines, ""quoted"""\n'
-    '"Participant 2","One Third",7,Submitted,{},100.00,-,\n'
-    '"Participant 9","Sent Nothing",7,"No submission",,100.00,-,\n'
-)
-GERMAN = (
-    "ID;Vollständiger Name;Bewertung;Bestwertung;Zuletzt geändert (Bewertung)\r\n"
-    "Teilnehmer/in1;Full Marks;{};12,50;-\r\nTeilnehmer/in2;One Third;{};12,50;-\r\n"
-    "Teilnehmer/in9;Sent Nothing;;12,50;-\r\n;;;;\r\n"
-)
-CANVAS = (
-    "Student,ID,SIS Login ID,Section,Quiz (7),Homework 4 (8),Current Score\n"
-    ",,,,,Manual Posting,\n"
-    "    Points Possible,,,,5.00,30.00,(read only)\n"
-    '"Marks, Full",101,full,A,4.00,{},80\n"Third, One",102,one,A,,{},\n"Nothing, Sent",109,x,A,,,\n'
-)
-
-
-@pytest.fixture(scope="module")
-def judged(tmp_path_factory, host):
-    home = tmp_path_factory.mktemp("class")
-    cases = {f"puzzles/{n}.{suffix}": f"{n}\n" for n in (1, 2, 3) for suffix in ("in", "ans")}
-    sent = {
-        f"{name}_{id_}_assignsubmission_file/a.sh": source
-        for id_, (name, source) in enumerate(ENTRIES.items(), 1)
-    }
-    settings = "game: custom\nscoring: points\ntie_break: none\n"
-    write(home, cases | {"puzzles/contest.yaml": settings, "all.zip": zipped(sent)})
-    typed(home, "run", "all.zip")
-    return home
-
-
-@pytest.fixture
-def home(judged, tmp_path):
-    return shutil.copytree(judged, tmp_path / "class")
-
-
-def filled(home, sheet, *flags, status=0):
-    write(home, {"sheet.csv": sheet})
-    said = typed(home, "feedback", "out", "--grades", "sheet.csv", *flags, status=status).stderr
-    return said if status else ((home / "out/grades.csv").read_bytes(), said)
-
-
-def table(content):
-    return list(csv.reader(content.decode("utf-8-sig").splitlines(keepends=True)))
-
-
-def marks_in(content, column="Grade"):
-    header, *rows = table(content)
-    return [row[header.index(column)] for row in rows]
-
-
-def gradebook(home):
-    lines = (home / "out/gradebook.csv").read_text("utf-8-sig").splitlines()
-    return {row["name"]: row for row in csv.DictReader(lines)}
-
-
-def text_of(home, start):
-    return next(home.glob(f"out/{start}*.txt"))
-
-
-def zipped_text(home, folder="One Third_2"):
-    with zipfile.ZipFile(home / "out/moodle-feedback.zip") as archive:
-        return archive.read(f"{folder}_assignsubmission_file_/feedback.txt").decode()
-
-
-@pytest.fixture
-def pretend(monkeypatch):
-    """Has the stored run come with other fields for some entries, by their names."""
-
-    def change(fields):
-        @contextlib.contextmanager
-        def changed(*arguments, **keywords):
-            with open_judged(*arguments, **keywords) as judged:
-                rows = tuple(
-                    replace(row, entry=replace(row.entry, **fields.get(row.entry.name, {})))
-                    for row in judged.results.standings
-                )
-                yield dataclasses.replace(judged, results=replace(judged.results, standings=rows))
-
-        monkeypatch.setattr("judge.cli.feedback.open_judged", changed)
-
-    return change
-
-
-def sent_as(site, *students):
-    """The id and the name under which each entry came."""
-    pairs = zip(ENTRIES, students, strict=False)
-    return {entry: {"student": Student(site=site, id=i, name=name)} for entry, (i, name) in pairs}
 
 
 def saved_with(separator, sheet):
@@ -169,12 +83,6 @@ def test_rulings_count_within_the_maximum_and_the_excused_stay_so(home):
     assert "kept between 0 and the maximum: Full Marks" in said
     content, _ = filled(home, CANVAS.format("", "EX"), "--column", "Homework 4 (8)")
     assert marks_in(content, "ID") == ["", "101"]
-
-
-GROUPS = "Kennung,Name,Status,Gruppe,Bewertung,Bestwertung\n" + "".join(
-    f"Teilnehmer/in{n},Student {'ABCDE'[n - 1]},-,{group},,30\n"
-    for n, group in enumerate(["R&D: one_two", "R&D: one_two", "Blue", "Blue", "Idle"], 1)
-)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ def test_the_page_leads_from_the_download_to_the_marks(tmp_path, host):
     solution = {path.name: path.read_text() for path in ROOT.glob("tests/programs/homework/*")}
     partial = {
         "hw4/WordLadder.java": "public class WordLadder { unfinished",
+        "hw4/LongestLader.java": "class LongestLader {}",
         "hw4/word_pyramid.py": 'print("No pyramid for", input("Word? "))',
     }
     download = {f"complete_1_{n}_{name}": text for n, (name, text) in enumerate(solution.items())}
@@ -31,10 +32,12 @@ def test_the_page_leads_from_the_download_to_the_marks(tmp_path, host):
     assert "WordLadder.java:1: error: " in said
     assert "after the deadline" in said
     marks = tmp_path / "hw4/marks"
-    assert (marks / "grades.csv").read_text() == SHEET.format("50.00", "0.00")
+    assert (marks / "grades.csv").read_text() == SHEET.format("62.50", "0.00")
     feedback = (marks / "partial.txt").read_text()
     for text in ("Problem pyramid: 0 of 20", "Read from its output: none", "Word? No pyramid for"):
         assert text in feedback
     assert "no class or source file is called LongestWordLadder" in feedback
+    assert "no problem took LongestLader.java;" in " ".join(feedback.split())
+    assert "Mark: 100 of 80, with a bonus of 20." in (marks / "complete.txt").read_text()
     sources = sorted(path.name for path in marks.glob("sources/jplag/ladder/complete/*"))
     assert sources == ["WordLadder.java", "Words.java"]

@@ -145,7 +145,8 @@ class Format(ABC):
     def who_wins(self, method: Method, unit: str, scored: bool) -> str:
         best = "sum over the problems" if method.has_several_problems else "score"
         ties = by_time(method, "Among equal scores that passed every puzzle, ")
-        return f"The highest {best} wins. {ties or 'Equal scores share a rank: time is ignored.'}"
+        ties = ties or "Equal scores share a rank: time is ignored."
+        return f"The highest {best} wins. {ties} {about_full_marks(method)}".rstrip()
 
     def how_scored(self, problem: ProblemMethod, info: ProblemInfo, puzzles: Puzzles) -> str:
         """Empty if `who_wins` says it all."""
@@ -155,6 +156,12 @@ class Format(ABC):
 
     def what_earns(self, problem: ProblemMethod, info: ProblemInfo, puzzles: Puzzles) -> str:
         return ""
+
+
+def about_full_marks(method: Method) -> str:
+    """Empty unless they are stated."""
+    sentence = f"Full marks are {number(method.full_marks)}, and anything above them is a bonus."
+    return sentence if method.full_marks else ""
 
 
 def attempts(problem: ProblemMethod) -> str:
