@@ -95,7 +95,7 @@ def command(
     """Build, check and time every entry in the folder ENTRIES, and print the leaderboard.
 
     By default it is entries/, beside the puzzles. It may also be a contest's folder, or the
-    zip that Moodle, Canvas, Gradescope or GitHub Classroom gives.
+    download of Moodle, Canvas, Gradescope or Classroom 50.
 
     Entries that fail are listed with the reason, and do not make this command fail.
     """

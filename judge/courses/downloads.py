@@ -9,7 +9,7 @@ import re
 import stat
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -19,6 +19,7 @@ from typing import NamedTuple, TypeAlias
 
 import yaml
 
+from judge.courses.gradebooks import rows_of_sheet
 from judge.entries.errors import BuildError
 from judge.entries.excerpt import Excerpt
 from judge.entries.folder import checked_path
@@ -42,7 +43,7 @@ _TITLES: dict[Site, str] = {
     "moodle": "Moodle",
     "canvas": "Canvas",
     "gradescope": "Gradescope",
-    "classroom": "GitHub Classroom",
+    "classroom": "Classroom",
 }
 
 # The number is a participant's or a group's. Those who are in no group have none.
@@ -56,7 +57,12 @@ _CANVAS = re.compile(
     re.DOTALL,
 )
 _NUMBERED_GROUP = re.compile(r"(.+?)_([0-9]{1,2})_(LATE_)?[0-9]{3,}_[0-9]{3,}_.+", re.DOTALL)
-_CLASSROOM = "-submissions"
+# What GitHub Classroom and Classroom 50 call a download. The second adds the time to a folder.
+_CLASSROOM = re.compile(
+    r"(?P<slug>.+)(-submissions( ?\(\d+\))?|_submissions_(?P<time>[\d_]+T[\d_]+))"
+)
+_SCORES = "scores.csv"  # Classroom 50 puts it beside the clones,
+_RESULTS = ("result.json", "results.json")  # and these into each
 
 
 class _Item(NamedTuple):
@@ -66,6 +72,7 @@ class _Item(NamedTuple):
     student: Student
     inner: str | None  # what it is called among their files: "" for all, None if it is no file
     order: int = 0  # a later one replaces an earlier of that name
+    left_out: tuple[str, ...] = ()  # the paths of what the site has put among their files
 
 
 class Entrants(NamedTuple):
@@ -84,16 +91,19 @@ class _Unpacked:
             raise InputError(Fault(path, None, problem, "give the folder of entries")) from None
 
     def inside(self, top: str) -> "_Unpacked | None":
-        return _Unpacked(self.path / top) if self._is_folder(top) else None
+        return _Unpacked(self.path / top) if self.is_folder(top) else None
+
+    def holds(self, top: str, name: str) -> bool:
+        return os.path.lexists(self.path / top / name)
 
     def members(self, top: str, bounds: SearchBounds) -> list[Member]:
         files = files_on_disk(self.path / top, bounds)
-        return [replace(m, path=f"{top}/{m.path}" if self._is_folder(top) else top) for m in files]
+        return [replace(m, path=f"{top}/{m.path}" if self.is_folder(top) else top) for m in files]
 
     def digest(self, top: str) -> Digest:
         return sent_digest(self.path / top)
 
-    def _is_folder(self, top: str) -> bool:
+    def is_folder(self, top: str) -> bool:
         return stat.S_ISDIR((self.path / top).lstat().st_mode)
 
 
@@ -110,7 +120,13 @@ class _Zipped:
 
     def inside(self, top: str) -> "_Zipped | None":
         inner = [(replace(m, path=m.path[len(top) :]), sum_) for m, sum_ in self._by_top[top]]
-        return _Zipped(self.path, top, inner) if any(m.path for m, _ in inner) else None
+        return _Zipped(self.path, top, inner) if self.is_folder(top) else None
+
+    def holds(self, top: str, name: str) -> bool:
+        return any(member.path.split("/")[1:2] == [name] for member, _ in self._by_top[top])
+
+    def is_folder(self, top: str) -> bool:
+        return any(member.path != top for member, _ in self._by_top[top])
 
     def members(self, top: str, bounds: SearchBounds) -> list[Member]:
         return list(files_among((member for member, _ in self._by_top[top]), bounds))
@@ -125,7 +141,8 @@ _Download: TypeAlias = _Unpacked | _Zipped
 
 
 def find_entrants(path: Path, rules: EntryRules) -> Entrants:
-    """A zip is recognised by itself. A folder is taken for a download only by `entries.from`."""
+    """A zip is recognised by itself. A folder is taken for a download only by `entries.from`, or
+    if it can only be Classroom 50's."""
     stated = rules.policy.site
     if path.is_file():
         download, site = _opened(_open_zip(path)) if _is_zip(path.name) else (None, None)
@@ -137,8 +154,10 @@ def find_entrants(path: Path, rules: EntryRules) -> Entrants:
             raise InputError(Fault(path, None, "is a file", remedy))
         return _students(download, site, rules)
     outer = _Unpacked(path)
+    if not (stated or rules.policy.name_pattern) and _is_of_classroom_50(outer):
+        stated = "classroom"
     holds_a_zip = len(outer.tops) == 1 and _is_zip(outer.tops[0])
-    if stated and holds_a_zip and not _recognised(outer.tops, ""):
+    if stated and holds_a_zip and not _site_by_names(outer.tops):
         return find_entrants(path / outer.tops[0], rules)
     download, site = _opened(outer)
     if stated and site in (None, stated):
@@ -174,7 +193,7 @@ def _open_zip(path: Path) -> _Zipped:
 def _opened(download: _Download) -> tuple[_Download, Site | None]:
     """Inside the folders that wrap a download."""
     for _ in range(_MOST_WRAPPERS):
-        if site := _recognised(download.tops, download.name):
+        if site := _site_by_names(download.tops) or _site_of_repositories(download):
             return download, site
         try:
             inner = download.inside(download.tops[0]) if len(download.tops) == 1 else None
@@ -186,16 +205,46 @@ def _opened(download: _Download) -> tuple[_Download, Site | None]:
     return download, None
 
 
-def _recognised(tops: Sequence[str], folder_name: str) -> Site | None:
+def _site_by_names(tops: Sequence[str]) -> Site | None:
     if _METADATA in tops:
         return "gradescope"
     if any(map(_MOODLE.fullmatch, tops)):
         return "moodle"
-    if 2 * sum(bool(_CANVAS.fullmatch(top)) for top in tops) > len(tops):
-        return "canvas"
-    slug = folder_name.removesuffix(_CLASSROOM)
-    is_classroom = slug != folder_name and any(top.startswith(f"{slug}-") for top in tops)
-    return "classroom" if is_classroom else None
+    # The time in the name of Classroom 50's folder would pass for Canvas's numbers.
+    fitting = [top for top in tops if _CANVAS.fullmatch(top) and not _CLASSROOM.fullmatch(top)]
+    return "canvas" if 2 * len(fitting) > len(tops) else None
+
+
+def _site_of_repositories(download: _Download) -> Site | None:
+    """A folder of plain clones, or of a zip for each login, is already a folder of entries."""
+    if _stated_prefix(download) or _is_of_classroom_50(download):
+        return "classroom"
+    if isinstance(download, _Unpacked):
+        return None
+    are_clones = 2 * len(_clones(download)) > len(download.tops) > 1
+    return "classroom" if are_clones or _has_a_zip_for_each_login(download) else None
+
+
+def _is_of_classroom_50(download: _Download) -> bool:
+    if (match := _CLASSROOM.fullmatch(download.name)) and match["time"]:
+        return bool(_stated_prefix(download))
+    marked = (download.holds(top, ".classroom50.yaml") for top in download.tops)
+    return _SCORES in download.tops and any(marked)
+
+
+def _has_a_zip_for_each_login(download: _Download) -> bool:
+    """As Classroom 50's web app packs them."""
+    return "submissions" in download.name and {*map(_is_zip, download.tops)} == {True}
+
+
+def _clones(download: _Download) -> list[str]:
+    return [top for top in download.tops if download.holds(top, ".git")]
+
+
+def _stated_prefix(download: _Download) -> str:
+    """What the download's own name says that each repository's begins with, if any does."""
+    prefix = f"{match['slug']}-" if (match := _CLASSROOM.fullmatch(download.name)) else ""
+    return prefix if any(top.startswith(prefix) for top in download.tops) else ""
 
 
 def _students(download: _Download, site: Site, rules: EntryRules) -> Entrants:
@@ -204,18 +253,19 @@ def _students(download: _Download, site: Site, rules: EntryRules) -> Entrants:
         "moodle": _moodle(download.tops),
         "canvas": _canvas(download.tops),
         "gradescope": _gradescope(download, rules),
-        "classroom": _classroom(download.tops, download.name),
+        "classroom": _classroom(download, rules),
     }
     for item in by_site[site]:
         by_id[item.student.id, item.student.name].append(item)  # some share a dummy id
     taken = {_METADATA, *(item.top for items in by_id.values() for item in items)}
+    taken |= {_SCORES} if site == "classroom" else set()
     if isinstance(download, _Unpacked):  # the teacher may have added a model answer
         found, skipped = find_entries(download.path, rules, but=taken)
     else:
         others = (shown_name(top) for top in download.tops if top not in taken)
         reason = f"{_TITLES[site]} names no submission so"
         found, skipped = [], [SkippedFile(top, reason) for top in others]
-    counts = Counter(items[0].student.name for items in by_id.values())
+    counts = Counter(_called(items[0].student) for items in by_id.values())
     counts.update(each.name for each in found)
     for (id_, _), items in by_id.items():
         items.sort(key=lambda item: item.order)
@@ -223,7 +273,7 @@ def _students(download: _Download, site: Site, rules: EntryRules) -> Entrants:
         sent = items[-1:] if site == "gradescope" else [i for i in items if i.inner is not None]
         # Names are published, and Gradescope's id is a student number or an address.
         number = int(digest_of(id_), 16) % 10**5 if site == "gradescope" else id_
-        name = student.name if counts[student.name] == 1 else f"{student.name} ({number})"
+        name = called if counts[called := _called(student)] == 1 else f"{called} ({number})"
         excerpt = Excerpt(
             partial(_members, download, sent, rules), partial(_digest, download, sent)
         )
@@ -231,11 +281,18 @@ def _students(download: _Download, site: Site, rules: EntryRules) -> Entrants:
     return Entrants(sorted(found, key=lambda each: each.name), skipped)
 
 
+def _called(student: Student) -> str:
+    """A repository goes by its login, whether or not the download has its owner's name."""
+    return student.id if student.site == "classroom" else student.name
+
+
 def _members(download: _Download, items: Sequence[_Item], rules: EntryRules) -> list[Member]:
     members = []
     for item in items:
         for member in download.members(item.top, roomy_bounds(rules.policy)):
             path = f"{item.inner}{member.path[len(item.top) :]}".lstrip("/") or item.top
+            if path in item.left_out:
+                continue
             if not any(map(is_clutter, path.split("/"))):  # which ".." is too
                 members.append(replace(member, path=checked_path(path)))
     return members
@@ -267,15 +324,51 @@ def _canvas(tops: Sequence[str]) -> Iterator[_Item]:
         yield _Item(match.string, student, name, int(match["number"] or 0))
 
 
-def _classroom(tops: Sequence[str], folder_name: str) -> Iterator[_Item]:
-    prefix = f"{folder_name.removesuffix(_CLASSROOM)}-"
-    if not any(top.startswith(prefix) for top in tops):
-        columns = zip(*(top.split("-")[:-1] for top in tops), strict=False)
-        shared = takewhile(lambda words: len(words) > 1 and len(set(words)) == 1, columns)
-        prefix = "".join(f"{words[0]}-" for words in shared)
-    for top in tops:
-        if top.startswith(prefix) and (login := top.removeprefix(prefix)):
-            yield _Item(top, _student("classroom", login, login), "")
+def _classroom(download: _Download, rules: EntryRules) -> Iterator[_Item]:
+    """Each repository is a folder or a zip, named after the assignment and then the login."""
+    stems = {top: top for top in download.tops if download.is_folder(top)}
+    stems |= {top: top[: -len(".zip")] for top in download.tops if _is_zip(top)}
+    names = _names_by_login(download, rules)
+    prefix = _stated_prefix(download) or _prefix_before(names, stems.values())
+    if not (prefix or _has_a_zip_for_each_login(download)):
+        prefix = _shared_prefix(_clones(download) or stems.values())
+    for top, stem in stems.items():
+        if stem.startswith(prefix) and (login := stem.removeprefix(prefix)):
+            student = _student("classroom", login, names.get(login.lower()))
+            yield _Item(top, student, "", left_out=_RESULTS if names else ())
+
+
+def _names_by_login(download: _Download, rules: EntryRules) -> dict[str, str]:
+    """From Classroom 50's list of the class, by which a course site's sheet can be filled in."""
+    if _SCORES not in download.tops or download.is_folder(_SCORES):
+        return {}
+    path = download.path / _SCORES
+    try:
+        [member] = download.members(_SCORES, roomy_bounds(rules.policy))
+        table = rows_of_sheet(member.read(_METADATA_BYTES), path)
+    except (BuildError, OSError):
+        raise InputError(Fault(path, None, "is damaged", "download it again")) from None
+    rows = (dict(zip(table[0].cells, row.cells, strict=False)) for row in table[1:])
+    return {
+        row["username"].lower(): f"{row.get('first_name', '')} {row.get('last_name', '')}"
+        for row in rows
+        if row.get("username")
+    }
+
+
+def _prefix_before(logins: Collection[str], stems: Iterable[str]) -> str:
+    """The one that is most often followed by one of these logins."""
+    cuts = ((stem, dash.end()) for stem in stems for dash in re.finditer("-", stem))
+    prefixes = Counter(stem[:end] for stem, end in cuts if stem[end:].lower() in logins)
+    return max(prefixes, key=prefixes.__getitem__, default="")
+
+
+def _shared_prefix(stems: Iterable[str]) -> str:
+    """Of whole words. Classroom 50's teams keep the word before their number."""
+    words = (re.sub(r"(?<=-group)-(?=\d+$)", "_", stem).split("-")[:-1] for stem in stems)
+    columns = zip(*words, strict=False)
+    shared = takewhile(lambda column: len(column) > 1 and len(set(column)) == 1, columns)
+    return "".join(f"{column[0]}-" for column in shared)
 
 
 def _gradescope(download: _Download, rules: EntryRules) -> Iterator[_Item]:

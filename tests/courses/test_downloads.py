@@ -112,6 +112,52 @@ def test_a_zip_is_recognised_and_a_folder_only_gets_a_hint_without_the_key(tmp_p
     assert not any(each.student for each in found)
 
 
+CLONES = {
+    "cs-hw-4-uni-one/.git/HEAD": "",
+    "cs-hw-4-uni-one/.classroom50.yaml": "",
+    "cs-hw-4-uni-one/a.py": "",
+    "cs-hw-4-uni-two/.git/HEAD": "",
+    "cs-hw-4-uni-two/b.py": "",
+}
+GRADED = CLONES | {
+    "cs-hw-4-uni-one/result.json": "{}",
+    "cs-hw-4-uni-one/results.json": "[]",
+    "scores.csv": "username,first_name,last_name,score\nUni-One,First,Student,3\nuni-two,,,\n",
+}
+LOGINS = {"uni-one": ("uni-one", False, ["a.py"]), "uni-two": ("uni-two", False, ["b.py"])}
+DATED = "cs-hw-4_submissions_2027_03_06_T_10_00_00"
+
+
+@pytest.mark.parametrize(("name", "files"), [(DATED, GRADED), (DATED, CLONES), ("mine", GRADED)])
+def test_classroom_50s_clones_need_no_key(tmp_path, name, files):
+    folder = write(tmp_path / name, files)
+    archive = write(tmp_path / "a.zip", zipped({f"{name}/{k}": v for k, v in files.items()}))
+    assert students(folder) == students(archive) == LOGINS
+    names = [each.student.name for each in find_entrants(folder, RULES).found]
+    assert names == ["First Student" if files is GRADED else "uni-one", "uni-two"]
+
+
+def test_classroom_50s_web_app_gives_a_zip_for_each_login(tmp_path):
+    files = {
+        f"{login}.zip": zipped({f"org-cs-hw-4-{login}-1a2b3c4/{source}": ""})
+        for login, (_, _, [source]) in LOGINS.items()
+    }
+    assert students(write(tmp_path / "cs-hw-4-submissions (1).zip", zipped(files))) == LOGINS
+    found, _, hint = find_entrants(write(tmp_path / "picked", files), RULES)
+    assert ([each.name for each in found], hint) == (list(LOGINS), None)
+
+
+@pytest.mark.parametrize("logins", [("login", "some-one"), ("group-1", "group-2")])
+def test_plain_clones_lose_what_all_their_names_begin_with(tmp_path, logins):
+    files = {f"hw-4-{login}/{name}": "" for login in logins for name in (".git/HEAD", "a.py")}
+    assert tuple(students(write(tmp_path / "all.zip", zipped(files)))) == logins
+    folder = write(tmp_path / "all", files | {"model/a.py": "", "notes.txt": ""})
+    for rules, start in ((RULES, "hw-4-"), (rules_from("{from: classroom}"), "")):
+        found, skipped, _ = find_entrants(folder, rules)
+        assert {each.name for each in found} == {"model", *(start + each for each in logins)}
+        assert [each.name for each in skipped] == ["notes.txt"]
+
+
 def test_gradescope_says_when_it_was_sent(tmp_path):
     found = find_entrants(
         write(tmp_path / "a.zip", zipped(DOWNLOADS["gradescope"][0])), RULES
