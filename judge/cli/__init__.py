@@ -14,22 +14,29 @@ from judge.errors import HostError, JudgeError
 from judge.files.printable import printable
 
 # The summaries stand here so that `judge --help` imports no command.
-COMMANDS = {
-    "init": "Make a new contest, with secret puzzles of its own.",
-    "kit": "Write what entrants get: rules, samples and a fingerprint.",
-    "serve": "Take entries on the web, and show live standings.",
-    "invite": "Make the links with which people sign in there.",
-    "submit": "File an entry or send it to a server, and print the verdict.",
-    "run": "Judge a folder of entries and print the leaderboard.",
-    "publish": "Write the standings as a site, JSON, CSV, Markdown and text.",
-    "feedback": "Write a private report for each entry, logs included.",
-    "audit": "Check revealed standings against their own evidence.",
-    "validate": "Try one entry on the sample puzzles.",
-    "check": "Check one ladder.",
-    "verify": "Report every fault in a contest's files.",
-    "doctor": "Try each sandbox level and language on this machine.",
-    "solve": "Solve a word puzzle.",
+_SECTIONS = {
+    "For entrants": {
+        "validate": "Try an entry on the samples, or time it against another.",
+        "submit": "Send an entry to a server, or file one, and print the verdict.",
+        "check": "Check one ladder.",
+    },
+    "For organisers and teachers": {
+        "init": "Make a new contest or homework, with secret puzzles of its own.",
+        "verify": "Report every fault in a contest's files.",
+        "kit": "Write what entrants get: rules, samples and a fingerprint.",
+        "serve": "Take entries on the web, and show live standings.",
+        "invite": "Make the links with which people sign in there.",
+        "run": "Judge the entries and print the leaderboard.",
+        "publish": "Write the standings as a site, JSON, CSV, Markdown and text.",
+        "feedback": "Write a private report for each entrant, and the gradebook.",
+    },
+    "For anyone": {
+        "audit": "Check revealed standings against their own evidence.",
+        "solve": "Solve a word puzzle.",
+        "doctor": "Try each sandbox level and language on this machine.",
+    },
 }
+COMMANDS = [name for section in _SECTIONS.values() for name in section]
 
 EXIT_NOT_ACCEPTED = 1
 EXIT_BAD_INPUT = 2
@@ -50,8 +57,10 @@ class _LazyGroup(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        width = max(map(len, COMMANDS))
+        for heading, summaries in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), text) for name, text in summaries.items()])
 
     def invoke(self, ctx: click.Context) -> None:
         try:
