@@ -181,7 +181,7 @@ def _evidence(
         warnings=results.warnings,
         puzzles=public.puzzles(contest),
         rulings=public.rulings(judged.rulings, entries),
-        previous=public.previous(judged.store.runs.published_before(judged.run, ranks), ranks),
+        previous=public.previous(judged.store.runs.published_before(judged.run), ranks),
         entries=public.entries(
             entries, results.method, sources.by_entry if request.reveal else None
         ),

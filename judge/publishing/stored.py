@@ -72,7 +72,7 @@ def _ruled(run: FinishedRun, contest: Contest, store: Store) -> tuple[Results, t
     results = run.results
     rulings = contest.rulings_in_force()
     entries = [row.entry for row in results.standings]
-    past = store.runs.published_before(dataclasses.replace(run, id=run.id + 1), {})
+    past = store.runs.published_before(dataclasses.replace(run, id=run.id + 1))
     if past and past.finished == results.finished:  # so it is this run's
         entries = as_published(entries, past.ranks, rulings)
     rows, inapplicable = ruled_standings(

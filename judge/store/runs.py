@@ -142,24 +142,15 @@ class Runs:
             row = run.id, msgspec.json.encode(past)
             sqlite.execute("REPLACE INTO publications VALUES (?, ?)", row)
 
-    def published_before(
-        self, run: FinishedRun, ranks: Mapping[str, int | None]
-    ) -> PastRanks | None:
-        """The last earlier standings on the same part of the contest that had other `ranks`.
-
-        If all had these, the first of them.
-        """
+    def published_before(self, run: FinishedRun) -> PastRanks | None:
+        """The standings of the last earlier run on the same part that was published."""
         with self._connection.transaction() as sqlite:
-            rows = sqlite.execute(
+            row = sqlite.execute(
                 "SELECT ranks FROM publications JOIN runs ON run = id"
-                " WHERE id < ? AND sample = ? ORDER BY id DESC",
+                " WHERE id < ? AND sample = ? ORDER BY id DESC LIMIT 1",
                 [run.id, _PARTS.index(run.results.part)],
-            ).fetchall()
-        past = None
-        for (row,) in rows:
-            if (past := self._connection.decode(row, PastRanks)).ranks != ranks:
-                break
-        return past
+            ).fetchone()
+        return None if row is None else self._connection.decode(row[0], PastRanks)
 
     def _timing(self, run: int, seed: int) -> TimedRounds:
         with self._connection.transaction() as sqlite:

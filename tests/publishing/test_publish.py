@@ -196,8 +196,13 @@ def test_movement_is_since_the_last_run_that_was_published(contest):
     for name in ("index.html", "leaderboard.md", "leaderboard.txt"):
         assert "No longer entered: shortest (was 1)" in files[name]
 
-    typed(contest, "run", "entries")  # with no change
-    assert "  longer: up 1\n" in published(contest)["leaderboard.txt"]
+    typed(contest, "publish", "elsewhere")
+    assert "  longer: up 1\n" in (contest / "elsewhere/leaderboard.txt").read_text()
+
+    typed(contest, "run")  # with no change
+    files = published(contest)
+    assert "Since" not in files["leaderboard.txt"] and "No longer" not in files["index.html"]
+    assert all(each["previous_rank"] == each["rank"] for each in entries(files).values())
 
 
 def test_a_rehearsal_is_no_publication(contest):
