@@ -97,6 +97,8 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     answer: str | None = None  # the digest by which the store knows the output
     display: tuple[Line, ...] = ()
     stderr: str = ""  # only if not accepted
+    complaint: str = ""  # the line of that which says what went wrong; no more public than the rest
+    exception: str = ""  # in a crash, the name of the one that it tells of
     note: str = ""  # what a checker told the organiser; never shown to an entrant, nor published
     warnings: tuple[str, ...] = ()
     doubt: Doubt | None = None  # for JE, None means "host"

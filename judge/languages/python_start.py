@@ -11,7 +11,7 @@ def start() -> None:
 
     site.setquit()  # -S took exit() away
     sys.setrecursionlimit(250_000)  # an endless one must still end long before the time does
-    sys.tracebacklimit = 1000  # or printing an endless recursion would run out of time
+    sys.tracebacklimit = 100  # or the exception of an endless recursion would lie beyond the log
     # A pool for each of a large host's cores would be over the limit on processes. One would not
     # do, since many a program leaves a core free.
     os.cpu_count = vars(os)["process_cpu_count"] = lambda: 2

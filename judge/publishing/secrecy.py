@@ -127,6 +127,8 @@ class PublicCopy:
             )  # a build has seen no puzzle
         if not self.open_puzzles:
             return run
+        if outcome.exception and self.aliases is None:  # all of standard error that is published
+            outcome = replace(outcome, reason=f"{outcome.reason}: {outcome.exception}")
         return replace(
             run,
             cpu_seconds=outcome.cpu_seconds,

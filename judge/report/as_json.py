@@ -15,7 +15,7 @@ from judge.errors import Fault
 from judge.files.printable import printable
 from judge.report.board import Board
 from judge.report.verification import Verification
-from judge.report.wording import entry_warnings
+from judge.report.wording import entry_warnings, reason
 from judge.results import (
     Adjustment,
     Machine,
@@ -215,9 +215,9 @@ def as_json(results: Results, submission: ReceiptJson | UnsetType = UNSET) -> st
     return json_text(replace(private_results(results), submission=submission))
 
 
-def refusal_json(reason: str) -> str:
+def refusal_json(why: str) -> str:
     """For a submission that was not filed."""
-    return json_text(_Refusal(refused=reason))
+    return json_text(_Refusal(refused=why))
 
 
 def untried_json(submission: ReceiptJson) -> str:
@@ -301,6 +301,7 @@ def _entry(kind: type[_S], run: type[_Run], row: Standing, results: Results, **g
             puzzle=puzzle.id,
             steps=outcome.score,
             cpu_seconds=_rounded(outcome.cpu_seconds),
+            reason=reason(outcome),
             points=points,
             # On the samples, `validate` prints this for an entrant.
             judge_message=outcome.note if outcome.note and not results.sample else UNSET,

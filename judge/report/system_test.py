@@ -117,7 +117,7 @@ def _puzzle(
         heading.append(f" (group {puzzle.group})")
     yield heading
     if outcome.reason:
-        yield Indented(outcome.reason, 2, "" if outcome.accepted else "red")
+        yield Indented(wording.reason(outcome), 2, "" if outcome.accepted else "red")
 
 
 def _answer(outcome: Outcome, run: Transcript | None, most: int | None) -> Iterator[RenderableType]:

@@ -98,12 +98,17 @@ def verdict(outcome: Outcome) -> str:
     return "skipped" if outcome.code == "skipped" else outcome.verdict.words
 
 
+def reason(outcome: Outcome) -> str:
+    return outcome.reason + f"; it said: {outcome.complaint}" * bool(outcome.complaint)
+
+
 def ruling(row: Standing) -> str:
     return RULINGS[row.ruling.kind] + _because(row.ruling) if row.ruling else ""
 
 
 def _because(what: Outcome | Ruling | Adjustment) -> str:
-    return f": {what.reason}" if what.reason else ""
+    why = reason(what) if isinstance(what, Outcome) else what.reason
+    return f": {why}" if why else ""
 
 
 def entry_warnings(entry: EntryReport) -> list[str]:

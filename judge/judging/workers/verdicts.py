@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from judge.files.printable import printable
 from judge.games.base import Accepted, Rejected
 from judge.judging.workers.checker import CheckerError
+from judge.judging.workers.crashes import complaint_of
 from judge.results import Code, Outcome, Verdict
 from judge.sandbox.command import Facts, Limit, Limits, failure_of
 
@@ -46,7 +47,8 @@ def outcome_of(
     def failed(verdict: Verdict, reason: str) -> Outcome:
         code = code_of(facts) if verdict is Verdict.CRASH else None
         stderr = printable(facts.stderr[:_STDERR_SHOWN_BYTES], keep="\n\t")
-        return replace(measured, verdict=verdict, reason=reason, stderr=stderr, code=code)
+        outcome = replace(measured, verdict=verdict, reason=reason, stderr=stderr, code=code)
+        return outcome if facts.exceeded else _with_complaint(outcome, facts)
 
     if facts.exceeded is not None:
         return doubted_if_stalled(failed(_VERDICTS[facts.exceeded], f"it {trouble}"), facts)
@@ -77,6 +79,13 @@ def outcome_of(
         return failed(Verdict.CRASH, f"it {trouble}")
     wrong = failed(Verdict.WRONG_ANSWER, assessment.reason)
     return replace(wrong, display=assessment.display, note=assessment.note, share=assessment.kept)
+
+
+def _with_complaint(outcome: Outcome, facts: Facts) -> Outcome:
+    """A wrong answer has one if the entry caught an exception and printed it."""
+    has_crashed = outcome.verdict is Verdict.CRASH
+    line, exception = complaint_of(facts, has_crashed=has_crashed)
+    return replace(outcome, complaint=line, exception=exception * has_crashed)
 
 
 def code_of(facts: Facts) -> Code | None:
