@@ -22,8 +22,11 @@ _REPORTS = [
         r"^Traceback \(most recent call last\):\n(?: .*\n)++(?P<name>[\w.<>]{1,80})(?P<text>:.*|)$",
         # The JVM, Mono and Node, whether or not it was caught. A stack follows.
         r'(?:Exception in thread ".{0,80}?" |^Caused by: |^)'
-        r"(?P<name>[\w.$]{0,80}(?:Error|Exception))(?P<text>[: ].{0,999}|)$(?=\n[\t ]+(?:at|\.\.\.) )",
-        r'Exception in thread ".{0,80}?" (?P<name>[\w.$]{1,80})(?P<text>:.*|)$',
+        r"(?P<name>[\w.$]{0,80}(?:Error|Exception))(?P<text>[: ].{0,999}|)$"
+        r"(?=\n[\t ]+(?:at|\.\.\.) )",
+        # The first two again, if the name is unusual or the message has several lines
+        r'(?:Exception in thread ".{0,80}?" |^Unhandled Exception:\n)'
+        r"(?P<name>[\w.$]{1,80})(?P<text>:.*|)$",
         # C++, with libstdc++ or libc++
         r"terminate called after throwing an instance of '(?P<name>.{1,80})'"
         r"(?:\n  what\(\)(?P<text>:.*))?",
