@@ -229,6 +229,19 @@ def test_a_gap_that_is_left_undecided_is_named_with_the_time_that_it_needs(bench
     assert [said in each for each in bench.warnings()] == [True] * warned
 
 
+def test_a_gap_that_no_budget_could_show_gets_no_budget(bench):
+    noisy = [takes(1.012 + change) for change in (0.9, -0.9) * 3]
+    bench.timed({"a": takes(1), "b": takes(1.012)}, budget=30, max_rounds=6, b1=noisy)
+    [warning] = bench.warnings()
+    assert warning.endswith("it would take over a day to show")
+
+
+def test_stored_rounds_may_have_a_slow_entry_that_is_no_longer_timed(bench):
+    bench.timed({"a": takes(1), "b": takes(1)}, budget=0)
+    bench.prepare({"a": takes(1), "b": replace(takes(1), score=4)}, budget=10)
+    assert counts(bench.run(), "ab") == [5, 5]
+
+
 def test_rounds_are_used_in_the_order_that_they_were_issued(bench):
     timer = bench.prepare(rounds=3, a1=[takes(0.001), takes(0.002), takes(0.003)])
     lane, jobs = bench.lane(), [timer.issue()[0] for _ in range(3)]

@@ -50,7 +50,8 @@ class Timer:
             alike[tuple(run.job.key for run in runs)].append(name)
         self._twins = {names[0]: names for names in alike.values()}
         self._timed_as = {name: names[0] for names in alike.values() for name in names}
-        self._costs = Costs(outcomes)
+        # Stored rounds may have an entry whose tie a ruling has since ended.
+        self._costs = Costs({each.name: each.outcomes for each in rivals.reports})
         for samples, notes in zip(rounds.rounds, rounds.notes, strict=True):
             self._costs.add(samples, notes)
         self._issued = Counter(name for each in rounds.notes for name in each.costs)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from judge.contest.settings import MOST_SECONDS
 from judge.judging.timing.schedule import Field, Schedule
 from judge.sandbox.base import Accounting
 from judge.scoring.statistics import mean_interval
@@ -85,9 +86,11 @@ def timing_warnings(
     if duel:
         # The budget is shared with races, and a gap that was picked as the widest tends to shrink.
         seconds = float(f"{max(10, 3 * duel.seconds / field.lanes):.1g}")
+        advice = f"`judge run --budget {seconds:.0f}` should show it, with this run's other options"
+        if seconds > MOST_SECONDS:
+            advice = "it would take over a day to show"
         gap = field.times.seconds(duel.name) / field.times.seconds(duel.rival) - 1
         yield (
             f"timing ended with {len(undecided)} close rivals still undecided",
-            f"if {duel.name} is {gap:.1%} slower than {duel.rival}, as it seems, "
-            f"`judge run --budget {seconds:.0f}` should show it",
+            f"if {duel.name} is {gap:.1%} slower than {duel.rival}, as it seems, {advice}",
         )
