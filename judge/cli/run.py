@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from judge.cli.shared.judging import (
+    budget_option,
     judge_entries,
     sandbox_option,
     show,
@@ -21,7 +22,6 @@ from judge.cli.shared.options import (
 )
 from judge.contest.home import find_home, note_use
 from judge.contest.seal import settings_against_seal
-from judge.contest.settings import MOST_SECONDS
 from judge.courses.downloads import find_entrants
 from judge.entries.listing import SkippedFile, named_among
 from judge.errors import Fault, InputError
@@ -43,12 +43,7 @@ from judge.submissions.log import Log
     metavar="N",
     help="Time every valid entry exactly N times; 0 only checks.",
 )
-@click.option(
-    "--budget",
-    type=click.FloatRange(0, MOST_SECONDS),
-    metavar="SECONDS",
-    help="Time close rivals for this much longer, going on from the last run's rounds.",
-)
+@budget_option("Time close rivals for this much longer, going on from the last run's rounds.")
 @click.option(
     "--jobs",
     type=click.IntRange(min=1),

@@ -34,6 +34,7 @@ from judge.report.as_json import as_json, refusal_json, untried_json
 from judge.report.disclosure import for_entrants
 from judge.report.site.names import EVIDENCE_FILE
 from judge.report.system_test import system_test
+from judge.report.transcripts import Transcript, transcripts_of
 from judge.results import Results, Verdict
 from judge.store.database import open_store
 from judge.store.locks import is_run_under_way
@@ -84,14 +85,21 @@ def _counting(submission: Submission, log: Log, contest: Contest) -> reply.Count
     return reply.Counting(submission, contest, answered(submission, contest), chosen)
 
 
-def _tried(submission: Submission, contest: Contest, home: Home, level: str) -> Results:
-    """A later run reuses the work, unless one is under way."""
+def _tried(
+    submission: Submission, contest: Contest, home: Home, level: str
+) -> tuple[Results, dict[str, Transcript]]:
+    """As its author may see it. A later run reuses the work, unless one is under way."""
     folder = None if is_run_under_way(home.results) else home.results
     hidden = [home.entries.resolve(), home.results.resolve()]
     with open_store(folder, is_shared=True) as store:
-        return try_on_samples(
+        whole = try_on_samples(
             contest, submission.entry, level=level, hidden=hidden, cache=store.cache
         )
+        outcomes = whole.standings[0].entry.outcomes
+        for cause in dict.fromkeys(o.reason for o in outcomes if o.verdict is Verdict.JUDGE_ERROR):
+            warn(f"it was not judged: {cause}")
+        told = for_entrants(whole)
+        return told, transcripts_of(told.standings[0].entry, told, contest, store.cache)
 
 
 @click.command("submit")
@@ -179,14 +187,11 @@ def command(
         else:
             show(["It was not tried, since there are no samples to judge.", *counting.sentences()])
         return
-    whole = _tried(submission, contest, home, sandbox)
-    outcomes = whole.standings[0].entry.outcomes
-    for cause in dict.fromkeys(o.reason for o in outcomes if o.verdict is Verdict.JUDGE_ERROR):
-        warn(f"it was not judged: {cause}")
-    judged = for_entrants(whole)
+    judged, transcripts = _tried(submission, contest, home, sandbox)
     [row] = judged.standings
     if wants_json:
         click.echo(as_json(judged, receipt))
     else:
-        show([*system_test(row, judged), *reply.conclusion(counting, [judged])])
+        runs = system_test(row, judged, transcripts=transcripts)
+        show([*runs, *reply.conclusion(counting, [judged])])
     exit_unless_accepted(row.entry)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import msgspec
 
@@ -85,6 +85,19 @@ class Rejected(msgspec.Struct, frozen=True):
     note: str = ""  # for the organiser only, and safe to print
     kept: Score | None = None  # the points that it earns all the same, as DOMjudge allows
     cause: str = ""  # the reason without its line's number, if it begins with one
+    mismatch: tuple[slice | None, slice | None] | None = None  # the places of a `Difference`
+
+
+class Difference(NamedTuple):
+    """Where an output first departs from the one right answer.
+
+    A place is None if its text has ended there, and empty if it is not known.
+    """
+
+    answer: bytes
+    output: bytes
+    in_answer: slice | None
+    in_output: slice | None
 
 
 class Credit(msgspec.Struct, frozen=True):
@@ -230,6 +243,10 @@ class Game(ABC):
 
         Only `OutputChecker` calls this, since only it can follow up a `CheckRequest`.
         """
+
+    def difference(self, puzzle: Puzzle, output: bytes) -> Difference | None:
+        """None if the output is right, or if no one text is the puzzle's answer."""
+        return None
 
     @abstractmethod
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:

@@ -25,7 +25,7 @@ from judge.games.free import judge_all, readable
 from judge.results import Objective
 from reference_solver import builtin_words
 
-_DICTIONARY = "dictionary.txt"
+DICTIONARY = "dictionary.txt"
 _FREE = """
 You may print prompts, numbering, arrows, brackets and capitals around the answer, and say "no
 solution" or the like, in English, for `none`. Print one answer: if you print several, each must be
@@ -122,17 +122,17 @@ class WordGame(Game, Generic[F, Q]):
         if faults:
             raise InputError(*faults)
 
-        given = {_DICTIONARY: Blob.of(dictionary_bytes(listed.words))}
+        given = {DICTIONARY: Blob.of(dictionary_bytes(listed.words))}
         protocol, words = self.settings.protocol, tuple(map(str, posed.given.values()))
         is_typed, named = protocol.input == "stdin", protocol.dictionary_name
         typed = {STDIN: Blob.of("".join(f"{word}\n" for word in words).encode())}
         puzzle = WordPuzzle(
             id=path.stem,
             title=one_line(document.value.title or posed.title),
-            args=() if is_typed else (f"{{puzzle}}/{_DICTIONARY}", *words),
+            args=() if is_typed else (f"{{puzzle}}/{DICTIONARY}", *words),
             files=given | typed if is_typed else given,
             stdin=STDIN if is_typed else None,
-            copies={named: _DICTIONARY} if named else {},
+            copies={named: DICTIONARY} if named else {},
             par=posed.par,
             digest=digest_of(posed.given, checksums(given)),
             points=stated_points(document.value),
@@ -146,7 +146,7 @@ class WordGame(Game, Generic[F, Q]):
 
     def export(self, puzzle: Puzzle) -> dict[str, Blob]:
         assert isinstance(puzzle, WordPuzzle)
-        words = puzzle.files[_DICTIONARY]
+        words = puzzle.files[DICTIONARY]
         dictionary = f"dictionaries/{words.sha256[:12]}.txt"
         par = {"par": puzzle.par} if self.scored else {}
         fields = {"dictionary": dictionary, **puzzle.given, **par}
@@ -186,7 +186,7 @@ def _in_protocol(rules: str, protocol: Protocol) -> str:
         lines = "".join(f"\n    {word}" for word in command[1].split())
         reads = f", and reads from standard input\n{lines}" if lines else "."
         rules = rules.replace(command[0], f"run with no arguments{reads}")
-        file = f"`{name or _DICTIONARY}` in the working folder is a file"
+        file = f"`{name or DICTIONARY}` in the working folder is a file"
         rules = re.sub(r"`DICTIONARY` is the absolute path of a read-only file", file, rules)
     elif name:
         rules += f"\nThe dictionary is also in the working folder, as `{name}`.\n"

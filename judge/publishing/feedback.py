@@ -33,9 +33,7 @@ from judge.files.output import (
     with_edits,
     write_folder,
 )
-from judge.files.printable import printable
 from judge.files.tree import Digest
-from judge.games.base import Puzzle
 from judge.languages.language import language_of
 from judge.publishing.marking import (
     Mark,
@@ -47,17 +45,16 @@ from judge.publishing.marking import (
 from judge.publishing.stored import Judged
 from judge.report.disclosure import for_entrants
 from judge.report.site.names import slug
-from judge.report.system_test import Transcript, feedback_text
+from judge.report.system_test import feedback_text
 from judge.report.terminal import Indented, plain_text
-from judge.results import EntryReport, Results, Student
+from judge.report.transcripts import transcripts_of
+from judge.results import Results, Student
 
 GRADEBOOK_FILE = "gradebook.csv"
 GRADES_FILE = "grades.csv"
 MOODLE_FILE = "moodle-feedback.zip"
 NOTES_FILE = "checker.log"
 
-_SHOWN_BYTES = 4096
-_MOST_TRANSCRIPTS = 50
 _FOR_NO_MARK = {
     NoMark.NOT_JUDGED: "not judged in full, through no fault of theirs; use `judge run` again",
     NoMark.CHANGED: "changed since the run; use `judge run` again",
@@ -139,7 +136,8 @@ def _texts(
     told = for_entrants(results, hide_puzzles=hides_puzzles) if is_early else results
     gives_marks, texts = judged.contest.gives_marks or bool(results.method.full_marks), {}
     for row, mark in zip(told.standings, entrants, strict=True):
-        name, transcripts = row.entry.name, _transcripts(row.entry, judged)
+        name = row.entry.name
+        transcripts = transcripts_of(row.entry, told, judged.contest, judged.store.cache)
         why, lines = mark.withheld and mark.withheld.value, mark.lines(told, is_a_mark=gives_marks)
         texts[_file_of(name)] = feedback_text(row, told, aliases.get(name), transcripts, why, lines)
     for mark in others:
@@ -186,32 +184,6 @@ def _moodle_zip(texts: Iterable[tuple[Student, bytes]]) -> bytes:
             name = re.sub(r"[_/\\]", " ", student.name).lstrip(". ")
             archive.writestr(f"{name}_{student.id}_assignsubmission_file_/feedback.txt", text)
     return buffer.getvalue()
-
-
-def _transcripts(entry: EntryReport, judged: Judged) -> dict[str, Transcript]:
-    """Of the runs that failed, by the puzzle's id."""
-    runs = zip(judged.contest.puzzles_by_problem(), entry.outcomes, strict=True)
-    failed = [
-        (*pair, run) for pair, run in runs if not run.accepted and run.cpu_seconds is not None
-    ]
-    return {
-        problem.within(puzzle.id): Transcript(
-            arguments=" ".join(puzzle.args).replace("{puzzle}/", ""),
-            input=_start_of(_input_of(puzzle)),
-            output=_start_of(judged.store.cache.answer(run.answer) if run.answer else b""),
-            was_picked_out=problem.game.picks_answers_out,
-        )
-        for problem, puzzle, run in failed[:_MOST_TRANSCRIPTS]
-    }
-
-
-def _input_of(puzzle: Puzzle) -> bytes:
-    return puzzle.staged[puzzle.stdin].start(_SHOWN_BYTES + 1) if puzzle.stdin else b""
-
-
-def _start_of(data: bytes) -> str:
-    text = printable(data[:_SHOWN_BYTES].replace(b"\r\n", b"\n"), keep="\n\t")
-    return text + "\n(and more)" * (len(data) > _SHOWN_BYTES)
 
 
 def _checker_log(results: Results) -> Iterator[str]:

@@ -1,28 +1,21 @@
 """One entry's results in full, as its author needs them."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 
+from rich.cells import cell_len
 from rich.console import RenderableType
 from rich.text import Text
 
 from judge.report import wording
-from judge.report.terminal import Indented, plain_text
+from judge.report.terminal import WIDTH, Indented, plain_text
+from judge.report.transcripts import Transcript
 from judge.report.wording import Figures
 from judge.results import Line, Outcome, PuzzleInfo, Results, Score, Standing
 from judge.scoring.formats import format_named
 from judge.scoring.numbers import points
 
 _LOG_LINES = 40
-
-
-class Transcript(NamedTuple):
-    """A run that failed. All its text is safe to print."""
-
-    arguments: str
-    input: str
-    output: str
-    was_picked_out: bool  # the answer was found in a free output
 
 
 def system_test(
@@ -123,7 +116,7 @@ def _puzzle(
 def _answer(outcome: Outcome, run: Transcript | None, most: int | None) -> Iterator[RenderableType]:
     between = " / " if any(" " in line.text for line in outcome.display) else " "
     answer = Text(between).join(map(_marked, outcome.display))
-    if outcome.display:
+    if outcome.display and not (run and run.expected):
         yield Indented(
             Text("Read from its output: " * bool(run and run.was_picked_out)) + answer, 2
         )
@@ -132,6 +125,31 @@ def _answer(outcome: Outcome, run: Transcript | None, most: int | None) -> Itera
         for what, text in texts.items():
             if text.strip():
                 yield from _log(f"Its {what}:", text, 2, most)
+        if run.expected:
+            yield from _compared(run.expected, run.printed)
+
+
+def _compared(expected: Sequence[Line], printed: Sequence[Line]) -> Iterator[RenderableType]:
+    """Side by side, if they fit."""
+    left, right = _numbered("Expected:", expected), _numbered("It printed:", printed)
+    width = max(line.cell_len for line in left) + 4
+    if 2 + width + max(line.cell_len for line in right) > WIDTH:
+        return (Indented(line, 2) for line in (*left, *right))
+    pairs = zip_longest(left, right, fillvalue=Text())
+    return (Indented(one + " " * (width - one.cell_len) + other, 2) for one, other in pairs)
+
+
+def _numbered(heading: str, lines: Sequence[Line]) -> list[Text]:
+    """The marks are drawn beneath it too, since a mail has no colours."""
+    rows, digits = [Text(heading)], max(len(str(line.number)) for line in lines)
+    for line in lines:
+        margin = f"  {line.number or '':>{digits}} | "
+        rows.append(Text.assemble((margin, "dim"), _marked(line)))
+        if line.faulty:
+            start, end = (line.marks[0], line.marks[-1] + 1) if line.marks else (0, len(line.text))
+            indent = " " * cell_len(margin + line.text[:start])
+            rows.append(Text(indent + "^" * max(1, cell_len(line.text[start:end])), "red"))
+    return rows
 
 
 def _marked(line: Line) -> Text:

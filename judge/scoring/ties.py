@@ -11,6 +11,7 @@ from typing import NamedTuple
 from judge.results import Method, RecordedRank
 from judge.scoring.statistics import (
     ERROR_RATE,
+    Interval,
     batch_means,
     critical_t,
     is_above_zero,
@@ -31,6 +32,7 @@ _MOST_STEPS, _CROWD = 3, 20  # that can be told apart within one rank; one fewer
 _LEAST_NOISE = 0.02  # of a round, which a few rounds may not have shown
 _USUAL_NOISE = 0.06  # of the difference between two entries in a round
 _MOST_UNPAIRED_ROUNDS = 5  # more tell no more, since all later paces rest on the first
+_BISECTIONS = 20  # to a millionth
 
 
 class _Test(NamedTuple):
@@ -184,6 +186,32 @@ class Ties:
         gap = max(self.gap(name, rival), _SMALL_GAP)
         is_short = len(self._differences(name, rival)) * gap < LEAST_ROUNDS * _SMALL_GAP
         return self._method.sequential and is_short
+
+
+def ratio_between(times: Times, name: str, rival: str) -> tuple[float | None, Interval | None]:
+    """Of their mean times in the rounds that both ran. Too few of those give no interval.
+
+    It has each ratio that the test of the rounds would not refute, so it holds at every look too.
+    """
+    shared = [each for each in times.rounds if name in each and rival in each]
+    if not shared:
+        return None, None
+    ours, theirs = ([max(1, sum(each[who])) for each in shared] for who in (name, rival))
+    low, inverse = _least_ratio(ours, theirs), _least_ratio(theirs, ours)
+    return sum(ours) / sum(theirs), Interval(low, 1 / inverse) if low and inverse else None
+
+
+def _least_ratio(ours: Sequence[float], theirs: Sequence[float]) -> float:
+    """The highest factor by which the rival could be slowed and still be shown to be quicker."""
+    pairs = list(zip(_batches(ours), _batches(theirs), strict=True))
+    shown, not_shown = 0.0, sum(ours) / sum(theirs)
+    for _ in range(_BISECTIONS):
+        factor = (shown + not_shown) / 2
+        if is_above_zero([one - factor * other for one, other in pairs], sequential=True):
+            shown = factor
+        else:
+            not_shown = factor
+    return shown
 
 
 def _batches(differences: Sequence[float]) -> list[float]:

@@ -19,6 +19,7 @@ from judge.report.as_json import (
 from judge.report.disclosure import for_entrants
 from judge.report.system_test import system_test
 from judge.report.terminal import plain_text
+from judge.report.transcripts import Transcript, transcripts_of
 from judge.results import Results, Score, Verdict
 from judge.server.live import Live, Summary
 from judge.server.queue import Queue
@@ -108,6 +109,13 @@ class Status:
             return results
         return for_entrants(results, hide_puzzles=not results.sample)
 
+    def transcripts(self, results: Results | None) -> dict[str, Transcript]:
+        """Of the samples that it failed, as far as its `details` show those runs."""
+        if not (results and results.sample):
+            return {}
+        samples, cache = self.live.edition.samples, self.live.submissions.cache
+        return transcripts_of(results.standings[0].entry, results, samples, cache)
+
     def as_json(self, id_: str, results: Results | None) -> SubmissionJson:
         submission, settings = self.submission, self.live.edition.settings
         document = private_results(results) if results else NoResults()
@@ -133,7 +141,7 @@ class Status:
         if results and results.sample and self.on_live_puzzles:
             lines.append("On the samples alone:")
         lines += (
-            system_test(results.standings[0], results)
+            system_test(results.standings[0], results, transcripts=self.transcripts(results))
             if results
             else [f"It was {self.summary.text}."]
         )

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import resource
 import shutil
 import signal
@@ -187,6 +188,15 @@ def test_a_further_budget_goes_on_from_the_stored_rounds_and_breaks_no_seal(aren
     assert arena.judge("publish", "site", "--reveal").returncode == 0
     assert "Audit passed" in arena.judge("audit", "site").stdout
     assert "not beside --rounds" in arena.judge("run", "--budget", 1, "--rounds", 1).stderr
+
+
+def test_help_groups_the_commands_without_loading_any(arena):
+    done = arena.judge("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    sections = dict(re.findall(r"^For (\w+).*:\n((?:  .*\n)+)", done.stdout, re.MULTILINE))
+    assert "  validate " in sections["entrants"] and "  run " in sections["organisers"]
+    listed = re.findall(r"^  (\w+)", "".join(sections.values()), re.MULTILINE)
+    assert sorted(listed) == sorted(path.stem for path in ROOT.glob("judge/cli/[!_]*.py"))
+    assert "judge.errors" in done.stderr and "judge.contest" not in done.stderr
 
 
 def test_an_entry_that_the_host_kills_is_tried_again(arena):

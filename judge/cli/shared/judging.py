@@ -1,10 +1,11 @@
 """What the commands that run entries have in common."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import click
 from rich.console import Group, RenderableType
@@ -13,6 +14,7 @@ from judge.cli import EXIT_HOST, EXIT_NOT_ACCEPTED
 from judge.cli.shared.options import warn
 from judge.contest.model import Contest
 from judge.contest.seal import Seal, read_seal
+from judge.contest.settings import MOST_SECONDS
 from judge.entries.listing import FoundEntry, SkippedFile
 from judge.judging.contest import Options, judge_contest
 from judge.organising.privacy import secret_folders
@@ -26,6 +28,8 @@ from judge.store.database import open_store
 from judge.store.locks import right_of_way
 from judge.submissions.log import History, alone
 
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
 sandbox_option = click.option(
     "--sandbox",
     type=click.Choice(["auto", *(level.value for level in Level)]),
@@ -33,6 +37,11 @@ sandbox_option = click.option(
     show_default=True,
     help="How entries are isolated. `auto` never picks `none`.",
 )
+
+
+def budget_option(help_text: str) -> Callable[[_Command], _Command]:
+    seconds = click.FloatRange(0, MOST_SECONDS)
+    return click.option("--budget", type=seconds, metavar="SECONDS", help=help_text)
 
 
 def judge_entries(

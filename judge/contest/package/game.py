@@ -67,6 +67,9 @@ class PackageGame(CustomGame):
             return compare(output, puzzle.answer.read(), how)
         return replace(puzzle.check_request(output), only=puzzle.only, credit=puzzle.credit)
 
+    def _as_compared(self, text: bytes) -> bytes:
+        return text
+
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         """The samples are judged with the secret cases, and often repeated among them."""
         return {}

@@ -9,7 +9,7 @@ from judge.errors import InvalidValueError
 from judge.files.blob import Blob
 from judge.files.text import as_utf_8, one_line
 from judge.files.tree import File, Tree
-from judge.games.base import STDIN, Accepted, CheckRequest, Game, Puzzle, Rejected
+from judge.games.base import STDIN, Accepted, CheckRequest, Difference, Game, Puzzle, Rejected
 from judge.games.custom import puzzles
 from judge.games.custom.puzzles import CustomPuzzle, stray_cases
 from judge.games.custom.tokens import compare, comparison_of
@@ -143,6 +143,16 @@ class CustomGame(Game):
             texts = as_utf_8(output), as_utf_8(puzzle.answer.read())
             return compare(*texts, comparison_of(puzzle.checker_args))
         return puzzle.check_request(output)
+
+    def difference(self, puzzle: Puzzle, output: bytes) -> Difference | None:
+        assert isinstance(puzzle, CustomPuzzle)
+        if not isinstance(found := self.check(puzzle, output), Rejected):
+            return None
+        answer, output = map(self._as_compared, (puzzle.answer.read(), output))
+        return Difference(answer, output, *found.mismatch or (slice(0, 0), slice(0, 0)))
+
+    def _as_compared(self, text: bytes) -> bytes:
+        return as_utf_8(text)
 
     def secrets_of(self, puzzle: Puzzle) -> dict[str, Hashable]:
         assert isinstance(puzzle, CustomPuzzle)

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
+from msgspec.structs import replace
+
 from judge.errors import InvalidValueError, did_you_mean
 from judge.games.answer import shown
 from judge.games.base import Accepted, Rejected
@@ -76,8 +78,9 @@ def compare(output: bytes, answer: bytes, how: Comparison) -> Accepted | Rejecte
         pairs = zip_longest(_tokens(output, pattern), _tokens(answer, pattern), fillvalue=b"")
         for index, (said, wanted) in enumerate(pairs):
             if said != wanted and not how.matches(said, wanted):
-                match = next(islice(pattern.finditer(output), index, None), None)
-                return _rejection(output, match.start() if match else None, said, wanted)
+                ours, theirs = (_place(text, pattern, index) for text in (answer, output))
+                rejection = _rejection(output, theirs.start if theirs else None, said, wanted)
+                return replace(rejection, mismatch=(ours, theirs))
     return Accepted(0, _excerpt(output, None))
 
 
@@ -92,6 +95,11 @@ def _tokens(text: bytes, pattern: re.Pattern[bytes]) -> Iterator[bytes]:
         end = space.end() if space else len(text)
         yield from text[start:end].split()
         start = end
+
+
+def _place(text: bytes, pattern: re.Pattern[bytes], index: int) -> slice | None:
+    match = next(islice(pattern.finditer(text), index, None), None)
+    return slice(*match.span()) if match else None
 
 
 def _number(token: bytes, hexadecimal: bool = False) -> float | None:

@@ -49,6 +49,7 @@ def page(request: Request) -> Response:
         "submission",
         **values | {"among_rivals": False, "linked": False, "open_puzzles": True},
         status=status,
+        transcripts=status.transcripts(results),
         submission=submission,
         ahead=request.service.queue.waiting_before(submission),
         is_paused=request.service.supervisor.is_paused,
