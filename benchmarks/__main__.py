@@ -7,6 +7,7 @@ from benchmarks import (
     homework,
     overhead,
     packages,
+    replay,
     rounds,
     scale,
     serve,
@@ -27,3 +28,4 @@ homework.main()
 packages.main()
 serve.main()
 compilers.main()
+replay.main()

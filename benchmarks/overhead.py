@@ -19,8 +19,7 @@ from judge.contest.load import load_contest
 from judge.contest.model import Contest
 from judge.files.blob import write_blobs
 from judge.files.tree import File, Tree
-from judge.judging.timing.cores import keeping_to
-from judge.sandbox.base import Accounting
+from judge.sandbox.base import Accounting, keeping_to
 from judge.sandbox.command import Command, expand
 from judge.sandbox.host import open_host
 from judge.sandbox.workspace import new_path

@@ -13,7 +13,7 @@ import msgspec
 Score: TypeAlias = int | float
 Objective: TypeAlias = Literal["min", "max"]
 TieBreak: TypeAlias = Literal["adaptive", "strict", "none"]
-Scoring: TypeAlias = Literal["total", "points", "relative"]  # the modules of scoring/formats/
+Scoring: TypeAlias = Literal["total", "points", "relative", "icpc"]  # see scoring/formats/
 Counts: TypeAlias = Literal["last", "best", "best_per_group"]  # of an entrant's submissions
 Site: TypeAlias = Literal["moodle", "canvas", "gradescope", "classroom"]
 RulingKind: TypeAlias = Literal["disqualify", "out_of_competition", "order", "adjust"]
@@ -139,6 +139,7 @@ class KitLacks(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class ProblemInfo(msgspec.Struct, frozen=True, kw_only=True):
     id: str  # empty in a contest of one problem
+    letter: str = ""  # if the format gives problems letters
     title: str
     game: str
     unit: str  # what a puzzle's score counts
@@ -166,6 +167,19 @@ class RecordedRank(msgspec.Struct, frozen=True, kw_only=True):
     rank: int
 
 
+class Try(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One submission that was in time, on one problem that it answers."""
+
+    problem: str = ""
+    number: int = 0
+    received: datetime | None = None  # one that was put there by hand may have no time
+    sha256: str = ""  # as on its receipt
+    language: str | None = None
+    days_late: int = 0
+    verdict: Verdict | None = None  # None while it is pending
+    outcomes: tuple[Outcome, ...] = ()
+
+
 class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     """What is known of one entry, apart from its rivals."""
 
@@ -185,6 +199,7 @@ class EntryReport(msgspec.Struct, frozen=True, kw_only=True):
     build_log: str = ""
     build_logs: Mapping[str, str] = {}  # by problem, in place of that, if there are several
     outcomes: tuple[Outcome, ...]  # one a puzzle, through all the problems
+    history: tuple[Try, ...] = ()  # in the order received; a lone file among the entries needs none
     worse_when_timed: bool = False  # a timed run failed, or scored worse than the one that counts
     sleeps: bool = False  # its timed runs mostly waited, which may have cost it rounds
     recorded: RecordedRank | None = None  # it settles the ties that it has met
@@ -238,6 +253,7 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
     problems: Mapping[str, Score] = {}  # if there are several, after any penalty
     best: int = 0  # the relative-scored puzzles on which nobody beat it
     sole_best: int = 0  # and those on which nobody equalled it
+    firsts: tuple[str, ...] = ()  # the problems that nobody solved before it
     adjustments: tuple[Adjustment, ...] = ()
     over_par: Score | None  # on the puzzles that it passed
     cpu_seconds: float | None = None  # the official time
@@ -292,6 +308,15 @@ class LatePenalty(msgspec.Struct, frozen=True, kw_only=True):
     max_days: int  # after which the whole score is lost
 
 
+class Clock(msgspec.Struct, frozen=True, kw_only=True):
+    """What a try costs, where the format counts them."""
+
+    start: datetime
+    deadline: datetime | None
+    penalty_minutes: int
+    compile_errors_count: bool
+
+
 class Method(msgspec.Struct, frozen=True, kw_only=True):
     """All that the ranking depends on, apart from outcomes and times."""
 
@@ -300,6 +325,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True):
     problems: tuple[ProblemMethod, ...]
     late: LatePenalty | None = None
     full_marks: Score | None = None  # if they are stated. What lies above them is a bonus.
+    clock: Clock | None = None
     tie_break: TieBreak
     margin: float
     sequential: bool  # did the number of rounds depend on the times seen?

@@ -2,6 +2,7 @@ import ast
 import re
 import sys
 import tomllib
+from importlib import import_module
 from importlib.metadata import packages_distributions
 
 from tests.harness import ROOT
@@ -34,6 +35,11 @@ def test_imports_point_down():
         if name[0] == "judge" and layer_of(name[1:]) < layer
     ]
     assert upward == []
+
+
+def test_every_benchmark_can_be_imported():
+    names = [path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py")]
+    assert all(callable(import_module(f"benchmarks.{n}").main) for n in names if n != "common")
 
 
 def test_the_solver_needs_only_the_standard_library():

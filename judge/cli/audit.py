@@ -101,6 +101,8 @@ def _checks(report: Audit, copy: Copy, given: str | None) -> Iterator[str]:
         yield f"  {report.on_trust} more {how} no answer to check"
     entries = counted(report.entries, "entry", "entries")
     yield f"Ranks: of {entries}, worked out again from the scores, samples and rulings"
+    if report.submissions:
+        yield f"  and from the history of {counted(report.submissions, 'submission')}"
     if report.seals_settings:
         yield "  by the settings in puzzles/contest.yaml, which the fingerprint seals"
     else:

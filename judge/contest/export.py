@@ -84,7 +84,8 @@ def _own_keys(problem: Problem, with_support: bool) -> dict[str, Any]:
             names = [each.rpartition("/")[2] for each in programs]
             programs[:] = dict.fromkeys(programs + names)
     if problem.package:
-        keys = {k: v for k, v in keys.items() if k not in placed("not_package")}
+        decided = set(placed("not_package")) - ({"scoring"} if problem.letter else set())
+        keys = {k: v for k, v in keys.items() if k not in decided}
         keys["package"] = PACKAGE_FOLDER
     if problem.own_checker:
         keys["checker"] = CHECKER_FOLDER

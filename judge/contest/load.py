@@ -1,16 +1,15 @@
 """Loading a contest, with all the faults of its files found in one pass."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from judge.contest.conflicts import contest_conflicts, counts_conflicts, id_conflicts, idle_keys
 from judge.contest.findings import Findings
 from judge.contest.folder import PART_FOLDERS, Listing, builtin_folder, open_folder
 from judge.contest.home import refuse_kit
@@ -20,20 +19,19 @@ from judge.contest.package.files import ZIP_SUFFIXES, is_package
 from judge.contest.package.importer import PackageLoader
 from judge.contest.problem_loader import FolderLoader, ProblemLoader
 from judge.contest.seal import Seal, seal_at
-from judge.contest.settings import Settings, placed
+from judge.contest.settings import Icpc, Settings, placed
 from judge.contest.values import Defaults
 from judge.entries.entrant import policy_for_all
 from judge.entries.policy import EntryRules
 from judge.errors import Fault, InputError, InvalidValueError
 from judge.files.keys import keys_of
 from judge.files.printable import printable
-from judge.files.text import folded, one_line
+from judge.files.text import one_line
 from judge.files.yaml import Document, NewerFormatError, inheriting
-from judge.games.base import Game, Puzzle
+from judge.games.base import Puzzle
 from judge.results import Part, Ruling, SettingValues, whole_if_possible
 from judge.scoring.formats import format_named
-
-_LAST_YEAR = 9990  # dates end soon after
+from judge.scoring.formats.icpc import letters
 
 
 class Verified(NamedTuple):
@@ -147,9 +145,14 @@ class _ContestLoader:
             )
         self._rulings = self._read_rulings(document)
         games = [problem.game for problem in self.problems]
-        findings.refuse(document, *_time_conflicts(self._settings))
-        findings.refuse(document, *_late_conflicts(self._settings, games))
-        findings.refuse(document, *_marks_conflicts(self._settings, games))
+        findings.refuse(document, *contest_conflicts(self._settings, games))
+        self._letters: dict[str, str] = {}
+        if any(format_named(game.settings.scoring).counts_tries for game in games):
+            self._letters = letters([*self._settings.problems] or [""])
+        for error in idle_keys(self._settings, counts_tries=bool(self._letters)):
+            findings.warn(document, error)
+        terms = (self._settings.icpc or Icpc()) if self._letters else None
+        self._settings = msgspec.structs.replace(self._settings, icpc=terms)
 
     def read(self, part: Part, *, required: bool) -> None:
         """Of several problems, some may lack samples or provisional puzzles."""
@@ -222,6 +225,10 @@ class _ContestLoader:
         """No kit is made with a file that gives a hidden puzzle away, so entrants lack it."""
         worth = whole_if_possible(self._settings.problems[loader.id]) if loader.id else None
         problem = loader.problem(part, worth)
+        if self._letters:
+            problem = replace(
+                problem, letter=self._letters[loader.id], worth=1 if loader.id else None
+            )
         if problem.grading and self._defaults.leaves_open(problem.within("counts")):
             counts = "best" if problem.grading.aggregation == "pass-fail" else "best_per_group"
             problem = replace(
@@ -262,7 +269,7 @@ class _ContestLoader:
         self, document: Document[Settings], settings: Settings, listing: Listing
     ) -> list[ProblemLoader]:
         findings = self.findings
-        findings.refuse(document, *_id_conflicts(settings.problems))
+        findings.refuse(document, *id_conflicts(settings.problems))
         if settings.package:
             problem, remedy = "package is for a contest of one problem", "list it under problems"
             findings.refuse(document, InvalidValueError(problem, remedy, ("package",)))
@@ -336,7 +343,9 @@ class _ContestLoader:
     ) -> ProblemLoader:
         findings = self.findings
         package = _package_of(folder, settings)
-        findings.refuse(document, *_counts_conflicts(settings, is_package=package is not None))
+        if format_named(settings.scoring).counts_tries and not document.has("counts"):
+            settings = msgspec.structs.replace(settings, counts="best")
+        findings.refuse(document, *counts_conflicts(settings, is_package=package is not None))
         if package is None:
             return FolderLoader(folder, listing, document, settings, findings, id_)
         problem, remedy = "is not read, since the puzzles are the package's", "remove it"
@@ -362,54 +371,3 @@ class _ContestLoader:
                     named.add(name)
             rulings[ruling] = line
         return rulings
-
-
-def _time_conflicts(settings: Settings) -> Iterator[InvalidValueError]:
-    deadlines: dict[tuple[str, ...], datetime] = {
-        ("extensions", name): time for name, time in settings.extensions.items()
-    }
-    if settings.deadline:
-        deadlines |= {("deadline",): settings.deadline}
-    for key in (key for key in ("late", "extensions") if getattr(settings, key)):
-        if settings.deadline is None:
-            yield InvalidValueError(f"there is no deadline for {key}", "add 'deadline:'", (key,))
-    for keys, time in deadlines.items():
-        if settings.start and time <= settings.start:
-            yield InvalidValueError("this is not after the start", "set a later time", keys)
-        if settings.late and time.year > _LAST_YEAR:
-            yield InvalidValueError("this leaves no days for late entries", "set it earlier", keys)
-    for name, count in Counter(map(folded, settings.extensions)).items():
-        if count > 1:
-            problem = f"extensions name '{printable(name)}' twice"
-            yield InvalidValueError(problem, "keep one", ("extensions",))
-
-
-def _counts_conflicts(settings: Settings, *, is_package: bool) -> Iterator[InvalidValueError]:
-    allowed = format_named("points" if is_package else settings.scoring).counts
-    if settings.counts not in allowed:
-        problem = f"counts cannot be {settings.counts} under 'scoring: {settings.scoring}'"
-        yield InvalidValueError(problem, f"set it to {' or '.join(allowed)}", ("counts",))
-
-
-def _late_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[InvalidValueError]:
-    objectives = {format_named(game.settings.scoring).objective(game.objective) for game in games}
-    if settings.late and "min" in objectives:
-        problem = "late takes a share off the score, but here the lowest total wins"
-        yield InvalidValueError(problem, "set 'scoring: points' or 'scoring: relative'", ("late",))
-
-
-def _marks_conflicts(settings: Settings, games: Sequence[Game]) -> Iterator[InvalidValueError]:
-    scorings = {game.settings.scoring for game in games}
-    for scoring in (each for each in scorings if not format_named(each).has_points):
-        if settings.full_marks:
-            problem = f"there are no full marks under 'scoring: {scoring}'"
-            yield InvalidValueError(problem, "set 'scoring: points'", ("full_marks",))
-
-
-def _id_conflicts(ids: Collection[str]) -> Iterator[InvalidValueError]:
-    seen = set(PART_FOLDERS.values())
-    for id_ in ids:
-        if id_.casefold() in seen:
-            problem = f"'{id_}' cannot name a problem, since another folder has that name"
-            yield InvalidValueError(problem, "rename it", ("problems", id_))
-        seen.add(id_.casefold())

@@ -21,6 +21,7 @@ from judge.files.text import folded
 from judge.files.tree import Tree
 from judge.games.base import Game, Puzzle
 from judge.results import (
+    Clock,
     Group,
     KitLacks,
     Method,
@@ -60,6 +61,7 @@ class Package:
 @dataclass(frozen=True, kw_only=True)
 class Problem:
     id: str  # empty in a contest of one problem
+    letter: str = ""  # if the format gives problems letters
     worth: Score | None  # if there are several
     folder: Path
     settings: Settings  # with the keys that it inherits
@@ -82,6 +84,12 @@ class Problem:
         """If so, its checker takes part in each run, and no one output is an entry's answer."""
         return self.settings.interactive or any(each.passes > 1 for each in self.checkers)
 
+    def is_called(self, name: str) -> bool:
+        return bool(self.id and name) and name.casefold() in (
+            self.id.casefold(),
+            self.letter.lower(),
+        )
+
     def within(self, name: str) -> str:
         """A puzzle's id, a key or a path, as the whole contest knows it."""
         return f"{self.id}/{name}" if self.id else name
@@ -103,6 +111,7 @@ class Problem:
         game = self.game
         return ProblemInfo(
             id=self.id,
+            letter=self.letter,
             title=self.settings.title,
             game=game.name,
             unit=game.unit,
@@ -227,6 +236,7 @@ class Contest:
             problems=tuple(problem.method() for problem in self.in_play),
             late=settings.late.penalty() if settings.late else None,
             full_marks=full_marks and whole_if_possible(full_marks),
+            clock=_clock_of(settings),
             tie_break=settings.tie_break,
             margin=settings.timing.margin,
             sequential=sequential,
@@ -235,7 +245,7 @@ class Contest:
     def problem(self, id_: str) -> Problem:
         """The one that someone means. Raises InputError if there is none."""
         for problem in self.problems:
-            if problem.id and problem.id.casefold() == id_.casefold():
+            if problem.is_called(id_):
                 return problem
         ids = self.rules.problems
         remedy = did_you_mean(id_, ids, f"use one of {', '.join(ids)}" if ids else "name none")
@@ -269,6 +279,13 @@ class Contest:
 
     def ruling_fault(self, ruling: Ruling, problem: str, remedy: str) -> Fault:
         return Fault(self.settings_path, self.rulings[ruling], problem, remedy)
+
+
+def _clock_of(settings: Settings) -> Clock | None:
+    if not (settings.icpc and settings.start):
+        return None
+    terms = msgspec.structs.asdict(settings.icpc)
+    return Clock(start=settings.start, deadline=settings.deadline, **terms)
 
 
 def _highest_scores(group: Group) -> dict[str, Score]:

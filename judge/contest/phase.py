@@ -20,8 +20,13 @@ REVEAL_FILE = "revealed.json"  # among the results
 class Phase(Enum):
     NOT_STARTED = "not started"
     OPEN = "open"
+    FROZEN = "frozen"  # and still open
     CLOSED = "closed"
     REVEALED = "revealed"
+
+    @property
+    def takes_entries(self) -> bool:
+        return self in (Phase.OPEN, Phase.FROZEN)
 
 
 def phase_at(settings: Settings, time: datetime, *, is_revealed: bool) -> Phase:
@@ -30,7 +35,9 @@ def phase_at(settings: Settings, time: datetime, *, is_revealed: bool) -> Phase:
         return Phase.NOT_STARTED
     if is_revealed and not settings.is_before_closing(time):
         return Phase.REVEALED
-    return Phase.CLOSED if settings.is_closed(time) else Phase.OPEN
+    if settings.is_closed(time):
+        return Phase.CLOSED
+    return Phase.FROZEN if settings.freeze and time >= settings.freeze else Phase.OPEN
 
 
 class Reveal(Record, frozen=True, kw_only=True):

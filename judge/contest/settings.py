@@ -86,6 +86,11 @@ class Late(msgspec.Struct, frozen=True, kw_only=True):
         return LatePenalty(per_day=self.per_day, max_days=max_days)
 
 
+class Icpc(msgspec.Struct, frozen=True, kw_only=True):
+    penalty_minutes: Annotated[int, Meta(ge=0, le=100_000)] = 20
+    compile_errors_count: bool = False
+
+
 class Serve(msgspec.Struct, frozen=True, kw_only=True):
     live: Part | None = None  # the server gives these two their defaults
     standings: Literal["public", "entrants", "own"] | None = None
@@ -147,6 +152,7 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     package: _Text | None = None
     practice: Annotated[bool, Key(place="contest", harmless=True, sealed=False)] = False
     start: Annotated[_Moment | None, Key(place="contest", sealed=False)] = None
+    freeze: Annotated[_Moment | None, Key(place="contest", sealed=False)] = None
     deadline: Annotated[_Moment | None, Key(place="contest")] = None
     extensions: Annotated[dict[_Text, _Moment], _ORGANISERS] = msgspec.field(default_factory=dict)
     late: Annotated[Late | None, Key(place="contest")] = None
@@ -155,6 +161,8 @@ class Settings(GameSettings, frozen=True, kw_only=True):
     )
     full_marks: Annotated[_Marks | None, Key(place="contest")] = None
     counts: Counts = "last"  # for a package, the loader makes it one of the others
+    # The loader sets it if the format counts tries, and otherwise removes it.
+    icpc: Annotated[Icpc | None, Key(place="contest")] = None
     limits: RunLimits = RunLimits()
     attempts: Annotated[int, Meta(ge=1, le=100)] = 1
     # The default is for `scoring: total`; otherwise the loader makes it "none".
@@ -186,6 +194,11 @@ class Settings(GameSettings, frozen=True, kw_only=True):
         """The last moment at which anybody's entry is taken, if only with a penalty."""
         days = self.late.penalty().max_days if self.late else 0
         return self.deadline and max([self.deadline, *self.extensions.values()]) + timedelta(days)
+
+    @property
+    def freezes(self) -> datetime | None:
+        """A freeze after the close hides nothing."""
+        return None if self.freeze and self.is_closed(self.freeze) else self.freeze
 
     def is_open(self, time: datetime) -> bool:
         return (self.start is None or time >= self.start) and not self.is_closed(time)

@@ -42,6 +42,9 @@ def deciding_values(contest: Contest, *, sealed_only: bool = False) -> dict[str,
         values.pop("deadline", None)  # it decides who is admitted, but no score
     elif contest.settings.deadline:
         values["deadline"] = contest.settings.deadline.astimezone(UTC).isoformat()
+    if contest.settings.icpc and not sealed_only:  # they decide penalties, but may be put off
+        times = {"start": contest.settings.start, "deadline": contest.settings.deadline}
+        values |= {key: time.astimezone(UTC).isoformat() for key, time in times.items() if time}
     for problem in contest.problems:
         own = _own_values(problem, decides)
         values |= {problem.within(key): value for key, value in own.items()}

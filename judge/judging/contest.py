@@ -23,7 +23,7 @@ from judge.judging.timing.timer import Timer
 from judge.judging.timing.warnings import copy_spread, timing_warnings
 from judge.judging.workers.jobs import RunJob
 from judge.judging.workers.worker import Worker
-from judge.results import EntryReport, Results, Work
+from judge.results import EntryReport, Results, Try, Work
 from judge.sandbox.host import Host
 from judge.scoring.ranking import InapplicableRuling, explain_doubts, ruled_standings, standings
 from judge.scoring.times import Times
@@ -125,7 +125,8 @@ class _Field:
     """What counts for each entrant, judged.
 
     Stored judgements serve to choose it. What is chosen then goes through the session all the same,
-    which reuses its builds and outcomes only if this host's tools are as they were.
+    which reuses its builds and outcomes only if this host's tools are as they were. A reveal has
+    the verdict of every submission, and a freeze needs those that were replaced.
     """
 
     def __init__(
@@ -141,10 +142,15 @@ class _Field:
         self._checked: dict[Attempt, Checked] = {}
         self._stored: dict[Attempt, Judgement | None] = {}
         self._choices: dict[str, Choice] = {}
+        needs_all = contest.part == "secret" or contest.settings.freeze
         while histories:
             self._choices |= {each.name: choose(each, contest, self._known) for each in histories}
             needed = [a for each in histories for a in self._choices[each.name].needed()]
-            checked = checking.judge([a for a in needed if a not in self._checked], anew)
+            tries = (a for each in histories for a in self._choices[each.name].tries())
+            needed += (a for a in tries if needs_all and not self._known(*a))
+            checked = checking.judge(
+                dict.fromkeys(a for a in needed if a not in self._checked), anew
+            )
             cache.put_judgements({self._keys.of(*a): each.judgement for a, each in checked.items()})
             self._checked |= checked
             changed = {submission.name for submission, _ in checked}
@@ -156,7 +162,8 @@ class _Field:
         self._checked |= self._checking.built_here(wanted)
 
     def reports(self) -> list[EntryReport]:
-        return [report_of(each, self._contest, self._known) for each in self._choices.values()]
+        reports = (report_of(each, self._contest, self._known) for each in self._choices.values())
+        return [replace(each, history=tuple(map(_without_logs, each.history))) for each in reports]
 
     def timed_runs(self) -> dict[str, dict[int, RunJob]]:
         """By entrant, and then by the puzzle's position in the contest."""
@@ -177,6 +184,11 @@ class _Field:
             stored = self._cache.judgements([self._keys.of(*attempt)]).values()
             self._stored[attempt] = next((each for each in stored if each.is_final), None)
         return self._stored.get(attempt)
+
+
+def _without_logs(sent: Try) -> Try:
+    outcomes = (replace(each, display=(), stderr="", note="") for each in sent.outcomes)
+    return replace(sent, outcomes=tuple(outcomes))
 
 
 def _identical(reports: Sequence[EntryReport]) -> tuple[tuple[str, ...], ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import TypeAlias
 
 from msgspec.structs import replace
@@ -13,8 +14,9 @@ from judge.contest.values import deciding_values, own_name
 from judge.files.code import code_digest
 from judge.files.tree import Digest, digest_of
 from judge.judging.machine import describe_machine
-from judge.results import EntryReport, Outcome, Results, Ruling, Verdict, Work
-from judge.scoring.counts import Candidate, counted
+from judge.results import EntryReport, Outcome, Results, Ruling, Try, Verdict, Work
+from judge.scoring.counts import counted
+from judge.scoring.grading import verdict_of
 from judge.scoring.ranking import ruled_standings
 from judge.scoring.times import Times
 from judge.store.cache import Judgement
@@ -60,6 +62,10 @@ class Choice:
         chosen = self.by_puzzle.get(problem.id, ())
         return [each for each in self.answering[problem.id] if each in chosen]
 
+    def tries(self) -> list[tuple[Submission, str]]:
+        """All that were in time, each with a problem that it answers or yet may."""
+        return [(each, id_) for id_, listed in self.answering.items() for each in listed]
+
     def needed(self) -> list[tuple[Submission, str]]:
         """For its entrant's score, each with a problem."""
         lists = (*self.by_puzzle.items(), *self.unjudged.items())
@@ -67,82 +73,158 @@ class Choice:
 
 
 def choose(history: History, contest: Contest, known: Known) -> Choice:
-    in_time, method = history.in_time(contest.settings), None
+    in_time = history.in_time(contest.settings)
     by_puzzle, answering, unjudged = {}, {}, {}
     for problem in contest.problems:
-        counts = problem.settings.counts
         sent = (each for each in in_time if each.may_answer(problem.id))
         judged = {each: known(each, problem.id) for each in sent}
         answering[problem.id] = [each for each, one in judged.items() if not one or one.is_attempt]
-        attempts = [(each, one) for each, one in judged.items() if one and one.is_attempt]
-        wanted = answering[problem.id][-1:] if counts == "last" else answering[problem.id]
+        wanted = answering[problem.id][-1 if problem.settings.counts == "last" else 0 :]
         unjudged[problem.id] = [each for each in wanted if not judged[each]]
-        if attempts[1:] and problem.puzzles and counts != "last":
-            method = method or contest.method(sequential=False)
-            candidates = [
-                Candidate(one.outcomes, history.days_late(each, problem.id, contest.settings))
-                for each, one in attempts
-            ]
-            puzzles = [problem.puzzle_info(each) for each in problem.puzzles]
-            positions = counted(counts, candidates, puzzles, method.by_problem[problem.id], method)
-            by_puzzle[problem.id] = [attempts[n][0] for n in positions]
-        elif attempts:
-            by_puzzle[problem.id] = [attempts[-1][0]] * len(problem.puzzles)
+        if attempts := [each for each in answering[problem.id] if judged[each]]:
+            tries = [_try(history, each, judged[each], problem, contest) for each in attempts]
+            by_puzzle[problem.id] = [attempts[n] for n in _counted(tries, problem, contest)]
     return Choice(history, by_puzzle, answering, unjudged)
+
+
+def _try(
+    history: History, sent: Submission, judged: Judgement | None, problem: Problem, contest: Contest
+) -> Try:
+    dated = history.dated_by(sent, problem.id, contest.settings)
+    return Try(
+        problem=problem.id,
+        number=sent.number,
+        received=dated.received if dated else None,
+        sha256=sent.receipt.sha256 if sent.receipt else "",
+        language=judged.language if judged else None,
+        days_late=history.days_late(sent, problem.id, contest.settings),
+        verdict=verdict_of(judged.outcomes, problem.grading) if judged else None,
+        outcomes=judged.outcomes if judged else (),
+    )
+
+
+def _counted(tries: Sequence[Try], problem: Problem, contest: Contest) -> list[int]:
+    """For each puzzle, a position among the tries, which have all been judged."""
+    if not (tries[1:] and problem.puzzles) or problem.settings.counts == "last":
+        return [len(tries) - 1] * len(problem.puzzles)
+    method = contest.only(problem).method(sequential=False)
+    puzzles = [problem.puzzle_info(each) for each in problem.puzzles]
+    return counted(problem.settings.counts, tries, puzzles, method.problems[0], method)
 
 
 def report_of(choice: Choice, contest: Contest, known: Known) -> EntryReport:
     """One row through all the problems, of what counts on each puzzle."""
     history, settings = choice.history, contest.settings
-    outcomes: list[Outcome] = []
-    days: list[int] = []
+    tries: dict[tuple[Submission, str], Try] = {}
+    chosen: dict[str, list[Try]] = {}
     shown: dict[str, Judgement] = {}  # by problem, the latest that counts
-    counted_numbers: dict[str, tuple[int, ...]] = {}
-    days_late: dict[str, int] = {}
+    lacking: dict[str, Sequence[Outcome]] = {}  # these say why nothing counts
     for problem in contest.in_play:
         id_ = problem.id
-        if chosen := choice.by_puzzle.get(id_):
-            own = {each: one for each in dict.fromkeys(chosen) if (one := known(each, id_))}
-            row = [own[each].outcomes[position] for position, each in enumerate(chosen)]
-            late = {each: history.days_late(each, id_, settings) for each in own}
-            if problem.settings.counts != "last":
-                rivals = filter(None, (known(each, id_) for each in choice.answering[id_]))
-                _pass_on_doubt(row, rivals, is_cut=bool(settings.late and any(late.values())))
-            outcomes += row
-            days += (late[each] for each in chosen)
-            days_late |= {id_: most} if (most := max(late.values())) else {}
-            shown[id_] = own[max(own, key=history.submissions.index)]
-            counted_numbers[id_] = tuple(sorted(each.number for each in own))
+        for each in choice.answering[id_]:
+            tries[each, id_] = _try(history, each, known(each, id_), problem, contest)
+        if picked := choice.by_puzzle.get(id_):
+            chosen[id_] = [tries[each, id_] for each in picked]
+            if latest := known(max(set(picked), key=history.submissions.index), id_):
+                shown[id_] = latest
         else:
             told = (known(each, id_) for each in history.submissions[::-1] if each.may_answer(id_))
-            none = next((each for each in told if each and not each.is_attempt), None)
-            outcomes += none.outcomes if none else [_NOTHING_SENT] * len(problem.puzzles)
-            days += [0] * len(problem.puzzles)
+            if none := next((each for each in told if each and not each.is_attempt), None):
+                lacking[id_] = none.outcomes
+    order = {each: position for position, each in enumerate(history.submissions)}
+    in_order = tuple(tries[key] for key in sorted(tries, key=lambda key: order[key[0]]))
+    is_logged = contest.format.counts_tries or any(each.receipt for each in history.submissions)
     sources = {id_: each.source for id_, each in shown.items() if each.source}
     logs = {id_: each.build_log for id_, each in shown.items() if each.build_log}
-    is_mixed = settings.late and any(numbers[1:] for numbers in counted_numbers.values())
-    return EntryReport(
-        name=history.name,
+    return replace(
+        _report(history.name, in_order, chosen, contest, lacking),
         author=next(filter(None, (each.author for each in shown.values())), None),
-        language=", ".join(dict.fromkeys(e.language for e in shown.values() if e.language)) or None,
         sent=history.digest(settings),
-        counted=counted_numbers,
         source=sources.get("") or (digest_of(sources) if sources else None),
         sources=sources,
         toolchains=tuple(sorted({each.toolchain for each in shown.values() if each.toolchain})),
         student=history.submissions[-1].entry.student,
-        late=bool(days_late),
-        days_late=days_late,
-        puzzles_late=tuple(days) if is_mixed else (),
         build_log=logs.pop("", ""),
         build_logs=logs,
-        outcomes=tuple(outcomes),
+        history=in_order if is_logged else (),
     )
 
 
-def _pass_on_doubt(row: list[Outcome], rivals: Iterable[Judgement], *, is_cut: bool) -> None:
-    """Short of full marks, it is not final while one that could not be judged may be better."""
-    doubted = next((each for one in rivals for each in one.outcomes if not each.is_final), None)
+def from_history(name: str, tries: Sequence[Try], contest: Contest) -> EntryReport:
+    """All that decides an entrant's score, from their tries alone."""
+    chosen = {}
+    for problem in contest.in_play:
+        if own := [each for each in tries if each.problem == problem.id and each.outcomes]:
+            chosen[problem.id] = [own[n] for n in _counted(own, problem, contest)]
+    return _report(name, tries, chosen, contest, {})
+
+
+def frozen(report: EntryReport, contest: Contest) -> EntryReport | None:
+    """As the others see it: what came from the freeze on is pending. None if it then has no row.
+
+    It is made afresh, since even the language of what counts could tell of a verdict.
+    """
+    freeze = contest.settings.freeze
+    tries = tuple(
+        Try(problem=each.problem, received=each.received)
+        if freeze and each.received and each.received >= freeze
+        else each
+        for each in report.history
+    )
+    if tries == report.history:
+        return report
+    has_row = contest.format.counts_tries or any(each.verdict for each in tries)
+    return from_history(report.name, tries, contest) if has_row else None
+
+
+def _report(
+    name: str,
+    tries: Sequence[Try],
+    chosen: Mapping[str, Sequence[Try]],
+    contest: Contest,
+    lacking: Mapping[str, Sequence[Outcome]],
+) -> EntryReport:
+    """`chosen` has the try that counts on each puzzle of a problem."""
+    outcomes: list[Outcome] = []
+    days: list[int] = []
+    counting: dict[str, list[Try]] = {}
+    for problem in contest.in_play:
+        if picked := chosen.get(problem.id):
+            own = [each for each in tries if each.problem == problem.id]
+            identities = set(map(id, picked))
+            counting[problem.id] = [each for each in own if id(each) in identities]
+            row = [each.outcomes[position] for position, each in enumerate(picked)]
+            if problem.settings.counts != "last":
+                _pass_on_doubt(row, own, counting[problem.id], contest)
+            outcomes += row
+            days += (each.days_late for each in picked)
+        else:
+            outcomes += lacking.get(problem.id) or [_NOTHING_SENT] * len(problem.puzzles)
+            days += [0] * len(problem.puzzles)
+    days_late = {id_: n for id_, own in counting.items() if (n := max(e.days_late for e in own))}
+    languages = dict.fromkeys(own[-1].language for own in counting.values())
+    is_mixed = contest.settings.late and any(own[1:] for own in counting.values())
+    return EntryReport(
+        name=name,
+        language=", ".join(filter(None, languages)) or None,
+        counted={id_: tuple(sorted(e.number for e in own)) for id_, own in counting.items()},
+        late=bool(days_late),
+        days_late=days_late,
+        puzzles_late=tuple(days) if is_mixed else (),
+        outcomes=tuple(outcomes),
+        history=tuple(tries),
+    )
+
+
+def _pass_on_doubt(
+    row: list[Outcome], tries: Sequence[Try], counting: Sequence[Try], contest: Contest
+) -> None:
+    """It is not final while one that could not be judged may be better, or an earlier solve."""
+    is_cut = bool(contest.settings.late and any(each.days_late for each in counting))
+    if contest.format.counts_tries:
+        before = takewhile(lambda each: each.verdict is not Verdict.ACCEPTED, tries)
+        tries, is_cut = [each for each in before if each.verdict is Verdict.JUDGE_ERROR], True
+    doubted = next((each for one in tries for each in one.outcomes if not each.is_final), None)
     failed = (n for n, each in enumerate(row) if not each.accepted)
     beatable = (n for n, e in enumerate(row) if is_cut or e.score or e.share not in (None, 1))
     if doubted and (weak := [*failed, *beatable]) and row[n := weak[0]].is_final:
@@ -158,7 +240,7 @@ def own_report(
     ids = (each.id for each in contest.in_play if submission.may_answer(each.id))
     judged = {id_: one for id_ in ids if (one := known(submission, id_)) and one.is_attempt}
     by_puzzle = {id_: [submission] * len(each.outcomes) for id_, each in judged.items()}
-    answering = {each.id: [submission] for each in contest.problems}
+    answering = {each.id: [submission] * (each.id in judged) for each in contest.problems}
     return report_of(Choice(history, by_puzzle, answering, {}), contest, known)
 
 

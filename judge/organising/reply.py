@@ -47,6 +47,8 @@ class Counting:
     def sentences(self, but: Collection[str] = ()) -> list[str]:
         if self.submission.is_trial:
             return ["This was a trial, and does not count."]
+        if self.submission.is_practice:
+            return ["This was for practice, and does not count."]
         if not self.submission.is_in_time(self.contest.settings):
             return ["It DOES NOT COUNT: the contest was not open when it came."]
         if not self.answers:
@@ -81,6 +83,8 @@ class Counting:
         names = " and ".join("this submission" if e is own else e.title for e in chosen)
         part = self.contest.part
         where = "" if part == "secret" else f"on the {part} puzzles "
+        if self.contest.format.counts_tries:
+            return "each submission is a try, up to the first that is accepted"
         if problem.settings.counts == "best":
             return "your best submission counts" + f": {where}that is {names}" * bool(chosen)
         if problem.settings.counts == "best_per_group":

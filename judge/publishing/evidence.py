@@ -3,6 +3,7 @@
 Every published file is made from these, so what has no field here cannot be published.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, TypeAlias
@@ -30,6 +31,7 @@ from judge.results import (
     Results,
     Ruling,
     Score,
+    Try,
     Verdict,
     Work,
 )
@@ -58,6 +60,17 @@ class PublicRun(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     varied: bool = False
 
 
+class PublicTry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    problem: str = ""
+    number: int = 0
+    received: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+    sha256: str = ""
+    language: str | None = None
+    days_late: Annotated[int, msgspec.Meta(ge=0)] = 0  # if they cost something
+    verdict: Verdict | None = None
+    runs: tuple[PublicRun, ...] = ()  # only in a reveal
+
+
 class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
     author: str | None = None
@@ -70,7 +83,11 @@ class PublicEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     recorded: RecordedRank | None = None
     source: Source | None = None  # these two only in a reveal
     toolchains: tuple[str, ...] = ()
-    runs: tuple[PublicRun, ...]
+    runs: tuple[PublicRun, ...]  # those that count
+    history: tuple[PublicTry, ...] = ()
+
+    def every_run(self) -> list[PublicRun]:
+        return [*self.runs, *(run for each in self.history for run in each.runs)]
 
 
 class Evidence(Record, frozen=True, kw_only=True):
@@ -81,6 +98,7 @@ class Evidence(Record, frozen=True, kw_only=True):
     part: Part = "secret"
     anonymous: bool
     early: bool  # published before the deadline
+    frozen: bool = False
     outdated: int = 0  # how many entries were added, changed or removed after the run
     fingerprint: Hex256 | None
     announced: bool  # a kit carried that fingerprint
@@ -114,7 +132,11 @@ class Evidence(Record, frozen=True, kw_only=True):
             raise ValueError("two entries have the same name")
         if not all(ruling.entries for ruling in self.rulings):
             raise ValueError("a ruling names no entry")
-        runs = [run for entry in self.entries for run in entry.runs]
+        sizes = Counter(puzzle.problem for puzzle in self.puzzles)
+        tries = [each for entry in self.entries for each in entry.history]
+        if any(e.problem not in sizes or len(e.runs) not in (0, sizes[e.problem]) for e in tries):
+            raise ValueError("a submission lacks a run for a puzzle")
+        runs = [run for entry in self.entries for run in entry.every_run()]
         figures = [figure for run in runs for figure in (run.score, run.share)]
         if any(abs(each or 0) > MAX_SCORE for each in (*figures, *(r.by for r in self.rulings))):
             raise ValueError("a score is larger than any contest allows")
@@ -161,6 +183,7 @@ def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
         revealed=evidence.salt is not None,
         anonymous=evidence.anonymous,
         early=evidence.early,
+        is_frozen=evidence.frozen,
         fingerprint=evidence.fingerprint,
         announced=evidence.announced,
         previous=evidence.previous,
@@ -179,8 +202,15 @@ def _report(entry: PublicEntry, displays: Displays) -> EntryReport:
     """A public field has the name of the one that it was copied from."""
     fields = asdict(entry)
     del fields["source"], fields["runs"]
+    fields["history"] = tuple(map(_try, entry.history))
     outcomes = (
         Outcome(**asdict(run), display=displays.get((position, run.answer or ""), ()))
         for position, run in enumerate(entry.runs)
     )
     return EntryReport(**fields, outcomes=tuple(outcomes))
+
+
+def _try(sent: PublicTry) -> Try:
+    fields = asdict(sent)
+    outcomes = tuple(Outcome(**asdict(run)) for run in fields.pop("runs"))
+    return Try(**fields, outcomes=outcomes)

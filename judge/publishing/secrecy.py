@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from judge.contest.model import Contest
-from judge.publishing.evidence import PublicEntry, PublicRun
+from judge.publishing.evidence import PublicEntry, PublicRun, PublicTry
 from judge.report.board import Source
 from judge.report.disclosure import unnamed
 from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling, Verdict
@@ -46,6 +46,7 @@ class PublicCopy:
                 source=(sources or {}).get(entry.name),
                 toolchains=() if sources is None else entry.toolchains,
                 runs=tuple(map(self._run, entry.outcomes)),
+                history=self._history(entry, method, is_reveal=sources is not None),
             )
             for entry in entries
         )
@@ -100,6 +101,25 @@ class PublicCopy:
                 ),
             )
             for each in rulings
+        )
+
+    def _history(
+        self, entry: EntryReport, method: Method, *, is_reveal: bool
+    ) -> tuple[PublicTry, ...]:
+        """Classmates know who sent when, so an alias has its times only if they decide a rank."""
+        has_times = method.clock is not None or (is_reveal and self.aliases is None)
+        return tuple(
+            PublicTry(
+                problem=each.problem,
+                number=each.number,
+                received=each.received if has_times else None,
+                sha256=each.sha256 * is_reveal,
+                language=each.language,
+                days_late=each.days_late if method.late else 0,
+                verdict=each.verdict,
+                runs=tuple(map(self._run, each.outcomes)) if is_reveal else (),
+            )
+            for each in (entry.history if is_reveal or method.clock else ())
         )
 
     def _as_shown_before(self, name: str, past: PastRanks) -> str | None:

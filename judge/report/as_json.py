@@ -33,6 +33,7 @@ from judge.results import (
     whole_if_possible,
 )
 from judge.scoring.formats import format_of
+from judge.scoring.formats.icpc import Cell
 
 _DIGITS = 9  # of a time in seconds
 _S = TypeVar("_S", bound=Struct)
@@ -58,6 +59,7 @@ class _Problem(Struct):
     game: str
     scoring: Scoring
     worth: Score | None
+    letter: str | UnsetType = UNSET
 
 
 class _Puzzle(Struct):
@@ -82,7 +84,7 @@ class _Run(Struct):
     points: Score | None
 
 
-class _Entry(Struct):
+class _Entry(Struct, kw_only=True):
     name: str
     author: str | None
     language: str | None
@@ -103,6 +105,8 @@ class _Entry(Struct):
     best: int
     sole_best: int
     adjustments: Sequence[Adjustment]
+    penalty: int | UnsetType = UNSET  # these two where the format counts tries
+    cells: Mapping[str, Cell] | UnsetType = UNSET
 
 
 class _Results(Document, kw_only=True):
@@ -129,7 +133,7 @@ class _Results(Document, kw_only=True):
     full_marks: Score | None
 
 
-class _PublicEntry(_Entry):
+class _PublicEntry(_Entry, kw_only=True):
     previous_rank: int | None
 
 
@@ -146,6 +150,7 @@ class _Leaderboard(_Results, kw_only=True):
     practice: bool
     fingerprint: str | None
     gone: Sequence[_Gone]
+    frozen: bool
 
 
 class _PrivateRun(_Run):
@@ -159,7 +164,7 @@ class _Student(Struct):
     id: str
 
 
-class PrivateEntry(_Entry):
+class PrivateEntry(_Entry, kw_only=True):
     build_log: str
     student: _Student | None
     counted: Mapping[str, Sequence[int]]
@@ -250,6 +255,7 @@ def public_json(board: Board) -> str:
         ],
         provisional=not board.is_final,
         practice=board.settings.practice,
+        frozen=board.is_frozen,
         gone=[_Gone(each.name, each.rank) for each in gone],
     )
     return json_text(leaderboard) + "\n"
@@ -286,7 +292,9 @@ def _results(kind: type[_S], results: Results, *sources: object, **given: object
         ],
         scoring=methods[""].scoring if "" in methods else format_of(results.method).summed_as,
         problems=[
-            _filled(_Problem, each, methods[each.id]) for each in results.problems if each.id
+            _filled(_Problem, each, methods[each.id], letter=each.letter or UNSET)
+            for each in results.problems
+            if each.id
         ],
         **given,
     )
@@ -322,6 +330,7 @@ def _entry(kind: type[_S], run: type[_Run], row: Standing, results: Results, **g
         runs=runs,
         build_log=entry.build_log or "\n".join(logs),
         student=entry.student and _filled(_Student, entry.student),
+        **format_of(results.method).in_json(row, results.method),
         **given,
     )
 

@@ -60,6 +60,7 @@ class Board:
     previous: PastRanks | None
     outdated: int  # how many entries were added, changed or removed after the run
     promised_method: int | None = None  # the version of it that the kit sealed
+    is_frozen: bool = False  # what came from the freeze on is pending
 
     @cached_property
     def in_doubt(self) -> dict[Doubt, list[str]]:
@@ -99,7 +100,8 @@ class Board:
 
     @property
     def is_final(self) -> bool:
-        return self.results.part == "secret" and not (self.early or self.in_doubt or self.outdated)
+        may_change = self.early or self.is_frozen or self.in_doubt or self.outdated
+        return self.results.part == "secret" and not may_change
 
     @property
     def heading(self) -> str:
@@ -107,6 +109,8 @@ class Board:
             return "Status on the samples"
         if self.results.part == "provisional":
             return "Standings on the provisional puzzles"
+        if self.is_frozen:
+            return "Frozen standings"
         if not self.is_final:
             return "Provisional standings"
         return "Final standings" if self.revealed else "Standings"
@@ -119,6 +123,7 @@ class Board:
             yield "Other puzzles, which are secret too, decide the contest."
         if (self.results.part != "secret" or self.early) and self.settings.deadline:
             yield f"The deadline is {wording.moment(self.settings.deadline)}."
+        yield from filter(None, [self.freeze_notice])
         for doubt, names in self.in_doubt.items():
             yield f"{wording.counted(len(names), 'entry', 'entries')} {_DOUBTS[doubt]}."
         if self.outdated:
@@ -127,6 +132,13 @@ class Board:
         yield from self.timing_notices()
         if self.settings.practice:
             yield "This is a practice contest: anyone could have known its puzzles."
+
+    @property
+    def freeze_notice(self) -> str:
+        if not (self.is_frozen and self.settings.freeze):
+            return ""
+        since = wording.moment(self.settings.freeze)
+        return f"The standings are frozen: what was sent since {since} is pending until the reveal."
 
     def timing_notices(self) -> Iterator[str]:
         if self.other_method:

@@ -13,7 +13,19 @@ from msgspec.structs import replace
 
 from judge.contest.model import Contest
 from judge.contest.phase import Phase
-from judge.results import EntryReport, KitLacks, Outcome, PuzzleInfo, Results, Standing, Verdict
+from judge.results import (
+    EntryReport,
+    KitLacks,
+    Method,
+    Outcome,
+    ProblemMethod,
+    PuzzleInfo,
+    Results,
+    Standing,
+    Verdict,
+)
+from judge.scoring.formats import format_of
+from judge.scoring.grading import verdict_of
 
 _NOT_JUDGED = "the judge failed, and not your entry; the organiser can see why"
 _NO_MORE = "no more is shown, since "
@@ -37,6 +49,7 @@ class Thing(Enum):
     SUBMISSION = auto()  # its source and its verdicts
     STANDINGS = auto()  # if only one's own row
     OTHERS_ROWS = auto()
+    AFTER_THE_FREEZE = auto()  # what the others' submissions have earned since
     HIDDEN_PUZZLES = auto()  # their names and pars, and the outputs on them
     ADMINISTRATION = auto()  # the queue, the accounts and the host's faults
 
@@ -46,6 +59,8 @@ def may_see(who: Who, phase: Phase, thing: Thing, contest: Contest) -> bool:
         return True
     if thing is Thing.MESSAGES:
         return who is not Who.STRANGER
+    if thing is Thing.AFTER_THE_FREEZE:
+        return phase not in (Phase.FROZEN, Phase.CLOSED) or not contest.settings.freezes
     if phase is Phase.NOT_STARTED:
         return False
     audience = contest.settings.serve.standings or ("own" if contest.gives_marks else "entrants")
@@ -72,9 +87,45 @@ def for_entrants(results: Results, *, hide_puzzles: bool = False) -> Results:
 
 
 def without_puzzles(results: Results) -> Results:
+    if format_of(results.method).counts_tries:
+        return _without_cases(results)
     puzzles = tuple(replace(each, par=None) for each in unnamed(results.puzzles))
     standings = tuple(replace(row, over_par=None) for row in results.standings)
     return replace(results, puzzles=puzzles, standings=standings)
+
+
+def _without_cases(results: Results) -> Results:
+    """Each problem is one puzzle, so nobody learns which case was failed, or how many there are."""
+    puzzles = tuple(
+        PuzzleInfo(id=each.id or "puzzles", title="All puzzles", par=None, problem=each.id)
+        for each in results.problems
+    )
+    problems = tuple(replace(each, grading=None, groups={}) for each in results.method.problems)
+    rows = []
+    for row in results.standings:
+        entry = verdicts_only(row.entry, results.puzzles, results.method)
+        points = tuple(int(each.accepted) for each in entry.outcomes)
+        rows.append(replace(row, entry=entry, points=points, total=None))
+    method = replace(results.method, problems=problems)
+    return replace(results, puzzles=puzzles, method=method, standings=tuple(rows))
+
+
+def verdicts_only(entry: EntryReport, puzzles: Iterable[PuzzleInfo], method: Method) -> EntryReport:
+    """With one outcome for each problem."""
+    own: dict[str, list[Outcome]] = {id_: [] for id_ in method.by_problem}
+    for puzzle, outcome in zip(puzzles, entry.outcomes, strict=True):
+        own[puzzle.problem].append(outcome)
+
+    def as_one(problem: ProblemMethod) -> Outcome:
+        verdict = verdict_of(outcomes := own[problem.id], problem.grading)
+        if verdict in (Verdict.BUILD_FAILED, Verdict.NOT_ATTEMPTED):  # it has seen no puzzle
+            return outcomes[0]
+        is_open = verdict in (Verdict.ACCEPTED, Verdict.JUDGE_ERROR)
+        doubt = next((each.doubt for each in outcomes if each.doubt and is_open), None)
+        return Outcome(verdict=verdict, doubt=doubt)
+
+    history = tuple(replace(each, outcomes=()) for each in entry.history)
+    return replace(entry, outcomes=tuple(map(as_one, method.problems)), history=history)
 
 
 def unnamed(puzzles: Iterable[PuzzleInfo]) -> tuple[PuzzleInfo, ...]:
@@ -118,6 +169,7 @@ def _row(
     entry = replace(
         entry,
         outcomes=tuple(outcomes),
+        history=tuple(replace(each, outcomes=()) for each in entry.history),
         build_log="" if "" in hidden_builds else entry.build_log,
         build_logs={k: log for k, log in entry.build_logs.items() if k not in hidden_builds},
     )

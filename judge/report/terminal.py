@@ -119,7 +119,7 @@ def leaderboard(results: Results) -> Iterator[RenderableType]:
     figures = Figures(results)
     every = len(figures.columns)
     # To leave the names room, the details of the times go first, and then all but the score.
-    for scores, times in ((every, 3), (every, 1), (1, 3)):
+    for scores, times in ((every, 3), (every, 1), (figures.format.main_columns, 3)):
         table = NamedRows(list(_rows(results, figures, scores, times)), 1, "right")
         if not figures.format.partial_credit or table.least_width() <= WIDTH:
             break
@@ -146,7 +146,8 @@ def _rows(results: Results, figures: Figures, scores: int, times: int) -> Iterat
         failures = wording.failures(row.entry, results)
         for remark in wording.remarks(row, results):
             notes.append(Indented(remark, MARGIN, "red" if remark in failures else "yellow"))
-        notes += (Indented(error, MARGIN + 2, "dim") for error in _first_errors(row.entry, results))
+        errors = () if figures.format.counts_tries else _first_errors(row.entry, results)
+        notes += (Indented(error, MARGIN + 2, "dim") for error in errors)
         for warning in wording.entry_warnings(row.entry):
             notes.append(Indented(f"warning: {warning}", MARGIN, "yellow"))
         yield TableRow(cells, "green" if row.rank == 1 else "" if row.rank else "dim", notes)

@@ -52,8 +52,9 @@ class Figures:
         return [column.cell(row) for column in self.columns]
 
     def breakdown(self, row: Standing) -> str:
-        """The columns after the score as a phrase, for where there is no room for them."""
-        return ", ".join(f"{each.in_a_phrase} {each.cell(row)}" for each in self.columns[1:])
+        """The columns after the main ones as a phrase, for where there is no room for them."""
+        others = self.columns[self.format.main_columns :]
+        return ", ".join(f"{each.in_a_phrase} {each.cell(row)}" for each in others)
 
 
 def duration(seconds: float | None) -> str:
@@ -127,6 +128,9 @@ def work_done(work: Work) -> str:
 
 
 def field(results: Results) -> str:
+    if format_of(results.method).counts_tries:
+        teams = counted(len(results.standings), "team")
+        return f"{teams}, {counted(len(results.problems), 'problem')}"
     entries = counted(len(results.standings), "entry", "entries")
     problems = (
         f"{counted(len(results.problems), 'problem')}, " * results.method.has_several_problems
@@ -155,7 +159,8 @@ def remarks(row: Standing, results: Results) -> list[str]:
     is_penalised = any(each.kind == "late" for each in row.adjustments)
     late, lost_tie = LATE * (row.entry.late and not is_penalised), LOST_TIE * row.lost_tie
     said = (ruling(row), late, *map(adjustment, row.adjustments), lost_tie)
-    return [*filter(None, said), *failures(row.entry, results)]
+    has_cells = format_of(results.method).counts_tries  # which show its failures
+    return [*filter(None, said), *([] if has_cells else failures(row.entry, results))]
 
 
 def by_problem(entry: EntryReport, results: Results) -> dict[str, list[tuple[PuzzleInfo, Outcome]]]:

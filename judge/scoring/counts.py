@@ -3,25 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judge.results import Counts, EntryReport, Method, Outcome, ProblemMethod, PuzzleInfo, Score
+from judge.results import Counts, EntryReport, Method, ProblemMethod, PuzzleInfo, Score, Try
 from judge.scoring.numbers import badness, exact
 from judge.scoring.scores import EntryScore, late_share, score_entries
 
 
-class Candidate(NamedTuple):
-    """A submission that was in time, and that answers the problem."""
-
-    outcomes: Sequence[Outcome]
-    days_late: int
-
-
 def counted(
     counts: Counts,
-    candidates: Sequence[Candidate],
+    candidates: Sequence[Try],
     puzzles: Sequence[PuzzleInfo],
     problem: ProblemMethod,
     method: Method,

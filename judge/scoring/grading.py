@@ -106,6 +106,18 @@ def skipped(root: Group, failures: Failures) -> set[int]:
     return set(puzzles_in(root)).difference(reached(_judged(root, failures)))
 
 
+def verdict_of(outcomes: Outcomes, root: Group | None = None) -> Verdict:
+    """Of a submission: its first failure that is beyond doubt, unless its package forgives that."""
+    failures = {n: each.verdict for n, each in enumerate(outcomes) if not each.accepted}
+    is_pass_fail = root and root.aggregation == "pass-fail"
+    if root and is_pass_fail and _judged(root, failures).verdict is Verdict.ACCEPTED:
+        return Verdict.ACCEPTED
+    tried = [each for each in outcomes if each.verdict is not Verdict.NOT_ATTEMPTED]
+    if failed := [each for each in tried if not each.accepted]:
+        return next((each.verdict for each in failed if each.is_final), Verdict.JUDGE_ERROR)
+    return Verdict.ACCEPTED if tried else Verdict.NOT_ATTEMPTED
+
+
 def grades(root: Group, outcomes: Outcomes) -> dict[str, Grade]:
     """By name, for the groups that were reached."""
 

@@ -100,6 +100,7 @@ def standings(
     sleepers = {name for name in keys if rows[name].entry.sleeps}
     recorded = {entry.name: entry.recorded for entry in entries if entry.recorded}
     contested = {keys[name] for name in keys.keys() - failed - losing_ties}
+    firsts = format_of(method).firsts(entries, method)
 
     ranked: list[Standing] = []
     for names in ranks(keys, times, method, losing_ties, failed, sleepers, recorded):
@@ -107,7 +108,7 @@ def standings(
         is_close = len(timed) > 1 and method.tie_break == "adaptive" and names[0] not in losing_ties
         for name in names:
             lost_tie = name in losing_ties and keys[name] in contested
-            row = replace(rows.pop(name), rank=rank, lost_tie=lost_tie)
+            row = replace(rows.pop(name), rank=rank, lost_tie=lost_tie, firsts=firsts.get(name, ()))
             ranked.append(
                 replace(_with_times(row, times), too_close=is_close) if name in timed else row
             )
@@ -198,7 +199,7 @@ def ruled_standings(
             problem = f"there is no shared rank to decide for {', '.join(ruling.entries)}"
             inapplicable.append(InapplicableRuling(ruling, problem, "mend or remove the ruling"))
     rows += (
-        replace(row, rank=None, too_close=False, ruling=aside[row.entry.name])
+        replace(row, rank=None, too_close=False, firsts=(), ruling=aside[row.entry.name])
         for row in standings(
             [e for e in entries if e.name in aside], puzzles, times, method, scored
         )

@@ -96,7 +96,8 @@ def load_edition(
     samples = samples.with_time_limits(seconds)
     parts = {"secret": secret, "sample": samples, "provisional": provisional}
     usual = "provisional" if provisional.puzzles else "sample"
-    part = secret.settings.serve.live or ("secret" if secret.is_of_packages else usual)
+    is_judged_in_full = secret.is_of_packages or secret.format.counts_tries
+    part = secret.settings.serve.live or ("secret" if is_judged_in_full else usual)
     if secret.settings.serve.live and not parts[part].puzzles:
         problem = f"serve.live is '{part}', but there are no {part} puzzles"
         raise InputError(Fault(secret.settings_path, None, problem, "add some, or remove it"))

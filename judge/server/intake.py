@@ -41,6 +41,7 @@ class Upload:
     files: Sequence[Member]
     problem: str | None
     is_trial: bool
+    is_practice: bool = False
     received: datetime  # its last byte
 
 
@@ -56,7 +57,7 @@ class Intake:
         try:
             if upload.account.is_organiser and not upload.is_trial:
                 raise RefusedError(403, "An organiser has no entry. Send it as a trial.")
-            if not upload.is_trial:
+            if not (upload.is_trial or upload.is_practice):
                 settings = contest.settings.for_entrant(upload.account.name)
                 refuse_unless_open(settings, upload.received, is_revealed=is_revealed)
             with self._lock:
@@ -85,6 +86,7 @@ class Intake:
             upload.received,
             found.problem,
             is_trial=upload.is_trial,
+            is_practice=upload.is_practice,
             after=0 if upload.is_trial else self._accounts.last_number(name),
         )
         if not upload.is_trial:

@@ -3,22 +3,27 @@
 import dataclasses
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from datetime import UTC, datetime
+from functools import cached_property, partial
 from typing import Generic, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
 from judge.contest.model import Contest
-from judge.judging.judgements import Choice, choose, own_report, report_of, untimed_results
+from judge.judging.judgements import Choice, choose, frozen, own_report, report_of, untimed_results
 from judge.organising.reply import Counting
 from judge.report import wording
 from judge.report.board import Board
-from judge.report.disclosure import without_puzzles
+from judge.report.disclosure import verdicts_only, without_puzzles
 from judge.results import EntryReport, Results, Ruling, Score, Verdict
+from judge.scoring.formats import format_of
+from judge.scoring.grading import verdict_of
+from judge.scoring.ranking import ruled_standings
 from judge.scoring.scores import score_entries
+from judge.scoring.times import Times
 from judge.server.editions import Edition
 from judge.server.submissions import Submissions
 from judge.store.cache import Judgement
@@ -44,6 +49,7 @@ class _Entrant(NamedTuple):
     basis: object
     choice: Choice
     report: EntryReport | None  # None until something of theirs has been judged
+    frozen: EntryReport | None
 
 
 class Live:
@@ -55,7 +61,7 @@ class Live:
         self._untimed = partial(untimed_results, level=level, accounting=accounting)
         self._entrants: dict[str, _Entrant] = {}
         self._summaries = WeakKeyDictionary[Submission, tuple[object, Summary]]()
-        self._board = Kept[Board]()
+        self._boards = {False: Kept[Board](), True: Kept[Board]()}  # by whether it is frozen
 
     def judgements(self, submission: Submission) -> list[Judgement | None]:
         """All that it needs."""
@@ -121,38 +127,64 @@ class Live:
         )
         return [scored[each.name].score for each in named]
 
-    def board(self) -> Board:
+    def board(self, *, is_frozen: bool = False) -> Board:
         """The live standings: verdicts and scores, with nothing else of a puzzle or of a rival."""
-        return self._board.get(self.submissions.version, self._new_board)
+        make = partial(self._new_board, self.submissions.histories.values(), is_frozen=is_frozen)
+        return self._boards[is_frozen].get(self.submissions.version, make)
+
+    def frozen_but_for(self, name: str) -> Board:
+        """An entrant always sees their own verdicts."""
+        own = self.submissions.history(name)
+        if not own.submissions or (each := self._entrant(own)).frozen is each.report:
+            return self.board(is_frozen=True)
+        return self._new_board(self.submissions.histories.values(), is_frozen=True, but=own.name)
 
     def own_board(self, name: str, *, with_rank: bool) -> Board:
         """With that entrant's row alone. Among a few, even a rank tells of the others' marks."""
-        board, name = self.board(), self.submissions.history(name).name
-        own = (row for row in board.results.standings if row.entry.name == name)
-        rows = tuple(row if with_rank else replace(row, rank=None) for row in own)
+        history = self.submissions.history(name)
+        if with_rank or self.edition.live.format.needs_rivals:
+            board = self.board()
+        else:
+            board = self._new_board([history] if history.submissions else [], is_frozen=False)
+        own = (row for row in board.results.standings if row.entry.name == history.name)
+        rows = tuple(row if with_rank else replace(row, rank=None, firsts=()) for row in own)
         return dataclasses.replace(board, results=replace(board.results, standings=rows))
 
-    def _new_board(self) -> Board:
-        contest = self.edition.live
-        reports = [self._entrant(each).report for each in self.submissions.histories.values()]
+    def _new_board(self, histories: Iterable[History], *, is_frozen: bool, but: str = "") -> Board:
+        contest, empty = self.edition.live, self._no_results
+        entrants = ((each.name, self._entrant(each)) for each in histories)
+        reports = [e.frozen if is_frozen and name != but else e.report for name, e in entrants]
         rulings = [replace(e, reason="", public_reason=None) for e in contest.rulings_in_force()]
-        results = self._untimed(contest, filter(None, reports), rulings=rulings)
+        rows, _ = ruled_standings(
+            list(filter(None, reports)), empty.puzzles, Times([]), empty.method, rulings
+        )
         settings = contest.settings.for_entrant("")
+        # The moment at which a verdict came says something of it.
+        finished = (is_frozen and settings.freeze) or datetime.now(UTC).replace(microsecond=0)
         return Board(
-            results=results if results.sample else without_puzzles(results),
+            results=replace(empty, standings=rows, finished=finished),
             settings=replace(settings, practice=settings.practice or contest.builtin),
             limits={},
             tasks={},
             sources={},
-            judge=results.machine.judge,
+            judge=empty.machine.judge,
             revealed=False,
             anonymous=False,
             early=True,
+            is_frozen=is_frozen,
             fingerprint=None,
             announced=False,
             previous=None,
             outdated=0,
         )
+
+    @cached_property
+    def _in_full(self) -> Results:
+        return self._untimed(self.edition.live, [])
+
+    @cached_property
+    def _no_results(self) -> Results:
+        return self._in_full if self._in_full.sample else without_puzzles(self._in_full)
 
     def _entrant(self, history: History) -> _Entrant:
         contest = self.edition.live
@@ -165,10 +197,22 @@ class Live:
         basis = history, judged
         if (kept := self._entrants.get(history.name)) is None or kept.basis != basis:
             choice = choose(history, contest, self.known)
-            has_row = any(judged) and contest.puzzles
+            has_row = (judged if contest.format.counts_tries else any(judged)) and contest.puzzles
             report = report_of(choice, contest, self.known) if has_row else None
-            kept = self._entrants[history.name] = _Entrant(basis, choice, report)
+            before = report and frozen(report, contest)
+            shown = self._shown(report)
+            kept = _Entrant(
+                basis, choice, shown, shown if before is report else self._shown(before)
+            )
+            self._entrants[history.name] = kept
         return kept
+
+    def _shown(self, report: EntryReport | None) -> EntryReport | None:
+        """As it fits `_no_results`."""
+        whole = self._in_full
+        if report and self.edition.live.format.counts_tries and not whole.sample:
+            return verdicts_only(report, whole.puzzles, whole.method)
+        return report
 
     def _known(self, part: Contest, submission: Submission, problem: str) -> Judgement | None:
         return self.submissions.judgement(self.edition.keys[part.part].of(submission, problem))
@@ -191,19 +235,12 @@ def _summary(judged: list[Results], last_part: str, *, is_whole: bool) -> Summar
     else:
         counts = (wording.puzzles_counted(e.standings[0].entry.passed, e) for e in judged)
         passed, text = True, f"accepted on {' and '.join(counts)}"
+        if format_of(judged[-1].method).counts_tries and not judged[-1].sample:
+            text = Verdict.ACCEPTED.words
     if judged[-1].part != last_part:
         return Summary(text, passed, is_in_doubt)
-    return Summary(text, passed, is_in_doubt, _verdict(entries[-1]), judged[-1].standings[0].score)
-
-
-def _verdict(entry: EntryReport) -> Verdict:
-    """The first failure that is beyond doubt."""
-    tried = [each for each in entry.outcomes if each.verdict is not Verdict.NOT_ATTEMPTED]
-    if failure := next((each for each in tried if each.is_final and not each.accepted), None):
-        return failure.verdict
-    if not all(each.is_final for each in tried):
-        return Verdict.JUDGE_ERROR
-    return Verdict.ACCEPTED if tried else Verdict.NOT_ATTEMPTED
+    verdict = verdict_of(entries[-1].outcomes)
+    return Summary(text, passed, is_in_doubt, verdict, judged[-1].standings[0].score)
 
 
 class Kept(Generic[_T]):

@@ -99,7 +99,8 @@ class Status:
         contest, verdict = self.live.edition.live, self.summary.verdict
         if verdict is None or self.submission.is_trial or contest.part == "sample":
             return ""
-        score = f", with a score of {wording.number(self.score)}" * (self.score is not None)
+        has_score = self.score is not None and not contest.format.counts_tries
+        score = f", with a score of {wording.number(self.score)}" * has_score
         return f"On the {contest.part} puzzles: {verdict.words}{score}."
 
     def details(self, *, sees_all: bool) -> Results | None:

@@ -84,11 +84,12 @@ class Submissions:
         problem: str | None,
         *,
         is_trial: bool,
+        is_practice: bool = False,
         after: int,
     ) -> Submission:
         with self._filing:
             log = self._logs[is_trial]
-            added = log.add(name, sent, received, problem, after=after)
+            added = log.add(name, sent, received, problem, practice=is_practice, after=after)
             for old in log.history_of(name).submissions[:-_TRIALS_KEPT] if is_trial else ():
                 log.remove(old)
             self._keep(is_trial, {**self._histories[is_trial], added.name: log.history_of(name)})

@@ -35,10 +35,10 @@ def refuse_unless_open(settings: Settings, received: datetime, *, is_revealed: b
     phase, when = phase_at(settings, received, is_revealed=is_revealed), moment(received)
     if phase is Phase.NOT_STARTED and settings.start:
         raise NotOpenError(f"It was received {when}, before the start on {moment(settings.start)}.")
-    if phase is not Phase.OPEN and settings.closes and settings.is_closed(received):
+    if settings.closes and settings.is_closed(received):
         what = "the last moment for late entries," if settings.late else "the deadline of"
         raise NotOpenError(f"It was received {when}, after {what} {moment(settings.closes)}.")
-    if phase is not Phase.OPEN:
+    if not phase.takes_entries:
         raise NotOpenError("The contest is over, and its puzzles have been revealed.")
 
 
@@ -52,7 +52,7 @@ def entry_at(path: Path, contest: Contest, problem: str | None = None) -> FoundE
     if problem is None and ids:
         suffix = archive_suffix(path.name) or ("" if path.is_dir() else path.suffix)
         stem = path.name[: len(path.name) - len(suffix)].casefold()
-        problem = next((id_ for id_ in ids if id_.casefold() == stem), None)
+        problem = next((each.id for each in contest.problems if each.is_called(stem)), None)
         if problem is None and path.is_file() and not archive_suffix(path.name):
             problem = _problem_that_starts(path, contest)
     if problem is None:

@@ -52,6 +52,7 @@ class Receipt(Record, frozen=True, kw_only=True):
     sha256: str  # of its one file, or of the listing that sha256sum makes of several
     problem: str | None = None  # of several; None if it is for all that it answers
     excused: bool = False  # the organiser took it although the contest was not open
+    practice: bool = False  # it came after the reveal, and never counts
     by_hand: bool = False  # the organiser put it among the entries, so it has no time of its own
     copy: str | None = None  # the `sha256` of a copy that was put among the entries
 
@@ -83,6 +84,10 @@ class Submission:
         return self.receipt is None or self.receipt.by_hand
 
     @property
+    def is_practice(self) -> bool:
+        return self.receipt is not None and self.receipt.practice
+
+    @property
     def title(self) -> str:
         if self.is_by_hand:
             return "the organiser's copy"
@@ -108,7 +113,7 @@ class Submission:
         return self.problem in (None, problem)
 
     def is_in_time(self, settings: Settings) -> bool:
-        if self.is_trial:
+        if self.is_trial or self.is_practice:
             return False
         if (receipt := self.receipt) is None or receipt.excused or receipt.by_hand:
             return True
@@ -148,6 +153,9 @@ class History:
             (each.sent, each.problem, self.days_late(each, each.problem or "", settings))
             for each in self.in_time(settings)
         ]
+        if settings.icpc:  # each one counts, with its time
+            times = [e.is_by_hand or e.received.timestamp() for e in self.in_time(settings)]
+            return digest_of([term[:2] for term in terms], times)
         distinct = list(dict.fromkeys(term if settings.late else term[:2] for term in terms[::-1]))
         is_plain = len(distinct) == 1 and not any(distinct[0][1:])
         return distinct[0][0] if is_plain else digest_of(distinct)
@@ -229,6 +237,7 @@ class Log:
         problem: str | None,
         *,
         excused: bool = False,
+        practice: bool = False,
         after: int = 0,
     ) -> Submission:
         """Returns once it is safely on disk. Its number comes `after` any that is known of."""
@@ -244,6 +253,7 @@ class Log:
                 sha256=sha256_of(sent),
                 problem=problem,
                 excused=excused,
+                practice=practice,
             )
             self._commit(home, receipt, sent)
         return next(e for e in self.history_of(name).submissions if e.number == receipt.number)

@@ -31,5 +31,6 @@ def test_each_document_has_its_own_keys_in_order(arena):
 
     typed(arena.folder, "publish", "site")
     public = f"{TOP.format('')} objective unit revealed provisional practice fingerprint gone"
+    public += " frozen"
     published = (arena.folder / "site/leaderboard.json").read_text()
     assert keys(published) == [public, f"{ENTRY} previous_rank", RUN]

@@ -42,7 +42,8 @@ from judge.errors import Fault, InputError, InvalidValueError, did_you_mean
 from judge.files.printable import printable
 from judge.files.text import one_line
 from judge.files.yaml import Document
-from judge.results import Group, Part, Score
+from judge.results import Group, Part, Score, Scoring
+from judge.scoring.formats import format_named
 
 _PARTS = {"secret": ("sample", "secret"), "sample": ("sample",), "provisional": ()}
 _TRAPS_SHOWN = 10
@@ -111,6 +112,10 @@ class PackageLoader(ProblemLoader):
         self._common_files = {METADATA_FILE: metadata_blob(files), **programs.read}
         self._read: dict[Part, tuple[Package, Group]] = {}
         findings.faults += self._refusals()
+        if metadata.is_("scoring") and format_named(settings.scoring).counts_tries:
+            problem = f"is a scored problem, but 'scoring: {settings.scoring}' only counts solves"
+            remedy = "leave it out, or remove that line from the contest"
+            findings.faults.append(files.fault(METADATA_FILE, problem, remedy))
         if metadata.sign_of_domjudge:
             findings.warnings.append(
                 f"{printable(str(path))} has {metadata.sign_of_domjudge}, so it is judged"
@@ -305,6 +310,11 @@ def _groups_shown(group: Group) -> dict[int, str]:
     return shown
 
 
+def scoring_of(settings: Settings) -> Scoring:
+    """A package gives its own score, unless the contest only asks whether it is solved."""
+    return settings.scoring if format_named(settings.scoring).counts_tries else "points"
+
+
 def _package_settings(
     metadata: Metadata,
     time_limit: float | None,
@@ -332,9 +342,11 @@ def _package_settings(
     def unless_stated(key: str, value: Any) -> Any:
         return getattr(settings.limits, key) if document.states("limits", key) else value
 
+    counts_tries = format_named(settings.scoring).counts_tries
     for key in filter(document.states, placed("not_package")):
-        problem = f"{key} is for the package to decide"
-        findings.refuse(document, InvalidValueError(problem, "remove it", (key,)))
+        if not (counts_tries and key == "scoring"):
+            problem = f"{key} is for the package to decide"
+            findings.refuse(document, InvalidValueError(problem, "remove it", (key,)))
     stated = metadata.limits
     cpu_seconds = chosen("limits.cpu_seconds", time_limit)
     memory_mb = chosen("limits.memory_mb", stated.memory, _USUAL_MEMORY_MB)
@@ -366,7 +378,7 @@ def _package_settings(
     )
     decided = {key: getattr(Settings(), key) for key in placed("not_package")} | {
         "game": GAME_NAME,
-        "scoring": "points",
+        "scoring": scoring_of(settings),
         "require_exit_zero": True,
         "interactive": metadata.is_("interactive"),
     }

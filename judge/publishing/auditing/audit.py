@@ -34,6 +34,7 @@ from judge.judging.progress import Progress
 from judge.organising.checkers import open_check
 from judge.publishing.auditing.contents import MAX_BYTES, OUR_VERSION, Audit, Contents
 from judge.publishing.auditing.copies import Copy
+from judge.publishing.auditing.histories import check_histories
 from judge.publishing.auditing.pages import FRONT_PAGE, Likeness, false_rows, likeness
 from judge.publishing.auditing.rerun import Rerun, rerun
 from judge.publishing.evidence import Evidence, board_of
@@ -42,6 +43,7 @@ from judge.report.board import Board
 from judge.report.site.names import ARCHIVE_FILE, EVIDENCE_FILE, PUZZLES_FOLDER
 from judge.results import Score, Verdict
 from judge.sandbox.host import open_host
+from judge.scoring.formats.icpc import penalty_of
 from judge.upgrade.evidence import upgrade_evidence
 from judge.upgrade.settings import Promise, promise_of
 
@@ -60,6 +62,7 @@ class _ClaimedEntry(msgspec.Struct, frozen=True):
     cpu_seconds: float | None
     runs: tuple[_ClaimedRun, ...]
     score: Score | UnsetType | None = UNSET
+    penalty: int | None = None
 
 
 class _Claims(Record, frozen=True, kw_only=True):
@@ -104,6 +107,7 @@ def audit(
             contents = Contents(out, evidence, contest, report)
             with open_check(contest, level, [out]) as check:
                 board = contents.rejudged(check)
+            check_histories(board.results, contest, report)
             _check_standings(out, evidence, contest, board, promise, report)
             _check_files(copy, evidence, board, promise, report)
             found = list(contents.entries(entries))
@@ -269,7 +273,7 @@ def _check_fingerprints(
 
 
 def _false_claims(claims: _Claims, board: Board) -> Iterator[str]:
-    rows = board.results.standings
+    rows, method = board.results.standings, board.results.method
     if claims.fingerprint != board.fingerprint:
         yield f"{LEADERBOARD_JSON} gives another fingerprint than {EVIDENCE_FILE}"
     if [entry.name for entry in claims.entries] != [row.entry.name for row in rows]:
@@ -282,6 +286,7 @@ def _false_claims(claims: _Claims, board: Board) -> Iterator[str]:
             ("rank", claim.rank, row.rank),
             ("total", claim.steps, row.total),
             ("score", row.score if claim.score is UNSET else claim.score, row.score),
+            ("penalty", claim.penalty, penalty_of(row.entry, method)[0] if method.clock else None),
             ("CPU time", claim.cpu_seconds, row.cpu_seconds),
         ):
             if not _same(said, truth):

@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import importlib.metadata
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -42,6 +42,7 @@ class Audit:
     fingerprint: str = ""  # as worked out from the puzzles and the salt
     seals_settings: bool = False  # does the fingerprint that was checked cover them?
     entries: int = 0
+    submissions: int = 0  # from which what counts was worked out again
     checked: int = 0  # verdicts worked out again from an answer
     on_trust: int = 0  # verdicts that no answer can bear out, such as a crash
     read_otherwise: list[str] = field(default_factory=list)  # runs with another judge's verdict
@@ -59,13 +60,11 @@ class Contents:
     def __init__(self, out: Path, evidence: Evidence, contest: Contest, report: Audit) -> None:
         self._out, self._evidence, self._contest, self._report = out, evidence, contest, report
         self._puzzles = contest.puzzles_by_problem()
+        self._firsts = {p.id: n for n, (p, _) in reversed(list(enumerate(self._puzzles)))}
         self._assessments: dict[tuple[int, str], Accepted | Rejected] = {}
 
     def rejudged(self, check: Check) -> Board:
-        entries = tuple(
-            replace(e, runs=tuple(self._run(e.name, n, run, check) for n, run in enumerate(e.runs)))
-            for e in self._evidence.entries
-        )
+        entries = tuple(self._entry(each, check) for each in self._evidence.entries)
         displays = {key: each.display for key, each in self._assessments.items()}
         return board_of(replace(self._evidence, entries=entries), self._contest, displays)
 
@@ -108,6 +107,25 @@ class Contents:
             is_whole &= support is not None or not (promised or files)
             problems.append(dataclasses.replace(problem, support=support))
         return dataclasses.replace(self._contest, problems=tuple(problems)) if is_whole else None
+
+    def _entry(self, entry: PublicEntry, check: Check) -> PublicEntry:
+        """A run that counts is one of a submission's too, and is checked once."""
+        done: dict[tuple[int, PublicRun], PublicRun] = {}
+
+        def rejudged(name: str, runs: Sequence[PublicRun], first: int) -> tuple[PublicRun, ...]:
+            keys = [(n, replace(run, cpu_seconds=None)) for n, run in enumerate(runs, first)]
+            for key in (each for each in keys if each not in done):
+                done[key] = self._run(name, *key, check)
+            pairs = zip(keys, runs, strict=True)
+            return tuple(replace(done[key], cpu_seconds=run.cpu_seconds) for key, run in pairs)
+
+        runs, history = rejudged(entry.name, entry.runs, 0), []
+        for each in entry.history:
+            name = f"{entry.name}'s submission {each.number}"
+            history.append(
+                replace(each, runs=rejudged(name, each.runs, self._firsts[each.problem]))
+            )
+        return replace(entry, runs=runs, history=tuple(history))
 
     def _run(self, name: str, position: int, run: PublicRun, check: Check) -> PublicRun:
         evidence, report = self._evidence, self._report

@@ -50,6 +50,9 @@ class Format(ABC):
     has_groups = False
     counts: tuple[Counts, ...] = ("last", "best")  # the values that it takes
     checker_gives_points = False  # and not the puzzle's own score
+    # A problem is solved or not, and every try at it counts, with its time. Problems then have
+    # letters, all of them are scored this way, and an entrant is told one verdict.
+    counts_tries = False
     tie_break: TieBreak = "none"  # by default
     summed_as: Scoring = "points"  # what JSON calls the scoring of several such problems
 
@@ -86,8 +89,13 @@ class Format(ABC):
     def sort_key(self, entry: EntryReport, score: Fraction, method: Method) -> SortKey:
         return (badness(score, method.objective),)
 
+    def firsts(self, entries: Sequence[EntryReport], method: Method) -> dict[str, tuple[str, ...]]:
+        """By entry, the problems that none of the others solved before it."""
+        return {}
+
     # Cells
 
+    main_columns = 1  # those that a narrow table keeps
     has_par = False  # scores are held against the puzzles' pars
     shows_own_scores = False  # in the grid of puzzles, beside what they earned
     legend = ""  # of its own columns, on a page
@@ -137,6 +145,10 @@ class Format(ABC):
     def cards(self, row: Standing) -> list[tuple[str, str, str]]:
         """Its own figures for an entry's page, each between a heading and a remark."""
         return []
+
+    def in_json(self, row: Standing, method: Method) -> dict[str, object]:
+        """The keys that it adds to an entry."""
+        return {}
 
     # Sentences for the rules
 

@@ -4,6 +4,7 @@ from starlette.responses import FileResponse, Response
 
 from judge.organising.reply import cost_of_lateness
 from judge.report.as_json import public_json
+from judge.report.board import Board
 from judge.report.disclosure import Thing
 from judge.report.site.pages import values_for
 from judge.server.web.request import Request
@@ -22,7 +23,7 @@ def home(request: Request) -> Response:
         for problem in request.site.views.offers.of(request.edition).contest.problems
         for language in [*problem.rules.languages.values()][::-1]  # of two with a suffix, the first
     }
-    results = live.own_board(name, with_rank=request.may_see(Thing.OTHERS_ROWS)).results
+    results = _own_board(request).results
     return request.page(
         "home",
         **values_for(results),
@@ -50,16 +51,43 @@ def kit(request: Request) -> Response:
 
 def standings(request: Request) -> Response:
     views, live = request.site.views, request.live
-    if request.may_see(Thing.OTHERS_ROWS):
-        return request.page("live", table=views.standings_table(live))
-    own = live.own_board(request.account.name, with_rank=False)
-    return request.page("live", table=views.table(own, is_own=True))
+    if not request.may_see(Thing.OTHERS_ROWS):
+        own = live.own_board(request.account.name, with_rank=False)
+        return request.page("live", table=views.table(own, is_own=True), own=None)
+    # An organiser may ask for what the others see, as for a projector.
+    is_frozen = _is_frozen(request) or (
+        "frozen" in request.http.query_params and request.has_freeze
+    )
+    table = views.standings_table(live, live.board(is_frozen=is_frozen))
+    is_entrant = request.holder is not None and not request.holder.is_organiser
+    own_row = None
+    if is_entrant and (is_frozen or live.edition.live.format.counts_tries):
+        own = _own_board(request)
+        own_row = views.table(own, is_own=True) if own.results.standings else None
+    return request.page("live", table=table, own=own_row, is_frozen=is_frozen)
 
 
 def standings_json(request: Request) -> Response:
-    if request.may_see(Thing.OTHERS_ROWS):
-        content = request.site.views.standings_json(request.live)
+    live = request.live
+    if not request.may_see(Thing.OTHERS_ROWS):
+        content = public_json(live.own_board(request.account.name, with_rank=False)).encode()
     else:
-        own = request.live.own_board(request.account.name, with_rank=False)
-        content = public_json(own).encode()
+        shared = board = live.board(is_frozen=_is_frozen(request))
+        if shared.is_frozen and request.holder:
+            board = live.frozen_but_for(request.holder.name)
+        is_shared = board is shared
+        content = (
+            request.site.views.standings_json(live, board)
+            if is_shared
+            else public_json(board).encode()
+        )
     return Response(content, media_type="application/json")
+
+
+def _is_frozen(request: Request) -> bool:
+    return not request.may_see(Thing.AFTER_THE_FREEZE)
+
+
+def _own_board(request: Request) -> Board:
+    with_rank = request.may_see(Thing.OTHERS_ROWS) and not _is_frozen(request)
+    return request.live.own_board(request.account.name, with_rank=with_rank)

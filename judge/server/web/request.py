@@ -69,8 +69,19 @@ class Request:
     @property
     def may_send(self) -> bool:
         """A submission that counts."""
-        is_open = self.phase is Phase.OPEN and self.settings.is_open(self.arrived)
+        is_open = self.phase.takes_entries and self.settings.is_open(self.arrived)
         return is_open and not self.account.is_organiser
+
+    @property
+    def has_freeze(self) -> bool:
+        """Are the standings frozen for the entrants?"""
+        return not may_see(Who.RIVAL, self.phase, Thing.AFTER_THE_FREEZE, self.edition.secret)
+
+    @property
+    def may_practise(self) -> bool:
+        """With a submission that is judged in full, and stays outside the standings."""
+        is_over = self.phase is Phase.REVEALED and self.edition.secret.format.counts_tries
+        return is_over and not self.account.is_organiser
 
     def may_see(self, thing: Thing, of: Submission | None = None) -> bool:
         """What the organiser put there by hand may be anybody's work, whatever its name."""

@@ -137,6 +137,7 @@ def _take(request: Request) -> str:
         files=list(_files(request)),
         problem=request.text("problem") or None,
         is_trial=request.text("trial").lower() not in _NO,
+        is_practice=request.may_practise,
         received=request.arrived,
     )
     try:

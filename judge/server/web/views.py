@@ -1,5 +1,7 @@
 """What is dear to draw, and the same for all who may see it."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -23,8 +25,8 @@ from judge.server.service import Service
 
 class _Drawn(NamedTuple):
     live: Live
-    json: Kept[bytes]
-    table: Kept[Markup]
+    json: Mapping[bool, Kept[bytes]]  # these two by whether the board is frozen
+    table: Mapping[bool, Kept[Markup]]
 
 
 class Views:
@@ -34,15 +36,16 @@ class Views:
         self.offers = Offers(service)
         self._task: tuple[Contest, Markup, dict[str, Blob]] | None = None
 
-    def standings_json(self, live: Live) -> bytes:
-        board = live.board()
-        return self._kept_for(live).json.get(board, lambda: public_json(board).encode())
+    def standings_json(self, live: Live, board: Board) -> bytes:
+        kept = self._kept_for(live).json[board.is_frozen]
+        return kept.get(board, lambda: public_json(board).encode())
 
-    def standings_table(self, live: Live) -> Markup:
-        board = live.board()
-        return self._kept_for(live).table.get(
-            board, lambda: self.table(board, score_plot(live, datetime.now(UTC)))
-        )
+    def standings_table(self, live: Live, board: Board) -> Markup:
+        def draw() -> Markup:
+            has_plot = not (board.is_frozen or live.edition.live.format.counts_tries)
+            return self.table(board, score_plot(live, datetime.now(UTC)) if has_plot else None)
+
+        return self._kept_for(live).table[board.is_frozen].get(board, draw)
 
     def table(self, board: Board, plot: ScorePlot | None = None, *, is_own: bool = False) -> Markup:
         template = self._templates.get_template("live_table.html.j2")
@@ -52,7 +55,7 @@ class Views:
     def _kept_for(self, live: Live) -> _Drawn:
         """No view is out of date by a whole edition."""
         if (drawn := self._drawn) is None or drawn.live is not live:
-            drawn = self._drawn = _Drawn(live, Kept(), Kept())
+            drawn = self._drawn = _Drawn(live, defaultdict(Kept), defaultdict(Kept))
         return drawn
 
     def task(self, edition: Edition) -> tuple[Markup, dict[str, Blob]]:
