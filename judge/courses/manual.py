@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from judge.contest.origin import find_again, places_of
 from judge.courses.manual_marks import (
@@ -38,10 +38,24 @@ _MAX_BYTES = 16 << 20
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
+class _Work(Struct, frozen=True):
+    """The digests of what a student was marked for."""
+
+    sent: str | None
+    source: str | None
+    is_zipped: bool
+
+    def differs_from(self, other: "_Work") -> bool:
+        """Unpacking a download changes the digest of all that was sent."""
+        if self.is_zipped == other.is_zipped:
+            return self.sent != other.sent
+        return self.source != other.source
+
+
 class _Kept(Record, frozen=True, kw_only=True):
     places: tuple[bytes, ...] = ()  # of the sheet, from the results
     content: bytes = b""
-    marked: Mapping[str, str | None] = {}  # by name, the digest of the work that they were for
+    marked: Mapping[str, _Work | None] = {}  # by name
     people: tuple[Person, ...] = ()  # in the last sheet of a course site
     comments: Mapping[str, tuple[str, ...]] = {}  # by a student's id, all that we have written
 
@@ -109,24 +123,23 @@ def open_manual(
     if sheet:
         full = full_marks(results.puzzles, results.method)
         marks = whose_marks(read_manual_sheet(content, sheet, full), results, people)
-    kept = replace(
-        last,
+    marked = _marked(marks, results)
+    then = {name: last.marked.get(name, work) for name, work in marked.items()}
+    kept = _Kept(
         places=places_of(sheet, store) if sheet else (),
         content=content,
-        marked=_marked(marks, results, {} if stated or content != last.content else last.marked),
+        marked=marked if stated or content != last.content else then,
         people=people,
         comments=_comments(marks, people, last.comments),
     )
     if sheet and earlier and last.marked and not _is_same(sheet, earlier):
         if content != last.content:
             warnings.append(f"{sheet} takes the place of {earlier}, whose marks no longer count")
-    elif dropped := [name for name in last.marked if name not in kept.marked]:
+    elif dropped := [name for name in last.marked if name not in marked]:
         warnings.append(f"{sheet} no longer has a mark or a remark for {some_of(dropped)}")
-    if resent := _resent(marks, results, last.marked):
-        warnings.append(
-            f"other work has come from {some_of(resent)} since you marked it; look at their rows, "
-            f"and then repeat this command with --manual {sheet}"
-        )
+    if resent := [n for n, now in marked.items() if now and now.differs_from(then[n] or now)]:
+        remedy = "look at their rows" + f", and then give --manual {sheet}" * (kept.marked == then)
+        warnings.append(f"other work has come from {some_of(resent)} since you marked it; {remedy}")
     if sheet and is_filled and not _is_same(sheet, usual):
         warnings.append(f"{usual} is not read, since your sheet is {sheet}; choose with --manual")
     warnings += (*_newer_workbooks(sheet or usual), *doubts_about(marks, results))
@@ -160,17 +173,13 @@ def _content_of(sheet: Path, out: Path) -> bytes:
     return read_bytes(sheet, max_bytes=_MAX_BYTES)
 
 
-def _marked(
-    marks: ManualMarks, results: Results, unchanged: Mapping[str, str | None]
-) -> dict[str, str | None]:
-    sent = {row.entry.name: row.entry.sent for row in results.standings}
-    now = {each.name: None for each in marks.of_people} | {n: sent[n] for n in marks.of_entries}
-    return {name: unchanged.get(name, digest) for name, digest in now.items()}
-
-
-def _resent(marks: ManualMarks, results: Results, then: Mapping[str, str | None]) -> list[str]:
+def _marked(marks: ManualMarks, results: Results) -> dict[str, _Work | None]:
+    """By name. None for one who is no entrant."""
+    places = results.origin.entry_folders if results.origin else ()
+    is_zipped = any(each.lower().endswith(b".zip") for each in places)
     entries = (row.entry for row in results.standings if row.entry.name in marks.of_entries)
-    return [each.name for each in entries if then.get(each.name, each.sent) != each.sent]
+    works = {each.name: _Work(each.sent, each.source, is_zipped) for each in entries}
+    return {**{each.name: None for each in marks.of_people}, **works}
 
 
 def _comments(

@@ -195,7 +195,7 @@ def _marks(
     # Canvas takes a mark above the maximum for extra credit. Moodle passes over it in silence.
     takes_a_bonus = book.site == "canvas" and results.method.full_marks is not None
     if results.method.full_marks:
-        too_high = "Moodle takes no mark above the maximum, so only gradebook.csv has the bonus of"
+        too_high = "their bonus is cut off, since Moodle takes no mark above the maximum"
     for row in book.rows:
         standing, own = roll.work.get(row.id), added.get(row.id, Added())
         if standing is None:

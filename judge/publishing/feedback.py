@@ -134,11 +134,12 @@ def _texts(
     results = replace(judged.results, standings=tuple(each.row for each in entrants))
     is_early = hides_puzzles or results.sample
     told = for_entrants(results, hide_puzzles=hides_puzzles) if is_early else results
-    gives_marks, texts = judged.contest.gives_marks or bool(results.method.full_marks), {}
+    has_marks = judged.contest.gives_marks or bool(results.method.full_marks)
+    is_a_mark, texts = has_marks and results.part == "secret", {}
     for row, mark in zip(told.standings, entrants, strict=True):
         name = row.entry.name
         transcripts = transcripts_of(row.entry, told, judged.contest, judged.store.cache)
-        why, lines = mark.withheld and mark.withheld.value, mark.lines(told, is_a_mark=gives_marks)
+        why, lines = mark.withheld and mark.withheld.value, mark.lines(told, is_a_mark=is_a_mark)
         texts[_file_of(name)] = feedback_text(row, told, aliases.get(name), transcripts, why, lines)
     for mark in others:
         name = mark.row.entry.name

@@ -23,7 +23,7 @@ def test_what_lies_above_full_marks_is_a_bonus_wherever_a_mark_is_shown(home):
     assert "maximum" not in said
     content, said = filled(home, MOODLE.format("", ""))
     assert marks_in(content) == ["100.00", "50.00", ""]
-    assert "only gradebook.csv has the bonus of: Full Marks\n" in said
+    assert "no mark above the maximum: Full Marks\n" in said
     columns = "score", "full_marks", "of_which_bonus"
     rows = [[gradebook(home)[name][c] for c in columns] for name in ("Full Marks", "One Third")]
     assert rows == [["3", "2", "1"], ["1", "2", "0"]]

@@ -1,6 +1,8 @@
 """`judge feedback --manual`."""
 
+import os
 import shutil
+import zipfile
 
 import pytest
 
@@ -26,6 +28,9 @@ from tests.in_process import append, contents, typed
 OWN = 'name,Style,Report,remarks\nOne Third,0.5,1,"Très bien,\nbut a < b"\nFull Marks,-1,,\n'
 SCORES = {"Full Marks": "2", "One Third": "2.5", "Not Listed": "1"}
 WORKSHEET = MOODLE.format("", "")
+GERMAN_WITH_COMMENTS = WORKSHEET.replace(
+    WORKSHEET.partition("\n")[0], "ID,Name,Nummer,Status,Bewertung,Bestwertung,Geändert,Kommentar"
+)
 
 
 def with_own(home, sheet, *flags, status=0):
@@ -63,11 +68,6 @@ def test_they_reach_the_feedback_the_gradebook_and_the_sites_sheet(home):
     assert not any(b"bien" in each for each in contents(home / "site").values())
 
 
-GERMAN_WITH_COMMENTS = WORKSHEET.replace(
-    WORKSHEET.partition("\n")[0], "ID,Name,Nummer,Status,Bewertung,Bestwertung,Geändert,Kommentar"
-)
-
-
 def test_they_outlast_every_rerun(home):
     with_own(home, OWN)
     for lost in ("out", ".judge"):
@@ -75,6 +75,11 @@ def test_they_outlast_every_rerun(home):
         typed(home, "run", "all.zip")
         typed(home, "feedback", "out")
         assert scores(home) == SCORES
+    with zipfile.ZipFile(home / "all.zip") as archive:
+        archive.extractall(home / "unpacked")
+    append(home / "puzzles/contest.yaml", "entries: {from: moodle}")
+    typed(home, "run", "unpacked")
+    assert "other work" not in typed(home, "feedback", "out").stderr
     write(home, {"own.csv": (changed := OWN.replace("-1", "-2"))})
     typed(home, "feedback", "out")
     assert scores(home)["Full Marks"] == "1"
@@ -97,6 +102,8 @@ def test_the_blank_sheet_is_filled_in_where_it_lies_and_never_written_over(home)
         typed(home, "feedback", "out", *flags)
         assert (scores(home)["One Third"], scores(home)["Sent Nothing"]) == ("2", "1")
     write(home, {"out/manual.xlsx": ""})
+    os.utime(sheet, (0, 0))
+    assert "manual.xlsx is newer than out/manual.csv" in typed(home, "feedback", "out").stderr
     said = with_own(home, OWN)
     assert "own.csv takes the place of out/manual.csv, whose marks no longer count" in said
     assert "out/manual.csv is not read" in said
