@@ -111,10 +111,10 @@ def open_manual(
     earlier = find_again(last.places, store) if last.places else None
     usual, is_filled = out / MANUAL_FILE, _is_filled(out)
     sheet, warnings = stated or earlier or (usual if is_filled else None), []
-    is_gone = sheet is not None and not stated and not sheet.exists()
+    is_gone = bool(sheet and earlier and _is_same(sheet, earlier) and not sheet.exists())
     if is_gone:
-        where = "the judge's copy of it is used" if is_filled else f"it is written again as {usual}"
-        warnings.append(f"{sheet} is gone, so {where}; if it has moved, give it with --manual")
+        copy = "the judge's copy is used" + f", and put in {out}" * (not is_filled)
+        warnings.append(f"{sheet} is gone, so {copy}; if it has moved, give it with --manual")
         sheet, content = sheet if is_filled else usual, last.content
     else:
         content = _content_of(sheet, out) if sheet else b""
@@ -132,17 +132,14 @@ def open_manual(
         people=people,
         comments=_comments(marks, people, last.comments),
     )
-    if sheet and earlier and last.marked and not _is_same(sheet, earlier):
-        if content != last.content:
-            warnings.append(f"{sheet} takes the place of {earlier}, whose marks no longer count")
-    elif dropped := [name for name in last.marked if name not in marked]:
-        warnings.append(f"{sheet} no longer has a mark or a remark for {some_of(dropped)}")
+    if sheet and earlier:
+        warnings += _what_was_lost(sheet, earlier, kept, last)
     if resent := [n for n, now in marked.items() if now and now.differs_from(then[n] or now)]:
         remedy = "look at their rows" + f", and then give --manual {sheet}" * (kept.marked == then)
         warnings.append(f"other work has come from {some_of(resent)} since you marked it; {remedy}")
     if sheet and is_filled and not _is_same(sheet, usual):
         warnings.append(f"{usual} is not read, since your sheet is {sheet}; choose with --manual")
-    warnings += (*_newer_workbooks(sheet or usual), *doubts_about(marks, results))
+    warnings += (*_newer_workbooks(sheet or usual), *doubts_about(marks, results, people))
     files = {RECORD_FILE: encode_record(kept)} if sheet or (people and offers_a_sheet) else {}
     is_restored = is_gone and not is_filled
     if offers_a_sheet and not (is_filled or is_restored):
@@ -180,6 +177,13 @@ def _marked(marks: ManualMarks, results: Results) -> dict[str, _Work | None]:
     entries = (row.entry for row in results.standings if row.entry.name in marks.of_entries)
     works = {each.name: _Work(each.sent, each.source, is_zipped) for each in entries}
     return {**{each.name: None for each in marks.of_people}, **works}
+
+
+def _what_was_lost(sheet: Path, earlier: Path, now: _Kept, last: _Kept) -> Iterator[str]:
+    if last.marked and now.content != last.content and not _is_same(sheet, earlier):
+        yield f"{sheet} takes the place of {earlier}, whose marks no longer count"
+    elif dropped := [name for name in last.marked if name not in now.marked]:
+        yield f"{sheet} no longer has a mark or a remark for {some_of(dropped)}"
 
 
 def _comments(

@@ -177,7 +177,7 @@ def _id_key(id_: str) -> str:
     return folded(id_).removeprefix("'") if number is None else f"{number.normalize():f}"
 
 
-def doubts_about(marks: ManualMarks, results: Results) -> Iterator[str]:
+def doubts_about(marks: ManualMarks, results: Results, people: Sequence[Person]) -> Iterator[str]:
     """What the teacher should look at, since a student might get a mark that was not meant."""
     full = full_marks(results.puzzles, results.method) or Fraction(0)
     told = defaultdict[str, list[str]](list)
@@ -200,11 +200,21 @@ def doubts_about(marks: ManualMarks, results: Results) -> Iterator[str]:
     yield from (f"{why}: {'; '.join(names)}" for why, names in told.items() if names)
     rows = [*marks.of_entries.values(), *marks.of_people.values()]
     for heading in marks.columns:
-        given = {name for name, row in marks.of_entries.items() if heading in row.marks}
-        given |= {each.entry or "" for each, row in marks.of_people.items() if heading in row.marks}
-        lacking = [row.entry.name for row in results.standings if row.entry.name not in given]
+        lacking = list(_without_a_mark(heading, marks, results, people))
         if lacking and any(row.marks.get(heading, 0) > 0 for row in rows):
             yield f"'{heading}' is empty, and so adds nothing, for {some_of(lacking)}"
         is_a_sum = all(2 * row.marks.get(heading, 0) == sum(row.marks.values()) for row in rows)
         if is_a_sum and marks.columns[2:]:
             yield f"'{heading}' is the sum of the other marks; if it is one, put # before it"
+
+
+def _without_a_mark(
+    heading: str, marks: ManualMarks, results: Results, people: Sequence[Person]
+) -> Iterator[str]:
+    """The entrants. Where some of a group have one of their own, its other members."""
+    having = {each for each, row in marks.of_people.items() if heading in row.marks}
+    for name in (row.entry.name for row in results.standings):
+        if heading not in marks.of_entry(name).marks:
+            members = [each for each in people if each.entry == name]
+            others = [each.name for each in members if each not in having]
+            yield from [name] if len(others) == len(members) else others

@@ -85,6 +85,8 @@ def test_they_outlast_every_rerun(home):
     assert scores(home)["Full Marks"] == "1"
     (home / "own.csv").unlink()
     assert "own.csv is gone" in typed(home, "feedback", "out").stderr
+    shutil.rmtree(home / "out")
+    typed(home, "feedback", "out", "--manual", "out/manual.csv")
     typed(home, "feedback", "out")
     assert (scores(home)["Full Marks"], (home / "out/manual.csv").read_text()) == ("1", changed)
 
@@ -177,6 +179,7 @@ def test_a_groups_marks_are_for_all_and_a_members_for_one(home, pretend):
         "Mark: 1.5 of 3.\n\nThe teacher's remarks:\nAbsent"
         in text_of(home, "student-d").read_text()
     )
+    assert "for Full Marks, Not Listed, Student C\n" in with_own(home, "name,a\nStudent D,1")
 
 
 def test_they_give_no_mark_to_work_that_has_none_or_is_disqualified(home, pretend):
