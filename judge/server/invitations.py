@@ -5,12 +5,18 @@ from typing import NamedTuple
 
 from judge.errors import InvalidValueError
 from judge.files.text import folded
-from judge.server.accounts import Accounts
+from judge.server.accounts import Account, Accounts
 from judge.server.database import Database
 from judge.submissions.log import checked_name
 
 ORGANISER = "organiser"  # the account of the start-up message
 DEFAULT_URL = "http://127.0.0.1:8000/"
+
+
+class Invitee(NamedTuple):
+    name: str
+    account: Account | None
+    has_entry: bool
 
 
 class Invitation(NamedTuple):
@@ -24,12 +30,12 @@ def link_for(url: str, token: str) -> str:
     return f"{url}enter#token={token}"
 
 
-def invite(
-    database: Database, names: Iterable[str], entered: Iterable[str], *, is_organiser: bool = False
-) -> list[Invitation]:
-    """All or none: raises InvalidValueError. An entry that has the name becomes the account's."""
-    accounts, spelling = Accounts(database), {folded(name): name for name in entered}
-    planned: dict[str, tuple[str, bool]] = {}
+def invitees(
+    accounts: Accounts, names: Iterable[str], entered: Iterable[str], *, is_organiser: bool
+) -> list[Invitee]:
+    """Whom `invite` would invite. Raises InvalidValueError."""
+    spelling = {folded(name): name for name in entered}
+    planned: dict[str, Invitee] = {}
     for name in map(checked_name, names):
         known = accounts.named(name)
         if known and known.is_organiser != is_organiser:
@@ -41,15 +47,23 @@ def invite(
         if folded(name) in planned:
             remedy = "if they are two people, tell them apart, or they would share an account"
             raise InvalidValueError(f"'{name}' is there twice", remedy)
-        planned[folded(name)] = name, bool(known and not known.is_revoked)
+        planned[folded(name)] = Invitee(name, known, has_entry=folded(name) in spelling)
+    return list(planned.values())
+
+
+def invite(
+    database: Database, names: Iterable[str], entered: Iterable[str], *, is_organiser: bool = False
+) -> list[Invitation]:
+    """All or none: raises InvalidValueError. An entry that has the name becomes the account's."""
+    accounts, invited = Accounts(database), []
+    planned = invitees(accounts, names, entered, is_organiser=is_organiser)
     with database.writing():
-        for name, _ in planned.values():
+        for name, known, _ in planned:
             accounts.add(name, is_organiser=is_organiser)
             accounts.restore(name)
-        return [
-            Invitation(name, accounts.new_token(name, "invitation"), was_known)
-            for name, was_known in planned.values()
-        ]
+            was_known = bool(known and not known.is_revoked)
+            invited.append(Invitation(name, accounts.new_token(name, "invitation"), was_known))
+    return invited
 
 
 def join(accounts: Accounts, wanted: str, entered: Iterable[str]) -> str:

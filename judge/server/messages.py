@@ -42,12 +42,14 @@ class Messages:
     def remove(self, id_: str) -> None:
         self._database.write("DELETE FROM messages WHERE id = ?", id_)
 
-    def seen_by(self, account: Account) -> list[Message]:
+    def seen_by(self, account: Account, *, since: float = 0) -> list[Message]:
         """The latest first."""
         rows = self._database.read(
             "SELECT id, CASE WHEN ? OR name = ? THEN name END, question, answer, is_public, changed"
-            " FROM messages WHERE ? OR name = ? OR is_public ORDER BY changed DESC",
+            " FROM messages WHERE (? OR name = ? OR is_public) AND changed > ?"
+            " ORDER BY changed DESC",
             *(account.is_organiser, account.name) * 2,
+            since,
         )
         return [Message(*row) for row in rows]
 

@@ -16,7 +16,8 @@ _SUSPECT_DEATHS = 2
 class Job:
     submission: Submission
     can_wait: bool = False  # nobody is waiting for it, so it comes after all the others
-    is_rejudging: bool = False
+    anew: frozenset[str] = frozenset()  # the problems on which nothing that is stored is reused
+    is_whole: bool = True  # if not, it is judged on no other problem
     deaths: int = 0  # of workers that had it in hand
     turn: int = 0
     is_running: bool = False
@@ -37,8 +38,9 @@ class Queue:
             if same and not same.is_running:
                 same.submission = job.submission
                 same.can_wait &= job.can_wait
-                same.is_rejudging |= job.is_rejudging
-            elif not same or job.is_rejudging:
+                same.anew |= job.anew
+                same.is_whole |= job.is_whole
+            elif not same or job.anew:
                 job.turn, self._latest[job.submission.id] = next(self._turns), job
                 self._jobs.append(job)
 

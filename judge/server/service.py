@@ -22,6 +22,7 @@ from judge.server.intake import Intake
 from judge.server.kit import KitArchive
 from judge.server.live import Kept, Live
 from judge.server.messages import Messages
+from judge.server.rejudging import Rejudger
 from judge.server.submissions import Submissions
 from judge.server.supervisor import Supervisor
 from judge.server.worker import Setup
@@ -75,7 +76,7 @@ class Service:
         self._live, self._lock = self._new_live(editions.latest), threading.Lock()
         self._reveal = Kept[Reveal | None]()
         self.supervisor = Supervisor(setup, self.live, len(host.cores), notes)
-        self.queue = self.supervisor.queue
+        self.queue, self.rejudger = self.supervisor.queue, Rejudger(self.supervisor)
         self.intake = Intake(database.folder, self.submissions, self.accounts, self.queue)
         self.kit = KitArchive(database.folder)
 

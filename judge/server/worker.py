@@ -24,7 +24,7 @@ from judge.errors import HostError, JudgeError
 from judge.files.printable import printable
 from judge.files.tree import Digest
 from judge.judging.progress import Progress
-from judge.judging.session import Session, open_session
+from judge.judging.session import Attempt, Checked, Session, open_session
 from judge.judging.workers.pool import Turn
 from judge.organising.privacy import secret_folders
 from judge.results import Outcome, Verdict
@@ -143,14 +143,17 @@ class _Worker:
 def _judged(job: Job, contest: Contest, session: Session, turn: Turn) -> dict[str, Judgement]:
     """By problem. Whatever goes wrong with one job, the others are done, and it is not blamed."""
     submission = job.submission
-    problems = [each for each in contest.problems if submission.may_answer(each.id)]
+    own = (each for each in contest.problems if submission.may_answer(each.id))
+    problems = [each for each in own if job.is_whole or each.id in job.anew]
     try:
         if job.deaths >= _MOST_DEATHS:
             problem = f"the worker died {job.deaths} times while it judged this"
             raise HostError(problem, "see whether the machine runs out of memory")
-        checked = session.checking(contest, Progress(), turn).judge(
-            [(submission, each.id) for each in problems], [submission.name] * job.is_rejudging
-        )
+        checked: dict[Attempt, Checked] = {}
+        for is_anew in {each.id in job.anew for each in problems}:
+            attempts = [(submission, e.id) for e in problems if (e.id in job.anew) == is_anew]
+            checking = session.checking(contest, Progress(), turn)
+            checked |= checking.judge(attempts, [submission.name] * is_anew)
         return {id_: each.judgement for (_, id_), each in checked.items()}
     except Cancelled:
         raise

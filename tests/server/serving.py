@@ -137,3 +137,9 @@ class Person(httpx.Client):
     def fill(self, path, files=None, **fields):
         """Sends a page's form."""
         return self.post(path, data={"csrf": self.csrf(), **fields}, files=files)
+
+    def invite(self, roster):
+        """As an organiser on the People page. Returns the tokens by name."""
+        shown = re.search(r'name="shown" value="(\w+)"', self.fill("people", text=roster).text)[1]
+        assert self.fill("people", text=roster, shown=shown).status_code == 303
+        return dict(re.findall(r"^(.*)\t.*token=(\w+)$", self.get("people").text, re.MULTILINE))

@@ -1,11 +1,16 @@
 """Accounts, links and forms: who can do what."""
 
 import re
+import time
 from urllib.parse import quote
 
 import httpx
 import pytest
 
+from judge.server.accounts import Accounts
+from judge.server.database import open_database
+from judge.server.invitations import invite
+from judge.server.web import new_links
 from judge.server.web.app import ROUTES
 from tests.harness import SHORTEST, write
 from tests.in_process import contents, typed
@@ -72,7 +77,8 @@ def test_tokens_are_stored_hashed_kept_out_of_the_log_and_end_when_revoked(serve
     person = server.invite("revoked")
     cookie = person.get("enter", params={"token": person.token}).headers["Set-Cookie"]
     assert all(each in cookie.lower() for each in ("httponly", "samesite=lax"))
-    personal = re.search(r"token=(\w+)", person.fill("account").text)[1]
+    person.fill("account")
+    personal = re.search(r"token=(\w+)", person.get("account").text)[1]
     assert Person(server.url, personal).api("GET", "standings").status_code == 200
     kept = b"".join(contents(server.folder).values())
     for token in (person.token, personal, re.search(r"=(\w+)", cookie)[1]):
@@ -98,7 +104,7 @@ def test_nobody_joins_under_a_name_that_is_anothers(server, owner):
     assert 'value="open sesame"' in stranger.fill("join", name="owner", code="open sesame").text
     for name in ("OWNER", "\uff4fwner ", "Placed", "organiser", "ow\u200dner", "a\x1b", ""):
         assert stranger.fill("join", name=name, code="open sesame").status_code == 422, name
-    assert "Signed in as <b>new</b>" in stranger.fill("join", name="new", code="Open Sesame ").text
+    assert stranger.fill("join", name="new", code="Open Sesame ").status_code == 303
     assert "Send an entry" in stranger.get("join", follow_redirects=True).text
 
 
@@ -116,25 +122,78 @@ def test_a_roster_is_invited_whole_or_not_at_all(server):
     assert (reply.status_code, "first\norganiser</textarea>" in reply.text) == (422, True)
     assert "is there twice" in organiser.fill("people", text="first\t1\r\nFIRST\t2").text
     assert "name=first" not in organiser.get("people").text
-    page = organiser.fill("people", text="\ufefffirst\t1234\r\n\r\n\u200e second  row").text
-    links = dict(re.findall(r"^(.*)\t.*token=(\w+)$", page, re.MULTILINE))
+    links = organiser.invite("\ufefffirst\t1234\r\n\r\n\u200e second  row")
     assert list(links) == ["first", "second row"]
     assert "<b>second row</b>" in Person(server.url, links["second row"]).signed_in().get("").text
 
 
-def test_wrong_codes_and_sign_ups_are_limited_for_each_address(server):
-    def joined(address, name, code):
-        stranger.cookies.clear()
-        stranger.headers["X-Forwarded-For"] = address
-        return stranger.fill("join", name=name, code=code)
+def test_a_new_link_is_shown_to_its_own_session_until_it_is_ended_or_old(tmp_path, monkeypatch):
+    with open_database(tmp_path) as database:
+        accounts = Accounts(database)
+        links, made = new_links.NewLinks(accounts), invite(database, "abc", ())
+        maker, elsewhere = (
+            accounts.holder(accounts.new_token("a", "session"), is_session=True) for _ in range(2)
+        )
+        links.add(maker, made)
+        links.add(maker, again := invite(database, "c", ()))
+        accounts.revoke("b")
+        assert (links.of(maker), links.of(elsewhere)) == ([*again, made[0]], [])
+        later = time.time() + 60 * new_links.SHOWN_MINUTES
+        monkeypatch.setattr(time, "time", lambda: later)
+        assert links.of(maker) == []
 
-    stranger = Person(server.url)
-    assert [joined("192.0.2.1", "x", n).status_code for n in range(11)] == [403] * 10 + [429]
-    reply = joined("192.0.2.1", "x", "open sesame")
-    assert (reply.status_code, "too many wrong codes" in reply.text) == (429, True)
-    assert int(reply.headers["Retry-After"]) > 0
-    statuses = [joined(f"2001:db8::{n}", f"x{n}", "open sesame").status_code for n in range(41)]
-    assert statuses == [200] * 40 + [429]
+
+def test_one_who_was_signed_out_meanwhile_gets_their_source_back(server):
+    person = server.invite("leaves").signed_in()
+    person.fill("leave")
+    reply = person.fill("submissions", {"file": ("", b"")}, source="echo <mine>")
+    assert (reply.status_code, "echo &lt;mine&gt;</textarea>" in reply.text) == (403, True)
+
+
+def test_a_forged_form_is_not_filled_in_for_the_organiser_to_send(server):
+    page = server.organiser().post("people", data={"text": "intruder", "organiser": "on"}).text
+    assert ("not from this site" in page, "<form" in page) == (True, False)
+
+
+def joining(person, address):
+    """Returns a function that tries to join, from a browser that has not been here."""
+    person.cookies.clear()
+    person.headers["X-Forwarded-For"] = address
+    csrf = person.csrf()
+    return lambda name, code: person.post("join", data={"csrf": csrf, "name": name, "code": code})
+
+
+def test_a_room_behind_one_address_joins_despite_its_typos_and_a_prankster(server):
+    person = Person(server.url)
+    prank = joining(person, "192.0.2.1")
+    assert [prank("x", n).status_code for n in range(60)] == [403] * 10 + [429] * 50
+    for number in range(150):
+        join = joining(person, "192.0.2.1")
+        assert join(f"seat {number}", f"open sesam{number}").status_code == 403
+        if number % 3 == 0:
+            assert person.fill("enter", token="open sesame").status_code == 403
+            assert join("organiser", "open sesame").status_code == 422
+        assert join(f"seat {number}", "open sesame").status_code == 303
+
+
+def test_a_guesser_who_passes_for_many_browsers_meets_the_limit_of_the_address(server):
+    person, statuses = Person(server.url), []
+    for number in range(21):
+        guess = joining(person, f"2001:db8::{number}")
+        statuses += (guess("x", n).status_code for n in range(10))
+    assert statuses == [403] * 200 + [429] * 10
+    reply = joining(person, "2001:db8::")("kept name", "open sesame")
+    assert (reply.status_code, int(reply.headers["Retry-After"]) > 0) == (429, True)
+    assert ("too many wrong codes" in reply.text, 'value="kept name"' in reply.text) == (True, True)
+    assert joining(person, "192.0.2.2")("elsewhere", "open sesame").status_code == 303
+
+
+def test_sign_ups_from_one_address_are_bounded(server):
+    person, statuses = Person(server.url), []
+    for _ in range(41):
+        join = joining(person, "192.0.2.3")
+        statuses += (join("organiser", "open sesame").status_code for _ in range(10))
+    assert statuses == [422] * 400 + [429] * 10
 
 
 class UnderAPrefix(httpx.HTTPTransport):
@@ -158,7 +217,8 @@ def test_behind_a_proxy_every_link_and_cookie_stays_under_its_prefix(tmp_path, h
         person.fill("enter", token=server.link)
         assert [(each.path, each.secure) for each in person.cookies.jar] == [("/winter", True)] * 2
         person.fill("submissions", {"file": ("a.sh", SHORTEST)}, trial="yes")
-        assert f"{PROXIED}enter#token=" in person.fill("people", text="invited").text
+        token = person.invite("invited")["invited"]
+        assert f"{PROXIED}enter#token={token}" in person.get("people").text
 
         waiting, seen = {PROXIED}, set()
         while waiting:

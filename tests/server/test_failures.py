@@ -90,8 +90,7 @@ def test_a_full_disk_gives_an_error_and_loses_nothing(tmp_path):
             Path(f"/proc/{server.process.pid}/root{tmp_path}/disk"),
             server.organiser(),
         )
-        link = organiser.fill("people", text="entrant").text.partition("token=")[2]
-        entrant = Person(server.url, link[:40]).signed_in()
+        entrant = Person(server.url, organiser.invite("entrant")["entrant"]).signed_in()
         kept = entrant.judged({"a.sh": SHORTEST})
         with contextlib.suppress(OSError):
             (disk / "filler").write_bytes(bytes(2 << 20))

@@ -10,8 +10,10 @@ import pytest
 from tests.harness import Shell, write
 from tests.in_process import typed
 from tests.packages.examples import ADDS, ADDS_SMALL, PLAIN, SUBTRACTS
+from tests.server.browsing import follow, press
 from tests.server.serving import Person, Server, until
-from tests.server.test_pages import expect, follow, new_page, press  # noqa: F401
+
+expect = pytest.importorskip("playwright.sync_api").expect
 
 SERVE = "serve: {cooldown_seconds: 0, standings: public, join_code: open sesame}"
 IN_PYTHON = "print(sum(map(int, input().split())))"
@@ -99,7 +101,7 @@ def test_nothing_gives_the_freeze_away(club, scoring):
         until(lambda: stranger.standings()["rival"]["score"] == 2)
 
 
-def test_a_contest_from_the_countdown_to_practice(club, new_page):  # noqa: F811
+def test_a_contest_from_the_countdown_to_practice(club, new_page):
     def send(page, letter, source, button="Submit"):
         follow(page, "Entry")
         page.get_by_label("Problem").select_option(label=f"{letter}: Sum")

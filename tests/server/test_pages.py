@@ -1,7 +1,7 @@
 """A contest played through in a real browser."""
 
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
@@ -9,50 +9,17 @@ from tests.harness import LONGER, SHORTEST, Shell, write
 from tests.in_process import typed
 from tests.packages import examples
 from tests.proxies import reverse_proxy
+from tests.server.browsing import follow, press
 from tests.server.serving import OPEN, PROVISIONAL, Server, arena_at
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-PHONE = {"width": 320, "height": 640}
 NAME = "<b>Détour"
 DROP = """source => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([source], "ladder.sh"));
     document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
-
-
-@pytest.fixture
-def new_page(browser):
-    """Every test also fails on a script's error, a breach of the policy, or another host."""
-    trouble, pages = [], []
-
-    def opened(url, **options):
-        pages.append(page := browser.new_page(viewport=PHONE, **options))
-        page.set_default_timeout(30_000)
-        expect.set_options(timeout=30_000)
-        origin = "/".join(url.split("/")[:3])
-        page.on("pageerror", lambda error: trouble.append(str(error)))
-        page.on("console", lambda said: "status of" in said.text or trouble.append(said.text))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url.startswith(origin) or trouble.append(r.url))
-        page.goto(url)
-        return page
-
-    yield opened
-    for page in pages:
-        page.close()
-    assert not trouble
-
-
-def follow(page, name, role="link"):
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], page.url
-    with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=True).click()
-
-
-def press(page, name):
-    follow(page, name, "button")
 
 
 def press_twice(page, name):
@@ -149,31 +116,6 @@ def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host)
         assert "Audit passed" in typed(tmp_path, "audit", server.url).stdout
 
 
-def test_the_page_before_the_start_turns_into_the_entry_page(new_page, tmp_path, host):
-    with Server(arena_at(tmp_path, f"{OPEN}\nstart: 2999-01-01T00:00:00Z")) as server:
-        page = new_page(server.url)
-        page.clock.install()
-        page.goto(f"{server.url}enter#token={server.invite('early').token}")
-        expect(page.locator("main")).to_contain_text("nothing to read or send until the start")
-        expect(page.locator("nav a")).to_have_text(["Entry", "Questions"])
-
-        # The organiser brings the start forward, and then it comes.
-        page.wait_for_load_state()
-        server.edit(f"{OPEN}\nstart: {datetime.now(UTC) + timedelta(seconds=3):%FT%TZ}")
-        page.clock.run_for(20_000)
-        expect(page.locator(".status")).to_have_text("Open for entries")
-        expect(page.locator("nav a")).to_have_text(["Entry", "Task", "Standings", "Questions"])
-
-        page.wait_for_load_state()
-        page.evaluate(DROP, SHORTEST)
-        server.edit(f"{OPEN}\ndeadline: 2999-01-01T00:00:00Z")
-        server.organiser().fill("announcements", text="There is a deadline now.")
-        page.clock.run_for(20_000)
-        expect(page.locator("#alerts")).to_contain_text("a deadline now")
-        press(page, "Submit")  # the file that was chosen is still there
-        expect(page.locator("#state")).to_contain_text("Accepted on 1 sample")
-
-
 def test_a_package_by_keyboard_and_without_any_script(new_page, tmp_path, host):
     files = examples.PLAIN | {"problem.yaml": examples.NEW}  # so its time limit is derived
     write(tmp_path, {"sum.zip": examples.zipped(files), "adds.sh": examples.ADDS})
@@ -207,7 +149,8 @@ def test_no_token_or_join_code_reaches_what_a_proxy_logs(new_page, tmp_path, hos
         assert is_signed_in(organiser, "organiser")
         follow(organiser, "People")
         organiser.get_by_label("One name a line").fill("first\nsecond")
-        press(organiser, "Invite")
+        press(organiser, "Check the names")
+        press(organiser, "Invite 2 entrants")
         first, second = organiser.locator("#links").input_value().split()[1::2]
 
         page = new_page(proxy.url)

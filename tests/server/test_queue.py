@@ -55,7 +55,10 @@ def test_a_submission_is_queued_once_and_judged_again_only_after_its_job():
     queue = queue_of(job("a", "1", can_wait=True), job("a", "1"))
     assert claimed(queue, 0) == ["1"]
     queue.add(job("a", "1", can_wait=True))
-    queue.add(job("a", "1", is_rejudging=True))
+    queue.add(job("a", "1", anew={"x"}, is_whole=False))
     assert claimed(queue) == []
     queue.finish("1")
-    assert (queue.claim(0).is_rejudging, claimed(queue)) == (True, [])
+    queue.add(job("a", "1", anew={"y"}, is_whole=False))
+    queue.add(job("a", "1", can_wait=True))
+    again = queue.claim(0)
+    assert (again.anew, again.is_whole, claimed(queue)) == ({"x", "y"}, True, [])

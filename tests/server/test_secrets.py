@@ -78,9 +78,9 @@ FILES = (
     *("index.html", "evidence.zip", "puzzles/contest.yaml", "puzzles/secret.txt"),
     *("puzzles/provisional/provisional.txt", "%2e%2e/.judge/server/server.sqlite"),
 )
-FOR_ANYONE = {"/healthz", "/static/{name}", "/enter"}
+FOR_ANYONE = {"/healthz", "/static/{name}", "/enter", "/news"}
 FOR_THE_ORGANISER = {
-    *("/queue", "/people", "/revocations", "/announcements"),
+    *("/queue", "/people", "/revocations", "/announcements", "/rejudge"),
     *("/questions/{id}", "/submissions/{id}/rejudge"),
 }
 

@@ -7,6 +7,7 @@ from judge.report.as_json import public_json
 from judge.report.board import Board
 from judge.report.disclosure import Thing
 from judge.report.site.pages import values_for
+from judge.server.messages import Message
 from judge.server.web.request import Request
 
 
@@ -15,27 +16,45 @@ def home(request: Request) -> Response:
         has_site = request.site.published.folder(request.edition)
         return request.redirect("index.html" if has_site else "enter")
     name, live = request.account.name, request.live
-    news = [each for each in request.service.messages.seen_by(request.account) if each.answer][:2]
     if not request.may_see(Thing.TASK):
-        return request.page("waiting", news=news)
+        return countdown(request)
     languages = {
         language.suffixes[0]: language.title
         for problem in request.site.views.offers.of(request.edition).contest.problems
         for language in [*problem.rules.languages.values()][::-1]  # of two with a suffix, the first
     }
     results = _own_board(request).results
+    own = request.service.submissions.of(name)
+    jobs = filter(None, map(request.service.queue.job_for, own))
     return request.page(
         "home",
         **values_for(results),
         row=next(iter(results.standings), None),
         field_size=len(live.board().results.standings),
-        own=list(map(request.status, request.service.submissions.of(name))),
+        own=list(map(request.status, own)),
+        is_awaiting=any(not job.can_wait for job in jobs),  # a rejudging makes no page ask oftener
         rules=request.edition.secret.rules,
         counts={each.settings.counts for each in request.edition.secret.problems},
         languages=sorted(languages.items(), key=lambda each: each[1]),
         lateness=cost_of_lateness(request.arrived, request.settings),
-        news=news,
+        news=_earlier_news(request),
     )
+
+
+def countdown(request: Request) -> Response:
+    """In place of a page that the start will bring, at that page's own address."""
+    return request.page("waiting", news=_earlier_news(request) if request.holder else [])
+
+
+def news(request: Request) -> Response:
+    """What is around every page, as the one `at` would have it now. Open pages poll it."""
+    return request.page("news", at=request.http.query_params.get("at", "/"))
+
+
+def _earlier_news(request: Request) -> list[Message]:
+    """The latest that is unread is on top of every page already."""
+    told = (each for each in request.service.messages.seen_by(request.account) if each.answer)
+    return [each for each in told if each not in request.unread[:1]][:2]
 
 
 def task(request: Request) -> Response:

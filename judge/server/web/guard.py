@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import io
 import secrets
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -25,6 +26,7 @@ from judge.errors import JudgeError
 from judge.report.disclosure import Thing
 from judge.report.wording import moment
 from judge.server.protocol import Refusal, RefusedError
+from judge.server.web.entrant import countdown
 from judge.server.web.request import Request, Website
 
 _FORM_BYTES = {False: 4 << 10, True: 256 << 10}  # by whether one is signed in
@@ -48,6 +50,8 @@ class Route:
     thing: Thing  # which the asker must be allowed to see
     answer: Callable[[Request], Response]  # it runs in a thread
     is_upload: bool = False
+    counts_down: bool = False  # for those who may see it from the start
+    form: Callable[[Request], Response] | None = None  # the page to show again, if it is refused
 
     @property
     def is_api(self) -> bool:
@@ -75,20 +79,27 @@ class Guard:
             except (JudgeError, OSError) as error:
                 self._site.service.notes.note(f"{route.method} {route.path} failed: {error}")
                 refusal = RefusedError(507 if route.method == "POST" else 503, _FAULT)
-            return _refused(refusal, route, request)
+            response = await _refused(refusal, route, request)
+            if refusal.wait_seconds:
+                response.headers["Retry-After"] = str(refusal.wait_seconds)
+            return response
 
         return guarded
 
     async def _answer(self, route: Route, request: Request) -> Response:
         _identify(route, request)
         if route.method == "GET":
+            request.is_meant = True
             return await run_in_threadpool(_with_current_edition, route, request)
         if route.is_upload:
             await run_in_threadpool(_catch_up, request)
+        if route.form and not request.may_see(route.thing):
+            await _read_what_was_typed(request)
         _refuse_unless_allowed(route, request)
         async with self._form(route, request):
             if not route.is_api:
                 _refuse_forgery(request)
+                request.is_meant = True
             if route.is_upload:
                 filing = self._filer.submit(_with_current_edition, route, request)
                 return await asyncio.wrap_future(filing)
@@ -134,6 +145,8 @@ def _catch_up(request: Request) -> None:
 
 def _with_current_edition(route: Route, request: Request) -> Response:
     _catch_up(request)
+    if route.counts_down and request.awaits(route.thing):
+        return countdown(request)
     _refuse_unless_allowed(route, request)
     return route.answer(request)
 
@@ -201,6 +214,15 @@ async def _parse(
         raise RefusedError(400, "The form cannot be read.") from None
 
 
+async def _read_what_was_typed(request: Request) -> None:
+    """So that one who has been signed out gets it back, if it is short."""
+    with contextlib.suppress(RefusedError), io.BytesIO() as body:
+        too_large = RefusedError(413, "")
+        await _receive(request, body, _CHUNK_BYTES, _BODY_SECONDS[False], too_large)
+        await _parse(request, body, 1, _CHUNK_BYTES, too_large)  # no file chosen is a file too
+        await request.form.close()
+
+
 def _refuse_forgery(request: Request) -> None:
     is_ours = request.http.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
     given = request.text("csrf").encode(errors="replace")
@@ -209,18 +231,17 @@ def _refuse_forgery(request: Request) -> None:
         raise RefusedError(403, reason)
 
 
-def _refused(error: RefusedError, route: Route, request: Request) -> Response:
-    response: Response
+async def _refused(error: RefusedError, route: Route, request: Request) -> Response:
     if route.is_api:
-        response = JSONResponse(msgspec.to_builtins(Refusal(error.reason)), error.status)
-        if error.status == 401:
-            response.headers["WWW-Authenticate"] = "Bearer"
-    elif error.status == 401 and route.method == "GET":
-        response = request.redirect("enter")
-    else:
-        typed = request.text("source") or request.text("text")  # so that it is not lost
-        status = 403 if error.status == 401 else error.status
-        response = request.page("refused", status, reason=error.reason, typed=typed)
-    if error.wait_seconds:
-        response.headers["Retry-After"] = str(error.wait_seconds)
+        headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
+        return JSONResponse(msgspec.to_builtins(Refusal(error.reason)), error.status, headers)
+    if error.status == 401 and route.method == "GET":
+        return request.redirect("enter")
+    request.refusal, response = error.reason, None
+    if route.form and request.is_meant and error.status != 404 and request.may_see(route.thing):
+        with contextlib.suppress(JudgeError, OSError):
+            response = await run_in_threadpool(route.form, request)
+    if response is None:  # there is no form to put it in, but it can be copied
+        response = request.page("refused", typed=request.text("source") or request.text("text"))
+    response.status_code = 403 if error.status == 401 else error.status
     return response

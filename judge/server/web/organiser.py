@@ -1,16 +1,17 @@
 """The organiser's pages: the queue with the host's faults, and the accounts."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from starlette.responses import Response
 
 from judge.errors import InputError, InvalidValueError
+from judge.files.tree import digest_of
 from judge.server import kit
-from judge.server.invitations import Invitation, invite, link_for
+from judge.server.invitations import Invitee, invite, invitees, link_for
 from judge.server.live import Live
 from judge.server.protocol import RefusedError
-from judge.server.queue import Job
+from judge.server.rejudging import submissions_for
 from judge.server.web.request import Request
 from judge.server.web.roster import names_in
 from judge.server.web.submissions import asked_for
@@ -29,6 +30,7 @@ def queue(request: Request) -> Response:
     return request.page(
         "queue",
         jobs=service.queue.jobs(),
+        rejudgings=list(service.rejudger.progress(live)),
         is_paused=service.supervisor.is_paused,
         warnings=list(_warnings(request)),
         notes=list(service.notes.latest),
@@ -56,45 +58,78 @@ def retry(request: Request) -> Response:
     return request.redirect("queue")
 
 
+def ask_to_rejudge(request: Request) -> Response:
+    return request.page("rejudge", submission=asked_for(request))
+
+
 def rejudge(request: Request) -> Response:
-    submission = asked_for(request)
-    if request.live.is_in_doubt(submission):  # a worker remembers that a tool was missing
-        request.service.supervisor.renew()
-    request.service.supervisor.add(Job(submission, is_rejudging=True))
+    request.service.rejudger.rejudge(submission := asked_for(request), request.live)
     return request.redirect(f"submissions/{submission.id}")
 
 
-def people(request: Request) -> Response:
-    return _people(request, [])
+def ask_to_rejudge_problem(request: Request) -> Response:
+    problem = _problem(request, request.http.query_params.get("problem", ""))
+    count = len(submissions_for(problem, request.live))
+    return request.page("rejudge", submission=None, problem=problem, count=count)
+
+
+def rejudge_problem(request: Request) -> Response:
+    problem = _problem(request, request.text("problem"))
+    request.service.rejudger.rejudge_problem(problem, request.live)
+    return request.redirect("queue")
+
+
+def _problem(request: Request, id_: str) -> str:
+    if id_ not in (each.id for each in request.edition.live.problems):
+        raise RefusedError(404, "There is no such problem.")
+    return id_
+
+
+def people(request: Request, understood: Sequence[Invitee] = (), shown: str = "") -> Response:
+    invited = request.site.invitations.of(request.account)
+    return request.page(
+        "people",
+        accounts=request.service.accounts.all(),
+        history=request.service.submissions.history,
+        invited=[(each, link_for(request.url, each.token)) for each in invited],
+        understood=understood,
+        shown=shown,
+    )
 
 
 def invite_roster(request: Request) -> Response:
+    """Only once the organiser has been shown these very names."""
     service, is_organiser = request.service, bool(request.text("organiser"))
     try:
         if not (names := names_in(request.text("text"))):
             raise InvalidValueError("there is no name", "write one on each line")
         entered = service.entered(request.edition)
-        return _people(request, invite(service.database, names, entered, is_organiser=is_organiser))
+        understood = invitees(service.accounts, names, entered, is_organiser=is_organiser)
+        shown = digest_of(names, is_organiser)
+        if request.text("shown") != shown:
+            return people(request, understood, shown)
+        invited = invite(service.database, names, entered, is_organiser=is_organiser)
     except InvalidValueError as error:
-        return _people(request, [], f"Nobody was invited: {error}.")
-
-
-def revoke(request: Request) -> Response:
-    if (name := request.text("name")) == request.account.name:
-        raise RefusedError(422, "That is you. To end your other links, use your account's page.")
-    request.service.accounts.revoke(name)
+        raise RefusedError(422, f"Nobody was invited: {error}.") from None
+    request.site.invitations.add(request.account, invited)
     return request.redirect("people")
 
 
-def _people(request: Request, invited: list[Invitation], fault: str = "") -> Response:
-    return request.page(
-        "people",
-        422 if fault else 200,
-        accounts=request.service.accounts.all(),
-        history=request.service.submissions.history,
-        invited=[(each, link_for(request.url, each.token)) for each in invited],
-        fault=fault,
-    )
+def ask_to_revoke(request: Request) -> Response:
+    return request.page("revoke", name=_revocable(request, request.http.query_params.get("name")))
+
+
+def revoke(request: Request) -> Response:
+    request.service.accounts.revoke(_revocable(request, request.text("name")))
+    return request.redirect("people")
+
+
+def _revocable(request: Request, name: str | None) -> str:
+    if (account := request.service.accounts.named(name or "")) is None:
+        raise RefusedError(404, "There is no such account.")
+    if account.name == request.account.name:
+        raise RefusedError(422, "That is you. To end your other links, use your account's page.")
+    return account.name
 
 
 def _warnings(request: Request) -> Iterator[str]:

@@ -12,8 +12,12 @@ _OF_PROSE = "\n\t\u00a0\u2009\u202f\u3000\u200c\u200d\u200e\u200f"
 
 
 def page(request: Request) -> Response:
-    messages = request.service.messages.seen_by(request.account)
-    return request.page("questions", messages=messages, most=MOST_CHARACTERS)
+    """Opening it is reading them all."""
+    messages, request.unread = request.service.messages.seen_by(request.account), []
+    response = request.page("questions", messages=messages, most=MOST_CHARACTERS)
+    if messages and not request.refusal:  # a refused answer's cookie would be for another folder
+        request.set_cookie(response, "read", repr(messages[0].changed))
+    return response
 
 
 def ask(request: Request) -> Response:

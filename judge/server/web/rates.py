@@ -1,4 +1,4 @@
-"""How often one address or account may do a thing."""
+"""How often one address, browser or account may do a thing."""
 
 import ipaddress
 import time
@@ -12,16 +12,23 @@ from starlette.requests import Request as HttpRequest
 from judge.server.protocol import RefusedError
 
 Action: TypeAlias = Literal[
-    "wrong code", "wrong link", "sign-up", "refused upload", "question", "sign-in", "source"
+    "failed try",
+    "wrong code",
+    "wrong link",
+    "sign-up",
+    "refused upload",
+    "question",
+    "sign-in",
+    "source",
 ]
 
+# A room of 150 may share an address, so one browser is stopped long before its address is.
+# A guesser can pass for many browsers, and then meets the address's limit.
 _LIMITS: dict[Action, tuple[RateLimitItem, str]] = {
-    "wrong code": (RateLimitItemPerMinute(10, 2), "wrong codes from your address"),
-    "wrong link": (RateLimitItemPerMinute(10, 2), "wrong links from your address"),
-    "sign-up": (
-        RateLimitItemPerMinute(40, 5),
-        "sign-ups from your address",
-    ),  # a class may share one
+    "failed try": (RateLimitItemPerMinute(10, 2), "failed tries from your browser"),
+    "wrong code": (RateLimitItemPerMinute(200, 5), "wrong codes from your address"),
+    "wrong link": (RateLimitItemPerMinute(200, 5), "wrong links from your address"),
+    "sign-up": (RateLimitItemPerMinute(400, 5), "sign-ups from your address"),
     "refused upload": (RateLimitItemPerMinute(30), "uploads that could not be filed"),
     "question": (RateLimitItemPerMinute(10, 10), "questions"),
     "sign-in": (RateLimitItemPerMinute(60), "sign-ins and new links"),

@@ -1,8 +1,11 @@
 """One request, with who made it and the ways to answer it, and what all requests share."""
 
+import contextlib
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from starlette.datastructures import FormData
 from starlette.requests import Request as HttpRequest
@@ -17,9 +20,11 @@ from judge.report.site.pages import environment
 from judge.server.accounts import Account
 from judge.server.editions import Edition
 from judge.server.live import Live
+from judge.server.messages import Message
 from judge.server.protocol import RefusedError
 from judge.server.replies import Status
 from judge.server.service import Service
+from judge.server.web.new_links import SHOWN_MINUTES, NewLinks
 from judge.server.web.published import Published
 from judge.server.web.rates import Rates
 from judge.server.web.views import Views
@@ -35,11 +40,18 @@ class Website:
         self.id = service.database.note("id")
         self.templates = environment("judge.server.web")
         self.templates.globals.update(
-            short_time=_short_time, time_left=_time_left, printable=printable, Thing=Thing
+            short_time=_short_time,
+            time_left=_time_left,
+            countdown=_countdown,
+            root_of=_root_of,
+            printable=printable,
+            Thing=Thing,
+            link_minutes=SHOWN_MINUTES,
         )
         self.views = Views(service, self.templates)
         self.published = Published(service)
         self.rates = Rates()
+        self.own_links, self.invitations = NewLinks(service.accounts), NewLinks(service.accounts)
         self.uploading = Counter[str]()  # by account
 
 
@@ -51,6 +63,8 @@ class Request:
     holder: Account | None = None
     csrf: str = ""  # what a form must carry
     form: FormData = field(default_factory=FormData)
+    is_meant: bool = False  # it is no form that another site may have filled in
+    refusal: str = ""  # why its form is shown again
     arrived: datetime = field(default_factory=lambda: datetime.now(UTC))  # its last byte
 
     @property
@@ -94,6 +108,26 @@ class Request:
             who = Who.ENTRANT if is_own else Who.RIVAL
         return may_see(who, self.phase, thing, self.edition.secret)
 
+    def awaits(self, thing: Thing) -> bool:
+        """Is it only the start that keeps it from the asker?"""
+        if self.phase is not Phase.NOT_STARTED or self.may_see(thing):
+            return False
+        who = Who.ENTRANT if self.holder else Who.STRANGER
+        return may_see(who, Phase.OPEN, thing, self.edition.secret)
+
+    @cached_property
+    def unread(self) -> list[Message]:
+        """Since this browser last had the Questions page: for an organiser, new questions too."""
+        if (holder := self.holder) is None:
+            return []
+        since = 0.0
+        with contextlib.suppress(ValueError):
+            since = float(self.cookie("read"))
+        new = self.service.messages.seen_by(holder, since=since)
+        if holder.is_organiser:
+            return [each for each in new if not (each.question and each.answer)]
+        return [each for each in new if each.answer]
+
     def status(self, submission: Submission) -> Status:
         return Status.of(submission, self.live, self.service.queue)
 
@@ -109,8 +143,7 @@ class Request:
 
     @property
     def root(self) -> str:
-        """Every link is relative, so that a proxy may put the server under any path."""
-        return "../" * (self.http.scope["path"].count("/") - 1) or "./"
+        return _root_of(self.http.scope["path"])
 
     @property
     def url(self) -> str:
@@ -126,7 +159,7 @@ class Request:
         value = self.form.get(name)
         text = value.replace("\r\n", "\n") if isinstance(value, str) else ""
         if most and len(text) > most:
-            raise RefusedError(422, f"That is over {most} characters. Go back and shorten it.")
+            raise RefusedError(422, f"That is over {most} characters. Shorten it.")
         return text
 
     def cookie(self, name: str) -> str:
@@ -145,7 +178,7 @@ class Request:
         )
         return response
 
-    def page(self, template: str, code: int = 200, /, **values: object) -> Response:
+    def page(self, template: str, /, **values: object) -> Response:
         drawn = self.site.templates.get_template(f"{template}.html.j2").render(
             request=self,
             root=self.root,
@@ -156,10 +189,15 @@ class Request:
             now=datetime.now(UTC),
             **values,
         )
-        return HTMLResponse(drawn, code)
+        return HTMLResponse(drawn)
 
     def redirect(self, path: str = "") -> Response:
         return Response(status_code=303, headers={"Location": self.root + path})
+
+
+def _root_of(path: str) -> str:
+    """Every link is relative, so that a proxy may put the server under any path."""
+    return "../" * (path.count("/") - 1) or "./"
 
 
 def _short_time(time: datetime | float, settings: Settings) -> str:
@@ -176,3 +214,9 @@ def _time_left(span: timedelta) -> str:
     if span.days:
         return f"{span.days} d {hours} h"
     return f"{hours} h {rest // 60} min" if hours else f"{rest // 60} min {rest % 60} s"
+
+
+def _countdown(span: timedelta) -> tuple[int, str]:
+    """The days and the rest, which reach zero at the very end. serve.js goes on likewise."""
+    days, rest = divmod(max(0, math.ceil(span.total_seconds())), 86_400)
+    return days, f"{rest // 3600}:{rest // 60 % 60:02}:{rest % 60:02}"

@@ -11,20 +11,6 @@ function signInByLink() {
 signInByLink();
 addEventListener("hashchange", signInByLink);  // a link opened over this page does not load it again
 
-for (const clock of document.querySelectorAll("[data-left]")) {
-  const end = Date.now() + 1000 * clock.dataset.left;  // by the server's clock, not this one's
-  setInterval(() => {
-    const left = Math.floor((end - Date.now()) / 1000);
-    const [days, hours, minutes] = [left / 86400, left / 3600 % 24, left / 60 % 60].map(Math.floor);
-    const words = days ? `${days} d ${hours} h` : hours ? `${hours} h ${minutes} min` : `${minutes} min ${left % 60} s`;
-    clock.textContent = left < 0 ? "No time left" : `${words} left`;
-    if (left < 0 && "starts" in clock.dataset && !document.querySelector("textarea")?.value) {
-      delete clock.dataset.starts;
-      location.reload();
-    }
-  }, 500);
-}
-
 // A double click would send a form twice, and show only that the second was refused.
 let lastSent = 0;
 addEventListener("submit", (event) => {
@@ -44,6 +30,8 @@ for (const form of document.querySelectorAll(".upload")) {
   const notePasted = () => {
     form.elements.suffix.required = Boolean(form.elements.source.value.trim());
     form.querySelector("details").open ||= form.elements.suffix.required;
+    const isOver = new Blob([form.elements.source.value.replaceAll("\n", "\r\n")]).size > form.dataset.most;
+    form.elements.source.setCustomValidity(isOver ? `Source may have ${form.dataset.most >> 10} KB.` : "");
   };
   form.addEventListener("input", notePasted);
   addEventListener("pageshow", () => setTimeout(notePasted));  // after Back, it is filled in again
@@ -66,9 +54,37 @@ for (const form of document.querySelectorAll(".upload")) {
   });
 }
 
-// A part with `data-every` is fetched again after so many seconds, and less often as time goes by.
-const drawn = new Map([...document.querySelectorAll("[data-every]")].map((part) => [part, part.innerHTML]));
+// The time left is by the server's clock, and each reply sets it right.
+let end;
+function setClock(page) {
+  end = performance.now() + 1000 * (page.querySelector("[data-left]")?.dataset.left ?? Infinity);
+}
+
+// In the words of request.py.
+function showClock(clock) {
+  const left = (end - performance.now()) / 1000;
+  const isCountdown = clock.matches("[role=timer]");
+  const whole = Math.max(0, isCountdown ? Math.ceil(left) : Math.floor(left));
+  const [days, hours, minutes, seconds] = [whole / 86400, whole / 3600 % 24, whole / 60 % 60, whole % 60].map(Math.floor);
+  if (isCountdown) {
+    clock.firstChild.textContent = days ? `${days} ${days > 1 ? "days" : "day"}` : "";
+    clock.lastChild.textContent = [hours, ...[minutes, seconds].map((each) => `${each}`.padStart(2, "0"))].join(":");
+  } else {
+    const words = days ? `${days} d ${hours} h` : hours ? `${hours} h ${minutes} min` : `${minutes} min ${seconds} s`;
+    clock.textContent = left < 0 ? "No time left" : `${words} left`;
+  }
+}
+
+// A page that has a part with `data-every` is fetched again after so many seconds, and less often as
+// time goes by. Any other asks only for the news. Either reply has the phase and the notices.
+const NEWS_SECONDS = 10, PATIENCE_SECONDS = 30;
 const CONTROLS = "a[href], button, input, [tabindex]";
+const phase = document.querySelector("[name=phase]"), news = document.getElementById("news");
+const isPosted = "posted" in phase.dataset;  // to load it again would be to send its form again
+const drawn = new Map([...document.querySelectorAll("[data-every], #notices, #news")].map((part) => [part, part.innerHTML]));
+let due, count = 0;
+
+const ownSeconds = () => isPosted ? Infinity : Math.min(...[...drawn.keys()].map((part) => part.dataset.every ?? Infinity));
 
 function redraw(part, fresh) {
   const box = part.querySelector(".filter input");
@@ -78,29 +94,59 @@ function redraw(part, fresh) {
   if (box) part.querySelector(".filter input")?.replaceWith(box);
   dispatchEvent(new Event("input"));  // for the search box
   part.querySelectorAll(CONTROLS)[focus]?.focus({ preventScroll: true });
+  if (part === news) [news.className, news.hidden] = ["fresh", false];
+}
+news.addEventListener("click", (event) => { news.hidden = event.target.matches("button"); });
+
+function isEdited(field) {
+  if (field.options) return field.selectedIndex > 0;
+  return field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
 }
 
-function refreshLater(count) {
-  const seconds = Math.min(...[...drawn.keys()].map((part) => part.dataset.every ?? Infinity));
-  if (seconds < Infinity) setTimeout(refresh, 1000 * Math.max(seconds, Math.min(count / 5, 5)), count + 1);
+// A new link is shown only for a while, so a reload could lose that too.
+function hasAnythingToLose() {
+  const fields = [...document.querySelectorAll("form :is(input, select, textarea)")];
+  return isPosted || lastSent || document.querySelector("#link, #links") || fields.some(isEdited);
 }
 
-async function refresh(count) {
-  try {
-    const reply = document.hidden ? null : await fetch(location.href, { redirect: "error" });
-    const page = reply?.ok && new DOMParser().parseFromString(await reply.text(), "text/html");
-    const [was, is] = [document, page || document].map((each) => each.querySelector("[name=phase]").content);
-    if (was !== is && ![...document.querySelectorAll("textarea, [type=file]")].some((each) => each.value)) location.reload();
-    for (const [part, html] of page ? drawn : []) {
-      const fresh = page.getElementById(part.id);
-      if (fresh.dataset.every) part.dataset.every = fresh.dataset.every;
-      else delete part.dataset.every;
-      if (fresh.innerHTML !== html) redraw(part, fresh);
-    }
-  } catch {
-    // The server may be starting again.
+// Returns whether the page is being loaded again.
+async function refresh() {
+  const address = ownSeconds() < Infinity ? location.href : phase.dataset.news;
+  const reply = await fetch(address, { redirect: "error", signal: AbortSignal.timeout(1000 * PATIENCE_SECONDS) });
+  if (!reply.ok) return false;
+  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const now = page.querySelector("[name=phase]").content;
+  if (now !== phase.content && !hasAnythingToLose()) {
+    location.reload();
+    return true;
   }
-  refreshLater(count);
+  setClock(page);
+  if (now !== phase.content) document.querySelector("header").replaceWith(page.querySelector("header"));
+  phase.content = now;
+  for (const [part, html] of drawn) {
+    const fresh = page.getElementById(part.id);
+    if (!fresh) continue;
+    if (fresh.dataset.every) part.dataset.every = fresh.dataset.every;
+    else delete part.dataset.every;
+    if (fresh.innerHTML !== html) redraw(part, fresh);
+  }
+  return false;
 }
 
-refreshLater(0);
+// Once the time is up it asks every second, until the server says so too.
+function refreshLater() {
+  const seconds = ownSeconds() < Infinity ? Math.max(ownSeconds(), Math.min(count++ / 5, 5)) : NEWS_SECONDS;
+  const now = performance.now();
+  due = Math.min(now + 1000 * seconds, end > now ? end + 100 : now + 1000);
+}
+
+setClock(document);
+refreshLater();
+setInterval(async () => {
+  if (document.hidden) return;
+  document.querySelectorAll("[data-left]").forEach(showClock);
+  if (performance.now() < due) return;
+  due = performance.now() + 1000 * PATIENCE_SECONDS;
+  const isLeaving = await refresh().catch(() => false);  // the server may be starting again
+  if (!isLeaving) refreshLater();
+}, 100);

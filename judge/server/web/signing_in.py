@@ -6,9 +6,9 @@ from starlette.responses import Response
 
 from judge.errors import InvalidValueError
 from judge.files.text import folded
-from judge.server.invitations import join, link_for
-from judge.server.protocol import token_in
-from judge.server.web.rates import address_of
+from judge.server.invitations import Invitation, join, link_for
+from judge.server.protocol import RefusedError, token_in
+from judge.server.web.rates import Action, address_of
 from judge.server.web.request import Request
 
 _BAD_LINK = "That link is wrong, cut short or revoked. Ask the organiser for a new one."
@@ -17,7 +17,15 @@ _BAD_LINK = "That link is wrong, cut short or revoked. Ask the organiser for a n
 def page(request: Request) -> Response:
     """Even one who is signed in gets the form, since the fragment may hold another's token."""
     given = request.http.query_params.get("token")  # where links that people still hold have it
-    return _form(request) if given is None else _enter(request, token_in(given))
+    return form(request) if given is None else _enter(request, token_in(given))
+
+
+def form(request: Request) -> Response:
+    """A stranger has no session, so a cookie holds what the form must carry."""
+    if request.csrf:
+        return request.page("enter")
+    request.csrf = secrets.token_hex(16)
+    return request.set_cookie(request.page("enter"), "form", request.csrf)
 
 
 def by_token(request: Request) -> Response:
@@ -25,12 +33,14 @@ def by_token(request: Request) -> Response:
 
 
 def by_code(request: Request) -> Response:
+    """Over a limit even the right code is refused, or the refusal would tell that one is wrong."""
     rates, address = request.site.rates, address_of(request.http)
+    rates.check("failed try", _browser(request))
     rates.check("wrong code", address)
     code = folded(request.edition.settings.serve.join_code or "").encode()
     if not (code and secrets.compare_digest(folded(request.text("code")).encode(), code)):
-        rates.count("wrong code", address)
-        return _form(request, 403, "That is not the join code.")
+        _count_failure(request, "wrong code")
+        raise RefusedError(403, "That is not the join code.")
     rates.count("sign-up", address)
     accounts, entered = request.service.accounts, request.service.entered(request.edition)
     try:
@@ -41,25 +51,26 @@ def by_code(request: Request) -> Response:
                 accounts.new_token(name, "session"),
             )
     except InvalidValueError as error:
-        return _form(request, 422, f"{str(error)[0].upper()}{str(error)[1:]}.")
+        rates.count("failed try", _browser(request))
+        raise RefusedError(422, f"{str(error)[0].upper()}{str(error)[1:]}.") from None
     request.holder = accounts.holder(session, is_session=True)
-    request.csrf = request.account.csrf
-    return request.set_cookie(_account_page(request, token), "session", session)
+    return request.set_cookie(_show_link(request, token), "session", session)
 
 
 def account(request: Request) -> Response:
-    return _account_page(request, None)
+    made = request.site.own_links.of(request.account)
+    token = made[0].token if made else None
+    return request.page("account", token=token, link=token and link_for(request.url, token))
 
 
 def new_link(request: Request) -> Response:
     accounts, name = request.service.accounts, request.account.name
     request.site.rates.count("sign-in", name)
-    if not request.text("alone"):
-        return _account_page(request, accounts.new_token(name, "personal"))
     with request.service.database.writing():
-        accounts.forget_all(name, but=request.cookie("session"))
+        if request.text("alone"):
+            accounts.forget_all(name, but=request.cookie("session"))
         token = accounts.new_token(name, "personal")
-    return _account_page(request, token)
+    return _show_link(request, token)
 
 
 def leave(request: Request) -> Response:
@@ -71,8 +82,8 @@ def _enter(request: Request, token: str) -> Response:
     """A token cannot be guessed, so others' wrong ones never shut a right one out."""
     accounts = request.service.accounts
     if (owner := accounts.holder(token)) is None:
-        request.site.rates.count("wrong link", address_of(request.http))
-        return _form(request, 403, _BAD_LINK)
+        _count_failure(request, "wrong link")
+        raise RefusedError(403, _BAD_LINK)
     response = request.redirect("queue" if owner.is_organiser else "")
     if request.holder and request.holder.name == owner.name:
         return response
@@ -83,13 +94,20 @@ def _enter(request: Request, token: str) -> Response:
     return request.set_cookie(response, "session", accounts.new_token(owner.name, "session"))
 
 
-def _form(request: Request, status: int = 200, fault: str = "") -> Response:
-    """A stranger has no session, so a cookie holds what the form must carry."""
-    if request.csrf:
-        return request.page("enter", status, fault=fault)
-    request.csrf = secrets.token_hex(16)
-    return request.set_cookie(request.page("enter", status, fault=fault), "form", request.csrf)
+def _count_failure(request: Request, action: Action) -> None:
+    """One that its browser's limit refuses costs the rest of the room nothing."""
+    rates, browser = request.site.rates, _browser(request)
+    rates.check("failed try", browser)
+    rates.count(action, address_of(request.http))
+    rates.count("failed try", browser)
 
 
-def _account_page(request: Request, token: str | None) -> Response:
-    return request.page("account", token=token, link=token and link_for(request.url, token))
+def _browser(request: Request) -> str:
+    return f"{address_of(request.http)} {request.csrf}"
+
+
+def _show_link(request: Request, token: str) -> Response:
+    """On a page of its own, so that a reload makes no other."""
+    made = Invitation(request.account.name, token, was_known=False)
+    request.site.own_links.add(request.account, [made])
+    return request.redirect("account")
