@@ -146,6 +146,9 @@ class GameSettings(msgspec.Struct, frozen=True, kw_only=True):
     checker: Annotated[_Path | None, Key(place="not_package", in_verdicts=False)] = None
     checker_args: Annotated[str | tuple[str, ...], Key(place="not_package", in_verdicts=False)] = ()
     interactive: Annotated[bool, Key(place="not_package", held=False)] = False
+    model_answer: Annotated[
+        _Path | None, Key(place="not_package", sealed=False, public=False, in_verdicts=False)
+    ] = None
     # Of a package. If it is not stated, the package's files decide.
     domjudge: Annotated[bool | None, Key(held=True)] = None
     objective: Annotated[Objective | None, Key(place="not_package", in_verdicts=False)] = None

@@ -15,9 +15,9 @@ from judge.files.blob import checksums
 from judge.files.printable import printable
 from judge.files.tree import digest_of
 from judge.games.base import STDIN, Accepted, CheckRequest, Credit, Puzzle, Rejected
-from judge.games.custom.game import CustomGame
+from judge.games.custom.game import CustomGame, compared
 from judge.games.custom.puzzles import CustomPuzzle
-from judge.games.custom.tokens import compare, comparison_of
+from judge.games.custom.tokens import comparison_of
 
 GAME_NAME = "package"
 
@@ -64,7 +64,7 @@ class PackageGame(CustomGame):
         assert isinstance(puzzle, PackagePuzzle)
         if puzzle.credit is None:
             how = comparison_of(puzzle.checker_args, legacy=self.is_legacy)
-            return compare(output, puzzle.answer.read(), how)
+            return compared(puzzle, output, puzzle.answer.read(), how)
         return replace(puzzle.check_request(output), only=puzzle.only, credit=puzzle.credit)
 
     def _as_compared(self, text: bytes) -> bytes:

@@ -11,8 +11,9 @@ from judge.files.text import as_utf_8, one_line
 from judge.files.tree import File, Tree
 from judge.games.base import STDIN, Accepted, CheckRequest, Difference, Game, Puzzle, Rejected
 from judge.games.custom import puzzles
+from judge.games.custom.prompts import find_answer
 from judge.games.custom.puzzles import CustomPuzzle, stray_cases
-from judge.games.custom.tokens import compare, comparison_of
+from judge.games.custom.tokens import Comparison, compare, comparison_of
 from judge.games.drawing import Dice
 from judge.games.fields import puzzle_file
 from judge.results import Objective
@@ -53,7 +54,9 @@ class CustomGame(Game):
     starter_title = "Knapsack"
     starter_settings = _STARTER_SETTINGS
     answer_is_text = True
-    keys = frozenset({"checker", "checker_args", "interactive", "objective", "unit", "task"})
+    keys = frozenset(
+        {"checker", "checker_args", "interactive", "model_answer", "objective", "unit", "task"}
+    )
 
     @property
     def scored(self) -> bool:
@@ -126,13 +129,21 @@ class CustomGame(Game):
             )
         elif self.settings.checker:
             how = "is judged and scored by the program in `checker/`, beside the kit's samples."
+        elif "ignore_prompts" in (flags := puzzles.words_of(self.settings.checker_args)):
+            how = (
+                "must have the answer's words and numbers, in order.\nYou may prompt for input, "
+                "repeat it, and label your answer, as in `Sum: 5`. Print one answer only,\nand "
+                "print it last."
+            )
+            if others := " ".join(each for each in flags if each != "ignore_prompts"):
+                how += f" It is compared with `{others}`."
         else:
             how = (
                 "is compared with the answer token by token. Letter case and the amount of space "
                 "make\nno difference, and numbers must be written alike, unless a puzzle's "
                 "`checker_args` say otherwise."
             )
-            if flags := puzzles.words_of(self.settings.checker_args):
+            if flags:
                 how += f" By default those are `{' '.join(flags)}`."
         return f"{self.task()}\n\nWhat you print on standard output {how}\n"
 
@@ -141,7 +152,7 @@ class CustomGame(Game):
         if self.settings.checker is None:
             # A C program prints its strings in the encoding that its source was saved in.
             texts = as_utf_8(output), as_utf_8(puzzle.answer.read())
-            return compare(*texts, comparison_of(puzzle.checker_args))
+            return compared(puzzle, *texts, comparison_of(puzzle.checker_args))
         return puzzle.check_request(output)
 
     def difference(self, puzzle: Puzzle, output: bytes) -> Difference | None:
@@ -170,6 +181,16 @@ class CustomGame(Game):
 
     def generate(self, seed: int, words: Iterable[str] | None = None) -> Tree:
         return _knapsack(seed)
+
+
+def compared(
+    puzzle: CustomPuzzle, output: bytes, answer: bytes, how: Comparison
+) -> Accepted | Rejected:
+    if not how.ignore_prompts:
+        return compare(output, answer, how)
+    typed = as_utf_8(puzzle.input.read()) if puzzle.input else b""
+    arguments = " ".join(puzzle.args).encode(errors="replace")
+    return find_answer(output, answer, b"\n".join((arguments, typed)), how)
 
 
 def _knapsack(seed: int) -> Tree:

@@ -14,7 +14,7 @@ from judge.games.answer import shown
 from judge.games.base import Accepted, Rejected
 from judge.results import Line
 
-_SWITCHES = ("case_sensitive", "space_change_sensitive")
+_SWITCHES = ("case_sensitive", "space_change_sensitive", "ignore_prompts")
 _TOLERANCES = {
     "float_tolerance": ("absolute", "relative"),
     "float_absolute_tolerance": ("absolute",),
@@ -32,6 +32,7 @@ _LINES_SHOWN = 10
 class Comparison:
     case_sensitive: bool = False
     space_change_sensitive: bool = False
+    ignore_prompts: bool = False  # our own flag, which `prompts.py` obeys
     absolute: float | None = None
     relative: float | None = None
     legacy: bool = False  # that version of the format takes hexadecimal numbers too
@@ -67,8 +68,11 @@ def comparison_of(flags: Sequence[str], *, legacy: bool = False) -> Comparison:
         if not legacy and tolerances.keys() & _TOLERANCES[flag]:
             raise InvalidValueError(f"{flag} sets a tolerance a second time", "keep one")
         tolerances |= dict.fromkeys(_TOLERANCES[flag], tolerance)
-    case, space = (switch in flags for switch in _SWITCHES)
-    return Comparison(case, space, legacy=legacy, **tolerances)
+    case, space, prompts = (switch in flags for switch in _SWITCHES)
+    if space and prompts:
+        problem = "ignore_prompts ignores the space that space_change_sensitive is about"
+        raise InvalidValueError(problem, "keep one")
+    return Comparison(case, space, prompts, legacy=legacy, **tolerances)
 
 
 def compare(output: bytes, answer: bytes, how: Comparison) -> Accepted | Rejected:
@@ -81,7 +85,7 @@ def compare(output: bytes, answer: bytes, how: Comparison) -> Accepted | Rejecte
                 ours, theirs = (_place(text, pattern, index) for text in (answer, output))
                 rejection = _rejection(output, theirs.start if theirs else None, said, wanted)
                 return replace(rejection, mismatch=(ours, theirs))
-    return Accepted(0, _excerpt(output, None))
+    return Accepted(0, excerpt(output, None))
 
 
 def _tokens(text: bytes, pattern: re.Pattern[bytes]) -> Iterator[bytes]:
@@ -121,10 +125,10 @@ def _rejection(output: bytes, position: int | None, said: bytes, wanted: bytes) 
         cause = "the output ends before the answer does"
     else:
         cause = f"'{shown(said)}' {'is not the answer' if wanted else 'comes after the answer'}"
-    return Rejected(f"line {line + 1}: {cause}", _excerpt(output, line), note)
+    return Rejected(f"line {line + 1}: {cause}", excerpt(output, line), note)
 
 
-def _excerpt(output: bytes, faulty: int | None) -> tuple[Line, ...]:
+def excerpt(output: bytes, faulty: int | None) -> tuple[Line, ...]:
     """The first lines, or those around the faulty one."""
     first = max(0, (faulty or 0) - _LINES_SHOWN // 2)
     found = list(islice(enumerate(_LINE.finditer(output)), first, first + _LINES_SHOWN + 1))

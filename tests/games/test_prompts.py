@@ -1,0 +1,104 @@
+"""`checker_args: ignore_prompts`, on outputs as beginners print them."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from judge.errors import InvalidValueError
+from judge.games.base import Accepted
+from judge.games.custom.prompts import find_answer
+from judge.games.custom.tokens import comparison_of
+
+FIZZ = "1\n2\nFizz\n4\nBuzz"
+# By input, answer and flags: the outputs that pass, and those that fail.
+OUTPUTS = {
+    ("3 4", "7", ""): (
+        [
+            *("Sum: 7", "Sum=7", "Enter 2 numbers: 7", "7.", "Sum7", "$7", "---7---", "Wait...7"),
+            *("3 + 4 = 7", "3+4=7", "3 4\n7", "3 4 7", "3, 4 -> 7", "You entered 3.0 and 4.0\n7"),
+            *("a: 3\nb: 4\n7", "Enter number 1\nEnter number 2\n7", "1st number: 2nd number: 7"),
+            *("7 is the sum of 3 and 4", "Lab 12, 2027\nThe sum is 7\nBye!"),
+            *("Number (1-100): Number (1-100): 7\nPress 0 to quit: ", "\x1b[32m7\x1b[0m"),
+            "Product: 12\nSum: 7",
+        ],
+        [
+            *("-7", "Sum: \u22127", "17", "7.0", "0.7", "7e1", "1,7", "Sum:", "Is it 7?"),
+            *("6 7", "7 8", "6\n7", "7 or 8", "Sum: 6\nSum: 7", "The sum is 6\nThe sum is 7"),
+            *("Enter 7 numbers: 4", "Sum: 7\nSum: 3", "Enter two: 6\n7"),
+            " ".join(map(str, range(8))),
+            "".join(f"Is it {n}? " for n in range(100)) + "\nBye",
+            "".join(f"{'x' * n} {n + 100}\n" for n in range(1, 20)) + "Sum: 7",
+            "word " * 5000 + "7",
+        ],
+    ),
+    ("3 4", "Sum: 7", ""): (["The sum is 7", "SUM=7"], ["7", "Total: 7", "7 sum"]),
+    ("3 4", "Sum: 7", "case_sensitive"): (["a? b? Sum = 7"], ["The sum is 7"]),
+    ("3\n1\n2\n7", "Average: 3.33", "float_absolute_tolerance 0.01"): (
+        ["How many? Number 1: Number 2: Number 3: The average of 3 numbers is 3.3333333."],
+        ["n: x: x: x: Average: 3.00", "Average: 3.00\nAverage: 3.33", "Average: 3,33"],
+    ),
+    ("3 9 4", "9", ""): (
+        ["3 9 4\n9", "You entered 3 9 4\nMax: 9", "9 is larger than 3 and 4"],
+        ["3 9 4", "You entered 3 and 9 and 4", "a: 3\nb: 9\nc: 4\nMax: 4"],
+    ),
+    ("1 2 3 4", "2 4", ""): (
+        ["Evens: [2, 4]", "Numbers? 2\n4", "1 2 3 4\n2 4", "2 is even\n4 is even"],
+        ["1 2 3 4", "Evens: 1, 2, 4", "Even: 1\nEven: 2\nEven: 4", "4 2", "2", "2 2 4"],
+    ),
+    ("5", "2\n3\n5", ""): (
+        ["Limit: 2 is prime\n3 is prime\n5 is prime"],
+        ["Limit: 1 is prime\n2 is prime\n3 is prime\n5 is prime", "Limit: 1\n2\n3\n5"],
+    ),
+    ("3", "2 1", ""): (["From: 2 1 Go!"], ["From: 3 2 1"]),
+    ("1 2 4", "1\n4\n16", ""): (
+        [
+            "The square of 1 is 1\nThe square of 2 is 4\nThe square of 4 is 16",
+            "1 * 1 = 1\n2 * 2 = 4\n4 * 4 = 16",
+            "Number 1: 1\nNumber 2: 4\nNumber 3: 16",
+        ],
+        ["Number 1: 1\nNumber 2: 2\nNumber 3: 16", "Enter 1 number: a: 2 b: 4 c: 16"],
+    ),
+    ("7", "prime", ""): (
+        ["7 is a prime number.", "Prime or not? Prime!\nGoodbye"],
+        ["7 is not prime", "It isn't a prime", "prime composite", "Prime: false", "Prime? "],
+    ),
+    ("7", "yes", ""): (["Yes, 7 is prime.", "Yes or no? yes"], ["no yes", "yes no", "yes\nno"]),
+    ("5", FIZZ, ""): (
+        [f"FizzBuzz\nUp to: {FIZZ}"],
+        [f"Up to: Buzz\n{FIZZ}", FIZZ.replace("Fizz", "3\nFizz"), FIZZ.replace("4", "Bang\n4")],
+    ),
+    ("2", "#.\n.#", ""): (["Size: #.\n.#"], ["Size: .#\n.#", "Size: #.\n##\n.#", "#.\n.#\n.."]),
+    ("3 3", "=", ""): (["Two numbers: ="], ["Two numbers: <", "Two numbers: "]),
+    ("1 3", "", ""): (["Enter 2 numbers: ", "No evens"], ["Evens: 1"]),
+}
+
+
+def found(output, answer, read="", flags=""):
+    how = comparison_of(["ignore_prompts", *flags.split()])
+    return find_answer(output.encode(), answer.encode(), read.encode(), how)
+
+
+@pytest.mark.parametrize(("read", "answer", "flags"), OUTPUTS)
+def test_right_answers_are_found_and_wrong_ones_and_guesses_fail(read, answer, flags):
+    right, wrong = OUTPUTS[read, answer, flags]
+    passing = [e for e in right + wrong if isinstance(found(e, answer, read, flags), Accepted)]
+    assert passing == right
+
+
+def test_an_entrant_is_told_their_own_token_but_never_the_answer():
+    rejected = found(output := "2 \u00d7 number:\nSum: 12\n", "987", "3 4")
+    assert rejected.reason == "line 2: '12' is not what the answer has there"
+    assert "987" in rejected.note
+    assert output.encode()[rejected.mismatch[1]] == b"12"
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.sampled_from([*"123456", *":?=,.\n", "is", "sum", "or"]), max_size=14))
+def test_no_output_passes_for_two_numbers_that_the_input_lacks(pieces):
+    output = " ".join(pieces)
+    assert sum(isinstance(found(output, each, "8 9"), Accepted) for each in "123456") <= 1
+
+
+def test_space_cannot_be_both_ignored_and_compared():
+    with pytest.raises(InvalidValueError, match="keep one"):
+        found("", "", flags="space_change_sensitive")
