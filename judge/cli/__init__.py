@@ -22,6 +22,7 @@ _SECTIONS = {
     },
     "For organisers and teachers": {
         "init": "Make a new contest or homework, with secret puzzles of its own.",
+        "answers": "Write an exercise's answers by running its model answer.",
         "verify": "Report every fault in a contest's files.",
         "kit": "Write what entrants get: rules, samples and a fingerprint.",
         "serve": "Take entries on the web, and show live standings.",

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from judge.cli.shared.options import warn
 from judge.contest.folder import SETTINGS_FILE
 from judge.contest.load import verify_contest
 from judge.errors import Fault, InputError
@@ -11,8 +12,16 @@ from judge.files.printable import printable
 from judge.games.dictionary import read_word_list
 from judge.games.registry import DEFAULT_GAME, GAMES
 from judge.games.wordgame import WordGame
-from judge.organising.init import TEMPLATES, create_contest
-from judge.report.wording import counted
+from judge.organising.gathering import gather
+from judge.organising.init import (
+    EXAMPLES,
+    TEMPLATES,
+    TIMED_TEMPLATES,
+    create_contest,
+    create_exercise,
+    create_timed_contest,
+)
+from judge.report.wording import counted, moment, number
 
 
 @click.command("init")
@@ -26,8 +35,18 @@ from judge.report.wording import counted
 )
 @click.option(
     "--template",
-    type=click.Choice(list(TEMPLATES), case_sensitive=False),
-    help="In place of one game: the three questions of the word-ladder homework.",
+    type=click.Choice(TEMPLATES, case_sensitive=False),
+    help="In place of a game: the word-ladder homework, an exercise with input and output, or a "
+    "timed contest of problem packages.",
+)
+@click.option(
+    "--package",
+    "packages",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="PATH",
+    help="For icpc and olympiad: a problem package, or a folder of them. Repeat it for each, in "
+    "order.  [default: two examples]",
 )
 @click.option(
     "--words",
@@ -42,13 +61,75 @@ from judge.report.wording import counted
     help="Make a practice contest, the same one for the same N.",
 )
 def command(
-    folder: Path, game: str, template: str | None, words: Path | None, seed: int | None
+    folder: Path,
+    game: str,
+    template: str | None,
+    packages: tuple[Path, ...],
+    words: Path | None,
+    seed: int | None,
 ) -> None:
     """Make a contest in DIR: puzzles/ with secret puzzles and samples, and an empty entries/."""
     if template and game != DEFAULT_GAME:
         raise click.UsageError("a template chooses its own games; leave --game out")
+    if packages and template not in TIMED_TEMPLATES:
+        raise click.UsageError("--package needs --template icpc or --template olympiad")
     if words and not issubclass(GAMES[game], WordGame):
         raise click.UsageError(f"the game {game} has no use for --words; leave that out")
+    if template not in (None, "homework") and (words or seed is not None):
+        raise click.UsageError(
+            f"the template {template} draws nothing; leave --words and --seed out"
+        )
+    if template in TIMED_TEMPLATES:
+        _make_timed(folder, template, packages)
+    elif template == "exercise":
+        _make_exercise(folder)
+    else:
+        _make_drawn(folder, game, template, words, seed)
+
+
+def _make_timed(folder: Path, template: str, paths: tuple[Path, ...]) -> None:
+    packages, passed_over = gather(paths or [EXAMPLES / template])
+    for each in passed_over:
+        warn(f"{each} is no problem package, and is left out")
+    puzzles = create_timed_contest(folder, template, packages)
+    contest = verify_contest(puzzles).secret
+    for warning in contest.warnings:
+        warn(warning)
+    made = counted(len(packages), "problem" if paths else "example problem")
+    click.echo(f"Made a contest of {made} in {printable(str(puzzles))}:")
+    width = max(map(len, packages))
+    for problem in contest.problems:
+        worth = f", {number(problem.worth)} points" * (template == "olympiad")
+        letter = f"{problem.letter}  " * bool(problem.letter)
+        click.echo(f"  {letter}{problem.id:{width}}  {problem.settings.title}{worth}")
+    if not paths:
+        click.echo("Anyone can read the examples, so use them only to rehearse or to start from.")
+    settings = contest.settings
+    assert settings.start is not None
+    click.echo(f"It starts on {moment(settings.start)}, and lasts five hours.")
+    click.echo(f"Entrants join with the code {settings.serve.join_code}.")
+    click.echo(f"Next, set the title and the times in {printable(str(puzzles / SETTINGS_FILE))}.")
+    click.echo(
+        f"Then, in {printable(str(folder))}, check the problems with `judge verify`, and start "
+        "`judge serve`."
+    )
+
+
+def _make_exercise(folder: Path) -> None:
+    puzzles = create_exercise(folder)
+    contest, samples, _ = verify_contest(puzzles)
+    made = counted(len(contest.puzzles), "secret case"), counted(len(samples.puzzles), "sample")
+    click.echo(f"Made an exercise with {' and '.join(made)} in {printable(str(puzzles))}.")
+    click.echo(f"Next, edit its {SETTINGS_FILE}, its model.py and its .in files.")
+    click.echo(
+        f"Then, in {printable(str(folder))}, write the .ans files with `judge answers --replace`, "
+        "and use `judge kit`."
+    )
+
+
+def _make_drawn(
+    folder: Path, game: str, template: str | None, words: Path | None, seed: int | None
+) -> None:
     puzzles = create_contest(folder, game, _listed(words) if words else None, seed, template)
     contest, samples, provisional = verify_contest(puzzles)
     kind = "secret" if seed is None else "practice"

@@ -19,6 +19,7 @@ from judge.contest.seal import read_seal
 from judge.errors import HostError, InputError, some_of
 from judge.games.base import Puzzle
 from judge.organising.checkers import open_check, weaknesses
+from judge.organising.model_answers import model_faults, modelled, run_model
 from judge.organising.verifying.package import verify_package
 from judge.organising.verifying.time_limits import outdated_limits
 from judge.report.as_json import verification_json
@@ -42,6 +43,7 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
 
     Checks contest.yaml, all the puzzles and each stated par, and that no sample or provisional
     puzzle gives a secret one away. A contest's own checker is built, and tried on broken outputs.
+    A model answer is tried on every puzzle.
 
     Of a problem package it runs the input validators, derives any time limit that is not stated,
     and holds each submission to its expected verdict. Exits with 2 if there is a fault.
@@ -52,6 +54,7 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
         announce(contest := verified.secret)
         told += contest.warnings
         _try_checkers(verified, sandbox, findings)
+        checked = _try_models(verified, sandbox, findings)
         if contest.packages:
             packages = _try_packages(contest, sandbox, findings, with_data=not no_data)
     except InputError as error:
@@ -61,6 +64,8 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
             if not (wants_json or secret.package):
                 _describe(secret)
                 _list_parts([secret, *others])
+                if secret.id in checked:
+                    click.echo("The model answer passes them all.")
     warnings = [each for each in dict.fromkeys(findings.warnings) if each not in told]
     for warning in warnings:
         warn(warning)
@@ -84,6 +89,17 @@ def _try_checkers(verified: Verified, level: str, findings: Findings) -> None:
             if secret.own_checker and not secret.has_interaction:
                 everything = [puzzle for each in (secret, *others) for puzzle in each.puzzles]
                 findings.warnings += weaknesses(check, secret, everything)
+
+
+def _try_models(verified: Verified, level: str, findings: Findings) -> list[str]:
+    """Returns the ids of the problems whose model answers pass."""
+    passed = []
+    for parts in modelled(verified):
+        with host_for(verified.secret, level) as host, progress_bar() as progress:
+            faults = list(model_faults(run_model(parts, host, progress)))
+        findings.refuse_some(faults, "puzzles")
+        passed += [] if faults else [parts["secret"].id]
+    return passed
 
 
 def _try_packages(

@@ -59,6 +59,13 @@ def exposures(puzzles: Puzzles, routes: Routes) -> Iterator[Fault]:
             yield Fault(path, None, problem, "keep puzzles and answers apart from what they get")
 
 
+def route_to(path: Path, routes: Routes) -> str | None:
+    """How entrants would get the file or folder, or a part of it."""
+    real = os.path.realpath(path)
+    inside = (route for place, route in routes.items() if Path(place).is_relative_to(real))
+    return next((route for _, route in _on_routes([real], routes)), next(inside, None))
+
+
 def _on_routes(files: Iterable[str], routes: Routes) -> Iterator[tuple[Path, str]]:
     for file in map(Path, sorted(files)):
         places = map(str, (file, *file.parents))

@@ -71,12 +71,14 @@ def load_contest(
     return loader.contests(part)[0]
 
 
-def verify_contest(folder: Path | None, *, recorded: SettingValues | None = None) -> Verified:
+def verify_contest(
+    folder: Path | None, *, recorded: SettingValues | None = None, to_judge: bool = True
+) -> Verified:
     """All its parts, held to all that matters before they are handed out."""
     loader = _ContestLoader(folder, recorded)
     for part in PART_FOLDERS:
         loader.read(part, required=part == "secret")
-    loader.findings.faults += (*loader.leaks(), *loader.findings.traps)
+    loader.findings.faults += (*loader.leaks(), *loader.findings.traps * to_judge)
     if not loader.findings.faults:  # with which no warning is shown
         loader.warn_of_oddities()
     for problem in loader.problems:

@@ -18,7 +18,7 @@ from judge.contest.folder import (
     list_folder,
     natural_order,
 )
-from judge.contest.leaks import repeats
+from judge.contest.leaks import repeats, route_to
 from judge.contest.model import Problem
 from judge.contest.settings import Settings
 from judge.entries.policy import EntryPolicy, EntryRules, rules_for
@@ -28,7 +28,7 @@ from judge.files.text import one_line, read_bytes
 from judge.files.tree import File, Tree
 from judge.files.yaml import Document
 from judge.games.base import MAX_PUZZLES, Game, Puzzle
-from judge.games.custom.puzzles import files_at
+from judge.games.custom.puzzles import CustomPuzzle, files_at
 from judge.games.fields import blamed
 from judge.games.registry import GAMES
 from judge.results import KitLacks, Part, Score
@@ -122,6 +122,7 @@ class FolderLoader(ProblemLoader):
         self.rules = self._entry_rules()
         self.support = self._read_support()
         self.checkers = self._read_checker()
+        findings.refuse(document, *self._model_leaks())
 
     def problem(self, part: Part, worth: Score | None) -> Problem:
         rules = msgspec.structs.replace(self.rules, provided=self._provided(part))
@@ -150,6 +151,7 @@ class FolderLoader(ProblemLoader):
         puzzles = self.parts[part] = self._read_puzzles(folder, listing)
         self._check_ids(folder, puzzles)
         self._warn_of_odd_puzzles(puzzles)
+        findings.traps += _unanswered(puzzles)
         is_sound = len(findings.faults) == faults_before
         if part == "secret":
             count, usual = max(len(puzzles), len(listing.puzzles)), self.game.usual_count
@@ -222,6 +224,12 @@ class FolderLoader(ProblemLoader):
             self._findings.faults += blamed(self._document, "checker", error)
             return ()
 
+    def _model_leaks(self) -> Iterator[InvalidValueError]:
+        name = self.settings.model_answer
+        if name and (route := route_to(self.folder / name, self.routes())):
+            problem = f"the kit would give the model answer away, through {route}"
+            yield InvalidValueError(problem, "keep it apart from that", ("model_answer",))
+
     def _read_puzzles(self, folder: Path, listing: Listing) -> dict[Path, Puzzle]:
         """In the order in which they would be read back from a kit or a reveal."""
         named: list[tuple[str, Path, Puzzle]] = []
@@ -288,6 +296,15 @@ class FolderLoader(ProblemLoader):
             warn(map(str, too_long))
         else:
             self._findings.traps += too_long[:1]
+
+
+def _unanswered(puzzles: Mapping[Path, Puzzle]) -> Iterator[Fault]:
+    """The cases that wait for the model answer's output."""
+    files = {p: e.answer_file for p, e in puzzles.items() if isinstance(e, CustomPuzzle)}
+    if lacking := [path for path, file in files.items() if file and not os.path.exists(file)]:
+        more = f", nor have {len(lacking) - 1} more" * (len(lacking) > 1)
+        remedy = "run `judge answers`, which writes the model answer's output there"
+        yield Fault(lacking[0], None, f"has no .ans file beside it{more}", remedy)
 
 
 def _scoring_conflicts(settings: Settings) -> Iterator[InvalidValueError]:

@@ -4,22 +4,31 @@ import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterable
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
 from functools import partial
 from pathlib import Path
 
 from judge.contest.folder import DEFAULT_FOLDER, SETTINGS_FILE
 from judge.contest.home import ENTRIES
+from judge.contest.load import verify_contest
 from judge.contest.settings import Settings
 from judge.errors import Fault, InputError
 from judge.files.tree import File, Tree
 from judge.games import ladder, longest, pyramid
 from judge.games.registry import GAMES
+from judge.organising.gathering import copy_folder, copy_package
 from judge.organising.rules import filled
 from judge.report.wording import number
 from reference_solver import builtin_words
 
+TIMED_TEMPLATES = ("icpc", "olympiad")
+TEMPLATES = ("homework", "exercise", *TIMED_TEMPLATES)
+EXAMPLES = Path(__file__).resolve().parent / "examples"  # a folder for each template that has any
+
+_CODE_LETTERS = "bcdfghjkmnpqrtvwxz346789"  # none is taken for another, and they spell no word
 _PROBLEMS = {
     "ladder": (ladder.homework, "WordLadder", "require_optimal: true\n"),
     "longest": (
@@ -46,9 +55,6 @@ def homework_files(seed: int, words: Iterable[str] | None, *, practice: bool) ->
     return Tree(files)
 
 
-TEMPLATES = {"homework": homework_files}
-
-
 def create_contest(
     folder: Path,
     game: str,
@@ -56,26 +62,83 @@ def create_contest(
     seed: int | None,
     template: str | None = None,
 ) -> Path:
-    """Returns the folder of its puzzles. Without `seed`, one is drawn, used and forgotten."""
+    """Of one game, or the homework. Returns the folder of its puzzles.
+
+    Without `seed`, one is drawn, used and forgotten.
+    """
+    make = homework_files if template else partial(_starter_files, game)
+    with _drafting(folder) as draft:
+        drawn = secrets.randbits(128) if seed is None else seed
+        make(drawn, words, practice=seed is not None).write(draft)
+    return folder / DEFAULT_FOLDER
+
+
+def create_exercise(folder: Path) -> Path:
+    with _drafting(folder) as draft:
+        copy_folder(EXAMPLES / "exercise", draft)
+    return folder / DEFAULT_FOLDER
+
+
+def create_timed_contest(folder: Path, template: str, packages: Mapping[str, Path]) -> Path:
+    """It lasts five hours, a week from now. `packages` are by id."""
+    start = datetime.combine(date.today() + timedelta(weeks=1), time(10)).astimezone()
+    halves = ("".join(secrets.choice(_CODE_LETTERS) for _ in range(4)) for _ in range(2))
+    settings = partial(
+        filled,
+        "timed.yaml",
+        template=template,
+        start=start,
+        freeze=start + timedelta(hours=4),
+        deadline=start + timedelta(hours=5),
+        join_code="-".join(halves),
+    )
+    with _drafting(folder) as draft:
+        draft.mkdir()
+        origins = {copy_package(path, draft, id_): path for id_, path in packages.items()}
+        (draft / SETTINGS_FILE).write_bytes(settings(worths=dict.fromkeys(packages, 1)))
+        try:
+            contest = verify_contest(draft).secret
+        except InputError as error:
+            origins[draft] = folder / DEFAULT_FOLDER
+            raise InputError(*(_at_its_origin(each, origins) for each in error.faults)) from None
+        if template == "olympiad":
+            worths = {each.id: each.grading.max_score for each in contest.packages}
+            (draft / SETTINGS_FILE).write_bytes(settings(worths=worths))
+    return folder / DEFAULT_FOLDER
+
+
+def _at_its_origin(fault: Fault, origins: Mapping[Path, Path]) -> Fault:
+    """The copies are gone by the time that it is shown."""
+    path = Path(fault.path)
+    copy = next(filter(path.is_relative_to, origins), None)
+    return replace(fault, path=origins[copy] / path.relative_to(copy)) if copy else fault
+
+
+@contextmanager
+def _drafting(folder: Path) -> Iterator[Path]:
+    """Gives a path at which to make the puzzles. After an error, nothing is left of them."""
     puzzles = folder / DEFAULT_FOLDER
     if os.path.lexists(puzzles):
         remedy = "name another folder, or move this one away"
         raise InputError(Fault(puzzles, None, "is there already", remedy))
-    make = TEMPLATES[template] if template else partial(_starter_files, game)
-    files = make(secrets.randbits(128) if seed is None else seed, words, practice=seed is not None)
+    entries = folder / ENTRIES
+    new_folders = [each for each in (entries, *entries.parents) if not os.path.lexists(each)]
     try:
-        (folder / ENTRIES).mkdir(parents=True, exist_ok=True)
+        entries.mkdir(parents=True, exist_ok=True)
         staging = Path(tempfile.mkdtemp(dir=folder, prefix=".judge-"))
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         problem = f"cannot hold a contest ({error.strerror})"
         raise InputError(Fault(folder, None, problem, "name another folder")) from None
     try:
-        files.write(staging / puzzles.name)
-        (staging / puzzles.name).chmod(0o700)  # entrants may have accounts on this machine
-        (staging / puzzles.name).rename(puzzles)
+        yield (draft := staging / puzzles.name)
+        draft.chmod(0o700)  # entrants may have accounts on this machine
+        draft.rename(puzzles)
+        new_folders.clear()
     finally:
         shutil.rmtree(staging)
-    return puzzles
+        with suppress(OSError):
+            for each in new_folders:
+                each.rmdir()
 
 
 def _starter_files(name: str, seed: int, words: Iterable[str] | None, *, practice: bool) -> Tree:

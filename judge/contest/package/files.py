@@ -109,7 +109,8 @@ def open_package(path: Path) -> "PackageFiles":
         return files
     if other := _foreign_format(files):
         raise files.error("", f"is {other.what}, which this judge does not read", other.remedy)
-    raise files.error("", f"has no {METADATA_FILE}", "name a problem package")
+    remedy = "name one problem package, and unpack a zip that holds several"
+    raise files.error("", f"has no {METADATA_FILE}", remedy)
 
 
 def _foreign_format(files: "PackageFiles") -> _Foreign | None:

@@ -125,7 +125,7 @@ def read_submissions(problem: PackageProblem, findings: Findings) -> list[JurySu
     """Of a package, with its secret part. Raises InputError if they cannot be read."""
     package = problem.package
     files, requirements = package.files, Requirements(package, problem.rules)
-    programs, rules = Programs(files, package.metadata), _rules_for_the_jury(problem.rules)
+    programs, rules = Programs(files, package.metadata), rules_for_the_jury(problem.rules)
     names = files.names("submissions")
     folders = [name for name in names if files.is_folder(f"submissions/{name}")]
     paths = [f"{each}/{name}" for each in folders for name in files.names(f"submissions/{each}")]
@@ -178,7 +178,7 @@ def _loose(files: PackageFiles, names: Iterable[str]) -> Iterator[str]:
             yield f"{place} is not judged; move it into a folder such as accepted"
 
 
-def _rules_for_the_jury(rules: EntryRules) -> EntryRules:
+def rules_for_the_jury(rules: EntryRules) -> EntryRules:
     """Whatever a contest forbids its entrants, but with the Python that they get."""
     runner = rules.runner_of(rules.known["python"]).name
     languages = {n: each for n, each in rules.known.items() if n != "python" or n == runner}

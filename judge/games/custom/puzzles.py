@@ -205,6 +205,7 @@ class CustomPuzzle(Puzzle, frozen=True, kw_only=True):
     answer: Blob
     checker_args: tuple[str, ...]
     is_case: bool = False  # one of a folder of them
+    answer_file: str | None = None  # a case's NAME.ans, if a model answer may write that
     # What programs get in place of the input or the answer. The puzzle is named by those as saved.
     unmarked: Mapping[Blob, Blob] = {}
 
@@ -335,7 +336,8 @@ class _Reader:
 
     def _case(self, case: _CaseFiles, id_: str) -> CustomPuzzle:
         fields, material = self._fields, self.material.copy()
-        if not (case.answer or self._settings.checker):
+        is_modelled = self._settings.model_answer and not self._settings.checker
+        if not (case.answer or self._settings.checker or is_modelled):
             name, other = case.input.with_suffix(".ans").name, case.input.with_suffix(".out")
             remedy = f"rename {other.name}" if other.exists() else "add it, or name a checker"
             raise InputError(Fault(case.input, None, f"has no {name} beside it", remedy))
@@ -345,7 +347,8 @@ class _Reader:
         group = fields.group or (next(by_folder, None) if fields.points is None else None)
         title = f"{one_line(fields.title)} {case.name}" if fields.title else id_
         puzzle = self._puzzle(id_, one_line(title)[:200].strip(), group, material, given, answer)
-        return msgspec.structs.replace(puzzle, is_case=True)
+        answer_file = str(case.answer or case.input.with_suffix(".ans")) if is_modelled else None
+        return msgspec.structs.replace(puzzle, is_case=True, answer_file=answer_file)
 
     def _puzzle(
         self,

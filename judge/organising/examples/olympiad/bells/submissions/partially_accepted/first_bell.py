@@ -1,0 +1,2 @@
+minutes = int(input().split()[0])
+print(minutes // int(input().split()[0]))

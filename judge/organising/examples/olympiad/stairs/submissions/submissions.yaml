@@ -1,0 +1,2 @@
+partially_accepted/table.py:
+  score: 50
