@@ -18,6 +18,7 @@ from judge.organising.reply import Counting
 from judge.report import wording
 from judge.report.board import Board
 from judge.report.disclosure import verdicts_only, without_puzzles
+from judge.report.groups import by_groups, group_scores, has_subtasks
 from judge.results import EntryReport, Results, Ruling, Score, Verdict
 from judge.scoring.formats import format_of
 from judge.scoring.grading import verdict_of
@@ -93,7 +94,12 @@ class Live:
             if own and all(self._known(part, submission, each.id) for each in own):
                 contest = part.only(own[0]) if submission.problem else part
                 results = self._untimed(contest, [own_report(history, submission, contest, known)])
-                yield results if in_full or results.sample else without_puzzles(results)
+                is_open = in_full or results.sample
+                yield results if is_open else self.grouped(without_puzzles(results))
+
+    def grouped(self, results: Results) -> Results:
+        """Of an olympiad's hidden cases, entrants are told only how each group went."""
+        return by_groups(results) if has_subtasks(self._in_full) and not results.sample else results
 
     def summary(self, submission: Submission) -> Summary:
         judged = self.judgements(submission)
@@ -116,8 +122,8 @@ class Live:
 
     def scores_of(self, reports: list[EntryReport]) -> list[Score | None]:
         """Each as if it were out of competition."""
-        results = self.board().results
-        rivals = results.standings if self.edition.live.format.needs_rivals else ()
+        results = self._no_results
+        rivals = self.board().results.standings if self.edition.live.format.needs_rivals else ()
         named = [replace(each, name=f"\0{n}") for n, each in enumerate(reports)]  # as no entrant is
         scored = score_entries(
             [*(row.entry for row in rivals if row.rank), *named],
@@ -162,7 +168,7 @@ class Live:
         # The moment at which a verdict came says something of it.
         finished = (is_frozen and settings.freeze) or datetime.now(UTC).replace(microsecond=0)
         return Board(
-            results=replace(empty, standings=rows, finished=finished),
+            results=self.grouped(replace(empty, standings=rows, finished=finished)),
             settings=replace(settings, practice=settings.practice or contest.builtin),
             limits={},
             tasks={},
@@ -235,7 +241,8 @@ def _summary(judged: list[Results], last_part: str, *, is_whole: bool) -> Summar
     else:
         counts = (wording.puzzles_counted(e.standings[0].entry.passed, e) for e in judged)
         passed, text = True, f"accepted on {' and '.join(counts)}"
-        if format_of(judged[-1].method).counts_tries and not judged[-1].sample:
+        last = judged[-1]
+        if (format_of(last.method).counts_tries and not last.sample) or group_scores(last):
             text = Verdict.ACCEPTED.words
     if judged[-1].part != last_part:
         return Summary(text, passed, is_in_doubt)

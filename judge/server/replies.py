@@ -17,10 +17,12 @@ from judge.report.as_json import (
     private_results,
 )
 from judge.report.disclosure import for_entrants
+from judge.report.groups import GroupScore, group_scores
 from judge.report.system_test import system_test
-from judge.report.terminal import plain_text
+from judge.report.terminal import Indented, plain_text
 from judge.report.transcripts import Transcript, transcripts_of
 from judge.results import Results, Score, Verdict
+from judge.scoring.numbers import points
 from judge.server.live import Live, Summary
 from judge.server.queue import Queue
 from judge.submissions.log import Submission
@@ -37,6 +39,7 @@ class SubmissionJson(msgspec.Struct, frozen=True, kw_only=True):
     results: PrivateResults | NoResults
     verdict: Verdict | None
     score: Score | None
+    groups: list[GroupScore]
     passed: bool | None
     reply: str
 
@@ -66,6 +69,12 @@ class Status:
     @cached_property
     def score(self) -> Score | None:
         return self.live.score(self.submission)
+
+    @cached_property
+    def groups(self) -> list[GroupScore]:
+        """On the live puzzles, once it has been judged on those."""
+        judged = self.live.results(self.submission)
+        return [each for results in judged for each in group_scores(results)]
 
     @property
     def is_late(self) -> bool:
@@ -108,7 +117,7 @@ class Status:
         results = next(self.live.results(self.submission, in_full=True), None)
         if results is None or sees_all:
             return results
-        return for_entrants(results, hide_puzzles=not results.sample)
+        return self.live.grouped(for_entrants(results, hide_puzzles=not results.sample))
 
     def transcripts(self, results: Results | None) -> dict[str, Transcript]:
         """Of the samples that it failed, as far as its `details` show those runs."""
@@ -131,6 +140,7 @@ class Status:
             results=document,
             verdict=self.summary.verdict,
             score=self.score,
+            groups=self.groups,
             passed=self.summary.passed,
             reply=self._reply(results) if self.state == "done" else "",
         )
@@ -147,5 +157,17 @@ class Status:
             else [f"It was {self.summary.text}."]
         )
         lines += filter(None, [self.on_live_puzzles])
+        lines += _group_lines(self.groups)
         lines += reply.conclusion(self.counting, self.live.results(self.submission))
         return plain_text(lines)
+
+
+def _group_lines(groups: list[GroupScore]) -> list[Indented]:
+    several = len({each.problem for each in groups}) > 1
+    names = [f"{each.problem}/" * several + each.name for each in groups]
+    scores = [f"{points(each.score)} of {points(each.max_score)}" for each in groups]
+    name_width, score_width = (max(map(len, each), default=0) for each in (names, scores))
+    return [
+        Indented(f"{name:{name_width}}  {score:>{score_width}}  {each.remark}", 2)
+        for name, score, each in zip(names, scores, groups, strict=True)
+    ]

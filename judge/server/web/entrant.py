@@ -6,6 +6,7 @@ from judge.organising.reply import cost_of_lateness
 from judge.report.as_json import public_json
 from judge.report.board import Board
 from judge.report.disclosure import Thing
+from judge.report.groups import group_scores
 from judge.report.site.pages import values_for
 from judge.server.messages import Message
 from judge.server.web.request import Request
@@ -30,6 +31,7 @@ def home(request: Request) -> Response:
         "home",
         **values_for(results),
         row=next(iter(results.standings), None),
+        groups=group_scores(results),
         field_size=len(live.board().results.standings),
         own=list(map(request.status, own)),
         is_awaiting=any(not job.can_wait for job in jobs),  # a rejudging makes no page ask oftener
