@@ -5,10 +5,14 @@ import re
 import time
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.harness import Shell, write
 from tests.in_process import typed
-from tests.server.browsing import expect, follow, press
+from tests.server.browsing import follow, press
 from tests.server.serving import Server, until
+
+expect = pytest.importorskip("playwright.sync_api").expect
 
 
 def olympiad(folder):
