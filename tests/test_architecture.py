@@ -8,7 +8,7 @@ from importlib.metadata import packages_distributions
 from tests.harness import ROOT
 
 LAYERS = """
-    __main__ cli server publishing organising courses report judging scoring store
+    __main__ cli server publishing organising statements courses report judging scoring store
     submissions upgrade.first_runs contest upgrade building entries languages games sandbox
     scoring.formats scoring.grading scoring.numbers results files errors __init__
 """.split()  # noqa: SIM905

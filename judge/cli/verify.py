@@ -28,6 +28,7 @@ from judge.report.terminal import lines_of
 from judge.report.verification import Verification, package_table
 from judge.report.wording import number
 from judge.scoring.numbers import total
+from judge.statements.tasks import drawn_tasks
 
 _HEADINGS = ("Secret puzzles", "Samples", "Provisional puzzles")
 _LISTED = 50
@@ -46,7 +47,8 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
     A model answer is tried on every puzzle.
 
     Of a problem package it runs the input validators, derives any time limit that is not stated,
-    and holds each submission to its expected verdict. Exits with 2 if there is a fault.
+    holds each submission to its expected verdict, and names what a page cannot show of the
+    statement. Exits with 2 if there is a fault.
     """
     findings, packages, told = Findings(), list[Verification](), list[str]()
     try:
@@ -106,6 +108,8 @@ def _try_packages(
     contest: Contest, level: str, findings: Findings, *, with_data: bool
 ) -> list[Verification]:
     found = []
+    for drawn in drawn_tasks([each.package for each in contest.packages]):
+        findings.warn_of_some(drawn.warnings)
     with host_for(contest, level) as host, progress_bar() as progress:
         for problem in contest.packages:
             try:

@@ -35,7 +35,7 @@ class Blob:
         return cls(*_measured(chunks(size)), chunks)
 
     def read(self) -> bytes:
-        return b"".join(self._chunks())
+        return b"".join(self.chunks())
 
     def start(self, size: int) -> bytes:
         if isinstance(self._source, Path):
@@ -47,13 +47,13 @@ class Blob:
 
     def write(self, path: Path) -> None:
         with path.open("wb") as stream:
-            stream.writelines(self._chunks())
+            stream.writelines(self.chunks())
 
     def __reduce__(self) -> tuple[type[Self], tuple[str, int, bytes]]:
         """Another machine gets the content, since it cannot read our disk."""
         return type(self), (self.sha256, self.size, self.read())
 
-    def _chunks(self) -> Iterator[bytes]:
+    def chunks(self) -> Iterator[bytes]:
         if not isinstance(self._source, Path):
             yield from (
                 [self._source] if isinstance(self._source, bytes) else self._source(self.size)

@@ -12,7 +12,7 @@ from judge.files.tree import Digest, digest_of
 _ROOT = Path(__file__).parents[2]
 
 # These only read verdicts. All other code counts, so a new folder is covered unless it is listed.
-_DECIDES_NO_VERDICT = {"cli", "server", "publishing", "organising", "report"}
+_DECIDES_NO_VERDICT = {"cli", "server", "publishing", "organising", "statements", "report"}
 
 
 @cache

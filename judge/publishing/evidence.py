@@ -193,9 +193,10 @@ def board_of(evidence: Evidence, contest: Contest, displays: Displays) -> Board:
 
 
 def task_of(problem: Problem, statements: Mapping[str, Task]) -> Task:
-    if problem.package:
-        return statements.get(problem.id, Task())
-    return Task(markdown=problem.game.task())
+    task = statements.get(problem.id, Task())
+    if not problem.package:
+        task = Task(markdown=problem.game.task(), samples=task.samples)
+    return msgspec.structs.replace(task, main=problem.settings.entries.main, worth=problem.worth)
 
 
 def _report(entry: PublicEntry, displays: Displays) -> EntryReport:

@@ -99,7 +99,8 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     with temporary_folder() as held:
         found = changes.unchanged if request.reveal else {}
         sources = Sources(found, judged.results, contest, held if request.sources else None)
-        statements, pdfs = published_statements(contest)
+        has_started = may_see(Who.ENTRANT, phase, Thing.TASK, contest)
+        statements, their_files = published_statements(contest) if has_started else ({}, {})
         sealed = sealed_files(contest, seal.settings) if seal and request.reveal else {}
         evidence = structs.replace(
             _evidence(judged, request, seal, ranks, sources),
@@ -121,7 +122,7 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
             raise InputError(
                 *(replace(f, remedy=f"{f.remedy}, or insist with --force") for f in objections)
             )
-        linked = {**pdfs, **_answers(judged, evidence)}
+        linked = {**their_files, **_answers(judged, evidence)}
         bundle = _bundle(contest, evidence, sealed, sources) if request.reveal else {}
         if request.force or not request.reveal:
             forget_reveal(judged.folder, out)

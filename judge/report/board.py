@@ -12,7 +12,7 @@ from judge.contest.seal import Hex256
 from judge.contest.settings import RunLimits, Settings
 from judge.errors import some_of
 from judge.report import wording
-from judge.results import Doubt, Results, Standing
+from judge.results import Doubt, Results, Score, Standing
 from judge.scoring.ranking import entries_in_doubt
 from judge.store.runs import PastRanks
 
@@ -22,14 +22,48 @@ _DOUBTS: dict[Doubt, str] = {
     "stall": "timed out while the judge's machine was busy, which may be the cause",
 }
 
+MOST_LISTED = 100  # of a problem's languages, of its samples and of its attachments
+MAX_STATEMENT_LENGTH, MAX_EXCERPT_LENGTH = 8 << 20, 10_000
+
+_Name = Annotated[str, msgspec.Meta(max_length=255)]
+_Listed = msgspec.Meta(max_length=MOST_LISTED)
+
+
+class Download(msgspec.Struct, frozen=True, kw_only=True):
+    name: _Name  # to save it as
+    file: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\.(bin|pdf)\Z")]
+    size: Annotated[int, msgspec.Meta(ge=0, le=1 << 40)]
+
+
+class Statement(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """It is kept as it was drawn, so that an audit depends on no library that draws."""
+
+    language: Annotated[str, msgspec.Meta(pattern=r"^[\w-]{1,20}\Z")]
+    title: _Name = ""
+    html: Annotated[str, msgspec.Meta(max_length=MAX_STATEMENT_LENGTH)] = ""  # not to be trusted
+    pdf: Download | None = None
+
+
+class Excerpt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    text: Annotated[str, msgspec.Meta(max_length=MAX_EXCERPT_LENGTH)]
+    whole: Download | None = None  # if the text is not all of the file, just as it is
+
+
+class Sample(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    input: Excerpt | None = None
+    output: Excerpt | None = None
+    interaction: Excerpt | None = None
+
 
 class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a problem asks."""
 
-    markdown: str = ""
-    latex: str = ""
-    text: str = ""  # plain, or the words of an HTML file
-    has_pdf: bool = False
+    markdown: str = ""  # a game's rules
+    statements: Annotated[tuple[Statement, ...], _Listed] = ()  # a package's, one a language
+    samples: Annotated[tuple[Sample, ...], _Listed] = ()
+    attachments: Annotated[tuple[Download, ...], _Listed] = ()
+    main: str | None = None  # the class or file that is started
+    worth: Score | None = None
 
 
 class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -17,6 +17,7 @@ MIXED = PLAIN | {
     **case("sample/1", 1111, 2),
     **case("sample/2", 777001, 2),
     "data/sample/2.in.download": "5 6\n",
+    "data/sample/2.ans": "11\n",  # which the kit has
     **case("secret/1", 777002, 4),
     "data/sample/3.in": Link("../secret/1.in"),
     "data/sample/3.ans": "0\n",

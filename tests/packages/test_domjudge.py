@@ -278,7 +278,7 @@ def test_a_site_is_audited_with_domjudges_scoring_and_runs_none_of_its_statement
     typed(tmp_path, "publish", "site", "--reveal")
     typed(tmp_path, "audit", "site")
     page = "".join(each.read_text() for each in (tmp_path / "site").rglob("*.html"))
-    assert "Up to 10^(9) &lt;b&gt;" in page
+    assert "Up to 10<sup>9</sup> &lt;b&gt;" in page
     assert "x()" not in page
     assert not list((tmp_path / "site").rglob("problem.html"))
     assert (tmp_path / "kit/puzzles/package/problem.html").exists()

@@ -8,8 +8,6 @@ from judge.contest.load import load_contest
 from judge.contest.package.public import omissions, statement_files, statements
 from judge.contest.package.submissions import read_submissions
 from judge.errors import InputError
-from judge.publishing.statements import published_statements
-from judge.report.board import Task
 from tests.packages.examples import PLAIN, Link, beneath, make, zipped
 
 CHECKED = PLAIN | {"output_validators/check.sh": "exit 42"}
@@ -117,23 +115,6 @@ def test_a_picture_is_found_however_it_is_named(tmp_path, statement, text, pictu
 def test_a_statement_may_lie_at_the_top(tmp_path, files, found):
     contest = load(tmp_path, PLAIN | {"statement/problem.en.md": None} | files)
     assert statements(contest.problems[0].package.files) == found
-
-
-@pytest.mark.parametrize(
-    ("html", "text"),
-    [
-        ("<title>T</title><h1>Sum</h1>\n <p>a\n <b>b</b><!-- SECRET -->", "Sum\n\na b"),
-        (
-            "<pre>1  2\n 3</pre><ul><li>x<sub>i</sub><li><img alt=y></ul>",
-            "1  2\n 3\n\n- x_(i)\n- [y]",
-        ),
-        ("<![if x]><![odd]>a<style>p {}</style><script>b()</script> R&D", "a R&D"),
-        ("Größe".encode("cp1252"), "Größe"),
-    ],
-)
-def test_a_page_gets_only_the_words_of_a_statement_in_html(tmp_path, html, text):
-    contest = load(tmp_path, PLAIN | {"statement/problem.en.md": None, "problem.html": html})
-    assert published_statements(contest) == ({"": Task(text=text)}, {})
 
 
 @pytest.mark.parametrize(

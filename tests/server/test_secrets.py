@@ -1,5 +1,6 @@
 """Every route, in every phase, as everybody, with a search of each reply for every secret."""
 
+import hashlib
 import io
 import re
 import zipfile
@@ -9,6 +10,7 @@ from datetime import UTC, datetime, timedelta, timezone
 from judge.server.web.app import ROUTES
 from tests.harness import Shell, write
 from tests.in_process import contents, typed
+from tests.packages import examples
 from tests.server.serving import Person, Server, until
 
 # Who finds each secret: the Stranger, the Entrant, the Rival and the Organiser. Nobody else may,
@@ -78,6 +80,7 @@ FILES = (
     *("index.html", "evidence.zip", "puzzles/contest.yaml", "puzzles/secret.txt"),
     *("puzzles/provisional/provisional.txt", "%2e%2e/.judge/server/server.sqlite"),
 )
+NAMED = {"/static/{name}": ["serve.css"], "/task/{page}": ["sum", "sum.sv"]}
 FOR_ANYONE = {"/healthz", "/static/{name}", "/enter", "/news"}
 FOR_THE_ORGANISER = {
     *("/queue", "/people", "/revocations", "/announcements", "/rejudge"),
@@ -127,14 +130,12 @@ def converse(entrant, organiser):
     return asked("idle")
 
 
-def walk(person, routes, ids):
+def walk(person, routes, ids, files=FILES):
     """Each route with a reply, for each thing that its address can name."""
     fields = {"csrf": person.csrf(), "text": "idle", "name": "idle", "trial": "yes", "code": "0"}
     bearer = {"Authorization": f"Bearer {person.token}"}
     for route in sorted(routes, key=lambda route: route.path == "/leave"):
-        values = (
-            FILES if ":path}" in route.path else ["serve.css"] if "static" in route.path else ids
-        )
+        values = files if ":path}" in route.path else NAMED.get(route.path, ids)
         for path in dict.fromkeys(re.sub(r"\{.*?\}", each, route.path) for each in values):
             reply = person.request(
                 route.method,
@@ -224,3 +225,39 @@ def test_each_secret_is_found_by_those_who_may_see_it_and_by_nobody_else(tmp_pat
             if phase == "not started":
                 configure(tmp_path, "open")
         assert not wrong, "\n".join(wrong)
+
+
+def test_a_package_is_shown_from_the_start_to_those_who_may_see_the_task(tmp_path, host):
+    linked = {
+        "statement/a.gif": "GIF89a the-picture",
+        "statement/problem.en.pdf": "%PDF the-pdf",
+        "attachments/tool.py": "the-attachment",
+        "statement/draft.gif": "GIF89a the-draft",
+        "data/secret/1.in": "the-secret-case",
+    }
+    package = linked | {
+        "statement/problem.en.md": "the-statement ![](a.gif) <!-- the-comment -->",
+        "statement/problem.sv.tex": r"the-swedish \iffalse \includegraphics{draft} the-hint \fi",
+        "data/sample/1.in": "the-sample",
+    }
+    examples.make(tmp_path / "puzzles/sum", examples.PLAIN | package)
+    files = [
+        f"statements/{hashlib.sha256(content.encode()).hexdigest()}.{suffix}"
+        for content in linked.values()
+        for suffix in ("gif", "pdf", "bin")
+    ]
+    public = {"statement", "swedish", "picture", "pdf", "attachment", "sample"}
+    patterns = {e: re.compile(f"the-{e}") for e in {*public, "comment", "hint", "draft", "secret"}}
+    routes = [each for each in ROUTES if each.method == "GET" and each.path != "/kit.zip"]
+
+    def start_in(year):
+        settings = f"problems: {{sum: 1}}\nstart: {year}-01-01T00:00:00Z"
+        write(tmp_path, {"puzzles/contest.yaml": f"{settings}\nserve: {{standings: public}}"})
+
+    start_in(2999)
+    with Server(Shell(tmp_path), "--puzzles", tmp_path / "puzzles") as server:
+        people = Person(server.url), server.invite("ann").signed_in(), server.organiser()
+        for year, expected in ((2999, [set(), set(), public]), (2000, [set(), public, public])):
+            start_in(year)
+            found = (search(walk(each, routes, ["1"], files), patterns)[0] for each in people)
+            assert list(map(set, found)) == expected

@@ -11,10 +11,12 @@ from urllib.parse import unquote
 
 from judge.contest.model import Package
 from judge.contest.package.files import METADATA_FILE, STATEMENT_FOLDERS, PackageFiles
-from judge.contest.package.metadata import with_constants
+from judge.contest.package.metadata import Metadata, with_constants
+from judge.contest.package.notes import without_notes
 from judge.entries.policy import EntryRules
 from judge.errors import InputError, some_of
 from judge.files.blob import Blob
+from judge.files.text import without_mark
 from judge.games.fields import yaml_file
 from judge.results import KitLacks
 
@@ -33,6 +35,11 @@ _REPLACED_BY = {
     ".in": (".in.download", ".in.statement"),
     ".ans": (".ans.download", ".ans.statement", ".out"),
 }
+_ON_A_PAGE = {
+    "interaction": (".interaction",),
+    "input": (".in.statement", ".in", ".in.download"),
+    "output": (".ans.statement", ".out", ".ans", ".ans.download"),
+}
 
 _STATEMENT = re.compile(r"problem(\.[\w-]+)?\.(tex|md|pdf)")
 _AT_THE_TOP = ("problem.pdf", "problem.html", "problem.txt")  # as DOMjudge has them
@@ -43,21 +50,6 @@ _PUBLIC = re.compile(
 _TEXT_SUFFIXES, _MAX_TEXT_BYTES = (".tex", ".md", ".html"), 4 << 20
 
 _TEX_CONSTANT = re.compile(rb"\\constant\{([a-zA-Z_]\w*)(?:\.(\w+))?\}")
-# Each matches a comment, or else in its first group what only looks as if it held one. The % that
-# follows text is kept, since it joins two lines.
-_TEX_COMMENT = re.compile(
-    rb"\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)|^[ \t]*+%[^\n]*\n?"
-    rb"|(\\begin\{([vV]erbatim\*?|lstlisting|minted)\}.*?(?:\\end\{\2\}|\Z)"
-    rb"|\\(?:verb\*?|lstinline)([^\w\s\[{])[^\n]{0,999}?\3|\\(?:url|href)\{[^}\n]{0,999}|\\.)"
-    rb"|(%)[^\n]*",
-    re.DOTALL | re.MULTILINE,
-)
-_MARKDOWN_COMMENT = re.compile(
-    rb"(^[ ]{0,3}(?:(`{3,99}+)[^`\n]*+$.*?(?:^[ ]{0,3}\2|\Z)|(~{3,99}+).*?(?:^[ ]{0,3}\3|\Z))"
-    rb"|(`{1,9}+)[^\n]{1,999}?\4)|<!--.*?(?:-->|\Z)",
-    re.DOTALL | re.MULTILINE,
-)
-_HTML_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TEX_FILE = re.compile(
     rb"\\(include(?:graphics|svg|pdf)?|input|lstinputlisting|verbatiminput"
     rb"|illustration\s*+\{[^{}]{0,40}\})"
@@ -66,8 +58,8 @@ _TEX_FILE = re.compile(
 )
 _TEX_PICTURE_FOLDERS = re.compile(rb"\\graphicspath\s*+\{((?:\s*+\{[^{}]{1,99}\}){1,9})")
 _TEX_QUOTING = re.compile(r'\\detokenize|\\(?=[_&#%$ ])|[{}"]')
-_WEB_PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".gif")
-_PICTURE_SUFFIXES = (*_WEB_PICTURES, ".pdf", ".eps")
+_WEB_PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
+PICTURE_SUFFIXES = (*_WEB_PICTURES, ".pdf", ".eps")
 _LINK = re.compile(
     rb"(?:\]\(|^[ ]{0,3}\[[^\]\n]{1,99}\]:)\s*+"
     rb"(?:<([^<>\n]{1,999}+)>|((?:\\.|[^\s()\\]|\([^\s()]{0,99}+\)){1,999}+))"
@@ -146,6 +138,20 @@ def count_samples(package: Package) -> int:
     return len({_SAMPLE_SUFFIX.sub("", name) for name in names})
 
 
+def shown_samples(package: Package) -> list[dict[str, str]]:
+    """For each, the file that a page shows as its `interaction`, or its `input` and `output`."""
+    public = {name for name in _sample_files(package) if name.startswith("data/sample/")}
+    samples = []
+    for path in sorted({_SAMPLE_SUFFIX.sub("", name) for name in public if ".files/" not in name}):
+        shown = {
+            part: found[0]
+            for part, suffixes in _ON_A_PAGE.items()
+            if (found := [path + each for each in suffixes if path + each in public])
+        }
+        samples.append({"interaction": shown["interaction"]} if "interaction" in shown else shown)
+    return samples
+
+
 def omissions(package: Package) -> Iterator[str]:
     """Warnings of what an organiser may expect to be public."""
     files, told = package.files, package.files.warnings()
@@ -202,17 +208,22 @@ def public_blob(files: PackageFiles, name: str) -> Blob:
 
 
 def statement_text(package: Package, name: str) -> bytes:
-    """With its constants filled in, and without its comments, which are for the judges."""
-    public_blob(package.files, name)
-    text = package.files.blob(name, max_bytes=_MAX_TEXT_BYTES).read()
-    if name.endswith((".html", ".txt")):
-        return _HTML_COMMENT.sub(b"", text) if name.endswith(".html") else text
-    if name.endswith(".tex"):
-        text = _TEX_COMMENT.sub(rb"\1\4", text)
-        return with_constants(package.files, package.metadata, name, text, _TEX_CONSTANT)
-    return with_constants(
-        package.files, package.metadata, name, _MARKDOWN_COMMENT.sub(rb"\1", text)
-    )
+    return public_text(package.files, package.metadata, name, posixpath.splitext(name)[1])
+
+
+def public_text(
+    files: PackageFiles, metadata: Metadata, name: str, form: str, *, keep_lines: bool = False
+) -> bytes:
+    """With its constants filled in, and without its notes, which are for the judges.
+
+    It is read as a file whose suffix is `form`.
+    """
+    public_blob(files, name)
+    text = without_mark(files.blob(name, max_bytes=_MAX_TEXT_BYTES).read())
+    text = without_notes(text, form, keep_lines=keep_lines)
+    if form == ".tex":
+        return with_constants(files, metadata, name, text, _TEX_CONSTANT)
+    return with_constants(files, metadata, name, text) if form == ".md" else text
 
 
 def statement_files(package: Package) -> tuple[dict[str, Blob], list[str]]:
@@ -223,7 +234,7 @@ def statement_files(package: Package) -> tuple[dict[str, Blob], list[str]]:
     files, wanted = package.files, statements(package.files)
     beside = {f"{folder}/{name}" for folder in STATEMENT_FOLDERS for name in files.beneath(folder)}
     at_the_top = {name for name in files.top_names() if name.lower().endswith(_WEB_PICTURES)}
-    others = {_composed(name): name for name in (beside | at_the_top) - set(wanted)}
+    others = {composed(name): name for name in (beside | at_the_top) - set(wanted)}
     public, picture_folders = {}, {""}
     for name in wanted:
         if not name.endswith(_TEXT_SUFFIXES):
@@ -234,12 +245,12 @@ def statement_files(package: Package) -> tuple[dict[str, Blob], list[str]]:
             picture_folders = {"", *map(_from_tex, re.findall(rb"\{[^{}]+", stated[1]))}
         top = name.partition("/")[0] if "/" in name else ""
         named = _named_in_tex(text, picture_folders) if name.endswith(".tex") else _linked(text)
-        paths = {_composed(posixpath.normpath(posixpath.join(top, each))) for each in named}
+        paths = {composed(posixpath.normpath(posixpath.join(top, each))) for each in named}
         wanted += (others.pop(each) for each in sorted(paths & others.keys()))
     return public, sorted(beside.intersection(others.values()))
 
 
-def _composed(name: str) -> str:
+def composed(name: str) -> str:
     """macOS stores the accents of a name apart from their letters."""
     return unicodedata.normalize("NFC", name)
 
@@ -250,7 +261,7 @@ def _named_in_tex(text: bytes, picture_folders: Collection[str]) -> Iterator[str
         is_text = command == b"include" or b"input" in command
         for folder in ("",) if is_text else picture_folders:
             path = posixpath.join(folder, _from_tex(name))
-            for suffix in ("", *((".tex",) if is_text else _PICTURE_SUFFIXES)):
+            for suffix in ("", *((".tex",) if is_text else PICTURE_SUFFIXES)):
                 yield from (path + suffix, path + suffix.upper())
 
 

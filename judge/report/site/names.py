@@ -7,6 +7,15 @@ import unicodedata
 EVIDENCE_FILE = "evidence.json"
 ARCHIVE_FILE = "evidence.zip"
 PUZZLES_FOLDER = "puzzles"
+STATEMENTS_FOLDER = "statements"  # pictures, PDFs and attachments
+STATEMENT_FILE_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".pdf": "application/pdf",
+    ".bin": "application/octet-stream",
+}
 
 
 def entry_path(name: str) -> str:
@@ -22,8 +31,8 @@ def source_file(digest: str) -> str:
     return f"sources/{digest}.txt"
 
 
-def statement_file(problem: str) -> str:
-    return f"statements/{slug(problem or 'problem')}.pdf"
+def task_path(page: str) -> str:
+    return f"tasks/{page}.html"
 
 
 def slug(name: str) -> str:

@@ -13,21 +13,24 @@ from judge.report import wording
 from judge.report.board import Board
 from judge.report.site import names, plot
 from judge.report.site.comparisons import Marks, head_to_heads
+from judge.report.site.tasks import TaskPages
 from judge.report.wording import Figures
 from judge.results import Line, Outcome, ProblemInfo, Results, Standing
 from judge.scoring.formats import format_named
 from judge.scoring.numbers import heading, points
 
-ASSETS = ("site.css", "site.js")
+ASSETS = ("site.css", "site.js", "task.css", "task.js")
 _PAGES = ("task.html", "puzzles.html", "times.html", "judging.html", "index.html")
 
 
 def site_files(board: Board) -> dict[str, str]:
     """index.html comes last, so that it appears only after all that it links to."""
     templates, rows = _site_environment(), board.results.standings
+    problems = board.results.problems
+    tasks = TaskPages(problems, board.tasks, board.limits, "task.html", names.task_path)
     shared = values_for(board.results) | {
         "board": board,
-        "tasks": board.tasks,
+        "tasks": tasks,
         "linked": True,
         "open_puzzles": board.revealed or board.results.sample,
     }
@@ -38,6 +41,10 @@ def site_files(board: Board) -> dict[str, str]:
     ):
         texts[names.entry_path(row.entry.name)] = entry_page.render(
             shared, root="../", page="", place=place, row=row, before=before, after=after
+        )
+    for name, shown in tasks.own_pages.items():
+        texts[names.task_path(name)] = templates.get_template("problem.html.j2").render(
+            shared, root="../", page="task.html", shown=shown
         )
     for name in _PAGES:
         texts[name] = templates.get_template(f"{name}.j2").render(shared, root="", page=name)

@@ -11,13 +11,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from judge.report.disclosure import Thing
 from judge.report.site.pages import ASSETS, asset
 from judge.server.protocol import RefusedError
-from judge.server.web import entrant, organiser, questions, signing_in, submissions
+from judge.server.web import entrant, organiser, questions, signing_in, submissions, task
 from judge.server.web.guard import Guard, Route
 from judge.server.web.request import Request, Website
 
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
@@ -43,15 +43,12 @@ def _static(request: Request) -> Response:
 
 
 def _published(request: Request) -> Response:
-    """A package's statement is there before the reveal too, for entrants."""
+    """The files of a package's statement are there before the reveal too, for entrants."""
     name = request.part("name")
     if response := request.site.published.file(name, request.edition):
         return response
-    if request.may_see(Thing.TASK) and (
-        pdf := request.site.views.task(request.edition)[1].get(name)
-    ):
-        headers = {"Content-Disposition": "attachment"}
-        return Response(pdf.read(), media_type="application/pdf", headers=headers)
+    if request.may_see(Thing.TASK) and (response := task.file(request, name)):
+        return response
     raise RefusedError(404, _NO_PAGE)
 
 
@@ -70,7 +67,8 @@ ROUTES = (
     Route("GET", "/account", Thing.MESSAGES, signing_in.account),
     Route("POST", "/account", Thing.MESSAGES, signing_in.new_link),
     Route("POST", "/leave", Thing.MESSAGES, signing_in.leave),
-    Route("GET", "/task", Thing.TASK, entrant.task, counts_down=True),
+    Route("GET", "/task", Thing.TASK, task.index, counts_down=True),
+    Route("GET", "/task/{page}", Thing.TASK, task.problem, counts_down=True),
     Route("GET", "/kit.zip", Thing.TASK, entrant.kit),
     Route("GET", "/standings", Thing.STANDINGS, entrant.standings, counts_down=True),
     Route(

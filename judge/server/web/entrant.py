@@ -1,7 +1,8 @@
-"""An entrant's own page, the task, the kit and the standings."""
+"""An entrant's own page, the kit and the standings."""
 
 from starlette.responses import FileResponse, Response
 
+from judge.contest.phase import Phase
 from judge.organising.reply import cost_of_lateness
 from judge.report.as_json import public_json
 from judge.report.board import Board
@@ -45,11 +46,14 @@ def home(request: Request) -> Response:
 
 def countdown(request: Request) -> Response:
     """In place of a page that the start will bring, at that page's own address."""
+    request.site.views.prepare_task(request.edition)
     return request.page("waiting", news=_earlier_news(request) if request.holder else [])
 
 
 def news(request: Request) -> Response:
     """What is around every page, as the one `at` would have it now. Open pages poll it."""
+    if request.phase is Phase.NOT_STARTED:
+        request.site.views.prepare_task(request.edition)
     return request.page("news", at=request.http.query_params.get("at", "/"))
 
 
@@ -57,10 +61,6 @@ def _earlier_news(request: Request) -> list[Message]:
     """The latest that is unread is on top of every page already."""
     told = (each for each in request.service.messages.seen_by(request.account) if each.answer)
     return [each for each in told if each not in request.unread[:1]][:2]
-
-
-def task(request: Request) -> Response:
-    return request.page("rules", text=request.site.views.task(request.edition)[0])
 
 
 def kit(request: Request) -> Response:

@@ -8,7 +8,7 @@ from starlette.responses import FileResponse, Response
 from judge.files.output import listed_files, manifest_name
 from judge.files.stamps import stamp_of
 from judge.report.disclosure import Thing, Who, may_see
-from judge.report.site.names import PUZZLES_FOLDER
+from judge.report.site.names import PUZZLES_FOLDER, STATEMENT_FILE_TYPES
 from judge.server.editions import Edition
 from judge.server.live import Kept
 from judge.server.service import Service
@@ -19,13 +19,13 @@ _TYPES = {
     ".js": "text/javascript",
     ".json": "application/json",
     ".csv": "text/csv",
-    ".pdf": "application/pdf",
     ".zip": "application/zip",
+    **STATEMENT_FILE_TYPES,
 }
 # Its plots are placed by inline styles.
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 
 

@@ -1,7 +1,9 @@
 """What is dear to draw, and the same for all who may see it."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from judge.contest.model import Contest
+from judge.errors import JudgeError
 from judge.files.blob import Blob
 from judge.organising.rules import terms_text
 from judge.publishing.evidence import task_of
@@ -16,6 +19,7 @@ from judge.publishing.statements import published_statements
 from judge.report.as_json import public_json
 from judge.report.board import Board
 from judge.report.site.pages import as_html, values_for
+from judge.report.site.tasks import TaskPages
 from judge.server.editions import Edition
 from judge.server.live import Kept, Live
 from judge.server.offer import Offers
@@ -29,12 +33,19 @@ class _Drawn(NamedTuple):
     table: Mapping[bool, Kept[Markup]]
 
 
+class DrawnTasks(NamedTuple):
+    front: Markup
+    pages: dict[str, tuple[str, Markup]]  # each with its title
+    files: dict[str, Blob]  # by their paths
+
+
 class Views:
     def __init__(self, service: Service, templates: Environment) -> None:
         self._templates = templates
         self._drawn: _Drawn | None = None
         self.offers = Offers(service)
-        self._task: tuple[Contest, Markup, dict[str, Blob]] | None = None
+        self._drawing = threading.Lock()
+        self._task: tuple[Contest, DrawnTasks] | None = None
 
     def standings_json(self, live: Live, board: Board) -> bytes:
         kept = self._kept_for(live).json[board.is_frozen]
@@ -58,18 +69,33 @@ class Views:
             drawn = self._drawn = _Drawn(live, defaultdict(Kept), defaultdict(Kept))
         return drawn
 
-    def task(self, edition: Edition) -> tuple[Markup, dict[str, Blob]]:
-        """With the statements that are PDFs, by their paths."""
+    def task(self, edition: Edition) -> DrawnTasks:
         contest = self.offers.of(edition).contest
-        if (task := self._task) is None or task[0] is not contest:
-            statements, pdfs = published_statements(contest)
-            drawn = self._templates.get_template("tasks.html.j2").render(
-                problems=contest.problem_infos(),
-                several=bool(contest.rules.problems),
-                tasks={each.id: task_of(each, statements) for each in contest.problems},
-            )
-            terms = Markup('<div class="prose terms">{}</div>').format(
-                as_html(terms_text(contest), 0)
-            )
-            task = self._task = contest, Markup(drawn) + terms, pdfs
-        return task[1:]
+        with self._drawing:
+            if self._task is None or self._task[0] is not contest:
+                self._task = contest, self._drawn_tasks(contest, edition.samples)
+            return self._task[1]
+
+    def prepare_task(self, edition: Edition) -> None:
+        """So that nobody waits for it at the start. Any fault is told when it is asked for."""
+        if not self._drawing.locked():
+            with suppress(JudgeError):
+                self.task(edition)
+
+    def _drawn_tasks(self, contest: Contest, samples: Contest) -> DrawnTasks:
+        statements, files = published_statements(contest, samples)
+        tasks = TaskPages(
+            contest.problem_infos(),
+            {each.id: task_of(each, statements) for each in contest.problems},
+            {each.id: each.settings.limits for each in contest.problems},
+            "task",
+            "task/{}".format,
+        )
+        index = self._templates.get_template("tasks.html.j2").render(tasks=tasks, root="./")
+        own = self._templates.get_template("own_task.html.j2")
+        pages = {
+            name: (shown.heading, Markup(own.render(tasks=tasks, shown=shown, root="../")))
+            for name, shown in tasks.own_pages.items()
+        }
+        terms = Markup('<div class="prose terms">{}</div>').format(as_html(terms_text(contest), 0))
+        return DrawnTasks(Markup(index) + terms, pages, files)

@@ -1,0 +1,76 @@
+"""Taking out of a statement what its setters wrote for one another: comments and `\\iffalse`."""
+
+import re
+
+VERBATIM_ENVIRONMENTS = r"[vV]erbatim\*?|lstlisting|minted"
+CONDITION = r"\\if(?!f\b|thenelse)[a-zA-Z]*"
+
+# What only looks as if it held a comment or a command
+_LITERAL = (
+    rf"\\begin\{{(?P<environment>{VERBATIM_ENVIRONMENTS})\}}.*?(?:\\end\{{(?P=environment)\}}|\Z)"
+    r"|\\(?:verb\*?|lstinline(?:\[[^\]\n]{0,99}\])?)(?P<mark>[^a-zA-Z\s\[{])[^\n]{0,999}?(?P=mark)"
+    r"|\\(?:url|href|lstinline)\{[^}\n]{0,999}"
+).encode()
+_TEX_COMMENT = re.compile(
+    rb"(?P<lines>\\begin\s*\{comment\}.*?(?:\\end\s*\{comment\}|\Z)|^[ \t]*+%[^\n]*\n?)"
+    rb"|(?P<ending>%)[^\n]*|" + _LITERAL + rb"|\\.",
+    re.DOTALL | re.MULTILINE,
+)
+_TEX_CONDITION = re.compile(
+    _LITERAL + rb"|\\newif\s*+\\if[a-zA-Z]*|\\let\s*+\\[a-zA-Z@]++[\s=]*+\\if[a-zA-Z]*"
+    rb"|(?:(?P<false>\\iffalse|\\if ?0(?!0))|(?P<else>\\else)|(?P<fi>\\fi))"
+    rb"(?:(?<=0)|(?![a-zA-Z]))[ \t]*+(?:\r?\n)?"
+    rb"|(?P<other>" + CONDITION.encode() + rb"+)(?!\{)|\\.",
+    re.DOTALL,
+)
+_MARKDOWN_COMMENT = re.compile(
+    rb"(^[ ]{0,3}(?:(`{3,99}+)[^`\n]*+$.*?(?:^[ ]{0,3}\2|\Z)|(~{3,99}+).*?(?:^[ ]{0,3}\3|\Z))"
+    rb"|(`{1,9}+)[^\n]{1,999}?\4)|<!--.*?(?:-->|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_HTML_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
+
+
+def without_notes(text: bytes, form: str, *, keep_lines: bool) -> bytes:
+    """`form` is a file's suffix. With `keep_lines`, each line of LaTeX keeps its number."""
+    if form == ".md":
+        return _MARKDOWN_COMMENT.sub(rb"\1", text)
+    if form != ".tex":
+        return _HTML_COMMENT.sub(b"", text) if form == ".html" else text
+
+    def kept(found: re.Match[bytes]) -> bytes:
+        """The % that follows text stays, since it joins two lines."""
+        if found["lines"]:
+            return b"%\n" * found[0].count(b"\n") * keep_lines
+        return found["ending"] or found[0]
+
+    return _without_false_branches(_TEX_COMMENT.sub(kept, text), keep_lines)
+
+
+def _without_false_branches(text: bytes, keep_lines: bool) -> bytes:
+    """One that is never closed runs to the end, and leaves its `\\iffalse` to show why."""
+    parts, start = [], 0  # of the text that is neither kept nor dropped yet
+    is_false: list[bool] = []  # for each condition that is open
+    hidden_at = 0  # the depth of the one whose text is being dropped
+
+    def drop(end: int) -> int:
+        lines = text.count(b"\n", start, end)
+        parts.append(b"%\n" * (lines if keep_lines else 1) if lines else b"{}")
+        return end
+
+    for found in _TEX_CONDITION.finditer(text):
+        if found["false"] or found["other"]:
+            is_false.append(bool(found["false"]) and not hidden_at)
+            if is_false[-1]:
+                parts.append(text[start : found.start()])
+                start, hidden_at = found.start(), len(is_false)
+        elif is_false and (found["else"] or found["fi"]):
+            if hidden_at == len(is_false):
+                start, hidden_at = drop(found.end()), 0
+            elif is_false[-1] and found["fi"]:
+                parts.append(text[start : found.start()])
+                start = found.start()
+                start = drop(found.end())
+            if found["fi"]:
+                is_false.pop()
+    return b"".join(parts) + (b"\\iffalse" if hidden_at else text[start:])

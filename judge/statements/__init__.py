@@ -1,0 +1,1 @@
+"""Drawing a package's statement, in LaTeX, Markdown or HTML, as a part of a page."""

@@ -1,0 +1,55 @@
+"""Markdown and HTML as they go on a page, with the pictures beside them."""
+
+import html
+import re
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from judge.report.site.markup import NEXT_SAMPLE, REMAINING_SAMPLES, cleaned
+from judge.statements.folder import Folder
+from judge.statements.latex import Latex
+
+_SAMPLES = {"{{nextsample}}": NEXT_SAMPLE, "{{remainingsamples}}": REMAINING_SAMPLES}
+_CODE_OR_SAMPLES = re.compile(r"<code.*?</code>|\{\{\w+samples?\}\}", re.DOTALL)
+
+
+def from_markdown(text: str, name: str, folder: Folder) -> str:
+    """Raises TooLongError."""
+    latex = Latex(folder)
+
+    def formula(_: Any, tokens: Sequence[Token], position: int, *__: Any) -> str:
+        source, kind = tokens[position].content, tokens[position].type
+        place = folder.place_of(name, f"${source}", source.strip().partition("\n")[0])
+        return latex.formula(source, place, is_display=kind != "math_inline")
+
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
+    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, double_inline=True)
+    for kind in ("math_inline", "math_inline_double", "math_block"):
+        parser.add_render_rule(kind, formula)
+    drawn = re.sub(r' style="text-align:(\w+)"', r' class="to-\1"', parser.render(text))
+    drawn = drawn.replace("<table>", '<table class="ruled">')
+    drawn = _CODE_OR_SAMPLES.sub(lambda found: _SAMPLES.get(found[0], found[0]), drawn)
+    return from_html(drawn, name, folder)
+
+
+def from_html(text: str, name: str, folder: Folder) -> str:
+    """Its highest heading comes next beneath the problem's title."""
+
+    def source(address: str) -> str | None:
+        if address.startswith("data:"):
+            return address
+        written = unquote(re.split(r"[?#]", html.unescape(address))[0])
+        picture = folder.picture(written, folder.place_of(name, written, address))
+        return picture.source if picture else None
+
+    highest = min(map(int, re.findall(r"<[hH]([1-6])\b", text)), default=3)
+    text = re.sub(
+        r"(</?)[hH]([1-6])\b", lambda tag: f"{tag[1]}h{min(6, int(tag[2]) + 3 - highest)}", text
+    )
+    return cleaned(text, source)
