@@ -62,7 +62,7 @@ def _graded_seconds(home: Path, students: int) -> float:
         judge = [sys.executable, "-m", "judge", *command]
         subprocess.run(judge, cwd=home, check=True, capture_output=True)
     seconds = time.perf_counter() - started
-    assert (home / "marks/grades.csv").read_text().count(",100.00") == students
+    assert (home / "marks/grades.csv").read_text().count(",A,125.00") == students  # with the bonus
     return seconds
 
 
