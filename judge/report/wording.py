@@ -53,8 +53,9 @@ class Figures:
 
     def breakdown(self, row: Standing) -> str:
         """The columns after the main ones as a phrase, for where there is no room for them."""
-        others = self.columns[self.format.main_columns :]
-        return ", ".join(f"{each.in_a_phrase} {each.cell(row)}" for each in others)
+        cells = ((e.in_a_phrase, e.cell(row)) for e in self.columns[self.format.main_columns :])
+        is_sparse = self.format.counts_tries  # few teams try every problem
+        return ", ".join(f"{name} {cell}" for name, cell in cells if cell != "-" or not is_sparse)
 
 
 def duration(seconds: float | None) -> str:
