@@ -216,7 +216,10 @@ def _stored_rounds(
     if options.budget_seconds is not None and not options.rejudge:
         if rounds := store.runs.go_on(conditions):
             return rounds
-        progress.note("no rounds are stored for these entries since this machine started")
+        progress.note(
+            "timing starts afresh: no rounds are stored for just these entries, puzzles, "
+            "settings and cores since this machine started"
+        )
     return store.runs.begin(conditions, describe_machine(), resume=not options.rejudge)
 
 

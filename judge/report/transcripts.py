@@ -11,7 +11,7 @@ from judge.store.cache import Cache
 
 _MOST_TRANSCRIPTS = 50
 _SHOWN_BYTES = 4096
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 12, 200  # of a line; the kit has the rest
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 12, 72  # of a line; the kit has the rest
 _LINES_BEFORE, _LINES_AFTER = 3, 2  # a difference
 _WIDTH = 56  # of those lines, in characters
 _LONG_WORD = 20  # it is marked only from where it differs

@@ -80,6 +80,7 @@ def test_mistakes_are_named_before_anything_is_built(arena):
     for flags, said in (
         (("--against", "absent.c"), "absent.c: cannot be read"),
         (("--against", ""), "--against needs an entry"),
+        (("--against", "new.sh", "--budget", "nan"), "give a number of seconds"),
         (("--budget", 5), "--budget is for --against"),
     ):
         done = typed(arena.folder, "validate", "new.sh", *flags, status=2)

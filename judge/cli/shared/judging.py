@@ -40,8 +40,14 @@ sandbox_option = click.option(
 
 
 def budget_option(help_text: str) -> Callable[[_Command], _Command]:
-    seconds = click.FloatRange(0, MOST_SECONDS)
-    return click.option("--budget", type=seconds, metavar="SECONDS", help=help_text)
+    return click.option("--budget", type=float, callback=_budget, metavar="SECONDS", help=help_text)
+
+
+def _budget(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
+    """Click's own range would let `nan` through, which never runs out."""
+    if seconds is not None and not 0 <= seconds <= MOST_SECONDS:
+        raise click.BadParameter(f"give a number of seconds from 0 to {MOST_SECONDS}")
+    return seconds
 
 
 def judge_entries(
