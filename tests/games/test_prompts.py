@@ -32,6 +32,7 @@ OUTPUTS = {
         ],
     ),
     ("3 4", "Sum: 7", ""): (["The sum is 7", "SUM=7"], ["7", "Total: 7", "7 sum"]),
+    ("3 4", "3 4", ""): (["Sorted: [3, 4]"], ["Sorted: [2, 3, 4]", "4 3"]),
     ("3 4", "Sum: 7", "case_sensitive"): (["a? b? Sum = 7"], ["The sum is 7"]),
     ("3\n1\n2\n7", "Average: 3.33", "float_absolute_tolerance 0.01"): (
         ["How many? Number 1: Number 2: Number 3: The average of 3 numbers is 3.3333333."],
@@ -90,6 +91,7 @@ def test_an_entrant_is_told_their_own_token_but_never_the_answer():
     assert rejected.reason == "line 2: '12' is not what the answer has there"
     assert "987" in rejected.note
     assert output.encode()[rejected.mismatch[1]] == b"12"
+    assert found("avg 14 max 17", "14.5 17", "12 17").reason.startswith("line 1: '14' is not")
 
 
 @settings(derandomize=True, max_examples=200)

@@ -220,8 +220,10 @@ class _Search:
         alike = [e for e in self._said[:end] if e.kind == wanted.kind and not e.asks]
         if self._intruders:
             return _MismatchError(self._intruders[0], wanted=wanted)
-        if alike and (following is None or alike[-1].is_value):
-            return _MismatchError(alike[-1], wanted=wanted)
+        for last in alike[-1:]:
+            is_a_result = last.kind == "number" and (last.is_value or not self._is_explained(last))
+            if following is None or is_a_result:
+                return _MismatchError(last, wanted=wanted)
         return _MismatchError(following, "lacks what the answer has before it", wanted)
 
     def _fits(self, said: _Token, wanted: _Token) -> bool:
