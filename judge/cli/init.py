@@ -109,10 +109,7 @@ def _make_timed(folder: Path, template: str, paths: tuple[Path, ...]) -> None:
     click.echo(f"It starts on {moment(settings.start)}, and lasts five hours.")
     click.echo(f"Entrants join with the code {settings.serve.join_code}.")
     click.echo(f"Next, set the title and the times in {printable(str(puzzles / SETTINGS_FILE))}.")
-    click.echo(
-        f"Then, in {printable(str(folder))}, check the problems with `judge verify`, and start "
-        "`judge serve`."
-    )
+    click.echo(f"{_then_in(folder)} check the problems with `judge verify`, and run `judge serve`.")
 
 
 def _make_exercise(folder: Path) -> None:
@@ -121,10 +118,7 @@ def _make_exercise(folder: Path) -> None:
     made = counted(len(contest.puzzles), "secret case"), counted(len(samples.puzzles), "sample")
     click.echo(f"Made an exercise with {' and '.join(made)} in {printable(str(puzzles))}.")
     click.echo(f"Next, edit its {SETTINGS_FILE}, its model.py and its .in files.")
-    click.echo(
-        f"Then, in {printable(str(folder))}, write the .ans files with `judge answers --replace`, "
-        "and use `judge kit`."
-    )
+    click.echo(f"{_then_in(folder)} run `judge answers --replace`, and `judge kit kit`.")
 
 
 def _make_drawn(
@@ -147,6 +141,10 @@ def _make_drawn(
         click.echo(
             f"Next, set the title and the deadline in its {SETTINGS_FILE}, and use `judge kit`."
         )
+
+
+def _then_in(folder: Path) -> str:
+    return "Then" if folder == Path() else f"Then, in {printable(str(folder))},"
 
 
 def _listed(path: Path) -> frozenset[str]:

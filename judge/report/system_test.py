@@ -35,6 +35,7 @@ def system_test(
         method = results.method.by_problem[info.id]
         format_ = format_named(method.scoring)
         shows_points = format_.shows_earnings(among_rivals=among_rivals)
+        shows_points &= not wording.earns_nothing(method, results)
         earned = [next(earnings) for _ in runs]
         if info.id:
             score = row.problems.get(info.id)
@@ -171,7 +172,9 @@ def _log(heading: str, log: str, margin: int, most: int | None) -> Iterator[Rend
 def _conclusion(row: Standing, results: Results, among_rivals: bool) -> Text:
     entry, figures, said = row.entry, Figures(results), []
     format_, puzzles = figures.format, wording.puzzles_counted(len(entry.outcomes), results)
-    if row.score is not None and figures.has_scores and (among_rivals or not format_.needs_rivals):
+    is_idle = all(wording.earns_nothing(each, results) for each in results.method.problems)
+    has_score = row.score is not None and figures.has_scores and not is_idle
+    if has_score and (among_rivals or not format_.needs_rivals):
         said.append(format_.score_phrase(figures.score(row.score), results.unit))
         if row.over_par is not None:
             said.append(wording.against_par(row.over_par, results))

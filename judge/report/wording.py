@@ -10,6 +10,7 @@ from judge.results import (
     LatePenalty,
     Method,
     Outcome,
+    ProblemMethod,
     PuzzleInfo,
     Results,
     Ruling,
@@ -183,6 +184,11 @@ def failures(entry: EntryReport, results: Results) -> list[str]:
         runs for runs in problems if was_attempted(runs) or not results.method.has_several_problems
     )
     return list(filter(None, map(first_failure, told)))
+
+
+def earns_nothing(problem: ProblemMethod, results: Results) -> bool:
+    """A package's samples are only passed or failed. Their score would pass for the real one."""
+    return results.sample and problem.grading is not None
 
 
 def was_attempted(runs: Runs) -> bool:

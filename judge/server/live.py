@@ -3,7 +3,7 @@
 import dataclasses
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -18,7 +18,7 @@ from judge.organising.reply import Counting
 from judge.report import wording
 from judge.report.board import Board
 from judge.report.disclosure import verdicts_only, without_puzzles
-from judge.report.groups import by_groups, group_scores, has_subtasks
+from judge.report.groups import GroupScore, by_groups, group_scores, has_subtasks
 from judge.results import EntryReport, Results, Ruling, Score, Verdict
 from judge.scoring.formats import format_of
 from judge.scoring.grading import verdict_of
@@ -44,6 +44,7 @@ class Summary:
     is_in_doubt: bool = False
     verdict: Verdict | None = None  # these two on the live puzzles, or a trial's on the samples
     score: Score | None = None  # as if it had no rivals
+    groups: Sequence[GroupScore] = ()
 
 
 class _Entrant(NamedTuple):
@@ -233,6 +234,7 @@ def _summary(judged: list[Results], last_part: str, *, is_whole: bool) -> Summar
         return Summary("not tried, since there are no puzzles to judge it on" * is_whole)
     entries = [each.standings[0].entry for each in judged]
     is_in_doubt = not all(outcome.is_final for each in entries for outcome in each.outcomes)
+    last, groups = judged[-1], group_scores(judged[-1])
     passed: bool | None
     if failed := [pair for pair in zip(entries, judged, strict=True) if pair[0].has_failed]:
         passed, text = False, ", ".join(wording.failures(*failed[0])) or Verdict.NOT_ATTEMPTED.words
@@ -241,13 +243,12 @@ def _summary(judged: list[Results], last_part: str, *, is_whole: bool) -> Summar
     else:
         counts = (wording.puzzles_counted(e.standings[0].entry.passed, e) for e in judged)
         passed, text = True, f"accepted on {' and '.join(counts)}"
-        last = judged[-1]
-        if (format_of(last.method).counts_tries and not last.sample) or group_scores(last):
+        if (format_of(last.method).counts_tries and not last.sample) or groups:
             text = Verdict.ACCEPTED.words
-    if judged[-1].part != last_part:
+    if last.part != last_part:
         return Summary(text, passed, is_in_doubt)
     verdict = verdict_of(entries[-1].outcomes)
-    return Summary(text, passed, is_in_doubt, verdict, judged[-1].standings[0].score)
+    return Summary(text, passed, is_in_doubt, verdict, last.standings[0].score, groups)
 
 
 class Kept(Generic[_T]):

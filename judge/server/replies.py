@@ -1,5 +1,6 @@
 """What a submission's author is told of it, on a page or through the API."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -17,7 +18,7 @@ from judge.report.as_json import (
     private_results,
 )
 from judge.report.disclosure import for_entrants
-from judge.report.groups import GroupScore, group_scores
+from judge.report.groups import GroupScore
 from judge.report.system_test import system_test
 from judge.report.terminal import Indented, plain_text
 from judge.report.transcripts import Transcript, transcripts_of
@@ -39,7 +40,7 @@ class SubmissionJson(msgspec.Struct, frozen=True, kw_only=True):
     results: PrivateResults | NoResults
     verdict: Verdict | None
     score: Score | None
-    groups: list[GroupScore]
+    groups: Sequence[GroupScore]
     passed: bool | None
     reply: str
 
@@ -69,12 +70,6 @@ class Status:
     @cached_property
     def score(self) -> Score | None:
         return self.live.score(self.submission)
-
-    @cached_property
-    def groups(self) -> list[GroupScore]:
-        """On the live puzzles, once it has been judged on those."""
-        judged = self.live.results(self.submission)
-        return [each for results in judged for each in group_scores(results)]
 
     @property
     def is_late(self) -> bool:
@@ -140,7 +135,7 @@ class Status:
             results=document,
             verdict=self.summary.verdict,
             score=self.score,
-            groups=self.groups,
+            groups=self.summary.groups,
             passed=self.summary.passed,
             reply=self._reply(results) if self.state == "done" else "",
         )
@@ -157,12 +152,12 @@ class Status:
             else [f"It was {self.summary.text}."]
         )
         lines += filter(None, [self.on_live_puzzles])
-        lines += _group_lines(self.groups)
+        lines += _group_lines(self.summary.groups)
         lines += reply.conclusion(self.counting, self.live.results(self.submission))
         return plain_text(lines)
 
 
-def _group_lines(groups: list[GroupScore]) -> list[Indented]:
+def _group_lines(groups: Sequence[GroupScore]) -> list[Indented]:
     several = len({each.problem for each in groups}) > 1
     names = [f"{each.problem}/" * several + each.name for each in groups]
     scores = [f"{points(each.score)} of {points(each.max_score)}" for each in groups]

@@ -51,10 +51,12 @@ def test_an_olympiad_from_the_countdown_to_the_audit(new_page, tmp_path, host):
         press(page, "Submit")
         scores = page.locator(".groups td.number")
         expect(scores).to_have_text(["0 of 25", "35 of 35", "0 of 40"])
+        expect(page.locator("#verdict")).not_to_contain_text(re.compile("earns|of 100"))
 
         flags = jury / "first_bell.py", "--problem", "bells", "--server", server.url
         reply = shell.judge("submit", *flags, env={"JUDGE_TOKEN": link}).stdout
         assert re.search(r"1-one-bell +25 of 25 +accepted\s+2-short +0 of 35 +wrong answer", reply)
+        assert not re.search("earns|of 100", reply)
 
         follow(page, "Entry")
         expect(page.locator("#total")).to_have_text(
