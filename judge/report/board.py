@@ -23,7 +23,8 @@ _DOUBTS: dict[Doubt, str] = {
 }
 
 MOST_LISTED = 100  # of a problem's languages, of its samples and of its attachments
-MAX_STATEMENT_LENGTH, MAX_EXCERPT_LENGTH = 8 << 20, 10_000
+MAX_STATEMENT_LENGTH = 8 << 20
+MAX_SAMPLES_LENGTH = 50_000  # of all that are shown, since the page of each language has them
 
 _Name = Annotated[str, msgspec.Meta(max_length=255)]
 _Listed = msgspec.Meta(max_length=MOST_LISTED)
@@ -45,7 +46,7 @@ class Statement(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Excerpt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    text: Annotated[str, msgspec.Meta(max_length=MAX_EXCERPT_LENGTH)]
+    text: str
     whole: Download | None = None  # if the text is not all of the file, just as it is
 
 
@@ -64,6 +65,11 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     attachments: Annotated[tuple[Download, ...], _Listed] = ()
     main: str | None = None  # the class or file that is started
     worth: Score | None = None
+
+    def __post_init__(self) -> None:
+        shown = (part for each in self.samples for part in msgspec.structs.astuple(each) if part)
+        if sum(len(each.text) for each in shown) > MAX_SAMPLES_LENGTH:
+            raise ValueError("a problem's samples are too long")
 
 
 class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -372,7 +372,10 @@ class Latex:
             return "_".join(grouped).replace("_", _CHARACTERS[","])
         if name in _ACCENTS:
             letter = plain(rest.argument())
-            return html.escape(_unicode(f"{token.text}{{{letter}}}") if letter else name)
+            is_letter = re.fullmatch(r"\\?\w", letter)
+            return html.escape(
+                _unicode(f"{token.text}{{{letter}}}") if is_letter else letter or name
+            )
         known = self._symbols.get_macro_spec(name)
         is_symbol = known and isinstance(known.simplify_repl, str) and len(known.simplify_repl) == 1
         return html.escape(_unicode(token.text)) if is_symbol or name == "%" else None

@@ -23,7 +23,7 @@ from judge.files.printable import printable
 from judge.files.text import JOINERS, one_line
 from judge.games.custom.puzzles import CustomPuzzle
 from judge.report.board import (
-    MAX_EXCERPT_LENGTH,
+    MAX_SAMPLES_LENGTH,
     MOST_LISTED,
     Download,
     Excerpt,
@@ -34,6 +34,7 @@ from judge.report.board import (
 
 CPU_SECONDS = 20  # for all the statements of one package
 
+_WHOLE_BYTES = 10_000
 _START_LENGTH, _START_LINES = 2000, 20  # of a sample that is not shown whole
 _NOT_DRAWN = '<p class="missing">This statement cannot be shown here. The kit has it.</p>'
 
@@ -58,14 +59,15 @@ class DrawnTask:
     task: Task = field(default_factory=Task)
     files: dict[str, Blob] = field(default_factory=dict)  # those that it names
     warnings: list[str] = field(default_factory=list)  # of what the page lacks
+    _room: int = MAX_SAMPLES_LENGTH
 
     def excerpt(self, blob: Blob, name: str) -> Excerpt:
-        start = blob.start(MAX_EXCERPT_LENGTH).replace(b"\r\n", b"\n")
+        start = blob.start(most := min(_WHOLE_BYTES, self._room)).replace(b"\r\n", b"\n")
         text = printable(start, keep=f"\n\t\N{NO-BREAK SPACE}{JOINERS}")
-        if blob.size <= MAX_EXCERPT_LENGTH and text.encode() == start:
-            return Excerpt(text=text)
-        lines = text[:_START_LENGTH].splitlines(keepends=True)[:_START_LINES]
-        return Excerpt(text="".join(lines), whole=self.download(blob, name))
+        if not (is_whole := blob.size <= most and text.encode() == start):
+            text = "".join(text[: min(_START_LENGTH, most)].splitlines(True)[:_START_LINES])
+        self._room -= len(text)
+        return Excerpt(text=text, whole=None if is_whole else self.download(blob, name))
 
     def download(self, blob: Blob, name: str, suffix: str = "bin") -> Download:
         """Whatever its own suffix, so that no host serves it as a page or a script."""
@@ -139,7 +141,7 @@ class _Assembler:
     def assembled(self, drawing: Drawing | None) -> DrawnTask:
         files, drawn = self._package.files, self._drawn
         if drawing is None:
-            problem = f"its statement cannot be drawn within {CPU_SECONDS} s and 2 GB"
+            problem = f"its statement cannot be drawn, or not within {CPU_SECONDS} s and 2 GB"
             drawing = Drawing(warnings=[str(files.fault("", problem, "simplify it"))])
         drawn.warnings += drawing.warnings
         drawn.files |= {name: Blob.of(content) for name, content in drawing.made.items()}

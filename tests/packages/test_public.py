@@ -4,7 +4,7 @@ import pytest
 
 from judge.contest.export import public_package_files
 from judge.contest.load import load_contest
-from judge.contest.package.public import statement_files, statement_text
+from judge.contest.package.public import statement_files
 from judge.errors import InputError
 from tests.packages.examples import NEW, PLAIN, Link, beneath, make
 
@@ -38,7 +38,8 @@ def test_comments_are_left_out_of_a_statement_but_not_what_looks_like_one(
     tmp_path, suffix, text, shown
 ):
     name = f"statement/problem.sv.{suffix}"
-    assert statement_text(package_of(tmp_path, {name: text}), name).decode() == (shown or text)
+    public, _ = statement_files(package_of(tmp_path, {name: text}))
+    assert public[name].read().decode() == (shown or text)
 
 
 def test_only_the_files_that_a_statement_uses_go_with_it(tmp_path):
@@ -46,6 +47,8 @@ def test_only_the_files_that_a_statement_uses_go_with_it(tmp_path):
         "problem.en.md": "![](a.png) <img src='./in/b.svg'>\n[c]: c.pdf\n<!-- ![](old.png) -->",
         "problem.sv.tex": "\\graphicspath{{img/}}\\input{part}\n% \\input{solution}",
         "part.tex": r"\includegraphics[width=2cm]{plot} \illustration{0.3}{d.jpg}{D} % SECRET",
+        "problem.de.tex": r"\input{table.inc} \iffalse \input{plot} \fi",
+        "table.inc": "% SECRET",
         **dict.fromkeys(("a.png", "in/b.svg", "c.pdf", "img/plot.png", "d.jpg"), ""),
     }
     unused = ["drafts/a.png", "img/plot.py", "old.png", "part.cpp", "plot.tex", "solution.tex"]

@@ -10,6 +10,7 @@ import pytest
 
 from judge.contest.load import load_contest
 from judge.contest.package.metadata import Metadata
+from judge.report.board import Task
 from judge.report.site.markup import on_a_page
 from judge.statements import tasks
 from judge.statements.drawer import drawing_of
@@ -228,8 +229,18 @@ def test_of_an_interactive_sample_only_the_interaction_is_shown(tmp_path):
     assert (sample.input, sample.output, sample.interaction.text[:3]) == (None, None, ">8\n")
 
 
+def test_many_long_samples_are_linked_once_the_page_is_full(tmp_path):
+    files = {f"data/sample/{n}.{end}": "1\n" * 4000 for n in range(9) for end in ("in", "ans")}
+    samples = task_of(
+        make(tmp_path, PLAIN | files | {"statement/problem.en.md": None})
+    ).task.samples
+    assert [bool(each.output.whole) for each in samples] == [False] * 3 + [True] * 6
+    with pytest.raises(ValueError, match="too long"):
+        Task(samples=samples * 2)
+
+
 def test_a_statement_that_takes_too_long_is_given_up(tmp_path, monkeypatch):
     monkeypatch.setattr(tasks, "CPU_SECONDS", 1)
     drawn = task_of(make(tmp_path, PLAIN | {"statement/problem.en.md": "^[a $" * 800_000}))
     assert "The kit has it" in drawn.task.statements[0].html
-    assert "cannot be drawn within 1 s" in drawn.warnings[0]
+    assert "not within 1 s" in drawn.warnings[0]

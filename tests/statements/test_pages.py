@@ -54,7 +54,7 @@ def read_through(browser, first_url, tab):
 
         page.goto(first_url)
         link(name=tab).click()
-        expect(page.locator(".problems tbody tr").first).to_contain_text("Sum sum600.2 s")
+        expect(page.locator(".contents tbody tr").first).to_contain_text("Sum sum600.2 s")
         link(name="Sum").first.click()
         page.wait_for_url("**/sum*")
         assert page.evaluate("[...document.images].map(each => each.naturalWidth > 0)") == [1, 1]

@@ -207,10 +207,6 @@ def public_blob(files: PackageFiles, name: str) -> Blob:
     return files.blob(name)
 
 
-def statement_text(package: Package, name: str) -> bytes:
-    return public_text(package.files, package.metadata, name, posixpath.splitext(name)[1])
-
-
 def public_text(
     files: PackageFiles, metadata: Metadata, name: str, form: str, *, keep_lines: bool = False
 ) -> bytes:
@@ -235,18 +231,21 @@ def statement_files(package: Package) -> tuple[dict[str, Blob], list[str]]:
     beside = {f"{folder}/{name}" for folder in STATEMENT_FOLDERS for name in files.beneath(folder)}
     at_the_top = {name for name in files.top_names() if name.lower().endswith(_WEB_PICTURES)}
     others = {composed(name): name for name in (beside | at_the_top) - set(wanted)}
-    public, picture_folders = {}, {""}
+    public, picture_folders, forms = {}, {""}, dict[str, str]()
     for name in wanted:
-        if not name.endswith(_TEXT_SUFFIXES):
+        if (form := forms.get(name) or posixpath.splitext(name)[1]) not in _TEXT_SUFFIXES:
             public[name] = public_blob(files, name)
             continue
-        public[name] = Blob.of(text := statement_text(package, name))
+        public[name] = Blob.of(text := public_text(files, package.metadata, name, form))
         if stated := _TEX_PICTURE_FOLDERS.search(text):
             picture_folders = {"", *map(_from_tex, re.findall(rb"\{[^{}]+", stated[1]))}
         top = name.partition("/")[0] if "/" in name else ""
-        named = _named_in_tex(text, picture_folders) if name.endswith(".tex") else _linked(text)
-        paths = {composed(posixpath.normpath(posixpath.join(top, each))) for each in named}
-        wanted += (others.pop(each) for each in sorted(paths & others.keys()))
+        named = _named_in_tex(text, picture_folders) if form == ".tex" else _linked(text)
+        for written, its_form in sorted(named):
+            path = composed(posixpath.normpath(posixpath.join(top, written)))
+            if used := others.pop(path, None):
+                wanted.append(used)
+                forms[used] = its_form
     return public, sorted(beside.intersection(others.values()))
 
 
@@ -255,23 +254,27 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _named_in_tex(text: bytes, picture_folders: Collection[str]) -> Iterator[str]:
-    """LaTeX may leave out the suffix, and the folders that \\graphicspath names."""
+def _named_in_tex(text: bytes, picture_folders: Collection[str]) -> Iterator[tuple[str, str]]:
+    """LaTeX may leave out the suffix, and the folders that \\graphicspath names.
+
+    Each name comes with ".tex" if it is read as LaTeX, whatever its suffix.
+    """
     for command, name in set(_TEX_FILE.findall(text)):
         is_text = command == b"include" or b"input" in command
+        form = ".tex" * (command in (b"input", b"include"))
         for folder in ("",) if is_text else picture_folders:
             path = posixpath.join(folder, _from_tex(name))
             for suffix in ("", *((".tex",) if is_text else PICTURE_SUFFIXES)):
-                yield from (path + suffix, path + suffix.upper())
+                yield from ((path + each, form) for each in (suffix, suffix.upper()))
 
 
 def _from_tex(name: bytes) -> str:
     return _TEX_QUOTING.sub("", name.decode(errors="replace")).strip()
 
 
-def _linked(text: bytes) -> Iterator[str]:
+def _linked(text: bytes) -> Iterator[tuple[str, str]]:
     """In Markdown or HTML. A name may be written as it is, or as a URL."""
     for spellings in set(_LINK.findall(text)):
         written = b"".join(spellings).decode(errors="replace")
         name = html.unescape(re.sub(r"\\(\W|_)", r"\1", written))
-        yield from (name, unquote(re.split(r"[?#]", name)[0]))
+        yield from ((each, "") for each in (name, unquote(re.split(r"[?#]", name)[0])))
