@@ -60,7 +60,7 @@ def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host)
         expect(page.locator("#state")).to_have_attribute("data-state", "done")
         assert page.evaluate("window.wasNotReloaded")
         expect(page.locator(".faulty")).to_contain_text("<script>alert(1)</script>")
-        expect(page.locator(".log")).to_have_text("<i>")
+        expect(page.locator(".log").last).to_have_text("<i>")
         follow(page, "Entry")
         expect(page.get_by_role("alert")).to_contain_text("Submission 1 counts, and it is broken")
 

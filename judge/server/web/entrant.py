@@ -1,8 +1,12 @@
 """An entrant's own page, the kit and the standings."""
 
+import contextlib
+
+from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
 
 from judge.contest.phase import Phase
+from judge.errors import JudgeError
 from judge.organising.reply import cost_of_lateness
 from judge.report.as_json import public_json
 from judge.report.board import Board
@@ -47,7 +51,15 @@ def home(request: Request) -> Response:
 def countdown(request: Request) -> Response:
     """In place of a page that the start will bring, at that page's own address."""
     request.site.views.prepare_task(request.edition)
-    return request.page("waiting", news=_earlier_news(request) if request.holder else [])
+    response = request.page("waiting", news=_earlier_news(request) if request.holder else [])
+    response.background = BackgroundTask(_get_ready, request)
+    return response
+
+
+def _get_ready(request: Request) -> None:
+    """Or the whole room would wait at the start, while tools are tried and statements drawn."""
+    with contextlib.suppress(JudgeError, OSError):  # which the task's own page reports
+        request.site.views.task(request.edition)
 
 
 def news(request: Request) -> Response:
