@@ -229,7 +229,10 @@ class _ContestLoader:
         problem = loader.problem(part, worth)
         if self._letters:
             problem = replace(
-                problem, letter=self._letters[loader.id], worth=1 if loader.id else None
+                problem,
+                letter=self._letters[loader.id],
+                worth=1 if loader.id else None,
+                rules=msgspec.structs.replace(problem.rules, letters=self._letters),
             )
         if problem.grading and self._defaults.leaves_open(problem.within("counts")):
             counts = "best" if problem.grading.aggregation == "pass-fail" else "best_per_group"

@@ -84,10 +84,11 @@ def author_in(folder: Path) -> str | None:
 def named_after(problem: str, folder: Path, rules: EntryRules) -> list[Path]:
     """`rules` are the problem's. A report or a test file of that name is no entry."""
     inside = _visible(folder) if _is_folder(folder) else []
-    alike = (path for path in inside if path.name.casefold().startswith(problem.casefold()))
+    names = rules.names_for(problem)
+    alike = (path for path in inside if path.name.casefold().startswith(names))
     stems = {path: stem for path in alike if (stem := _stem(path, rules))}
-    exact = [path for path, stem in stems.items() if stem == problem.casefold()]
-    return exact or [p for p, s in stems.items() if without_copy_number(s)[0] == problem.casefold()]
+    exact = [path for path, stem in stems.items() if stem in names]
+    return exact or [p for p, s in stems.items() if without_copy_number(s)[0] in names]
 
 
 def _stem(path: Path, rules: EntryRules) -> str | None:
@@ -101,9 +102,8 @@ def _stem(path: Path, rules: EntryRules) -> str | None:
 def _only_wraps(path: Path, rules: EntryRules) -> bool:
     if path.is_symlink() or not (path.is_dir() or archive_suffix(path.name)):
         return False
-    return without_copy_number(_stem(path, rules) or "")[0] not in {
-        problem.casefold() for problem in rules.problems
-    }
+    stem = without_copy_number(_stem(path, rules) or "")[0]
+    return not any(stem in rules.names_for(problem) for problem in rules.problems)
 
 
 def _is_folder(path: Path) -> bool:

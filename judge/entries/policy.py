@@ -81,9 +81,14 @@ class EntryRules(msgspec.Struct, frozen=True, kw_only=True):
     known: Mapping[str, Language]  # with the forbidden ones, so that a refusal can name them
     named: frozenset[str]  # the languages that the contest lists or changes
     problems: tuple[str, ...] = ()  # if there are several; an entrant then has an entry for each
+    letters: Mapping[str, str] = {}  # by problem, if the format gives any
     takes_whole: bool = False  # one of them picks its `main` out of all that an entrant sent
     provided: tuple[str, ...] = ()  # the names of the puzzles' files, in folded case
     includes: Mapping[str, Tree] = {}  # by language: files that go over an entry's own
+
+    def names_for(self, problem: str) -> tuple[str, ...]:
+        """What its entry may be called, in folded case."""
+        return problem.casefold(), self.letters.get(problem, problem).casefold()
 
     def runner_of(self, language: Language, stated: str | None = None) -> Language:
         """PyPy in place of Python, if entry.yaml has `stated` it or only it is allowed."""

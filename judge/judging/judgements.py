@@ -43,7 +43,7 @@ def _terms(contest: Contest, problem: Problem) -> Digest:
     own = {key: value for key, value in values.items() if own_name(key) not in others}
     puzzles = [each.digest for each in problem.puzzles]
     groups = repr(problem.grading)  # a struct's encoding omits fewer defaults once it is pickled
-    return digest_of(problem.id, own, puzzles, groups, code_digest())
+    return digest_of(problem.id, problem.letter, own, puzzles, groups, code_digest())
 
 
 @dataclass(frozen=True)

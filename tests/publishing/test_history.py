@@ -149,3 +149,17 @@ def test_the_audit_picks_what_counts_from_the_history(tmp_path, host, counts, sc
         entry["runs"] = entry["history"][counts != "last"]["runs"]
 
     assert "not what its submissions give" in forged(tmp_path, tmp_path, "pupil", swap_in_the_other)
+
+
+def cells_after_a_run(folder):
+    rows = json.loads(typed(folder, "run", "--json").stdout)["entries"]
+    return {row["name"]: row["cells"] for row in rows}
+
+
+def test_files_that_come_together_may_be_named_after_letters(tmp_path, host):
+    mailed(tmp_path, ICPC, ("sum", "plus"), MAIL[:1])
+    write(tmp_path, {"both/A.sh": ADDS, "both/plus.sh": ADDS, "entries/one/b/main.sh": ADDS})
+    typed(tmp_path, "submit", "both", "--name", "both", "--received", "2020-03-06T11:00:00+01:00")
+    cells = cells_after_a_run(tmp_path)
+    assert [each["minute"] for each in cells["both"].values()] == [60, 60]
+    assert [each["tries"] for each in cells["one"].values()] == [0, 1]
