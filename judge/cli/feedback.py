@@ -28,6 +28,7 @@ from judge.publishing.feedback import (
     NOTES_FILE,
     write_feedback,
 )
+from judge.publishing.freeze import freeze_holds
 from judge.publishing.stored import open_judged
 from judge.report.disclosure import Thing, Who, may_see
 from judge.report.wording import counted
@@ -105,6 +106,7 @@ def command(
             roll=roll,
             manual=own,
             hides_puzzles=is_in_use,
+            is_frozen=freeze_holds(judged, changes, now),
         )
         names = [row.entry.name for row in judged.results.standings]
         for warning in (*note_told(results, names, aliases), *written.warnings):

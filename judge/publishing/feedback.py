@@ -82,6 +82,7 @@ def write_feedback(
     roll: Roll | None,
     manual: Manual,
     hides_puzzles: bool,
+    is_frozen: bool,
 ) -> Written:
     """`changed` are the entries that are no longer what was judged."""
     for folder in (out.resolve(), *out.resolve().parents):
@@ -91,7 +92,9 @@ def write_feedback(
     withheld = withheld_marks(judged.results, changed, roll)
     entrants = marks_of_entrants(judged.results, withheld, manual.marks)
     others = marks_of_others(judged.results, withheld, manual.marks)
-    texts = _texts(judged, entrants, others, aliases, hides_puzzles=hides_puzzles)
+    texts = _texts(
+        judged, entrants, others, aliases, hides_puzzles=hides_puzzles, is_frozen=is_frozen
+    )
     edits = edits_in(out, "feedback", [*texts, GRADES_FILE])
     notes = _with_notes(texts, edits)
     book = gradebook(judged.results, [*entrants, *others], manual.marks.columns)
@@ -129,6 +132,7 @@ def _texts(
     aliases: Mapping[str, str],
     *,
     hides_puzzles: bool,
+    is_frozen: bool,
 ) -> dict[str, str]:
     """By the file's name."""
     results = replace(judged.results, standings=tuple(each.row for each in entrants))
@@ -140,7 +144,9 @@ def _texts(
         name = row.entry.name
         transcripts = transcripts_of(row.entry, told, judged.contest, judged.store.cache)
         why, lines = mark.withheld and mark.withheld.value, mark.lines(told, is_a_mark=is_a_mark)
-        texts[_file_of(name)] = feedback_text(row, told, aliases.get(name), transcripts, why, lines)
+        texts[_file_of(name)] = feedback_text(
+            row, told, aliases.get(name), transcripts, why, lines, is_frozen=is_frozen
+        )
     for mark in others:
         name = mark.row.entry.name
         said = (results.title, f"{name}: {mark.remarks()}.", *mark.lines(told, is_a_mark=True))

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from judge.contest.export import settings_files
 from judge.contest.model import Contest
-from judge.contest.phase import Phase, forget_reveal, note_reveal, phase_at, read_reveal
+from judge.contest.phase import Phase, forget_reveal, note_reveal, phase_at
 from judge.contest.seal import (
     Seal,
     has_sealed_puzzles,
@@ -27,18 +27,18 @@ from judge.files.blob import Blob
 from judge.files.code import pages_digest
 from judge.files.output import SHELF, Content, edits_in, files_of_others, write_folder
 from judge.files.records import encode_record
-from judge.judging.judgements import frozen
 from judge.judging.workers.displays import shortened
 from judge.organising.privacy import refuse_private
 from judge.publishing.aliases import assign_aliases, note_published, read_aliases
 from judge.publishing.archive import Archive
-from judge.publishing.entry_changes import EntryChanges, entry_changes
+from judge.publishing.entry_changes import entry_changes
 from judge.publishing.evidence import (
     Displays,
     Evidence,
     board_of,
 )
 from judge.publishing.formats import rendered
+from judge.publishing.freeze import as_frozen, freeze_holds
 from judge.publishing.receipted import Sources
 from judge.publishing.secrecy import PublicCopy
 from judge.publishing.statements import published_statements
@@ -53,8 +53,7 @@ from judge.report.site.names import (
     answer_file,
     source_file,
 )
-from judge.scoring.ranking import explain_doubts, ruled_standings
-from judge.scoring.times import Times
+from judge.scoring.ranking import explain_doubts
 from judge.store.locks import is_served
 from judge.store.runs import PastRanks
 
@@ -89,16 +88,13 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     seal = seal_to_publish(contest, announced) if is_sealed else announced
     is_announced = bool(seal and announced and seal.fingerprint == announced.fingerprint)
     unwarned = list(_unwarned(contest, announced)) if request.sources else []
-    is_revealed = request.reveal or _was_revealed(judged, changes)
-    phase = phase_at(contest.settings, request.now, is_revealed=is_revealed)
-    if is_frozen := not (
-        request.reveal or may_see(Who.STRANGER, phase, Thing.AFTER_THE_FREEZE, contest)
-    ):
-        judged = _frozen(judged)
+    if is_frozen := not request.reveal and freeze_holds(judged, changes, request.now):
+        judged = as_frozen(judged)
     ranks = {row.entry.name: row.rank for row in judged.results.standings}
     with temporary_folder() as held:
         found = changes.unchanged if request.reveal else {}
         sources = Sources(found, judged.results, contest, held if request.sources else None)
+        phase = phase_at(contest.settings, request.now, is_revealed=request.reveal)
         has_started = may_see(Who.ENTRANT, phase, Thing.TASK, contest)
         statements, their_files = published_statements(contest) if has_started else ({}, {})
         sealed = sealed_files(contest, seal.settings) if seal and request.reveal else {}
@@ -158,26 +154,6 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
         aliases = read_aliases(request.key)
         warnings += note_published(judged.folder, {name: aliases[name] for name in ranks})
     return board, [*warnings, *changes.warnings(), *shelved]
-
-
-def _was_revealed(judged: Judged, changes: EntryChanges) -> bool:
-    reveal = read_reveal(judged.folder) if judged.contest.settings.freeze else None
-    ids = {each.id for history in changes.unchanged.values() for each in history.submissions}
-    return reveal is not None and reveal.is_of(judged.contest, ids)
-
-
-def _frozen(judged: Judged) -> Judged:
-    """With no times, since only those that passed everything have any."""
-    contest, results = judged.contest, judged.results
-    entries = [each for row in results.standings if (each := frozen(row.entry, contest))]
-    if not entries:
-        problem, remedy = "all that was sent came after the freeze", "publish with --reveal"
-        raise InputError(Fault(contest.settings_path, None, problem, remedy))
-    names = {each.name for each in entries}
-    rulings = tuple(e for e in judged.rulings if e.kind != "order" and e.entries[0] in names)
-    rows, _ = ruled_standings(entries, results.puzzles, Times([]), results.method, rulings)
-    results = structs.replace(results, standings=rows, places=(), warnings=(), copy_spread=None)
-    return replace(judged, run=replace(judged.run, rounds=[]), results=results, rulings=rulings)
 
 
 def _evidence(

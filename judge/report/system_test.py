@@ -67,15 +67,18 @@ def feedback_text(
     transcripts: Mapping[str, Transcript],
     no_mark: str | None,
     marking: Iterable[str] = (),
+    *,
+    is_frozen: bool = False,
 ) -> str:
     """`no_mark` is why it has none. `marking` are the lines about its mark."""
     place = "No rank" if row.rank is None else f"Rank {wording.rank(row)}"
+    place += f" among {wording.field(results)}."
+    if is_frozen:
+        place = "The standings are frozen, so no rank is told until the reveal."
     lines = [
         results.title,
         f"Judged {wording.moment(results.finished)}.",
-        f"This entry has no mark yet, since {no_mark}."
-        if no_mark
-        else f"{place} among {wording.field(results)}.",
+        f"This entry has no mark yet, since {no_mark}." if no_mark else place,
         *_what_counted(row.entry.counted),
         *([f"The published standings call this entry {alias}."] if alias else []),
         *([f"This entry was {wording.LATE}."] if row.entry.late else []),
@@ -84,7 +87,9 @@ def feedback_text(
         *marking,
     ]
     heading = [Indented(line, 0) for line in lines]
-    runs = system_test(row, results, log_lines=None, among_rivals=True, transcripts=transcripts)
+    runs = system_test(
+        row, results, log_lines=None, among_rivals=not is_frozen, transcripts=transcripts
+    )
     return plain_text([*heading, "", *runs])
 
 

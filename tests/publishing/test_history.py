@@ -45,6 +45,7 @@ def club(tmp_path_factory, host):
     folder = tmp_path_factory.mktemp("club")
     mailed(folder, ICPC, ("sum", "plus"), MAIL)
     assert published(folder, "frozen") == [("herons", 1, 20), ("otters", 1, 50)]
+    typed(folder, "feedback", "early")
     assert published(folder, "site", "--reveal") == [("otters", 2, 320), ("herons", 1, 20)]
     return folder
 
@@ -55,6 +56,12 @@ def test_a_site_is_frozen_until_the_reveal(club):
     assert {run["verdict"] for row in rows for run in row["runs"][3:]} == {"NA"}
     assert not (club / "frozen/clics").exists()
     assert published(club, "later")[0] == ("otters", 2, 320)
+
+
+def test_feedback_tells_no_rank_until_the_reveal(club):
+    assert "Rank" not in (club / "early/herons.txt").read_text()
+    typed(club, "feedback", "late")
+    assert "Rank 2" in (club / "late/herons.txt").read_text()
 
 
 def test_the_site_has_every_submission_and_passes_its_audit(club):
