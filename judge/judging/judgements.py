@@ -91,6 +91,8 @@ def _try(
     history: History, sent: Submission, judged: Judgement | None, problem: Problem, contest: Contest
 ) -> Try:
     dated = history.dated_by(sent, problem.id, contest.settings)
+    if contest.format.counts_tries and not (dated or contest.settings.deadline):
+        dated = sent  # it needs a time, and there is no later one to give it
     return Try(
         problem=problem.id,
         number=sent.number,
@@ -165,9 +167,10 @@ def frozen(report: EntryReport, contest: Contest) -> EntryReport | None:
     It is made afresh, since even the language of what counts could tell of a verdict.
     """
     freeze = contest.settings.freeze
+    undated = contest.settings.deadline if contest.format.counts_tries else None
     tries = tuple(
         Try(problem=each.problem, received=each.received)
-        if freeze and each.received and each.received >= freeze
+        if freeze and (time := each.received or undated) and time >= freeze
         else each
         for each in report.history
     )

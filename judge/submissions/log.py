@@ -95,7 +95,7 @@ class Submission:
 
     @cached_property
     def received(self) -> datetime:
-        """For one that was put there by hand it is a guess, which decides nothing."""
+        """For one that was put there by hand it is a guess, and only a last resort."""
         if self.receipt:
             return self.receipt.received
         with contextlib.suppress(OSError, ValueError, OverflowError):

@@ -170,3 +170,13 @@ def test_files_that_come_together_may_be_named_after_letters(tmp_path, host):
     cells = cells_after_a_run(tmp_path)
     assert [each["minute"] for each in cells["both"].values()] == [60, 60]
     assert [each["tries"] for each in cells["one"].values()] == [0, 1]
+
+
+def test_a_file_put_in_by_hand_gains_nothing_by_having_no_time(tmp_path, host):
+    write(tmp_path, {"entries/hand/sum.sh": ADDS, "entries/otters/sum.sh": ADDS})
+    mailed(tmp_path, ICPC, ("sum", "plus"), MAIL[:1])
+    assert published(tmp_path, "site") == [("otters", 1, 30), ("hand", 0, 0)]
+    assert published(tmp_path, "site", "--reveal") == [("otters", 1, 30), ("hand", 1, 300)]
+    write(tmp_path, {"puzzles/contest.yaml": ICPC.partition("deadline")[0]})
+    cells = cells_after_a_run(tmp_path)
+    assert cells["hand"]["sum"]["minute"] > cells["otters"]["sum"]["minute"] == 30

@@ -62,7 +62,7 @@ def is_penalised(verdict: Verdict, clock: Clock) -> bool:
 
 def cells_of(entry: EntryReport, method: Method, firsts: Sequence[str] = ()) -> dict[str, Cell]:
     clock, cells = _clock(method), dict.fromkeys(method.by_problem, Cell())
-    for sent in entry.history:
+    for sent in sorted(entry.history, key=partial(elapsed, clock=clock)):
         if (cell := cells[sent.problem]).minute is not None:
             continue
         if sent.verdict is Verdict.ACCEPTED:
