@@ -103,9 +103,19 @@ def forged(folder, tmp_path, name, change):
     return typed(tmp_path, "audit", "forged", status=1).stdout
 
 
+def last_run_of_the_first_try(verdict, run):
+    def change(entry):
+        first = entry["history"][0]
+        first["verdict"], first["runs"][2] = verdict, {"verdict": run}
+
+    return change
+
+
 @pytest.mark.parametrize(
     ("change", "said"),
     [
+        (last_run_of_the_first_try("AC", "NA"), "skipped a puzzle, although it failed none"),
+        (last_run_of_the_first_try("JE", "JE"), "a submission that could change it is unjudged"),
         (lambda e: e["history"].pop(0), "its penalty is published as 320, but works out as 300"),
         (lambda e: e["history"][0].update(verdict="CE"), "is not the one that its runs give"),
         (lambda e: e["history"].reverse(), "not in the order"),

@@ -7,7 +7,7 @@ from judge.contest.model import Contest
 from judge.judging.judgements import from_history
 from judge.publishing.auditing.contents import Audit
 from judge.report.wording import counted
-from judge.results import EntryReport, Outcome, Results
+from judge.results import EntryReport, Outcome, Results, Verdict
 from judge.scoring.grading import verdict_of
 
 
@@ -38,6 +38,8 @@ def _faults(entry: EntryReport, contest: Contest) -> Iterator[str]:
         truth = verdict_of(each.outcomes, problems[each.problem].grading) if each.outcomes else None
         if truth is None or each.verdict is not truth:
             yield f"the verdict of submission {each.number} is not the one that its runs give"
+        if {run.verdict for run in each.outcomes if not run.accepted} == {Verdict.NOT_ATTEMPTED}:
+            yield f"submission {each.number} skipped a puzzle, although it failed none"
         if each.received and each.days_late > contest.settings.days_late(each.received):
             yield f"submission {each.number} was not as late as it is said to be"
     for id_ in problems:
@@ -49,6 +51,12 @@ def _faults(entry: EntryReport, contest: Contest) -> Iterator[str]:
         yield "what counts for it is not what its submissions give"
     elif (ours.days_late, ours.puzzles_late) != (entry.days_late, entry.puzzles_late):
         yield "its late penalty is not the one that its submissions give"
+    elif _is_final(entry) and not _is_final(ours):
+        yield "it is published as final, although a submission that could change it is unjudged"
+
+
+def _is_final(entry: EntryReport) -> bool:
+    return all(each.is_final for each in entry.outcomes)
 
 
 def _gist(outcome: Outcome) -> tuple[object, ...]:
