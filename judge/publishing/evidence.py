@@ -5,7 +5,7 @@ Every published file is made from these, so what has no field here cannot be pub
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import MAXYEAR, MINYEAR, datetime
 from typing import Annotated, TypeAlias
 
 import msgspec
@@ -136,6 +136,9 @@ class Evidence(Record, frozen=True, kw_only=True):
         tries = [each for entry in self.entries for each in entry.history]
         if any(e.problem not in sizes or len(e.runs) not in (0, sizes[e.problem]) for e in tries):
             raise ValueError("a submission lacks a run for a puzzle")
+        times = filter(None, (self.finished, *(each.received for each in tries)))
+        if not all(MINYEAR < each.year < MAXYEAR for each in times):  # any zone must hold it
+            raise ValueError("a time is out of range")
         runs = [run for entry in self.entries for run in entry.every_run()]
         figures = [figure for run in runs for figure in (run.score, run.share)]
         if any(abs(each or 0) > MAX_SCORE for each in (*figures, *(r.by for r in self.rulings))):

@@ -92,7 +92,7 @@ def test_the_event_feed_gives_the_same_standings(club):
     assert known["awards", "first-to-solve-sum"]["team_ids"] == ["1"]
 
 
-def forged(folder, tmp_path, name, change):
+def forged(folder, tmp_path, name, change, status=1):
     site = shutil.copytree(folder / "site", tmp_path / "forged")
 
     def change_entry(evidence):
@@ -100,7 +100,7 @@ def forged(folder, tmp_path, name, change):
 
     edit(site / "evidence.json", change_entry)
     repack(site)
-    return typed(tmp_path, "audit", "forged", status=1).stdout
+    return typed(tmp_path, "audit", "forged", status=status).output
 
 
 def last_run_of_the_first_try(verdict, run):
@@ -129,6 +129,13 @@ def last_run_of_the_first_try(verdict, run):
 )
 def test_a_forged_history_fails_the_audit(club, tmp_path, change, said):
     assert said in forged(club, tmp_path, "otters", change)
+
+
+def test_a_time_at_the_end_of_the_calendar_is_refused(club, tmp_path):
+    def change(entry):
+        entry["history"][-1]["received"] = "9999-12-31T23:59:59Z"
+
+    assert "a time is out of range" in forged(club, tmp_path, "otters", change, status=2)
 
 
 def test_the_same_file_sent_again_after_the_run_is_a_change(club, tmp_path):
