@@ -72,6 +72,12 @@ def test_a_problems_penalty(tmp_path, tries, more, solved, penalty):
     assert (row["score"], row["penalty"]) == (solved, penalty)
 
 
+@pytest.mark.parametrize(("earlier", "is_first"), [("WA", True), ("JE", False)])
+def test_nobody_is_first_while_an_earlier_submission_is_pending(tmp_path, earlier, is_first):
+    rows = table(contest_in(tmp_path), {"one": [(60, "A", earlier)], "two": [(70, "A", "AC")]})
+    assert rows["two"]["cells"]["A"]["first"] is is_first
+
+
 def test_solves_rank_before_penalty_and_that_before_the_last_solve(tmp_path):
     teams = {
         "one": [(0, "A", "AC")],

@@ -68,7 +68,7 @@ def cells_of(entry: EntryReport, method: Method, firsts: Sequence[str] = ()) -> 
         if sent.verdict is Verdict.ACCEPTED:
             minute = elapsed(sent, clock) // timedelta(minutes=1)
             cell = Cell(cell.tries + 1, cell.pending, minute, sent.problem in firsts)
-        elif sent.verdict is None or sent.verdict is Verdict.JUDGE_ERROR:
+        elif _is_pending(sent):
             cell = Cell(cell.tries, cell.pending + 1)
         elif is_penalised(sent.verdict, clock):
             cell = Cell(cell.tries + 1, cell.pending)
@@ -82,6 +82,10 @@ def penalty_of(entry: EntryReport, method: Method) -> tuple[int, int]:
     solved = [(cell.minute, cell.tries) for cell in cells if cell.minute is not None]
     penalty = sum(minute + each_rejected * (tries - 1) for minute, tries in solved)
     return penalty, max((minute for minute, _ in solved), default=0)
+
+
+def _is_pending(sent: Try) -> bool:
+    return sent.verdict in (None, Verdict.JUDGE_ERROR)
 
 
 def _clock(method: Method) -> Clock:
@@ -120,16 +124,17 @@ class Icpc(Format):
         return -score, *penalty_of(entry, method)
 
     def firsts(self, entries: Sequence[EntryReport], method: Method) -> dict[str, tuple[str, ...]]:
-        solves = [
-            (elapsed(sent, _clock(method)), sent.problem, entry.name)
+        """Nobody is first while an earlier submission is pending."""
+        open_or_solved = [
+            (elapsed(sent, _clock(method)), sent.problem, entry.name, is_solved)
             for entry in entries
             for sent in entry.history
-            if sent.verdict is Verdict.ACCEPTED
+            if (is_solved := sent.verdict is Verdict.ACCEPTED) or _is_pending(sent)
         ]
-        earliest = {problem: time for time, problem, _ in sorted(solves, reverse=True)}
+        earliest = {problem: time for time, problem, *_ in sorted(open_or_solved, reverse=True)}
         found: dict[str, tuple[str, ...]] = {}
-        for time, problem, name in solves:
-            if time == earliest[problem]:
+        for time, problem, name, is_solved in open_or_solved:
+            if is_solved and time == earliest[problem]:
                 found[name] = (*found.get(name, ()), problem)
         return found
 
