@@ -161,7 +161,11 @@ class Live:
         contest, empty = self.edition.live, self._no_results
         entrants = ((each.name, self._entrant(each)) for each in histories)
         reports = [e.frozen if is_frozen and name != but else e.report for name, e in entrants]
-        rulings = [replace(e, reason="", public_reason=None) for e in contest.rulings_in_force()]
+        rulings = [
+            replace(each, reason="", public_reason=None)
+            for each in contest.rulings_in_force()
+            if not (is_frozen and each.kind == "order")  # it tells of the final ranks
+        ]
         rows, _ = ruled_standings(
             list(filter(None, reports)), empty.puzzles, Times([]), empty.method, rulings
         )

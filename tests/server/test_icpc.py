@@ -7,15 +7,18 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from judge.server.web.app import ROUTES
 from tests.harness import Shell, write
 from tests.in_process import typed
 from tests.packages.examples import ADDS, ADDS_SMALL, PLAIN, SUBTRACTS
 from tests.server.browsing import follow, press
 from tests.server.serving import Person, Server, until
+from tests.server.test_secrets import walk
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
 SERVE = "serve: {cooldown_seconds: 0, standings: public, join_code: open sesame}"
+PAGES = [each for each in ROUTES if each.method == "GET" and each.path != "/kit.zip"]
 IN_PYTHON = "print(sum(map(int, input().split())))"
 
 
@@ -83,9 +86,8 @@ def test_nothing_gives_the_freeze_away(club, scoring):
             is_solved = verdict == "AC"
             until(lambda is_solved=is_solved: organiser.standings()["team"]["score"] == is_solved)
             assert team.standings()["team"]["score"] == is_solved
-            asked = [who.api("GET", "standings").text for who in (rival, stranger)]
-            pages = [rival.get(""), rival.get("standings"), stranger.get("standings")]
-            views.append([*asked, *(each.text for each in pages)])
+            replies = (each for who in (rival, stranger) for each in walk(who, PAGES, [id_]))
+            views.append([(route.path, each.status_code, each.content) for route, each in replies])
             assert "frozen" in organiser.get("standings?frozen").text
             sent.with_suffix(".new").write_text("print(0)")
             sent.with_suffix(".new").replace(sent)
@@ -99,6 +101,18 @@ def test_nothing_gives_the_freeze_away(club, scoring):
         typed(club.folder, "run")
         typed(club.folder, "publish", "site", "--reveal")
         until(lambda: stranger.standings()["rival"]["score"] == 2)
+
+
+def test_a_ruling_on_a_final_tie_waits_for_the_reveal(club):
+    settings = "scoring: icpc\nrulings: [{order: [two, one], reason: a toss}]"
+    configure(club.folder, settings, start=now(minutes=-5), freeze=now(minutes=-1))
+    with Server(club) as server:
+        for team in server.invite("one", "two"):
+            team.judged({"A.sh": SUBTRACTS})
+        organiser, stranger = server.organiser(), Person(server.url)
+        until(lambda: organiser.standings().get("one", {}).get("rank") == 2)
+        until(lambda: len(stranger.standings()) == 2)
+        assert [row["rank"] for row in stranger.standings().values()] == [1, 1]
 
 
 def test_a_contest_from_the_countdown_to_practice(club, new_page):

@@ -145,7 +145,7 @@ def walk(person, routes, ids, files=FILES):
                 files={"file": ("a.sh", "echo")} if route.is_upload else None,
             )
             yield route, reply
-    if person.token:
+    if person.token and any(route.path == "/leave" for route in routes):
         person.signed_in()
 
 
