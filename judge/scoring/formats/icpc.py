@@ -70,7 +70,7 @@ def cells_of(entry: EntryReport, method: Method, firsts: Sequence[str] = ()) -> 
             cell = Cell(cell.tries + 1, cell.pending, minute, sent.problem in firsts)
         elif _is_pending(sent):
             cell = Cell(cell.tries, cell.pending + 1)
-        elif is_penalised(sent.verdict, clock):
+        elif sent.verdict and is_penalised(sent.verdict, clock):
             cell = Cell(cell.tries + 1, cell.pending)
         cells[sent.problem] = cell
     return cells
