@@ -104,3 +104,10 @@ def test_no_output_passes_for_two_numbers_that_the_input_lacks(pieces):
 def test_space_cannot_be_both_ignored_and_compared():
     with pytest.raises(InvalidValueError, match="keep one"):
         found("", "", flags="space_change_sensitive")
+
+
+@pytest.mark.parametrize("output", [b"17\n22\n", b"Width: Height: 17\n22\n"])
+def test_a_wrong_number_in_a_list_is_set_beside_the_one_in_its_place(output):
+    answer = b"18\n22\n"
+    wanted, said = find_answer(output, answer, b"2 9", comparison_of([])).mismatch
+    assert (answer[wanted], output[said]) == (b"18", b"17")

@@ -219,7 +219,13 @@ class _Search:
         following = self._said[end] if end < len(self._said) else None
         alike = [e for e in self._said[:end] if e.kind == wanted.kind and not e.asks]
         if self._intruders:
-            return _MismatchError(self._intruders[0], wanted=wanted)
+            intruder = self._intruders[0]
+            if len(numbers := self._lists[intruder.label]) == len(self._wanted_numbers):
+                pairs = zip(numbers, self._wanted_numbers, strict=True)
+                intruder, wanted = next(
+                    (each for each in pairs if not self._matches(*each)), (intruder, wanted)
+                )
+            return _MismatchError(intruder, wanted=wanted)
         for last in alike[-1:]:
             is_a_result = last.kind == "number" and (last.is_value or not self._is_explained(last))
             if following is None or is_a_result:
