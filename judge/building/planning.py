@@ -171,8 +171,8 @@ def _language(
     if not candidates:
         if guess and rules.policy.languages is None:
             return rules.known["c"]
-        remedy = f"send one of {rules.usual_suffixes()}"
-        raise BuildError("no file is in a language of this contest", remedy)
+        problem = f"no file is in a language of this contest ({some_of(sorted(source.files))})"
+        raise BuildError(problem, f"send one of {rules.usual_suffixes()}")
 
     # Scripts often come along with a program, to test it or to make its tables.
     program = manifest.run_argv()[:1]

@@ -263,7 +263,7 @@ class FolderLoader(ProblemLoader):
         for name in groups if format_named(self.settings.scoring).has_groups else ():
             if name not in used and self._document.states("groups", name):
                 problem = f"no puzzle is in the group '{name}'"
-                remedy = f"give some 'group: {name}', or remove it"
+                remedy = f"put cases in a folder '{name}', give some 'group: {name}', or remove it"
                 yield InvalidValueError(problem, remedy, ("groups", name))
         if all((groups[each.group] if each.group else each.points) == 0 for each in secrets):
             yield InvalidValueError("no puzzle is worth anything", "give some points", ("scoring",))

@@ -66,7 +66,7 @@ def test_the_files_of_a_folder_tell_its_language_and_main_file(tmp_path, files, 
     [
         ({}, "there is no source"),
         ({"a.out": b"\x7fELF"}, "compiled programs and hidden files are left out"),
-        ({"notes.txt": ""}, "no file is in a language of this contest"),
+        ({"notes.txt": ""}, "no file is in a language of this contest (notes.txt)"),
         ({"a.c": "", "b.rs": ""}, "source in C and Rust; give the language in entry.yaml"),
         ({"a.py": "", "b.py": ""}, "any of a.py, b.py could be the main file"),
     ],
