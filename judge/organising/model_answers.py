@@ -59,10 +59,9 @@ def run_model(parts: Mapping[Part, Problem], host: Host, progress: Progress) -> 
         f"{PART_FOLDERS[part]}/{p.id}".lstrip("/") for part in parts for p in parts[part].puzzles
     ]
     puzzles = tuple(puzzle for each in parts.values() for puzzle in each.puzzles)
-    settings = replace(
-        parts["secret"].settings, require_exit_zero=True
-    )  # or half an output could pass
-    problem = dataclasses.replace(parts["secret"], puzzles=puzzles, settings=settings)
+    first_part = next(iter(parts.values()))
+    settings = replace(first_part.settings, require_exit_zero=True)  # or half an output could pass
+    problem = dataclasses.replace(first_part, puzzles=puzzles, settings=settings)
     model = problem.folder / (settings.model_answer or "")
     with (
         open_store(None) as store,

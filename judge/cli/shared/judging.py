@@ -12,11 +12,14 @@ from rich.console import Group, RenderableType
 
 from judge.cli import EXIT_HOST, EXIT_NOT_ACCEPTED
 from judge.cli.shared.options import warn
+from judge.contest.findings import Findings
 from judge.contest.model import Contest
 from judge.contest.seal import Seal, read_seal
 from judge.contest.settings import MOST_SECONDS
 from judge.entries.listing import FoundEntry, SkippedFile
+from judge.errors import Fault, InputError
 from judge.judging.contest import Options, judge_contest
+from judge.organising.model_answers import model_faults, modelled, run_model
 from judge.organising.privacy import secret_folders
 from judge.report.progress_bar import progress_bar
 from judge.report.terminal import console
@@ -95,6 +98,18 @@ def with_promised_limits(contest: Contest, level: str) -> Contest:
 
 def host_for(contest: Contest, level: str) -> AbstractContextManager[Host]:
     return open_host(level, hidden=secret_folders(contest))
+
+
+def faults_of_models(parts: Sequence[Contest], level: str) -> list[Fault]:
+    """Where a model answer fails on these parts of a contest, a case may be wrong."""
+    findings = Findings()
+    for each in modelled(parts):
+        try:
+            with host_for(parts[0], level) as host, progress_bar() as progress:
+                findings.refuse_some(list(model_faults(run_model(each, host, progress))), "cases")
+        except InputError as error:
+            findings.faults += error.faults
+    return findings.faults
 
 
 def has_samples(contest: Contest, found: FoundEntry) -> bool:
