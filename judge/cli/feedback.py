@@ -14,9 +14,10 @@ from judge.cli.shared.options import (
 )
 from judge.contest.home import find_home
 from judge.contest.phase import Phase, phase_at
+from judge.courses.last_sheet import Sheet, last_sheet
 from judge.courses.manual import no_manual, open_manual
 from judge.courses.manual_sheet import MANUAL_FILE
-from judge.courses.marks import read_roll
+from judge.courses.marks import Roll, read_roll
 from judge.errors import Fault, InputError
 from judge.files.printable import printable
 from judge.publishing.aliases import aliases_to_tell, note_told
@@ -32,6 +33,7 @@ from judge.publishing.freeze import freeze_holds
 from judge.publishing.stored import open_judged
 from judge.report.disclosure import Thing, Who, may_see
 from judge.report.wording import counted
+from judge.results import Results
 from judge.store.locks import is_served
 
 
@@ -42,7 +44,8 @@ from judge.store.locks import is_served
     "--grades",
     type=click.Path(path_type=Path),
     metavar="SHEET",
-    help="Moodle's grading worksheet or Canvas's gradebook, to be filled in as OUT/grades.csv.",
+    help="Moodle's grading worksheet or Canvas's gradebook, to be filled in as OUT/grades.csv."
+    "  [default: the last one]",
 )
 @click.option("--column", metavar="TITLE", help="The sheet's column, if it has several.")
 @click.option(
@@ -94,8 +97,11 @@ def command(
             phase = Phase.CLOSED  # the organiser decides when it is over
         may_have = may_see(Who.ENTRANT, phase, Thing.HIDDEN_PUZZLES, judged.contest)
         is_in_use = part != "sample" and not may_have
-        roll, own = read_roll(grades, column, judged.results) if grades else None, no_manual()
+        sheet = Sheet(grades, column) if grades else None
+        roll, own = sheet and read_roll(*sheet, judged.results), no_manual()
         if part == "secret":
+            if not sheet and (sheet := last_sheet(out)):
+                roll = _read_again(sheet, judged.results)
             offers = judged.contest.gives_marks
             own = open_manual(manual, out, results, judged.results, roll, offers_a_sheet=offers)
         written = write_feedback(
@@ -104,6 +110,7 @@ def command(
             aliases=aliases,
             changed=changes.names.get("changed", ()),
             roll=roll,
+            sheet=sheet,
             manual=own,
             hides_puzzles=is_in_use,
             is_frozen=freeze_holds(judged, changes, now),
@@ -125,7 +132,8 @@ def command(
     elif MANUAL_FILE in written.names:
         click.echo(f"To add marks or remarks, fill in {MANUAL_FILE} there and repeat this command.")
     if written.marks:
-        click.echo(f"{GRADES_FILE} there is your sheet, with {written.marks}.")
+        which = sheet.path if sheet and not grades else "your sheet"
+        click.echo(printable(f"{GRADES_FILE} there is {which}, with {written.marks}."))
         if part != "secret":
             warn(f"those marks are from the {part} puzzles, not the secret ones")
     if MOODLE_FILE in written.names:
@@ -133,3 +141,12 @@ def command(
         click.echo("If you write in a student's file, repeat this command to put that in the zip.")
     if NOTES_FILE in written.names:
         click.echo(f"{NOTES_FILE} there has the checker's messages, and is for you alone.")
+
+
+def _read_again(sheet: Sheet, results: Results) -> Roll | None:
+    """Nobody has asked for it this time, so its loss stops nothing else."""
+    try:
+        return read_roll(*sheet, results)
+    except InputError as error:
+        warn(f"the last sheet is not used: {error.faults[0]}")
+        return None

@@ -6,6 +6,7 @@ import click
 
 from judge.cli.shared.judging import (
     budget_option,
+    faults_of_models,
     judge_entries,
     sandbox_option,
     show,
@@ -20,15 +21,18 @@ from judge.cli.shared.options import (
     results_option,
     warn,
 )
-from judge.contest.home import find_home, note_use
+from judge.contest.home import Home, find_home, note_use
 from judge.contest.seal import settings_against_seal
 from judge.courses.downloads import find_entrants
 from judge.entries.listing import SkippedFile, named_among
-from judge.errors import Fault, InputError
+from judge.errors import Fault, HostError, InputError
+from judge.files.printable import printable
 from judge.judging.contest import Options
+from judge.publishing.stored import last_entries
 from judge.report.as_json import as_json
 from judge.report.terminal import leaderboard
 from judge.report.wording import work_done
+from judge.results import Part
 from judge.submissions.log import Log
 
 
@@ -89,17 +93,19 @@ def command(
 ) -> None:
     """Build, check and time every entry in the folder ENTRIES, and print the leaderboard.
 
-    By default it is entries/, beside the puzzles. It may also be a contest's folder, or the
-    download of Moodle, Canvas, Gradescope or Classroom 50.
+    It may also be a contest's folder, or the download of Moodle, Canvas, Gradescope or
+    Classroom 50. By default it is entries/, beside the puzzles, or if that is empty, what the last
+    run was given.
 
     Entries that fail are listed with the reason, and do not make this command fail.
     """
     part = part_named(sample=sample, provisional=provisional)
     home = find_home(puzzles, entries, results)
-    contest, entries = open_contest(home.puzzles, part=part or "secret"), home.entries
+    contest = open_contest(home.puzzles, part=part or "secret")
     if budget is not None and (rounds is not None or contest.settings.tie_break != "adaptive"):
         raise click.UsageError("--budget is for `tie_break: adaptive`, and not beside --rounds")
     announce_results(home.results, results)
+    entries = entries if entries == home.entries else _usual_entries(home, contest.part)
     found, skipped, hint = find_entrants(entries, contest.rules)
     if hint:
         warn(hint)
@@ -109,7 +115,7 @@ def command(
     skipped += (SkippedFile(name, why) for name in histories if name not in entered)
     if not entered:
         faults = [Fault(entries / each.name, None, "is no entry", each.reason) for each in skipped]
-        remedy = "put source files, folders or archives in it"
+        remedy = "put source files, folders or archives in it, or name a course site's download"
         raise InputError(*faults, Fault(entries, None, "holds no entries", remedy))
 
     contest = with_promised_limits(contest, sandbox)
@@ -138,3 +144,18 @@ def command(
         click.echo(as_json(judged))
     else:
         show(leaderboard(judged))
+    try:
+        for fault in faults_of_models([contest], sandbox):
+            warn(f"the scores may be wrong: {fault}")
+    except HostError as error:
+        warn(str(error))  # the run is done, and stored
+
+
+def _usual_entries(home: Home, part: Part) -> Path:
+    if any(home.entries.glob("[!.]*")):
+        return home.entries
+    last = last_entries(home.results, part)
+    if last is None or last.resolve() == home.entries.resolve():
+        return home.entries
+    click.echo(printable(f"Entries: {last}, as in the last run"), err=True)
+    return last

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from judge.courses.last_sheet import SHEET_RECORD_FILE, Sheet
 from judge.courses.manual import RECORD_FILE, Manual
 from judge.courses.manual_sheet import MANUAL_FILE
 from judge.courses.marks import (
@@ -80,11 +81,12 @@ def write_feedback(
     aliases: Mapping[str, str],
     changed: Collection[str],
     roll: Roll | None,
+    sheet: Sheet | None,
     manual: Manual,
     hides_puzzles: bool,
     is_frozen: bool,
 ) -> Written:
-    """`changed` are the entries that are no longer what was judged."""
+    """`changed` are the entries that are no longer what was judged. `sheet` is to be noted."""
     for folder in (out.resolve(), *out.resolve().parents):
         if any((folder / name).exists() for name in (manifest_name("site"), manifest_name("kit"))):
             problem = f"lies in {folder}, which is public"
@@ -106,6 +108,8 @@ def write_feedback(
         warnings += filled.warnings
     elif (out / GRADES_FILE).exists():
         warnings.append(f"{GRADES_FILE} is left as it was; add --grades to bring it up to date")
+    if sheet:
+        files[SHEET_RECORD_FILE] = sheet.record(out)
     for why, remedy in _FOR_NO_MARK.items():
         if names := [name for name in withheld if withheld[name] is why]:
             warnings.append(f"there is no mark for {'; '.join(names)}: {remedy}")
@@ -119,7 +123,7 @@ def write_feedback(
     if log := "".join(_checker_log(judged.results)):
         files[NOTES_FILE] = log.encode()
     files |= _sources(judged)
-    keep = [GRADES_FILE, MANUAL_FILE, RECORD_FILE]
+    keep = [GRADES_FILE, MANUAL_FILE, RECORD_FILE, SHEET_RECORD_FILE]
     warnings += write_folder(out, files, "feedback", shelf=out / SHELF, private=True, keep=keep)
     manual.remember(judged.folder)
     return Written(set(files), len(texts), marks, warnings)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from judge.contest.load import load_contest
 from judge.contest.model import Contest
-from judge.contest.origin import changes_since, recorded_folder
+from judge.contest.origin import changes_since, find_again, recorded_folder
 from judge.errors import Fault, InputError
 from judge.results import Part, Results, Ruling
 from judge.scoring.ranking import ruled_standings
@@ -66,6 +66,17 @@ def open_judged(
             remedy = "undo that, or use `judge run` again"
             raise InputError(Fault(contest.folder, None, problem, remedy))
         yield Judged(folder, store, run, contest, *_ruled(run, contest, store))
+
+
+def last_entries(folder: Path, part: Part) -> Path | None:
+    """Where the last run on these puzzles found its entries, or else the last on any others."""
+    if not os.path.isfile(folder / FILE_NAME):
+        return None
+    with open_store(folder) as store:
+        runs = (store.runs.last_run(each) for each in (part, "secret", "provisional", "sample"))
+        run = next(filter(None, runs), None)
+    origin = run.results.origin if run else None
+    return find_again(origin.entry_folders, folder) if origin and origin.entry_folders else None
 
 
 def _ruled(run: FinishedRun, contest: Contest, store: Store) -> tuple[Results, tuple[Ruling, ...]]:

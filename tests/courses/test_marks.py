@@ -184,7 +184,8 @@ def test_what_the_teacher_wrote_outlasts_new_marks_and_is_uploaded(home):
     edited = grades.read_text().replace("100.00,100.00", "95,100").replace("-,\n", "-,See me\n", 1)
     grades.write_text(edited)
     typed(home, "feedback", "out")
-    assert (grades.read_text(), zipped_text(home)) == (edited, path.read_text())
+    assert marks_in(grades.read_bytes()) == ["95", "33.33", ""]
+    assert zipped_text(home) == path.read_text()
     assert zipped_text(home).endswith("Très bien.\n")
 
     append(home / "puzzles/contest.yaml", "rulings: [{adjust: One Third, by: 1, reason: Style}]")
@@ -330,3 +331,32 @@ def test_publishing_notices_a_new_download_and_names_no_id(home):
     assert '"student"' not in (home / "site/leaderboard.json").read_text()
     write(home, {"all.zip": zipped({"Full Marks_1_assignsubmission_file/a.sh": "echo new"})})
     assert "changed: Full Marks; removed: " in typed(home, "publish", "site", status=2).stderr
+
+
+def test_the_last_sheet_and_its_column_are_filled_in_again_without_the_flags(home, pretend):
+    pretend(sent_as("canvas", ("101", "marksfull"), ("102", "thirdone")))
+    filled(home, CANVAS.format("", ""), "--column", "Homework 4")
+    write(home, {"out/manual.csv": "name,Style\nOne Third,1\n"})
+    assert "grades.csv there is sheet.csv" in typed(home, "feedback", "out").stdout
+    content = (home / "out/grades.csv").read_bytes()
+    assert marks_in(content, "Homework 4 (8)")[-2:] == ["30.00", "20.00"]
+    (home / "sheet.csv").unlink()
+    said = typed(home, "feedback", "out").stderr
+    assert "the last sheet is not used: sheet.csv" in said
+    assert "grades.csv is left as it was" in said
+    assert (home / "out/grades.csv").read_bytes() == content
+    typed(home, "feedback", "other")
+    assert not (home / "other/grades.csv").exists()
+
+
+def test_a_bare_run_takes_the_last_download_unless_the_folder_has_entries(home):
+    def names(done):
+        return {each["name"] for each in json.loads(done.stdout)["entries"]}
+
+    write(home, {"entries/.DS_Store": ""})
+    done = typed(home, "run", "--json")
+    assert names(done) == set(ENTRIES)
+    assert "Entries: all.zip, as in the last run" in done.stderr
+    assert "holds no entries" in typed(home, "run", "entries", status=2).stderr
+    write(home, {"entries/own.sh": "echo 1"})
+    assert names(typed(home, "run", "--json")) == {"own"}

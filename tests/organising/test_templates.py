@@ -138,3 +138,12 @@ def test_the_model_answer_writes_new_answers_and_replaces_old_ones_only_if_asked
     assert "1.ans: the model answer prints" in typed(exercise, "verify", status=2).stderr
     assert "Wrote 1 answer," in typed(exercise, "answers", "--replace").stdout
     assert (cases / "1.ans").read_text() == "40.0000\n40\n"
+
+
+def test_an_answer_that_the_model_fails_stops_the_kit_and_casts_doubt_on_a_run(exercise):
+    write(exercise, {"entries/right.py": PROMPTING, "puzzles/sample/1.ans": "999\n"})
+    assert "sample/1.ans: the model answer" in typed(exercise, "kit", "kit", status=2).stderr
+    assert not (exercise / "kit").exists()
+    assert "may be wrong" not in typed(exercise, "run").stderr
+    write(exercise, {"puzzles/freezing/2.ans": "999\n"})
+    assert "scores may be wrong: puzzles/freezing/2.ans" in typed(exercise, "run").stderr
