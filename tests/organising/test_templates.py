@@ -116,6 +116,7 @@ def test_an_exercise_marks_programs_that_prompt_and_keeps_its_model_answer(exerc
         ("from-zero", 60),
     ]
     typed(exercise, "kit", "kit")
+    assert "A number may be off by 0.01." in (exercise / "kit/RULES.md").read_text()
     typed(exercise / "kit", "validate", "../entries/right.py")
     typed(exercise, "publish", "site", "--reveal")
     for folder in ("kit", "site"):

@@ -135,8 +135,12 @@ class CustomGame(Game):
                 "repeat it, and label your answer, as in `Sum: 5`. Print one answer only,\nand "
                 "print it last."
             )
-            if others := " ".join(each for each in flags if each != "ignore_prompts"):
-                how += f" It is compared with `{others}`."
+            asked = comparison_of(flags)
+            how += " Letter case must match." * asked.case_sensitive
+            margins = [f"{asked.absolute:g}"] if asked.absolute is not None else []
+            margins += [f"{asked.relative:g} times its size"] if asked.relative is not None else []
+            if margins:
+                how += f" A number may be off by {', or by '.join(margins)}."
         else:
             how = (
                 "is compared with the answer token by token. Letter case and the amount of space "
