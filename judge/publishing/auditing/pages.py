@@ -100,7 +100,7 @@ class _Page(HTMLParser):
         self._looks: list[str] = []  # all that can change how the text is shown
         self._within = ""  # the element, if its text is not on the page
         self._in_standings = False
-        with contextlib.suppress(AssertionError):  # how the parser gives up on a broken page
+        with contextlib.suppress(AssertionError, ValueError):  # the parser gives up on a page
             self.feed(html)
             self.close()
 
