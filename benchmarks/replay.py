@@ -11,6 +11,7 @@ import os
 import sys
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -99,6 +100,8 @@ def main(speed: float = SPEED) -> None:
     print(
         f"  half had their verdict within {median(waits):.2f} s, and all within {max(waits):.2f} s"
     )
+    late = Counter(row["verdict"] for row, wait in zip(log, waits, strict=True) if wait > 3)
+    print(f"  those that took over 3 s: {dict(late)}")
     print(f"  {len(looks)} looks at the board, 95% within {quantiles(looks, n=20)[-1]:.3f} s")
     report("95% have their verdict within", quantiles(waits, n=20)[-1], 3, target=1, unit="s")
     report("peak memory, with the worker", server.peak_mb, 300, target=1, unit="MB")

@@ -1,8 +1,10 @@
 """What the log and the judgements come to under one edition: the standings, and each verdict."""
 
 import dataclasses
+import math
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -31,8 +33,8 @@ from judge.store.cache import Judgement
 from judge.submissions.log import History, Submission
 
 _T = TypeVar("_T")
-_CHEAP_SECONDS = 0.02  # a view that takes no longer is never out of date
-_MOST_SHARE = 0.05  # of the time, that making a dearer one may take
+_MOST_SHARE = 0.05  # of the time, that keeping one view up to date may take
+_SAVED_SECONDS = 0.2  # of that share, so that a cheap view or a quiet server's is never out of date
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Live:
         self._entrants: dict[str, _Entrant] = {}
         self._summaries = WeakKeyDictionary[Submission, tuple[object, Summary]]()
         self._boards = {False: Kept[Board](), True: Kept[Board]()}  # by whether it is frozen
+        self._alone = defaultdict[str, Kept[Board]](Kept)  # with one entrant's row
 
     def judgements(self, submission: Submission) -> list[Judgement | None]:
         """All that it needs."""
@@ -73,6 +76,10 @@ class Live:
 
     def is_in_doubt(self, submission: Submission) -> bool:
         return any(each and not each.is_final for each in self.judgements(submission))
+
+    def was_stalled(self, submission: Submission) -> bool:
+        judged = filter(None, self.judgements(submission))
+        return any(outcome.doubt == "stall" for each in judged for outcome in each.outcomes)
 
     def choice(self, name: str) -> Choice:
         return self._entrant(self.submissions.history(name)).choice
@@ -151,8 +158,11 @@ class Live:
         history = self.submissions.history(name)
         if with_rank or self.edition.live.format.needs_rivals:
             board = self.board()
+        elif history.submissions:
+            make = partial(self._new_board, [history], is_frozen=False)
+            board = self._alone[history.name].get(self._entrant(history).basis, make)
         else:
-            board = self._new_board([history] if history.submissions else [], is_frozen=False)
+            board = self._new_board([], is_frozen=False)
         own = (row for row in board.results.standings if row.entry.name == history.name)
         rows = tuple(row if with_rank else replace(row, rank=None, firsts=()) for row in own)
         return dataclasses.replace(board, results=replace(board.results, standings=rows))
@@ -261,13 +271,14 @@ class Kept(Generic[_T]):
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._made: tuple[object, _T] | None = None
-        self._not_before = 0.0
+        self._spent_until = -math.inf  # its share of the time
 
     def get(self, basis: object, make: Callable[[], _T]) -> _T:
         with self._lock:
-            if not self._made or (self._made[0] != basis and time.monotonic() >= self._not_before):
+            now = time.monotonic()
+            if not self._made or (self._made[0] != basis and now >= self._spent_until):
                 began = time.thread_time()
                 self._made = basis, make()
-                cost = time.thread_time() - began
-                self._not_before = time.monotonic() + cost / _MOST_SHARE * (cost > _CHEAP_SECONDS)
+                since = max(self._spent_until, now - _SAVED_SECONDS / _MOST_SHARE)
+                self._spent_until = since + (time.thread_time() - began) / _MOST_SHARE
             return self._made[1]

@@ -43,6 +43,7 @@ class Supervisor:
         self._is_stopped = self._must_renew = self._is_ready = False
         self._next_scan = self._last_job = 0.0
         self._jobs_done = 0
+        self._stalled: set[str] = set()  # the submissions that have been tried again for that
 
     def add(self, job: Job) -> None:
         self.queue.add(job)
@@ -166,6 +167,11 @@ class Supervisor:
         for each in sorted(live.submissions, key=lambda e: (not e.is_trial, e.received))[::-1]:
             if not all(live.judgements(each)) or (with_doubts and live.is_in_doubt(each)):
                 self.queue.add(Job(each, can_wait=True))
+        if not self.queue.jobs():  # so the machine is no longer busy on our account
+            for each in filter(live.was_stalled, live.submissions):
+                if each.id not in self._stalled:
+                    self._stalled.add(each.id)
+                    self.queue.add(Job(each, can_wait=True))
         cost = time.thread_time() - began
         self._next_scan = time.monotonic() + max(_SCAN_SECONDS, cost / _MOST_SCAN_SHARE)
 

@@ -1,12 +1,10 @@
 """An entrant's own page, the kit and the standings."""
 
-import contextlib
 
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
 
 from judge.contest.phase import Phase
-from judge.errors import JudgeError
 from judge.organising.reply import cost_of_lateness
 from judge.report.as_json import public_json
 from judge.report.board import Board
@@ -37,7 +35,7 @@ def home(request: Request) -> Response:
         **values_for(results),
         row=next(iter(results.standings), None),
         groups=group_scores(results),
-        field_size=len(live.board().results.standings),
+        field_size=len(live.board(is_frozen=_is_frozen(request)).results.standings),
         own=list(map(request.status, own)),
         is_awaiting=any(not job.can_wait for job in jobs),  # a rejudging makes no page ask oftener
         rules=request.edition.secret.rules,
@@ -50,23 +48,21 @@ def home(request: Request) -> Response:
 
 def countdown(request: Request) -> Response:
     """In place of a page that the start will bring, at that page's own address."""
-    request.site.views.prepare_task(request.edition)
     response = request.page("waiting", news=_earlier_news(request) if request.holder else [])
-    response.background = BackgroundTask(_get_ready, request)
-    return response
-
-
-def _get_ready(request: Request) -> None:
-    """Or the whole room would wait at the start, while tools are tried and statements drawn."""
-    with contextlib.suppress(JudgeError, OSError):  # which the task's own page reports
-        request.site.views.task(request.edition)
+    return _getting_ready(request, response)
 
 
 def news(request: Request) -> Response:
     """What is around every page, as the one `at` would have it now. Open pages poll it."""
+    response = request.page("news", at=request.http.query_params.get("at", "/"))
+    return _getting_ready(request, response)
+
+
+def _getting_ready(request: Request, response: Response) -> Response:
+    """Or the whole room would wait at the start, while tools are tried and statements drawn."""
     if request.phase is Phase.NOT_STARTED:
-        request.site.views.prepare_task(request.edition)
-    return request.page("news", at=request.http.query_params.get("at", "/"))
+        response.background = BackgroundTask(request.site.views.prepare_task, request.edition)
+    return response
 
 
 def _earlier_news(request: Request) -> list[Message]:
@@ -86,17 +82,19 @@ def standings(request: Request) -> Response:
     views, live = request.site.views, request.live
     if not request.may_see(Thing.OTHERS_ROWS):
         own = live.own_board(request.account.name, with_rank=False)
-        return request.page("live", table=views.table(own, is_own=True), own=None)
+        return request.page(
+            "live", table=views.own_table(live, request.account.name, own), own=None
+        )
     # An organiser may ask for what the others see, as for a projector.
     is_frozen = _is_frozen(request) or (
         "frozen" in request.http.query_params and request.has_freeze
     )
     table = views.standings_table(live, live.board(is_frozen=is_frozen))
     is_entrant = request.holder is not None and not request.holder.is_organiser
+    shows_own = is_entrant and (is_frozen or live.edition.live.format.counts_tries)
     own_row = None
-    if is_entrant and (is_frozen or live.edition.live.format.counts_tries):
-        own = _own_board(request)
-        own_row = views.table(own, is_own=True) if own.results.standings else None
+    if shows_own and (own := _own_board(request)).results.standings:
+        own_row = views.own_table(live, request.account.name, own)
     return request.page("live", table=table, own=own_row, is_frozen=is_frozen)
 
 

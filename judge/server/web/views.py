@@ -1,4 +1,4 @@
-"""What is dear to draw, and the same for all who may see it."""
+"""What is dear to draw, and is asked for again and again."""
 
 import threading
 from collections import defaultdict
@@ -31,6 +31,7 @@ class _Drawn(NamedTuple):
     live: Live
     json: Mapping[bool, Kept[bytes]]  # these two by whether the board is frozen
     table: Mapping[bool, Kept[Markup]]
+    own_rows: Mapping[str, Kept[Markup]]  # by entrant
 
 
 class DrawnTasks(NamedTuple):
@@ -54,11 +55,17 @@ class Views:
     def standings_table(self, live: Live, board: Board) -> Markup:
         def draw() -> Markup:
             has_plot = not (board.is_frozen or live.edition.live.format.counts_tries)
-            return self.table(board, score_plot(live, datetime.now(UTC)) if has_plot else None)
+            return self._table(board, score_plot(live, datetime.now(UTC)) if has_plot else None)
 
         return self._kept_for(live).table[board.is_frozen].get(board, draw)
 
-    def table(self, board: Board, plot: ScorePlot | None = None, *, is_own: bool = False) -> Markup:
+    def own_table(self, live: Live, name: str, board: Board) -> Markup:
+        kept = self._kept_for(live).own_rows[name]
+        return kept.get(board.results.standings, lambda: self._table(board, is_own=True))
+
+    def _table(
+        self, board: Board, plot: ScorePlot | None = None, *, is_own: bool = False
+    ) -> Markup:
         template = self._templates.get_template("live_table.html.j2")
         values = values_for(board.results)
         return Markup(template.render(values, board=board, linked=False, plot=plot, is_own=is_own))
@@ -66,7 +73,9 @@ class Views:
     def _kept_for(self, live: Live) -> _Drawn:
         """No view is out of date by a whole edition."""
         if (drawn := self._drawn) is None or drawn.live is not live:
-            drawn = self._drawn = _Drawn(live, defaultdict(Kept), defaultdict(Kept))
+            drawn = self._drawn = _Drawn(
+                live, defaultdict(Kept), defaultdict(Kept), defaultdict(Kept)
+            )
         return drawn
 
     def task(self, edition: Edition) -> DrawnTasks:
@@ -79,7 +88,7 @@ class Views:
     def prepare_task(self, edition: Edition) -> None:
         """So that nobody waits for it at the start. Any fault is told when it is asked for."""
         if not self._drawing.locked():
-            with suppress(JudgeError):
+            with suppress(JudgeError, OSError):
                 self.task(edition)
 
     def _drawn_tasks(self, contest: Contest, samples: Contest) -> DrawnTasks:
