@@ -14,6 +14,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -177,8 +178,9 @@ def _play(server: Served, token: str, number: int, row: dict[str, str], due: flo
         files = {f"{row['problem']}.py": IN_PYTHON % (number, in_python)}
     who = {"Authorization": f"Bearer {token}"}
     path, said = f"/api/submissions/{server.send(who, files)}", {"state": "queued"}
+    pauses = (max(VERDICT_SECONDS, min(n / 5, 5)) for n in count())  # as the page's script has them
     while said["state"] != "done":
-        time.sleep(VERDICT_SECONDS)
+        time.sleep(next(pauses))
         said = json.loads(_get(server, path, who))
     assert said["verdict"] == verdict, (row, said["reply"])
     return time.time() - due

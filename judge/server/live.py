@@ -33,7 +33,7 @@ from judge.store.cache import Judgement
 from judge.submissions.log import History, Submission
 
 _T = TypeVar("_T")
-_MOST_SHARE = 0.05  # of the time, that keeping one view up to date may take
+_MOST_SHARE = 0.025  # of the time, that keeping one view up to date may take
 _SAVED_SECONDS = 0.2  # of that share, so that a cheap view or a quiet server's is never out of date
 
 

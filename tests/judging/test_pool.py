@@ -7,8 +7,11 @@ from unittest.mock import Mock
 
 import pytest
 
+from judge.contest.settings import RunLimits
 from judge.judging.workers import pool as pools
+from judge.judging.workers.jobs import RunJob, RunResult
 from judge.judging.workers.pool import LocalExecutor, Pool, Turn
+from judge.results import Outcome, Verdict
 from judge.sandbox.base import Cancelled
 from tests.server.serving import until
 
@@ -115,3 +118,29 @@ def test_closing_turns_away_those_that_wait_and_waits_for_the_others(bench):
         bench.pool.give_back(each)
     closing.join(60)
     assert all(each.close.called for each in sandboxes)
+
+
+@pytest.mark.parametrize(
+    ("needs_seconds", "is_rush", "limits"),
+    [(0.05, True, [0.1]), (2, True, [0.1, 5]), (2, False, [5])],
+)
+def test_in_a_rush_a_long_run_lets_the_others_go_first(bench, needs_seconds, is_rush, limits):
+    own, _ = bench.holding(), bench.holding()
+    rival, asked = bench.ask() if is_rush else None, []
+
+    def run(job):
+        asked.append(job.limits.cpu_seconds)
+        is_enough = job.limits.cpu_seconds > needs_seconds
+        return RunResult(Outcome(verdict=Verdict.ACCEPTED if is_enough else Verdict.CPU_LIMIT))
+
+    own.place[1].run = run
+    bench.now = 1
+    usual = RunLimits().sandbox()
+    job = RunJob(key="k", build=None, problem="", puzzle="p", limits=usual, require_exit_zero=True)
+    done = bench.threads.submit(list, LocalExecutor(bench.pool, own).run([job], lambda _: True))
+    if limits[1:]:
+        until(lambda: rival.place)
+        assert asked == limits[:1]
+        bench.pool.give_back(rival)
+    [(ran, result)] = done.result(30)
+    assert (ran, result.outcome.accepted, asked, own.has_timed_out) == (job, True, limits, False)

@@ -14,6 +14,9 @@ from pathlib import Path
 import httpx
 import pytest
 
+from judge.results import Outcome, Verdict
+from judge.store.cache import Judgement
+from judge.store.database import open_store
 from tests.harness import SHORTEST
 from tests.in_process import typed
 from tests.server.serving import Person, Server, arena_at, is_alive, until
@@ -111,3 +114,13 @@ def test_a_newer_database_is_left_alone(tmp_path):
         assert sqlite.execute("PRAGMA user_version").fetchone() == (2,)
         sqlite.execute("PRAGMA user_version = 3")
     assert "upgrade the judge" in typed(tmp_path, "invite", "late", status=2).stderr
+
+
+def test_a_timeout_on_a_busy_machine_is_tried_again_when_the_queue_is_empty(tmp_path, host):
+    stalled = Judgement(outcomes=(Outcome(verdict=Verdict.WALL_LIMIT, doubt="stall"),))
+    with Server(arena_at(tmp_path)) as server:
+        server.invite("entrant").judged({"a.sh": SHORTEST})
+        with open_store(tmp_path / ".judge", is_shared=True) as store:
+            [key] = store.cache.judged_since(0)[1]
+            store.cache.put_judgements({key: stalled})
+            until(lambda: store.cache.judgements([key])[key].outcomes[0].accepted)

@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,7 +12,7 @@ from judge.files.tree import File, Tree
 from judge.results import Outcome, Verdict
 from judge.server.database import open_database
 from judge.server.editions import Edition
-from judge.server.live import Live
+from judge.server.live import Kept, Live
 from judge.server.plot import score_plot
 from judge.server.submissions import Submissions
 from judge.store.cache import Judgement
@@ -106,3 +107,22 @@ def test_the_best_is_not_final_while_an_unjudged_one_may_beat_it(
     with live_after(tmp_path, f"{settings}\ncounts: best", history) as live:
         [outcome] = live.board().results.standings[0].entry.outcomes
     assert (outcome.accepted, outcome.is_final) == (True, is_final)
+
+
+def test_a_view_is_fresh_until_it_has_used_up_its_share_of_the_time(monkeypatch):
+    clock = SimpleNamespace(now=1000, cpu=0)
+    time = SimpleNamespace(monotonic=lambda: clock.now, thread_time=lambda: clock.cpu)
+    monkeypatch.setattr("judge.server.live.time", time)
+    kept = Kept()
+
+    def asked_for(version):
+        def make():
+            clock.cpu += 0.015
+            return version
+
+        clock.now += 0.05
+        return kept.get(version, make)
+
+    assert list(map(asked_for, range(10))) == list(range(10))
+    assert list(map(asked_for, range(10, 2000)))[-1] > 1950
+    assert clock.cpu < 0.03 * (clock.now - 1000)

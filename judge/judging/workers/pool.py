@@ -2,8 +2,9 @@
 
 Jobs that take turns share them fairly, so that nobody's endless loop or long build holds up another
 entrant. A job keeps its core for a short while, and then the one that has had the least time goes
-first. A long build shares its core. Those that have timed out share none and never hold every core,
-and those that can wait come last.
+first. While others wait, a job's first long run is stopped early and waits its turn. A long build
+shares its core. Those that have timed out share none and never hold every core, and those that can
+wait come last.
 """
 
 import contextlib
@@ -16,7 +17,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
-from judge.files.tree import Digest
+from msgspec.structs import replace
+
+from judge.files.tree import Digest, digest_of
 from judge.judging.workers.jobs import BuildJob, RunJob, RunResult
 from judge.judging.workers.state import WorkerState
 from judge.judging.workers.verdicts import TIMEOUTS
@@ -29,6 +32,7 @@ _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
 _LONG_BUILD_SECONDS = 1.0  # after which it shares its core
+_LONG_RUN_SECONDS = 0.1
 _MOST_ON_A_CORE = 3
 _LOOK_SECONDS = 0.1  # a build becomes a long one without telling anybody
 
@@ -40,6 +44,7 @@ class Turn:
     keep_seconds: float = 0
     can_wait: bool = False
     seconds: float = 0
+    has_run_long: bool = False
     has_timed_out: bool = False
     place: tuple[int, Worker] | None = None  # while it has a core
     since: float = 0
@@ -75,6 +80,12 @@ class Pool:
                 self._holding[core].remove(turn)
                 turn.place, turn.seconds = None, turn.seconds + time.monotonic() - turn.since
                 self._news.notify_all()
+
+    @property
+    def has_queue(self) -> bool:
+        """Is a job waiting that may well be a quick one?"""
+        with self._news:
+            return any(not (e.can_wait or e.has_run_long or e.has_timed_out) for e in self._waiting)
 
     def cancel(self) -> None:
         """From any thread: stops the jobs in progress. Any later one raises Cancelled."""
@@ -165,7 +176,7 @@ class LocalExecutor:
         def run(worker: Worker, job: RunJob) -> RunResult | None:
             for each in list(unseen.values()):
                 each.wait(_LOOK_SECONDS)
-            result = self._run(worker, job) if is_wanted(job) else None
+            result = self._run_in_turn(worker, job) if is_wanted(job) else None
             if result and result.outcome.verdict in TIMEOUTS:
                 unseen[job.key] = threading.Event()
             return result
@@ -213,6 +224,21 @@ class LocalExecutor:
             turn.is_building = False
         turn.has_timed_out |= build.timed_out
         return build
+
+    def _run_in_turn(self, worker: Worker, job: RunJob) -> RunResult:
+        """A run cannot be put off once it has begun, so in a rush it is first given a moment."""
+        turn = self._turn
+        if not turn or turn.has_run_long or turn.has_timed_out or not self._pool.has_queue:
+            return self._run(worker, job)
+        seconds = min(job.limits.cpu_seconds, _LONG_RUN_SECONDS)
+        limits = replace(job.limits, cpu_seconds=seconds)
+        result = worker.run(replace(job, key=digest_of(job.key, seconds), limits=limits))
+        if not result.needs_retry:
+            return result
+        turn.has_run_long = True
+        self._pool.give_back(turn)
+        with self.worker() as another:
+            return self._run(another, job)
 
     def _run(self, worker: Worker, job: RunJob) -> RunResult:
         result = worker.run(job)

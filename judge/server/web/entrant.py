@@ -1,6 +1,5 @@
 """An entrant's own page, the kit and the standings."""
 
-
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
 
