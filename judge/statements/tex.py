@@ -242,7 +242,7 @@ class Expander:
                 self._skip(token, rest, "\\else", "\\fi")
         elif setting and f"\\if{setting[1]}" in self._conditions:
             self._conditions[f"\\if{setting[1]}"] = setting[2] == "true"
-        elif self._opens_a_condition(name, rest):  # either branch may be for the judges alone
+        elif self._opens_a_condition(name):  # either branch may be for the judges alone
             problem = f"{name[:60]} cannot be worked out, so the page lacks what depends on it"
             self._folder.warn(token.place, problem, "declare it with \\newif, or do without it")
             self._skip(token, rest, "\\fi")
@@ -255,8 +255,8 @@ class Expander:
     def _is_defined(self, rest: Tokens) -> bool:
         return plain(rest.argument()) in self._macros
 
-    def _opens_a_condition(self, name: str, rest: Tokens) -> bool:
-        is_macro = name in self._macros or bool(rest and rest[0].text == "{")
+    def _opens_a_condition(self, name: str) -> bool:
+        is_macro = name in self._macros
         return name in self._conditions or bool(re.fullmatch(CONDITION, name) and not is_macro)
 
     def _skip(self, start: Token, rest: Tokens, *ends: str) -> None:
@@ -265,5 +265,5 @@ class Expander:
             name = rest.popleft().text
             if name in ends and not depth:
                 return
-            depth += self._opens_a_condition(name, rest) - (name == "\\fi")
+            depth += self._opens_a_condition(name) - (name == "\\fi")
         self._folder.warn(start.place, f"{start.text} hides all the rest", "close it with \\fi")

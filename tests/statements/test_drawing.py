@@ -186,9 +186,10 @@ def test_no_file_outside_its_folder_is_read(draw, tmp_path, name):
         (r"a\input{part}", "part.tex:1: statement/problem.en.tex includes itself"),
         (r"\begin{quote}" * 600, "is nested too deeply"),
         (r"\ifhints \odd \else \odd \fi", r":1: \ifhints cannot be worked out"),
+        (r"\ifhints{\odd}\fi", r":1: \ifhints cannot be worked out"),
         (r"a \iffalse b", r":1: \iffalse hides all the rest"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_cannot_be_worked_out_is_left_out_and_named(draw, latex, said):
     _, [warning] = draw(latex, part_tex=r"\input{problem.en}")

@@ -3,7 +3,11 @@
 import re
 
 VERBATIM_ENVIRONMENTS = r"[vV]erbatim\*?|lstlisting|minted"
-CONDITION = r"\\if(?!f\b|thenelse)[a-zA-Z]*"
+# Those of ifthen, etoolbox and babel take their branches as arguments, and have no \fi.
+CONDITION = (
+    r"\\if(?!f\b|thenelse|bool|toggle|blank|str(?:equal|empty)|language|(?:cs)?(?:un)?def\b"
+    r"|def(?:empty|string|void)|(?:num|dim)(?:comp|equal|greater|less|odd))[a-zA-Z]*"
+)
 
 # What only looks as if it held a comment or a command
 _LITERAL = (
@@ -20,12 +24,16 @@ _TEX_CONDITION = re.compile(
     _LITERAL + rb"|\\newif\s*+\\if[a-zA-Z]*|\\let\s*+\\[a-zA-Z@]++[\s=]*+\\if[a-zA-Z]*"
     rb"|(?:(?P<false>\\iffalse|\\if ?0(?!0))|(?P<else>\\else)|(?P<fi>\\fi))"
     rb"(?:(?<=0)|(?![a-zA-Z]))[ \t]*+(?:\r?\n)?"
-    rb"|(?P<other>" + CONDITION.encode() + rb"+)(?!\{)|\\.",
+    rb"|(?P<other>" + CONDITION.encode() + rb"+)|\\.",
     re.DOTALL,
 )
+_TEX_MACRO = re.compile(rb"\\(?:(?:new|renew|provide)command\*?|def)\s*+\{?(\\if[a-zA-Z]++)")
 _MARKDOWN_COMMENT = re.compile(
-    rb"(^[ ]{0,3}(?:(`{3,99}+)[^`\n]*+$.*?(?:^[ ]{0,3}\2|\Z)|(~{3,99}+).*?(?:^[ ]{0,3}\3|\Z))"
-    rb"|(`{1,9}+)[^\n]{1,999}?\4)|<!--.*?(?:-->|\Z)",
+    rb"(^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ ]++)?"  # a fence may be in a list or a quotation
+    rb"(?:(`{3,99}+)[^`\n]*+$.*?(?:^[ \t>]*+\2|\Z)|(~{3,99}+).*?(?:^[ \t>]*+\3|\Z))"
+    rb"|\\[\\`]|(`{1,9}+)(?:[^\n]|\n(?=[a-zA-Z])){1,999}?(?<!`)\4(?!`)|`++)"
+    rb"|<!--.*?(?:-->|\Z)"
+    rb"|^\[[^\]\n]{1,99}+\]:[ ]*+(?:#|<>)[ ]++[(\"'][^\n]*+",  # as in [//]: # (a comment)
     re.DOTALL | re.MULTILINE,
 )
 _HTML_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -33,6 +41,8 @@ _HTML_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 def without_notes(text: bytes, form: str, *, keep_lines: bool) -> bytes:
     """`form` is a file's suffix. With `keep_lines`, each line of LaTeX keeps its number."""
+    if form in (".md", ".tex"):
+        text = re.sub(rb"\r(?!\n)", b"\n", text)
     if form == ".md":
         return _MARKDOWN_COMMENT.sub(rb"\1", text)
     if form != ".tex":
@@ -52,6 +62,7 @@ def _without_false_branches(text: bytes, keep_lines: bool) -> bytes:
     parts, start = [], 0  # of the text that is neither kept nor dropped yet
     is_false: list[bool] = []  # for each condition that is open
     hidden_at = 0  # the depth of the one whose text is being dropped
+    macros = set(_TEX_MACRO.findall(text))
 
     def drop(end: int) -> int:
         lines = text.count(b"\n", start, end)
@@ -59,7 +70,7 @@ def _without_false_branches(text: bytes, keep_lines: bool) -> bytes:
         return end
 
     for found in _TEX_CONDITION.finditer(text):
-        if found["false"] or found["other"]:
+        if found["false"] or (found["other"] and found["other"] not in macros):
             is_false.append(bool(found["false"]) and not hidden_at)
             if is_false[-1]:
                 parts.append(text[start : found.start()])
