@@ -31,7 +31,7 @@ _TEX_MACRO = re.compile(rb"\\(?:(?:new|renew|provide)command\*?|def)\s*+\{?(\\if
 _MARKDOWN_COMMENT = re.compile(
     rb"(^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ ]++)?"  # a fence may be in a list or a quotation
     rb"(?:(`{3,99}+)[^`\n]*+$.*?(?:^[ \t>]*+\2|\Z)|(~{3,99}+).*?(?:^[ \t>]*+\3|\Z))"
-    rb"|\\[\\`]|(`{1,9}+)(?:[^\n]|\n(?=[a-zA-Z])){1,999}?(?<!`)\4(?!`)|`++)"
+    rb"|\\[\\`]|(`{1,9}+)(?!`)(?:[^\n]|\n(?=[a-zA-Z])){1,999}?(?<!`)\4(?!`)|`++)"
     rb"|<!--.*?(?:-->|\Z)"
     rb"|^\[[^\]\n]{1,99}+\]:[ ]*+(?:#|<>)[ ]++[(\"'][^\n]*+",  # as in [//]: # (a comment)
     re.DOTALL | re.MULTILINE,
