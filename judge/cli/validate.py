@@ -28,6 +28,7 @@ from judge.contest.model import Contest
 from judge.contest.package.public import NOT_JUDGED, NOT_JUDGED_FILE
 from judge.entries.listing import FoundEntry, shown_name
 from judge.errors import Fault, InputError
+from judge.games.reference import reference_entry
 from judge.judging.comparing import (
     REFERENCE,
     Comparison,
@@ -117,7 +118,8 @@ def _sides(
     path = shown_name(str(found.path))
     if against == REFERENCE:
         own = contest.only(contest.problem(found.problem)) if found.problem else contest
-        solver = stack.enter_context(reference_side(own))
+        sources = {each.id: tree for each in own.in_play if (tree := reference_entry(each.game))}
+        solver = stack.enter_context(reference_side(own, sources))
         if Path(REFERENCE).exists():
             warn(f"`{REFERENCE}` is our solver; for your own file or folder, give ./{REFERENCE}")
         name = f"./{path}" if path == REFERENCE else path if found.name == REFERENCE else found.name

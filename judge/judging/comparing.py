@@ -15,8 +15,7 @@ from judge.entries.excerpt import temporary_folder
 from judge.entries.listing import FoundEntry
 from judge.entries.policy import EntryPolicy
 from judge.errors import Fault, InputError
-from judge.files.tree import digest_of
-from judge.games.reference import reference_entry
+from judge.files.tree import Tree, digest_of
 from judge.judging.judgements import untimed_results
 from judge.judging.machine import describe_machine
 from judge.judging.progress import Progress
@@ -81,9 +80,8 @@ def side_of(found: FoundEntry, name: str, contest: Contest) -> Side:
 
 
 @contextlib.contextmanager
-def reference_side(contest: Contest) -> Iterator[Side]:
+def reference_side(contest: Contest, sources: Mapping[str, Tree]) -> Iterator[Side]:
     """The contest's limits hold for it, but not its rules on languages and main files."""
-    sources = {each.id: tree for each in contest.in_play if (tree := reference_entry(each.game))}
     if not sources:
         remedy = "give --against an entry"
         remedy += f", as in ./{REFERENCE}" * Path(REFERENCE).exists()

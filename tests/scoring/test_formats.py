@@ -59,7 +59,12 @@ def test_a_new_format_ranks_and_is_shown_by_every_view(monkeypatch):
         "leaderboard.json": ['"scoring": "names"'],
         "leaderboard.md": ["| Letters |", "| 2/2 | 4 |", "the shortest name wins"],
         "leaderboard.txt": ["Passed  Letters", "those of the name"],
-        "index.html": [">Letters</th>", "letters 4", "those of the name", "shortest name wins"],
+        "index.html": [
+            ">Letters</th>",
+            'letters <span class="time">4',
+            "those of the name",
+            "shortest name wins",
+        ],
         "judging.html": ["A puzzle earns a point."],
     }
     assert [(n, each) for n in said for each in said[n] if each not in files[n].decode()] == []
