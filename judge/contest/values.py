@@ -121,6 +121,7 @@ class Defaults:
             with contextlib.suppress(msgspec.ValidationError):
                 if each.name in changed:
                     value = msgspec.convert(values[each.name], each.type)
+                    value = _keeping_equals(getattr(settings, each.name), value)
                     settings = replace(settings, **{each.name: value})
                     self.held.update(changed[each.name])
         return settings
@@ -128,6 +129,14 @@ class Defaults:
     def leaves_open(self, name: str) -> bool:
         """Is it neither stated nor recorded? Its default may then depend on the problem."""
         return name not in self.stated and name not in self.recorded
+
+
+def _keeping_equals(old: Any, new: Any) -> Any:
+    """`new`, with what is equal in `old` left as it was: digests tell a default of 60 from 60.0."""
+    if isinstance(old, msgspec.Struct) and type(old) is type(new):
+        names = old.__struct_fields__
+        return replace(new, **{n: _keeping_equals(getattr(old, n), getattr(new, n)) for n in names})
+    return old if old == new else new
 
 
 def _with_room_for_cpu(limits: RunLimits) -> RunLimits:
