@@ -1,6 +1,6 @@
 """`judge verify`: the contest's own files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
@@ -15,8 +15,9 @@ from judge.contest.findings import Findings
 from judge.contest.home import find_home
 from judge.contest.load import Verified, verify_contest
 from judge.contest.model import Contest, Problem
+from judge.contest.package.files import is_package
 from judge.contest.seal import read_seal
-from judge.errors import HostError, InputError, some_of
+from judge.errors import Fault, HostError, InputError, some_of
 from judge.games.base import Puzzle
 from judge.organising.checkers import open_check, weaknesses
 from judge.organising.model_answers import model_faults, modelled, run_model
@@ -55,6 +56,7 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
         verified = verify_contest(find_home(puzzles).puzzles)
         announce(contest := verified.secret)
         told += contest.warnings
+        findings.warnings += map(str, _left_out(contest))
         _try_checkers(verified, sandbox, findings)
         checked = _try_models(verified, sandbox, findings)
         if contest.packages:
@@ -82,6 +84,20 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
         raise HostError(f"a fault of this host left {some_of(unjudged)} unjudged", "try again")
     if not wants_json:
         click.echo("No faults.")
+
+
+def _left_out(contest: Contest) -> Iterator[Fault]:
+    """Packages that lie beside the problems. One may be a spare, so no other command objects."""
+    if ids := contest.settings.problems:
+        for path in sorted(contest.folder.iterdir()):
+            id_ = path.name if path.is_dir() else path.stem
+            if (
+                id_ not in ids
+                and path.name not in contest.settings.support_files
+                and is_package(path)
+            ):
+                remedy = f"to use it, add '{id_}: 1' under problems in contest.yaml"
+                yield Fault(path, None, "is not in the contest", remedy)
 
 
 def _try_checkers(verified: Verified, level: str, findings: Findings) -> None:
