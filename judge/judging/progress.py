@@ -12,3 +12,7 @@ class Progress:
 
     def note(self, text: str) -> None:
         """Something for the organiser's eyes that is no part of the results."""
+
+    def remark(self, text: str) -> None:
+        """A note that tells of nothing amiss."""
+        self.note(text)

@@ -45,6 +45,9 @@ class Notes(Progress):
         self.latest.appendleft((datetime.now(UTC), text))
         self.log(text)
 
+    def remark(self, text: str) -> None:
+        self.log(text)
+
     def log(self, text: str) -> None:
         with contextlib.suppress(OSError):  # the log's disk may be the one that is full
             self._say(text)

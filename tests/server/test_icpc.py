@@ -7,10 +7,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from judge.judging.progress import Progress
+from judge.server.editions import load_edition
 from judge.server.web.app import ROUTES
 from tests.harness import Shell, write
 from tests.in_process import typed
-from tests.packages.examples import ADDS, ADDS_SMALL, PLAIN, SUBTRACTS
+from tests.packages.examples import ADDS, ADDS_SMALL, NEW, PLAIN, SUBTRACTS
 from tests.server.browsing import follow, press
 from tests.server.serving import Person, Server, until
 from tests.server.test_secrets import walk
@@ -163,3 +165,35 @@ def test_a_contest_from_the_countdown_to_practice(club, new_page):
         assert "Audit passed" in typed(club.folder, "audit", server.url).stdout
         configure(club.folder, start=start, deadline=now(hours=1))
         assert rival.standings()["herons"]["score"] == 1  # it was sent with the answers in hand
+
+
+def test_the_first_kit_takes_no_verdict_off_the_board(club):
+    def keys():
+        edition = load_edition(club.folder / "puzzles", "auto", Progress(), None)
+        return {part: each.terms for part, each in edition.keys.items()}
+
+    configure(club.folder, start=now(minutes=-5))
+    before = keys()
+    typed(club.folder, "kit", "kit")
+    assert keys() == before
+
+
+def test_before_the_start_no_page_tells_of_a_fault_or_offers_the_task(club):
+    write(club.folder, {"puzzles/sum/problem.yaml": NEW})
+    configure(club.folder, start=now(hours=1))
+    with Server(club) as server:
+        assert "derived from its own submissions" in server.log
+        assert "The host's faults" not in server.organiser().get("queue").text
+        team = server.invite("early").signed_in()
+        team.fill("account")
+        page = team.get("account").text
+        assert "Wait for the start" in page
+        assert "Read the task" not in page
+
+
+def test_verify_names_a_package_that_is_not_listed(club):
+    configure(club.folder, start=now(hours=1))
+    write(club.folder / "puzzles" / "spare", PLAIN)
+    said = typed(club.folder, "verify", "--no-data").stderr
+    assert "add 'spare: 1' under problems" in said
+    assert said.count("is not in the contest") == 1

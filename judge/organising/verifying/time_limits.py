@@ -94,7 +94,7 @@ def settle_time_limits(
         else:
             whose = f" of {problem.id}" * bool(problem.id)
             shown = number(whole_if_possible(seconds))
-            progress.note(f"the time limit{whose} is {shown} s, derived from its own submissions")
+            progress.remark(f"the time limit{whose} is {shown} s, derived from its own submissions")
         limits[problem.id] = seconds or problem.settings.limits.cpu_seconds
     return contest.with_time_limits(limits)
 
