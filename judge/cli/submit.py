@@ -176,7 +176,7 @@ def command(
         click.echo("To take it all the same, pass --late.", err=True)
         sys.exit(EXIT_NOT_ACCEPTED)
     if received > now:
-        warn("--received is in the future, so this one will outlast all that come before then")
+        warn("--received is in the future, so all that you file until then count as earlier")
     counting = _counting(submission, log, contest)
     receipt = reply.receipt_json(submission, contest.settings, counts=bool(counting.problems))
     if not wants_json:

@@ -24,7 +24,7 @@ def freeze_holds(judged: Judged, changes: EntryChanges, now: datetime) -> bool:
     return not may_see(Who.RIVAL, phase, Thing.AFTER_THE_FREEZE, contest)
 
 
-def as_frozen(judged: Judged) -> Judged:
+def as_frozen(judged: Judged, *, is_anonymous: bool) -> Judged:
     """With no times, since only those that passed everything have any."""
     contest, results = judged.contest, judged.results
     entries = [each for row in results.standings if (each := frozen(row.entry, contest))]
@@ -33,6 +33,8 @@ def as_frozen(judged: Judged) -> Judged:
         raise InputError(Fault(contest.settings_path, None, problem, remedy))
     names = {each.name for each in entries}
     rulings = tuple(e for e in judged.rulings if e.kind != "order" and e.entries[0] in names)
+    if is_anonymous:  # a reason may name somebody who has no alias in these standings
+        rulings = tuple(structs.replace(each, public_reason=None) for each in rulings)
     rows, _ = ruled_standings(entries, results.puzzles, Times([]), results.method, rulings)
     results = structs.replace(results, standings=rows, places=(), warnings=(), copy_spread=None)
     return replace(judged, run=replace(judged.run, rounds=[]), results=results, rulings=rulings)

@@ -89,7 +89,7 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
     is_announced = bool(seal and announced and seal.fingerprint == announced.fingerprint)
     unwarned = list(_unwarned(contest, announced)) if request.sources else []
     if is_frozen := not request.reveal and freeze_holds(judged, changes, request.now):
-        judged = as_frozen(judged)
+        judged = as_frozen(judged, is_anonymous=request.key is not None)
     ranks = {row.entry.name: row.rank for row in judged.results.standings}
     with temporary_folder() as held:
         found = changes.unchanged if request.reveal else {}

@@ -72,6 +72,13 @@ class Status:
         return self.live.score(self.submission)
 
     @property
+    def problem(self) -> str:
+        """As people know it. Empty unless it was sent for one of several."""
+        own = (e for e in self.live.edition.live.problems if e.id == self.submission.problem)
+        letter = next((each.letter for each in own), "")
+        return f"{letter} ({self.submission.problem})" if letter else self.submission.problem or ""
+
+    @property
     def is_late(self) -> bool:
         return reply.is_late(self.submission, self.live.edition.settings)
 

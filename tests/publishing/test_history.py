@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.harness import write
-from tests.in_process import typed
+from tests.in_process import contents, typed
 from tests.packages.examples import ADDS, ADDS_SMALL, PLAIN, SUBTRACTS
 from tests.publishing.forging import edit, repack
 
@@ -197,3 +197,16 @@ def test_a_file_put_in_by_hand_gains_nothing_by_having_no_time(tmp_path, host):
     write(tmp_path, {"puzzles/contest.yaml": ICPC.partition("deadline")[0]})
     cells = cells_after_a_run(tmp_path)
     assert cells["hand"]["sum"]["minute"] > cells["otters"]["sum"]["minute"] == 30
+
+
+def test_an_extension_is_pointed_out_and_a_frozen_alias_is_not_given_away(tmp_path, host):
+    ruling = "rulings: [{adjust: otters, by: 1, reason: x, public_reason: As Herons asked}]\n"
+    extension = "extensions: {herons: 2020-03-06T16:00:00+01:00}\n"
+    mail = ("otters", "10:30:00", "sum.sh", ADDS), ("herons", "15:30:00", "sum.sh", ADDS)
+    mailed(
+        tmp_path, ICPC.replace("scoring: icpc\n", "") + extension + ruling, ("sum", "plus"), mail
+    )
+    assert len(published(tmp_path, "frozen", "--anonymous")) == 1
+    assert not any(b"Herons" in each for each in contents(tmp_path / "frozen").values())
+    published(tmp_path, "site", "--reveal")
+    assert "For 1 submission the organiser did not go by" in typed(tmp_path, "audit", "site").stdout

@@ -48,12 +48,14 @@ class Server:
         said = self.process.stdout.readline() + self.process.stdout.readline()
         assert "organiser's link" in said, self.log
         self.link = said.split()[-1]
-        [self.port] = {
-            c.laddr.port
-            for c in psutil.net_connections("tcp")
-            if (c.pid, c.status) == (self.process.pid, "LISTEN")
-        }
+        [self.port] = until(self._ports)
         self.url = f"http://127.0.0.1:{self.port}/"
+
+    def _ports(self):
+        """A look can miss them: a child that is starting has the socket too, and hides it."""
+        assert self.process.poll() is None, self.log
+        own = (self.process.pid, "LISTEN")
+        return {c.laddr.port for c in psutil.net_connections("tcp") if (c.pid, c.status) == own}
 
     @property
     def log(self):

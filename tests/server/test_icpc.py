@@ -125,6 +125,7 @@ def test_a_contest_from_the_countdown_to_practice(club, new_page):
         page.locator("[type=file]").set_input_files(file)
         press(page, button)
         expect(page.locator("#state")).to_have_attribute("data-state", "done")
+        expect(page.locator("h2.name")).to_contain_text(f"for {letter} (")
         return page.locator("#live").inner_text()
 
     configure(club.folder, start=now(hours=1))

@@ -22,13 +22,13 @@ def check_histories(results: Results, contest: Contest, report: Audit) -> None:
     # Extensions are private, so an audit can only point these out.
     if excused := sum(
         not settings.is_open(each.received)
-        or bool(settings.late and each.days_late < settings.days_late(each.received))
+        or bool(settings.late and each.days_late != settings.days_late(each.received))
         for each in sent.values()
         if each.received
     ):
         report.admitted.append(
-            f"The organiser took {counted(excused, 'submission')} as in time that came before the "
-            "start or after the deadline."
+            f"For {counted(excused, 'submission')} the organiser did not go by the contest's start "
+            "and deadline, as after an extension."
         )
 
 
@@ -40,8 +40,6 @@ def _faults(entry: EntryReport, contest: Contest) -> Iterator[str]:
             yield f"the verdict of submission {each.number} is not the one that its runs give"
         if {run.verdict for run in each.outcomes if not run.accepted} == {Verdict.NOT_ATTEMPTED}:
             yield f"submission {each.number} skipped a puzzle, although it failed none"
-        if each.received and each.days_late > contest.settings.days_late(each.received):
-            yield f"submission {each.number} was not as late as it is said to be"
     for id_ in problems:
         times = [each.received for each in entry.history if each.problem == id_ and each.received]
         if any(one > other for one, other in pairwise(times)):
