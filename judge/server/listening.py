@@ -1,6 +1,7 @@
 """The server's socket, and uvicorn on it."""
 
 import asyncio
+import gc
 import ipaddress
 import resource
 import socket
@@ -115,5 +116,6 @@ def serve(app: ASGIApp, listener: socket.socket, announce: Callable[[], None]) -
         timeout_graceful_shutdown=_LAST_REQUESTS_SECONDS,
     )
     config.load()
+    gc.freeze()  # all that was imported, which each full collection would walk while requests wait
     announce()
     uvicorn.Server(config).run([listener])

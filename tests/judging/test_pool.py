@@ -140,7 +140,11 @@ def test_in_a_rush_a_long_run_lets_the_others_go_first(bench, needs_seconds, is_
     done = bench.threads.submit(list, LocalExecutor(bench.pool, own).run([job], lambda _: True))
     if limits[1:]:
         until(lambda: rival.place)
-        assert asked == limits[:1]
+        until(lambda: own in bench.pool._waiting)
+        halfway = bench.ask(seconds=2)
         bench.pool.give_back(rival)
+        until(lambda: halfway.place)
+        assert asked == limits[:1]
+        bench.pool.give_back(halfway)
     [(ran, result)] = done.result(30)
     assert (ran, result.outcome.accepted, asked, own.has_timed_out) == (job, True, limits, False)

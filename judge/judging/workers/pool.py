@@ -237,7 +237,9 @@ class LocalExecutor:
             return result
         turn.has_run_long = True
         self._pool.give_back(turn)
+        turn.seconds += job.limits.cpu_seconds  # or it would pass those that are nearly done
         with self.worker() as another:
+            turn.seconds -= job.limits.cpu_seconds
             return self._run(another, job)
 
     def _run(self, worker: Worker, job: RunJob) -> RunResult:
