@@ -181,7 +181,7 @@ def _play(server: Served, token: str, number: int, row: dict[str, str], due: flo
     pauses = (max(VERDICT_SECONDS, min(n / 5, 5)) for n in count())  # as the page's script has them
     while said["state"] != "done":
         time.sleep(next(pauses))
-        said = json.loads(_get(server, path, who))
+        said = json.loads(_get(server, path, who | {"Prefer": "wait=3"}))
     assert said["verdict"] == verdict, (row, said["reply"])
     return time.time() - due
 

@@ -35,6 +35,20 @@ def test_an_upload_is_filed_as_by_judge_submit_and_judged_as_by_validate(shared)
     assert entrant.standings()["Détour one"]["steps"] == 3
 
 
+def test_a_reply_is_held_for_the_verdict_but_not_for_ever(shared):
+    entrant, rival = shared.invite("patient", "nosy")
+    id_ = entrant.sent({"a.sh": f"sleep 6\n{SHORTEST}"})
+
+    def held(person, seconds):
+        headers = {"Authorization": f"Bearer {person.token}", "Prefer": f"wait={seconds}"}
+        return person.get(f"api/submissions/{id_}", headers=headers)
+
+    assert held(rival, 3).status_code == 404
+    assert held(entrant, "soon").json()["state"] != "done"
+    assert held(entrant, 600).json()["state"] != "done"
+    assert any(held(entrant, 3).json()["passed"] for _ in range(20))  # unheld, they take no time
+
+
 def test_the_standings_have_the_keys_of_the_published_ones_and_share_ties(shared, tmp_path):
     one, other = shared.invite("tied-one", "tied-other")
     one.judged({"a.sh": SHORTEST})

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import io
+import re
 import secrets
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -37,6 +38,7 @@ _CHUNK_BYTES = 64 << 10
 _BODY_SECONDS = {False: 30, True: 300}  # by whether it is an upload
 _SILENT_SECONDS = 60
 _UPLOADS_AT_ONCE = 16  # of one account
+_MOST_WAIT_SECONDS = 3  # less than a server that is stopping gives its last requests
 _FAULT = (
     "The server could not do that, through a fault of its own, such as a full disk. "
     "What it has acknowledged before is safe. Tell the organiser."
@@ -52,6 +54,7 @@ class Route:
     is_upload: bool = False
     counts_down: bool = False  # for those who may see it from the start
     form: Callable[[Request], Response] | None = None  # the page to show again, if it is refused
+    wait: Callable[[Request], Awaitable[None]] | None = None  # until the answer is final
 
     @property
     def is_api(self) -> bool:
@@ -90,6 +93,7 @@ class Guard:
         _identify(route, request)
         if route.method == "GET":
             request.is_meant = True
+            await _wait_if_preferred(route, request)
             return await run_in_threadpool(_with_current_edition, route, request)
         if route.is_upload:
             await run_in_threadpool(_catch_up, request)
@@ -136,6 +140,15 @@ class Guard:
                         await request.form.close()
         finally:
             uploading[name] -= 1
+
+
+async def _wait_if_preferred(route: Route, request: Request) -> None:
+    """As RFC 7240 has it. To ask again and again is both slower and, in a rush, more work."""
+    stated = re.search(r"\bwait=(\d{1,9})", request.http.headers.get("Prefer", ""))
+    if stated and route.wait:
+        with anyio.move_on_after(min(int(stated[1]), _MOST_WAIT_SECONDS)):
+            await route.wait(request)
+        request.arrived = datetime.now(UTC)
 
 
 def _catch_up(request: Request) -> None:

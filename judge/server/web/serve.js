@@ -112,7 +112,8 @@ function hasAnythingToLose() {
 // Returns whether the page is being loaded again.
 async function refresh() {
   const address = ownSeconds() < Infinity ? location.href : phase.dataset.news;
-  const reply = await fetch(address, { redirect: "error", signal: AbortSignal.timeout(1000 * PATIENCE_SECONDS) });
+  const headers = { Prefer: "wait=3" };  // a verdict then comes as soon as there is one
+  const reply = await fetch(address, { headers, redirect: "error", signal: AbortSignal.timeout(1000 * PATIENCE_SECONDS) });
   if (!reply.ok) return false;
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
   const now = page.querySelector("[name=phase]").content;

@@ -1,5 +1,7 @@
 """Sending a submission and reading it again, on a page or through the API."""
 
+import asyncio
+import contextlib
 import io
 import stat
 import tempfile
@@ -28,6 +30,7 @@ from judge.server.web.request import Request
 from judge.submissions.log import Submission
 
 _MOST_SHOWN_BYTES = 500_000
+_LOOK_SECONDS = 0.05
 _NO = ("", "0", "no", "false")
 _UNPACKING = threading.Lock()  # one submission is in memory at a time, however many are asked for
 
@@ -61,6 +64,13 @@ def as_json(request: Request) -> Response:
     if submission.receipt is None:
         raise RefusedError(404, "It was put among the entries by hand, and has no receipt.")
     return JSONResponse(to_builtins(status.as_json(request.part("id"), _details(request, status))))
+
+
+async def until_judged(request: Request) -> None:
+    with contextlib.suppress(RefusedError):  # which the answer raises again
+        submission = asked_for(request)
+        while request.service.queue.job_for(submission):
+            await asyncio.sleep(_LOOK_SECONDS)
 
 
 def source(request: Request) -> Response:
