@@ -102,6 +102,7 @@ class Live:
             if own and all(self._known(part, submission, each.id) for each in own):
                 contest = part.only(own[0]) if submission.problem else part
                 results = self._untimed(contest, [own_report(history, submission, contest, known)])
+                results = replace(results, finished=submission.received.replace(microsecond=0))
                 is_open = in_full or results.sample
                 yield results if is_open else self.grouped(without_puzzles(results))
 

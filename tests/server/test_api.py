@@ -47,6 +47,8 @@ def test_a_reply_is_held_for_the_verdict_but_not_for_ever(shared):
     assert held(entrant, "soon").json()["state"] != "done"
     assert held(entrant, 600).json()["state"] != "done"
     assert any(held(entrant, 3).json()["passed"] for _ in range(20))  # unheld, they take no time
+    done = entrant.submission(id_)
+    assert done["results"]["finished"] == done["submission"]["received"]  # and not when it is asked
 
 
 def test_the_standings_have_the_keys_of_the_published_ones_and_share_ties(shared, tmp_path):
