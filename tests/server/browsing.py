@@ -1,5 +1,11 @@
 """Using the server's pages on a phone."""
 
+import contextlib
+
+import pytest
+
+from tests.server.serving import until
+
 PHONE = {"width": 320, "height": 640}
 # The figures that break across lines or are cut off. Only the grid of all the puzzles is meant
 # to be scrolled sideways.
@@ -36,3 +42,14 @@ def follow(page, name, role="link"):
 
 def press(page, name):
     follow(page, name, "button")
+
+
+def reload(page):
+    """After a change of phase the page may be doing so itself just then, which fails ours."""
+    refused = pytest.importorskip("playwright.sync_api").Error
+
+    def is_done():
+        with contextlib.suppress(refused):
+            return page.reload()
+
+    until(is_done)

@@ -13,7 +13,7 @@ from judge.server.web.app import ROUTES
 from tests.harness import Shell, write
 from tests.in_process import typed
 from tests.packages.examples import ADDS, ADDS_SMALL, NEW, PLAIN, SUBTRACTS
-from tests.server.browsing import follow, press
+from tests.server.browsing import follow, press, reload
 from tests.server.serving import Person, Server, until
 from tests.server.test_secrets import walk
 
@@ -133,9 +133,9 @@ def test_a_contest_from_the_countdown_to_practice(club, new_page):
         rival = server.invite("herons")
         page = new_page(f"{server.url}enter#token={server.invite('<b>otters').token}")
         expect(page.locator(".status")).to_have_text("Not started")
-        configure(club.folder, start=(start := now(seconds=3)))
-        page.reload()
         assert "Sum" not in page.content()
+        configure(club.folder, start=(start := now(seconds=3)))
+        reload(page)
         expect(page.get_by_role("button", name="Submit")).to_be_visible()
 
         projector = new_page(f"{server.url}standings")
@@ -150,6 +150,7 @@ def test_a_contest_from_the_countdown_to_practice(club, new_page):
         assert projector.evaluate("window.wasNotReloaded")
 
         configure(club.folder, start=start, freeze=(freeze := now()))
+        reload(page)
         assert send(page, "B", ADDS) == "On the secret puzzles: accepted."
         expect(rows.nth(1).locator(".over")).to_have_text("B?0 + 1")
         follow(page, "Standings")
@@ -159,7 +160,7 @@ def test_a_contest_from_the_countdown_to_practice(club, new_page):
         final = close_and_reveal(club.folder, start=start, freeze=freeze)
         assert (final["work"]["builds"], final["work"]["checks"]) == (0, 0)
         expect(rows.first).to_contain_text(re.compile(r"<b>otters\s+2\s+20"))
-        page.reload()
+        reload(page)
         assert send(page, "B", SUBTRACTS, "Submit for practice").endswith("wrong answer.")
         practice = rival.judged({"A.sh": ADDS})
         assert (practice["verdict"], practice["submission"]["counts"]) == ("AC", False)

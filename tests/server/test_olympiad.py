@@ -9,7 +9,7 @@ import pytest
 
 from tests.harness import Shell, write
 from tests.in_process import typed
-from tests.server.browsing import follow, press
+from tests.server.browsing import follow, press, reload
 from tests.server.serving import Server, until
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -41,10 +41,11 @@ def test_an_olympiad_from_the_countdown_to_the_audit(new_page, tmp_path, host):
         page.get_by_label("The join code").fill(code.upper())
         press(page, "Join")
         link = page.locator("#link").inner_text()
-        edit(tmp_path, start=now(seconds=3))
         page.goto(server.url)
         expect(page.locator(".status")).to_have_text("Not started")
         assert "bells" not in page.content().lower()
+        edit(tmp_path, start=now(seconds=3))
+        reload(page)
 
         page.get_by_label("Problem").select_option("bells")
         page.locator("[type=file]").set_input_files(jury / "sieve.py")
@@ -72,7 +73,7 @@ def test_an_olympiad_from_the_countdown_to_the_audit(new_page, tmp_path, host):
         time.sleep(1)  # a deadline lasts to the end of its second
         typed(tmp_path, "run")
         typed(tmp_path, "publish", "site", "--reveal")
-        page.reload()
+        reload(page)
         follow(page, "the final standings")
         expect(page.locator("#standings .total")).to_have_text("60")
         assert "Audit passed" in typed(tmp_path, "audit", server.url).stdout

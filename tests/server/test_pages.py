@@ -9,7 +9,7 @@ from tests.harness import LONGER, SHORTEST, Shell, write
 from tests.in_process import typed
 from tests.packages import examples
 from tests.proxies import reverse_proxy
-from tests.server.browsing import follow, press
+from tests.server.browsing import follow, press, reload
 from tests.server.serving import OPEN, PROVISIONAL, Server, arena_at
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -53,7 +53,7 @@ def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host)
         assert kit.value.suggested_filename == "kit.zip"
 
         follow(page, "Entry")
-        page.evaluate(DROP, "sleep 0.5; echo cat; echo '<script>alert(1)</script>'; echo '<i>' >&2")
+        page.evaluate(DROP, "sleep 1; echo cat; echo '<script>alert(1)</script>'; echo '<i>' >&2")
         press(page, "Submit")
         assert page.locator("#state").get_attribute("data-state") != "done"
         page.evaluate("window.wasNotReloaded = true")
@@ -109,7 +109,7 @@ def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host)
         typed(tmp_path, "publish", "site", "--reveal", "--force")
         assert page.request.get(f"{server.url}evidence.json").status == 404  # a rehearsal
         typed(tmp_path, "publish", "site", "--reveal", "--sources")
-        page.reload()
+        reload(page)
         follow(page, "the final standings")
         expect(page.locator("#standings .who a")).to_have_text([NAME, "longer"])
         expect(new_page(server.url).locator(".status")).to_have_text("Final standings")
