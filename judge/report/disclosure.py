@@ -6,7 +6,7 @@ it has read, so of such a run only the verdict and the score are left.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
 from msgspec.structs import replace
@@ -15,10 +15,10 @@ from judge.contest.model import Contest
 from judge.contest.phase import Phase
 from judge.results import (
     EntryReport,
+    Group,
     KitLacks,
     Method,
     Outcome,
-    ProblemMethod,
     PuzzleInfo,
     Results,
     Standing,
@@ -116,16 +116,24 @@ def verdicts_only(entry: EntryReport, puzzles: Iterable[PuzzleInfo], method: Met
     for puzzle, outcome in zip(puzzles, entry.outcomes, strict=True):
         own[puzzle.problem].append(outcome)
 
-    def as_one(problem: ProblemMethod) -> Outcome:
-        verdict = verdict_of(outcomes := own[problem.id], problem.grading)
-        if verdict in (Verdict.BUILD_FAILED, Verdict.NOT_ATTEMPTED):  # it has seen no puzzle
-            return outcomes[0]
-        is_open = verdict in (Verdict.ACCEPTED, Verdict.JUDGE_ERROR)
-        doubt = next((each.doubt for each in outcomes if each.doubt and is_open), None)
-        return Outcome(verdict=verdict, doubt=doubt)
+    outcomes = tuple(as_one(own[each.id], each.grading) for each in method.problems)
+    return with_outcomes(entry, outcomes)
 
+
+def as_one(outcomes: Sequence[Outcome], root: Group | None) -> Outcome:
+    """Their verdict, and nothing of any one case."""
+    verdict = verdict_of(outcomes, root)
+    if verdict in (Verdict.BUILD_FAILED, Verdict.NOT_ATTEMPTED):  # it has seen no puzzle
+        return outcomes[0]
+    is_open = verdict in (Verdict.ACCEPTED, Verdict.JUDGE_ERROR)
+    doubt = next((each.doubt for each in outcomes if each.doubt and is_open), None)
+    return Outcome(verdict=verdict, doubt=doubt)
+
+
+def with_outcomes(entry: EntryReport, outcomes: Iterable[Outcome]) -> EntryReport:
+    """These alone, since those in its history would tell what these leave out."""
     history = tuple(replace(each, outcomes=()) for each in entry.history)
-    return replace(entry, outcomes=tuple(map(as_one, method.problems)), history=history)
+    return replace(entry, outcomes=tuple(outcomes), history=history)
 
 
 def unnamed(puzzles: Iterable[PuzzleInfo]) -> tuple[PuzzleInfo, ...]:
@@ -167,9 +175,7 @@ def _row(
         is_timed_openly &= not why
         outcomes.append(_outcome(outcome, why, has_hidden_answer=own_id in lack.answers))
     entry = replace(
-        entry,
-        outcomes=tuple(outcomes),
-        history=tuple(replace(each, outcomes=()) for each in entry.history),
+        with_outcomes(entry, outcomes),
         build_log="" if "" in hidden_builds else entry.build_log,
         build_logs={k: log for k, log in entry.build_logs.items() if k not in hidden_builds},
     )

@@ -6,6 +6,7 @@ from itertools import groupby
 import msgspec
 from msgspec.structs import replace
 
+from judge.report.disclosure import as_one, with_outcomes
 from judge.results import (
     Group,
     Outcome,
@@ -53,8 +54,7 @@ def by_groups(results: Results) -> Results:
     rows = []
     for row in results.standings:
         outcomes, points = zip(*(run for each in problems for run in each.runs(row)), strict=True)
-        history = tuple(replace(each, outcomes=()) for each in row.entry.history)
-        entry = replace(row.entry, outcomes=outcomes, puzzles_late=(), history=history)
+        entry = replace(with_outcomes(row.entry, outcomes), puzzles_late=())
         rows.append(replace(row, entry=entry, points=points))
     return replace(
         results,
@@ -131,15 +131,10 @@ class _Problem:
         graded = grades(self._root, outcomes)
         for group in self._groups.values():
             own = [outcomes[n] for n in puzzles_in(group)]
-            if (verdict := verdict_of(own, group if group is self._root else None)) in _NOT_RUN:
-                yield own[0], 0  # which has seen no case
-                continue
-            earns = group.name in graded and self._most(group)
+            outcome = as_one(own, group if group is self._root else None)
+            earns = outcome.verdict not in _NOT_RUN and group.name in graded and self._most(group)
             score = plain(graded[group.name].score) if earns else 0
-            is_open = verdict in (Verdict.ACCEPTED, Verdict.JUDGE_ERROR)
-            doubt = next((each.doubt for each in own if each.doubt and is_open), None)
-            own_score = score if verdict is Verdict.ACCEPTED else None
-            yield Outcome(verdict=verdict, score=own_score, doubt=doubt), score
+            yield replace(outcome, score=score) if outcome.accepted else outcome, score
 
     def _most(self, group: Group) -> Score:
         is_ignored = group.name == _SAMPLES and self._root and self._root.last_only
