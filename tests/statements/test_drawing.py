@@ -10,6 +10,7 @@ import pytest
 
 from judge.contest.load import load_contest
 from judge.contest.package.metadata import Metadata
+from judge.contest.package.notes import without_notes
 from judge.report.board import Task
 from judge.report.site.markup import on_a_page
 from judge.statements import tasks
@@ -245,3 +246,18 @@ def test_a_statement_that_takes_too_long_is_given_up(tmp_path, monkeypatch):
     drawn = task_of(make(tmp_path, PLAIN | {"statement/problem.en.md": "^[a $" * 800_000}))
     assert "The kit has it" in drawn.task.statements[0].html
     assert "not within 1 s" in drawn.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "in_the_kit"),
+    [
+        ("a\n\\end{document}\nSECRET\n", "a\n\\end{document}\n"),
+        ("a\n\\endinput\nSECRET\n", "a\n\\endinput\n"),
+        ("a\\unless\\iftrue SECRET\\else b\\fi c", "a{}b{}c"),
+        ("\\iffalse\\end{document}\\fi b", "{}b"),
+        ("\\ifx\\a\\b\n\\endinput\n\\fi b", "\\ifx\\a\\b\n\\endinput\n\\fi b"),
+        ("\\verb|\\end{document}| b", "\\verb|\\end{document}| b"),
+    ],
+)
+def test_the_kit_has_nothing_that_tex_never_reads(written, in_the_kit):
+    assert without_notes(written.encode(), ".tex", keep_lines=False).decode() == in_the_kit

@@ -1,4 +1,4 @@
-"""Taking out of a statement what its setters wrote for one another: comments and `\\iffalse`."""
+"""Taking out of a statement what its setters wrote for one another: comments and dead text."""
 
 import re
 
@@ -22,10 +22,11 @@ _TEX_COMMENT = re.compile(
 )
 _TEX_CONDITION = re.compile(
     _LITERAL + rb"|\\newif\s*+\\if[a-zA-Z]*|\\let\s*+\\[a-zA-Z@]++[\s=]*+\\if[a-zA-Z]*"
-    rb"|(?:(?P<false>\\iffalse|\\if ?0(?!0))|(?P<else>\\else)|(?P<fi>\\fi))"
+    rb"|(?:(?P<false>\\iffalse|\\unless\s*+\\iftrue|\\if ?0(?!0))|(?P<else>\\else)|(?P<fi>\\fi))"
     rb"(?:(?<=0)|(?![a-zA-Z]))[ \t]*+(?:\r?\n)?"
+    rb"|(?P<end>\\end\s*+\{document\}|^\\endinput(?![a-zA-Z]))(?:[ \t\r]*+\n)?"
     rb"|(?P<other>" + CONDITION.encode() + rb"+)|\\.",
-    re.DOTALL,
+    re.DOTALL | re.MULTILINE,
 )
 _TEX_MACRO = re.compile(rb"\\(?:(?:new|renew|provide)command\*?|def)\s*+\{?(\\if[a-zA-Z]++)")
 _MARKDOWN_COMMENT = re.compile(
@@ -70,6 +71,8 @@ def _without_false_branches(text: bytes, keep_lines: bool) -> bytes:
         return end
 
     for found in _TEX_CONDITION.finditer(text):
+        if found["end"] and not is_false:
+            return b"".join(parts) + text[start : found.end()]
         if found["false"] or (found["other"] and found["other"] not in macros):
             is_false.append(bool(found["false"]) and not hidden_at)
             if is_false[-1]:
