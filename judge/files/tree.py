@@ -1,5 +1,6 @@
 """Sets of files that are named by their content, so that any machine can be sent them."""
 
+import fcntl
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
@@ -62,7 +63,14 @@ class Tree(msgspec.Struct, frozen=True, array_like=True, dict=True):
 def _create(path: Path, file: File) -> None:
     with open(path, "xb") as stream:
         os.fchmod(stream.fileno(), 0o755 if file.executable else 0o644)
+        if file.executable:
+            fcntl.flock(stream, fcntl.LOCK_EX)
         stream.write(file.content)
+    if file.executable:
+        # A child that another thread started meanwhile has the file open for writing until it
+        # calls exec, and for so long nobody can run it. It has the lock for just as long.
+        with open(path, "rb", buffering=0) as again:
+            fcntl.flock(again, fcntl.LOCK_SH)
 
 
 def make_folders(top: Path, names: Iterable[str]) -> None:
