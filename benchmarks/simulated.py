@@ -3,7 +3,7 @@
 Seeded contests with the default settings are played through the real schedule and ranking.
 """
 
-from tests.judging.simulation import HUNDRED, contests, copies, parts_copies
+from tests.judging.simulation import HUNDRED, contests, copies, pairs, parts_copies
 
 PYTHON = copies("usual", 13, 27_000)
 SCENES = {
@@ -11,12 +11,9 @@ SCENES = {
     "One 3% dearer, ten minutes more": (PYTHON | {"rival": 27_000 * 1.03}, [60, 600], 0.115, 50),
     "Two C entries 3.5% apart, 6 s": ({"usual": 6000, "rival": 6000 * 1.035}, [6], 0.05, 400),
     "A hundred copies of four programs": (HUNDRED, [60], 0.115, 40),
-    "Seven pairs of copies, 3% apart": (
-        {f"{step}-{n}": 27_000 * 1.03**step for step in range(7) for n in range(2)},
-        [60],
-        0.115,
-        400,
-    ),
+    "Seven pairs of copies, 3% apart": (pairs(7, 1.03), [60], 0.115, 400),
+    "The same, 5% apart": (pairs(7, 1.05), [60], 0.115, 400),
+    "Twenty pairs, 3% apart": (pairs(20, 1.03), [60], 0.115, 100),
 }
 
 

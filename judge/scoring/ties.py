@@ -23,12 +23,11 @@ from judge.scoring.times import Times
 FAR_APART = 1.5  # noise does not reach this factor, so it needs no statistics
 LEAST_ROUNDS = 100  # by when an entry's rare slow rounds have shown
 BATCH_ROUNDS = 5  # one round's noise carries over into the next, but hardly one batch's
+MOST_IN_A_RACE = 48  # the quickest of a rank; among more, no duel can find where it ends
 
 _SMALL_GAP = 0.04  # a wider one needs fewer rounds, in proportion
 _FEWEST_BATCHES = 20  # with fewer rounds, batches are smaller
 _STANDARDS = 4  # of each kind, against which the others of a rank are held
-_WIDE_SHARE = 0.3  # of an entry's gap to its leader, that lies between it and its neighbour
-_MOST_STEPS, _CROWD = 3, 20  # that can be told apart within one rank; one fewer among so many
 _LEAST_NOISE = 0.02  # of a round, which a few rounds may not have shown
 _USUAL_NOISE = 0.06  # of the difference between two entries in a round
 _MOST_UNPAIRED_ROUNDS = 5  # more tell no more, since all later paces rest on the first
@@ -90,6 +89,10 @@ class Ties:
     def gap(self, name: str, rival: str) -> float:
         return self._seconds(name) / self._seconds(rival) - 1
 
+    def span(self, ordered: Sequence[str]) -> float:
+        """The gap from the first to the last of those that are near it."""
+        return self.gap(self.near(ordered)[-1], ordered[0])
+
     def is_behind(self, name: str, rival: str) -> bool:
         """With so much evidence that chance would give it to no pair of the whole table."""
         return self._is_behind(name, rival, self._of_the_table)
@@ -106,13 +109,16 @@ class Ties:
         low, high = mean_interval(_batches(self._differences(name, rival)), sequential=True)
         return max(-low, high) <= self._method.margin
 
-    def rounds_to_show(self, name: str, rival: str, *, as_a_pair: bool = False) -> float:
-        """How many more of the two together, if the gap and the noise are as they seem."""
+    def rounds_to_show(self, name: str, rival: str, *, span: float | None = None) -> float:
+        """How many more of the two together, if the gap and the noise are as they seem.
+
+        With a `span`, they are neighbours within it.
+        """
         if (gap := self.gap(name, rival)) <= self._method.margin:
             return math.inf
         differences = self._differences(name, rival)
         noise = math.sqrt(variance(differences)) if differences[2:] else _USUAL_NOISE
-        test = _OF_A_PAIR if as_a_pair else self._of_the_table
+        test = self._of_the_table if span is None else self._of_neighbours(gap, span)
         count = max(len(differences) + 1, _FEWEST_BATCHES // 2)
         while gap * math.sqrt(count) < noise * test.critical_t(count):
             count = math.ceil(count * 1.2)
@@ -123,28 +129,31 @@ class Ties:
 
         Otherwise copies of one program would be parted whenever there was evidence against only
         some of them. But close neighbours can span any distance, so a rank that has grown too wide
-        ends at its widest gap.
+        ends at the widest gap after which all are behind.
         """
-        standards, near = self.standards(ordered), len(self.near(ordered))
+        standards, near, span = self.standards(ordered), len(self.near(ordered)), self.span(ordered)
 
-        def is_shown(position: int) -> bool:
-            return any(self.is_behind(ordered[position], each) for each in standards)
+        def is_shown(position: int, test: _Test = self._of_the_table) -> bool:
+            return any(self._is_behind(ordered[position], each, test) for each in standards)
 
-        last_open = next((n for n in reversed(range(near)) if not is_shown(n)), 0)
+        # One that fails keeps the rank open, so these tests need not share the 5%. Those far
+        # behind have no say, or one erratic entry could tie the whole table.
+        last_open = next((n for n in reversed(range(near)) if not is_shown(n, _OF_A_PAIR)), 0)
         gaps: dict[int, float] = {}
-        steps: list[str] = []  # each is behind the last
-        for n in filter(is_shown, range(1, len(ordered))):
+        for n in filter(is_shown, range(last_open + 1, len(ordered))):
             name, neighbour = ordered[n], ordered[n - 1]
             gaps[n] = self.gap(name, neighbour)
-            is_wide = gaps[n] >= _WIDE_SHARE * self.gap(name, ordered[0])
-            test = _OF_A_PAIR if is_wide else self._of_the_table._replace(margin=0)
-            if n > last_open and self._is_behind(name, neighbour, test):
+            if self._is_behind(name, neighbour, self._of_neighbours(gaps[n], span)):
                 return n
-            if not steps or self.is_behind(name, steps[-1]):
-                steps.append(name)
-            if n >= near or len(steps) >= _MOST_STEPS - (n > _CROWD):
+            if n >= near or (n > MOST_IN_A_RACE and self.is_behind(name, ordered[min(gaps)])):
                 return max(gaps, key=gaps.__getitem__)
         return len(ordered)
+
+    def _of_neighbours(self, gap: float, span: float) -> _Test:
+        """Any gap within the span might have been picked, so they share the 5% by their widths."""
+        shares = math.ceil((span / 2 / gap) ** 2) if gap > 0 else math.inf
+        rate = max(ERROR_RATE / max(1, shares), self._of_the_table.error_rate)
+        return _Test(rate, sequential=False)
 
     def _is_behind_at(self, name: str, rival: str, test: _Test) -> bool:
         ours, theirs = self._recorded.get(name), self._recorded.get(rival)

@@ -142,6 +142,11 @@ def copies(name, count, cost):
     return {f"{name}-{n}": cost for n in range(count)}
 
 
+def pairs(count, factor):
+    """Of copies of Python entries, each pair dearer than the last."""
+    return {f"{step}-{n}": 27_000 * factor**step for step in range(count) for n in range(2)}
+
+
 def parts_copies(ranks):
     kinds = [{name.partition("-")[0] for name in rank} for rank in ranks]
     return sum(map(len, kinds)) > len(set().union(*kinds))

@@ -5,7 +5,16 @@ from collections import Counter
 
 import pytest
 
-from tests.judging.simulation import HUNDRED, Exact, contests, copies, method, parts_copies, play
+from tests.judging.simulation import (
+    HUNDRED,
+    Exact,
+    contests,
+    copies,
+    method,
+    pairs,
+    parts_copies,
+    play,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -90,6 +99,12 @@ def test_copies_are_not_parted_when_there_is_evidence_against_only_some():
     played = list(contests(costs, 60))
     assert {len(ranks) for ranks in played} == {1, 2}
     assert sum(map(parts_copies, played)) <= 2
+
+
+def test_nor_are_they_in_a_dense_field_where_any_gap_might_be_picked():
+    played = list(contests(pairs(7, 1.03), 60, count=200))
+    assert sum(map(parts_copies, played)) <= 0.05 * 200
+    assert any(len(ranks) > 1 for ranks in played)
 
 
 def test_a_hundred_copies_of_four_programs_make_four_ranks():

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from tests.judging.simulation import Machine, method, play
@@ -77,6 +79,19 @@ def test_an_erratic_entry_is_judged_by_its_mean():
     costs = {"steady": 4000, "erratic": lambda dice: dice.choice([1200, 10_000])}
     outcomes = [play(costs, Machine(seed), max_rounds=10_000)[0] for seed in range(40)]
     assert outcomes.count([["steady"], ["erratic"]]) >= 38
+
+
+def test_a_twin_that_one_hitch_puts_far_behind_is_timed_again():
+    rounds = itertools.count()
+    costs = {"a": 600, "b": lambda _: 6000 if next(rounds) == 3 else 600, "c": 700, "d": 1100}
+    ranks, _ = play(costs, Machine(1))
+    assert [sorted(rank) for rank in ranks] == [["a", "b"], ["c"], ["d"]]
+
+
+def test_an_entry_that_is_now_quick_and_now_very_slow_ties_nobody_else():
+    rounds = itertools.count()
+    costs = {"a": 600, "b": 700, "c": 800, "wild": lambda _: 4e6 if next(rounds) % 2 else 600}
+    assert play(costs, Machine(1), budget=10)[0] == [[name] for name in costs]
 
 
 def test_a_sleeper_gets_its_extra_rounds_after_the_others():

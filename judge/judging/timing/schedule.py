@@ -1,5 +1,6 @@
 """Who is timed, what a round of each costs, and who runs the next one."""
 
+import heapq
 import math
 import random
 from collections import Counter, defaultdict
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling
 from judge.scoring.formats.base import SortKey
 from judge.scoring.scores import how_bad, score_entries, sort_keys
-from judge.scoring.ties import BATCH_ROUNDS, FAR_APART, Ties
+from judge.scoring.ties import BATCH_ROUNDS, FAR_APART, MOST_IN_A_RACE, Ties
 from judge.scoring.times import Times
 from judge.store.runs import RoundNotes
 
@@ -19,7 +20,7 @@ _SLOW_SECONDS = 1.0  # a round
 _IDLE_SECONDS_A_RUN = 0.005
 
 _FEWEST_IN_A_BLOCK, _MOST_IN_A_BLOCK = 16, 256  # enough to set a pace, and few copies on disk
-_MOST_IN_A_RACE = 48  # the quickest; among more, a duel changes little
+_EDGES = 4  # the gaps of a rank among which a duel is chosen
 # No close call goes beyond this while another is short of it, or twins could use up any budget.
 _FAIR_SHARE_ROUNDS = 200
 # A look takes longer as rounds and entries mount up, so looks then come further apart.
@@ -145,6 +146,7 @@ class Question(NamedTuple):
 
     rank: list[str]
     standards: list[str]
+    span: float
     racing: list[str]  # those that may yet prove as quick as its leader, but are not level
 
 
@@ -179,7 +181,7 @@ class Schedule:
         all_ = field.scores.keys() - field.left_out
         for names in [all_ - set(field.sleepers), all_] if field.sleepers else [all_]:
             ties, questions = self._questions(field, names)
-            for each in (e for e in questions if may_duel and len(e.racing) <= _MOST_IN_A_RACE):
+            for each in (e for e in questions if may_duel and len(e.racing) <= MOST_IN_A_RACE):
                 duel = self._duel(each, ties, field)
                 if duel and duel.seconds <= seconds_left * field.lanes:
                     block = self._block((duel.name, duel.rival), field, self.max_rounds)
@@ -188,7 +190,7 @@ class Schedule:
             for most in sorted({min(_FAIR_SHARE_ROUNDS, self.max_rounds), self.max_rounds}):
                 for each in questions:
                     racing = [name for name in each.racing if field.issued[name] < most]
-                    if racing := racing[:_MOST_IN_A_RACE]:
+                    if racing := racing[:MOST_IN_A_RACE]:
                         block = self._block([*racing, each.rank[0]], field, most)
                         if field.seconds_for(block.names) <= seconds_left:
                             return block
@@ -209,16 +211,22 @@ class Schedule:
         return ties, [each for each in found if each.racing] if self.method.sequential else []
 
     def _duel(self, question: Question, ties: Ties, field: Field) -> Duel | None:
-        """From the end of the rank: for the first that is not behind, or for the boundary there."""
+        """For the last of the rank that is not behind, or for one of the widest gaps after it."""
         rank = question.rank
         standards = [each for each in question.standards if each in rank]
         last = next(n for n in reversed(rank) if not any(ties.is_behind(n, e) for e in standards))
-        pairs = [(last, each, False) for each in standards if last in question.racing]
-        pairs += ((each, last, True) for each in rank[rank.index(last) + 1 :][:1])
+        needs = {
+            (last, each): ties.rounds_to_show(last, each)
+            for each in standards
+            if last in question.racing
+        }
+        edges = pairwise(reversed(rank[rank.index(last) :]))
+        for edge in heapq.nlargest(_EDGES, edges, key=lambda each: ties.gap(*each)):
+            needs[edge] = ties.rounds_to_show(*edge, span=question.span)
         duels = (
-            Duel(name, rival, rounds * field.seconds_for((name, rival)))
-            for name, rival, is_edge in pairs
-            if (rounds := ties.rounds_to_show(name, rival, as_a_pair=is_edge)) < math.inf
+            Duel(*pair, rounds * field.seconds_for(pair))
+            for pair, rounds in needs.items()
+            if rounds < math.inf
         )
         return min(duels, key=lambda each: each.seconds, default=None)
 
@@ -246,7 +254,7 @@ def _questions_among(equals: Sequence[str], ties: Ties, field: Field) -> Iterato
             n for n in (*close, *behind) if not any(ties.is_settled(n, e) for e in standards)
         )
         racing = list(unsettled) or close  # which then lack only a gap between neighbours
-        yield Question(rank, standards, racing)
+        yield Question(rank, standards, ties.span(rest), racing)
         rest = rest[len(rank) :]
 
 
