@@ -1,6 +1,5 @@
 """`judge kit`: what entrants get."""
 
-from itertools import chain
 from pathlib import Path
 
 import click
@@ -9,7 +8,6 @@ from judge.cli.shared.judging import faults_of_models, sandbox_option, with_time
 from judge.cli.shared.options import announce, puzzles_option, warn
 from judge.contest.home import find_home
 from judge.contest.load import verify_contest
-from judge.contest.package.public import omissions
 from judge.errors import InputError
 from judge.files.printable import printable
 from judge.organising.kit import RULES_FILE, needs_new_promise, sample_counts, write_kit
@@ -38,7 +36,7 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
     if contest.lacking_time_limits:
         contest, warnings = limits_for_a_kit(contest, with_time_limits(contest, sandbox, None))
     kit = write_kit(contest, samples, out)
-    for warning in chain(warnings, *(omissions(p.package) for p in samples.packages), kit.warnings):
+    for warning in (*warnings, *kit.warnings):
         warn(warning)
     written = f"{RULES_FILE} and {counted(sum(sample_counts(samples).values()), 'sample')}"
     click.echo(f"Wrote {written} to {printable(str(out))}.")

@@ -15,7 +15,7 @@ from judge.contest.export import (
 )
 from judge.contest.folder import DEFAULT_FOLDER, SAMPLE_FOLDER
 from judge.contest.model import Contest
-from judge.contest.package.public import NOT_JUDGED_FILE, count_samples
+from judge.contest.package.public import NOT_JUDGED_FILE, count_samples, omissions
 from judge.contest.seal import (
     Seal,
     changed_since_sealed,
@@ -30,8 +30,14 @@ from judge.errors import Fault, InputError
 from judge.files.output import SHELF, Content, edits_in, with_edits, write_folder
 from judge.organising.privacy import refuse_private
 from judge.organising.rules import rules_text
+from judge.statements.sources import sources_of
 
 RULES_FILE = "RULES.md"
+
+
+class Kit(NamedTuple):
+    files: dict[str, Content]
+    warnings: list[str]  # of what it lacks
 
 
 class WrittenKit(NamedTuple):
@@ -66,7 +72,9 @@ def _changes_since(last: Seal, contest: Contest) -> list[str]:
     return changes if has_sealed_puzzles(contest, last) else [*changes, "the secret puzzles"]
 
 
-def kit_files(contest: Contest, samples: Contest, fingerprint: str) -> dict[str, Content]:
+def kit_of(contest: Contest, samples: Contest, fingerprint: str) -> Kit:
+    packages = [problem.package for problem in samples.packages]
+    warnings = [warning for each in packages for warning in omissions(each)]
     puzzles = {
         **settings_files(contest, with_support=True),
         **puzzle_files(samples, f"{SAMPLE_FOLDER}/"),
@@ -74,12 +82,15 @@ def kit_files(contest: Contest, samples: Contest, fingerprint: str) -> dict[str,
         **checker_files(contest),
         **public_package_files(samples),
     }
+    for problem, sources in zip(samples.packages, sources_of(packages), strict=True):
+        puzzles |= {problem.within(f"{PACKAGE_FOLDER}/{k}"): v for k, v in sources.files.items()}
+        warnings += sources.warnings
     files: dict[str, Content] = {f"{DEFAULT_FOLDER}/{name}": blob for name, blob in puzzles.items()}
     files["fingerprint.txt"] = f"{fingerprint}\n".encode()
     marker = f"{PACKAGE_FOLDER}/{NOT_JUDGED_FILE}"
     not_judged = [each.id for each in samples.problems if each.within(marker) in puzzles]
     files[RULES_FILE] = rules_text(contest, sample_counts(samples), fingerprint, not_judged)
-    return files
+    return Kit(files, warnings)
 
 
 def write_kit(contest: Contest, samples: Contest, out: Path) -> WrittenKit:
@@ -90,7 +101,7 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> WrittenKit:
         )
     refuse_private(out, contest)
     seal = next_seal(contest, last := read_seal(contest))
-    files = kit_files(contest, samples, seal.fingerprint)
+    files, warnings = kit_of(contest, samples, seal.fingerprint)
     if isinstance(rules := files[RULES_FILE], bytes):
         edit = edits_in(out, "kit", [RULES_FILE]).get(RULES_FILE)
         files[RULES_FILE] = with_edits(rules.decode(), edit)
@@ -99,7 +110,7 @@ def write_kit(contest: Contest, samples: Contest, out: Path) -> WrittenKit:
     # No kit may exist whose salt is lost; and a new fingerprint counts only once a kit has it.
     if last is None and not contest.builtin:
         write_seal(contest, seal)
-    warnings = write_folder(out, files, "kit", shelf=results / SHELF)
+    warnings += write_folder(out, files, "kit", shelf=results / SHELF)
     if last is None or last == seal:
         return WrittenKit(seal.fingerprint, warnings)
     write_seal(contest, seal)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from judge.contest.model import Contest
 from judge.contest.seal import Seal, read_seal, write_seal
-from judge.organising.kit import kit_files, next_seal
+from judge.organising.kit import kit_of, next_seal
 from judge.publishing.archive import Archive
 from judge.server.editions import Edition
 from judge.server.protocol import RefusedError
@@ -34,7 +34,7 @@ class KitArchive:
                 raise RefusedError(503, "The rules have changed, and the new kit is not ready.")
             path = self._path(seal)
             if self._made_from is not contest or not path.exists():
-                files = kit_files(contest, samples, seal.fingerprint)
+                files = kit_of(contest, samples, seal.fingerprint).files
                 if last is None and not contest.builtin:
                     write_seal(contest, seal)
                 draft = self._folder / "draft.zip"

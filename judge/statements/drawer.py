@@ -3,21 +3,17 @@
 import html
 import os
 import re
-import sys
-from functools import partial
 from pathlib import Path
-
-import msgspec
 
 from judge.contest.package.files import open_package
 from judge.errors import InputError
 from judge.report.board import MAX_STATEMENT_LENGTH
 from judge.report.site.markup import cleaned
-from judge.statements.bounds import bounded
+from judge.statements.bounds import Job, do_jobs
 from judge.statements.folder import Folder, Place
 from judge.statements.latex import Latex
 from judge.statements.markdown import from_html, from_markdown
-from judge.statements.tasks import Drawing, Job
+from judge.statements.tasks import Drawing
 from judge.statements.tex import TooLongError
 
 _NOT_DRAWN = "so the statement is not drawn"
@@ -65,11 +61,5 @@ def _unbroken(found: re.Match[str]) -> str:
     return f'<span class="unbroken">{found[0]}</span>' if found[1] or found[3] else found[0]
 
 
-def _encoded(job: Job) -> bytes:
-    return msgspec.msgpack.encode(drawing_of(job))
-
-
 if __name__ == "__main__":
-    jobs = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[Job])
-    drawings = [bounded(partial(_encoded, each), each.cpu_seconds) for each in jobs]
-    sys.stdout.buffer.write(msgspec.msgpack.encode(drawings))
+    do_jobs(drawing_of)

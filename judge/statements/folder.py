@@ -5,14 +5,18 @@ import hashlib
 import posixpath
 import re
 import struct
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from judge.contest.package.files import PackageFiles
 from judge.contest.package.metadata import Metadata
-from judge.contest.package.public import PICTURE_SUFFIXES, composed, public_blob, public_text
+from judge.contest.package.public import public_blob, public_text
 from judge.errors import InputError
 from judge.files.text import decode_text
+
+WEB_PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
+PICTURE_SUFFIXES = (*WEB_PICTURES, ".pdf", ".eps")
 
 _SIGNATURES = {
     "png": rb"\x89PNG",
@@ -123,6 +127,11 @@ class Folder:
                 self.made[source := _named(page.png, "png")] = page.png
                 return Picture(source, page.points)
         raise self._files.error(name, "cannot be drawn", "save it as PNG, JPEG, SVG or PDF")
+
+
+def composed(name: str) -> str:
+    """macOS stores the accents of a name apart from their letters."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _named(content: bytes, suffix: str) -> str:

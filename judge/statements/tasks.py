@@ -1,23 +1,14 @@
-"""All that a page shows of a package: its statements, its samples and its attachments.
+"""All that a page shows of a package: its statements, its samples and its attachments."""
 
-A statement is a stranger's, and no library promises to be quick on one. So they are drawn in
-`drawer.py`, which is a process of its own.
-"""
-
-import os
 import posixpath
-import subprocess
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import msgspec
 
 from judge.contest.model import Package, Problem
-from judge.contest.package.metadata import Metadata
 from judge.contest.package.public import public_blob, shown_samples, statements
-from judge.errors import HostError, InputError
+from judge.errors import InputError
 from judge.files.blob import Blob
 from judge.files.printable import printable
 from judge.files.text import JOINERS, one_line
@@ -31,19 +22,11 @@ from judge.report.board import (
     Statement,
     Task,
 )
-
-CPU_SECONDS = 20  # for all the statements of one package
+from judge.statements.bounds import CPU_SECONDS, done_apart, job_for
 
 _WHOLE_BYTES = 10_000
 _START_LENGTH, _START_LINES = 2000, 20  # of a sample that is not shown whole
-_NOT_DRAWN = '<p class="missing">This statement cannot be shown here. The kit has it.</p>'
-
-
-class Job(msgspec.Struct, frozen=True):
-    path: bytes
-    metadata: Metadata
-    statements: list[str]
-    cpu_seconds: int = CPU_SECONDS
+_NOT_DRAWN = '<p class="missing">This statement cannot be shown here. Look in the kit.</p>'
 
 
 class Drawing(msgspec.Struct, frozen=True):
@@ -93,35 +76,9 @@ def plain_samples(problem: Problem) -> DrawnTask:
 
 def drawn_tasks(packages: Sequence[Package]) -> list[DrawnTask]:
     """Raises HostError if no statement can be drawn on this machine."""
-    jobs = [
-        Job(
-            os.fsencode(each.files.path), each.metadata, [*_by_language(each).values()], CPU_SECONDS
-        )
-        for each in packages
-    ]
-    return [
-        _Assembler(package).assembled(drawing)
-        for package, drawing in zip(packages, _drawings(jobs), strict=True)
-    ]
-
-
-def _drawings(jobs: list[Job]) -> list[Drawing | None]:
-    if not any(job.statements for job in jobs):
-        return [Drawing() for _ in jobs]
-    top = str(Path(__file__).parents[2])
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", "judge.statements.drawer"],
-        input=msgspec.msgpack.encode(jobs),
-        capture_output=True,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join([top, *filter(None, sys.path)])},
-    )
-    if done.returncode:
-        cause = printable(done.stderr.strip().rpartition(b"\n")[2])
-        raise HostError(f"statements cannot be drawn ({cause})", "install the judge again")
-    return [
-        msgspec.msgpack.decode(each, type=Drawing) if each else None
-        for each in msgspec.msgpack.decode(done.stdout, type=list[bytes | None])
-    ]
+    jobs = [job_for(each, [*_by_language(each).values()]) for each in packages]
+    drawings = done_apart("judge.statements.drawer", jobs, Drawing)
+    return [_Assembler(p).assembled(each) for p, each in zip(packages, drawings, strict=True)]
 
 
 def _by_language(package: Package, *, pdf: bool = False) -> dict[str, str]:

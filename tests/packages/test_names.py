@@ -5,7 +5,7 @@ import pytest
 from judge.contest.export import package_files, public_package_files
 from judge.contest.findings import Findings
 from judge.contest.load import load_contest
-from judge.contest.package.public import omissions, statement_files, statements
+from judge.contest.package.public import omissions, statements
 from judge.contest.package.submissions import read_submissions
 from judge.errors import InputError
 from tests.packages.examples import PLAIN, Link, beneath, make, zipped
@@ -71,32 +71,6 @@ def test_an_attachment_may_have_any_name_and_the_kit_tells_what_it_leaves_out(tm
     assert {each for each in public if "attachments" in each} == {
         f"package/attachments/{name}" for name in names
     }
-
-
-@pytest.mark.parametrize(
-    ("statement", "text", "picture"),
-    [
-        ("statement/problem.en.md", "![](<a grid.png>)", "statement/a grid.png"),
-        ("statement/problem.en.md", '![](a%20grid.png?v=2 "Grid")', "statement/a grid.png"),
-        ("statement/problem.en.md", r"![](a(1)\_b.png)", "statement/a(1)_b.png"),
-        ("statement/problem.en.md", "![][a]\n\n[a]: <å 100%.png>", "statement/a\u030a 100%.png"),
-        ("statement/problem.en.md", '<IMG SRC = "a &amp; b.png">', "statement/a & b.png"),
-        ("statement/problem.tex", r"\includegraphics{a grid}", "statement/a grid.PNG"),
-        ("statement/problem.tex", r'\includegraphics{"größe 1".png}', "statement/größe 1.png"),
-        ("statement/problem.tex", r"\illustration{0.3}{{a.b}.png}{A}", "statement/a.b.png"),
-        (
-            "statement/problem.tex",
-            r"\graphicspath{{my img/}}\includesvg{a}",
-            "statement/my img/a.svg",
-        ),
-        ("statement/problem.tex", "\\input part%\n", "statement/part.tex"),
-        ("problem.html", "<img src='a b.png'><a href=data/secret/1.in><a href=b.c>", "a b.png"),
-    ],
-)
-def test_a_picture_is_found_however_it_is_named(tmp_path, statement, text, picture):
-    files = PLAIN | {"statement/problem.en.md": None, statement: text, picture: "", "b.c": ""}
-    public, left_out = statement_files(load(tmp_path, files).problems[0].package)
-    assert (public.keys(), left_out) == ({statement, picture}, [])
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,12 @@ import pytest
 
 from judge.contest.load import load_contest
 from judge.contest.package.metadata import Metadata
-from judge.contest.package.notes import without_notes
 from judge.report.board import Task
 from judge.report.site.markup import on_a_page
-from judge.statements import tasks
+from judge.statements import bounds
+from judge.statements.bounds import Job
 from judge.statements.drawer import drawing_of
-from judge.statements.tasks import Job, drawn_tasks
+from judge.statements.tasks import drawn_tasks
 from tests.packages.examples import GUESS, PLAIN, Link, beneath, make, zipped
 
 PNG = base64.b64decode(
@@ -188,9 +188,10 @@ def test_no_file_outside_its_folder_is_read(draw, tmp_path, name):
         (r"\begin{quote}" * 600, "is nested too deeply"),
         (r"\ifhints \odd \else \odd \fi", r":1: \ifhints cannot be worked out"),
         (r"\ifhints{\odd}\fi", r":1: \ifhints cannot be worked out"),
+        (r"\iftoggle{hints}{\odd} {\odd}", r":1: \iftoggle cannot be worked out"),
         (r"a \iffalse b", r":1: \iffalse hides all the rest"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_cannot_be_worked_out_is_left_out_and_named(draw, latex, said):
     _, [warning] = draw(latex, part_tex=r"\input{problem.en}")
@@ -242,22 +243,7 @@ def test_many_long_samples_are_linked_once_the_page_is_full(tmp_path):
 
 
 def test_a_statement_that_takes_too_long_is_given_up(tmp_path, monkeypatch):
-    monkeypatch.setattr(tasks, "CPU_SECONDS", 1)
+    monkeypatch.setattr(bounds, "CPU_SECONDS", 1)
     drawn = task_of(make(tmp_path, PLAIN | {"statement/problem.en.md": "^[a $" * 800_000}))
-    assert "The kit has it" in drawn.task.statements[0].html
-    assert "not within 1 s" in drawn.warnings[0]
-
-
-@pytest.mark.parametrize(
-    ("written", "in_the_kit"),
-    [
-        ("a\n\\end{document}\nSECRET\n", "a\n\\end{document}\n"),
-        ("a\n\\endinput\nSECRET\n", "a\n\\endinput\n"),
-        ("a\\unless\\iftrue SECRET\\else b\\fi c", "a{}b{}c"),
-        ("\\iffalse\\end{document}\\fi b", "{}b"),
-        ("\\ifx\\a\\b\n\\endinput\n\\fi b", "\\ifx\\a\\b\n\\endinput\n\\fi b"),
-        ("\\verb|\\end{document}| b", "\\verb|\\end{document}| b"),
-    ],
-)
-def test_the_kit_has_nothing_that_tex_never_reads(written, in_the_kit):
-    assert without_notes(written.encode(), ".tex", keep_lines=False).decode() == in_the_kit
+    assert "Look in the kit" in drawn.task.statements[0].html
+    assert "cannot be drawn, or not within" in drawn.warnings[0]

@@ -1,20 +1,16 @@
 """What entrants may have of a package: the statement, the attachments and the samples."""
 
 import hashlib
-import html
-import posixpath
 import re
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from urllib.parse import unquote
 
 from judge.contest.model import Package
 from judge.contest.package.files import METADATA_FILE, STATEMENT_FOLDERS, PackageFiles
 from judge.contest.package.metadata import Metadata, with_constants
 from judge.contest.package.notes import without_notes
 from judge.entries.policy import EntryRules
-from judge.errors import InputError, some_of
+from judge.errors import InputError
 from judge.files.blob import Blob
 from judge.files.text import without_mark
 from judge.games.fields import yaml_file
@@ -47,33 +43,16 @@ _PUBLIC = re.compile(
     rf"(attachments|data/sample|{'|'.join(STATEMENT_FOLDERS)})/(?!solution\.)"
     r"|problem\.(pdf|html|txt)\Z"
 )
-_TEXT_SUFFIXES, _MAX_TEXT_BYTES = (".tex", ".md", ".html"), 4 << 20
+_MAX_TEXT_BYTES = 4 << 20
 
 _TEX_CONSTANT = re.compile(rb"\\constant\{([a-zA-Z_]\w*)(?:\.(\w+))?\}")
-_TEX_FILE = re.compile(
-    rb"\\(include(?:graphics|svg|pdf)?|input|lstinputlisting|verbatiminput"
-    rb"|illustration\s*+\{[^{}]{0,40}\})"
-    rb"\*?\s*+(?:\[[^\]]{0,200}\])?\s*+"
-    rb"(\{(?:[^{}]|\{[^{}]{0,300}+\}){1,300}+\}|[^\s{}\\%]{1,300}+)"
-)
-_TEX_PICTURE_FOLDERS = re.compile(rb"\\graphicspath\s*+\{((?:\s*+\{[^{}]{1,99}\}){1,9})")
-_TEX_QUOTING = re.compile(r'\\detokenize|\\(?=[_&#%$ ])|[{}"]')
-_WEB_PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
-PICTURE_SUFFIXES = (*_WEB_PICTURES, ".pdf", ".eps")
-_LINK = re.compile(
-    rb"(?:\]\(|^[ ]{0,3}\[[^\]\n]{1,99}\]:)\s*+"
-    rb"(?:<([^<>\n]{1,999}+)>|((?:\\.|[^\s()\\]|\([^\s()]{0,99}+\)){1,999}+))"
-    rb"|(?:src|href)\s*+=\s*+(?:\"([^\"]{1,999}+)\"|'([^']{1,999}+)'|([^\s\"'>]{1,999}+))",
-    re.MULTILINE | re.IGNORECASE,
-)
 
 
 def public_files(samples: Package, title: str, *, is_judged_by_them: bool) -> dict[str, Blob]:
-    """A package again. It gives the same verdicts on the samples, or else says that it cannot."""
+    """A package less its statements. It gives the same verdicts, or else says that it cannot."""
     files, metadata = samples.files, samples.metadata
     attachments = [f"attachments/{name}" for name in files.beneath("attachments")]
-    public, _ = statement_files(samples)
-    public |= {name: public_blob(files, name) for name in (*attachments, *_sample_files(samples))}
+    public = {name: public_blob(files, name) for name in (*attachments, *_sample_files(samples))}
     needed = (name for name in samples.data_files if not name.endswith(".yaml"))
     has_samples = samples.data.items or count_samples(samples)
     if has_samples and not (is_judged_by_them and public.keys() >= set(needed)):
@@ -159,11 +138,6 @@ def omissions(package: Package) -> Iterator[str]:
     yield from (each for each in files.warnings() if each not in told)
     if not statements(files):
         yield f"{files.path} has no statement, so the kit has none; add statement/problem.en.md"
-    elif left_out := statement_files(package)[1]:
-        yield (
-            f"{files.path}: the kit leaves out {some_of(left_out)}, which no statement uses; "
-            "move any that entrants need into attachments"
-        )
 
 
 def _sample_files(package: Package) -> Iterator[str]:
@@ -210,7 +184,7 @@ def public_blob(files: PackageFiles, name: str) -> Blob:
 def public_text(
     files: PackageFiles, metadata: Metadata, name: str, form: str, *, keep_lines: bool = False
 ) -> bytes:
-    """With its constants filled in, and without its notes, which are for the judges.
+    """With its constants filled in, and without its comments, which are for the judges.
 
     It is read as a file whose suffix is `form`.
     """
@@ -220,61 +194,3 @@ def public_text(
     if form == ".tex":
         return with_constants(files, metadata, name, text, _TEX_CONSTANT)
     return with_constants(files, metadata, name, text) if form == ".md" else text
-
-
-def statement_files(package: Package) -> tuple[dict[str, Blob], list[str]]:
-    """With only the files that they use, since a solution or a draft may lie beside them.
-
-    Also gives the names of those that are left out.
-    """
-    files, wanted = package.files, statements(package.files)
-    beside = {f"{folder}/{name}" for folder in STATEMENT_FOLDERS for name in files.beneath(folder)}
-    at_the_top = {name for name in files.top_names() if name.lower().endswith(_WEB_PICTURES)}
-    others = {composed(name): name for name in (beside | at_the_top) - set(wanted)}
-    public, picture_folders, forms = {}, {""}, dict[str, str]()
-    for name in wanted:
-        if (form := forms.get(name) or posixpath.splitext(name)[1]) not in _TEXT_SUFFIXES:
-            public[name] = public_blob(files, name)
-            continue
-        public[name] = Blob.of(text := public_text(files, package.metadata, name, form))
-        if stated := _TEX_PICTURE_FOLDERS.search(text):
-            picture_folders = {"", *map(_from_tex, re.findall(rb"\{[^{}]+", stated[1]))}
-        top = name.partition("/")[0] if "/" in name else ""
-        named = _named_in_tex(text, picture_folders) if form == ".tex" else _linked(text)
-        for written, its_form in sorted(named):
-            path = composed(posixpath.normpath(posixpath.join(top, written)))
-            if used := others.pop(path, None):
-                wanted.append(used)
-                forms[used] = its_form
-    return public, sorted(beside.intersection(others.values()))
-
-
-def composed(name: str) -> str:
-    """macOS stores the accents of a name apart from their letters."""
-    return unicodedata.normalize("NFC", name)
-
-
-def _named_in_tex(text: bytes, picture_folders: Collection[str]) -> Iterator[tuple[str, str]]:
-    """LaTeX may leave out the suffix, and the folders that \\graphicspath names.
-
-    Each name comes with ".tex" if it is read as LaTeX, whatever its suffix.
-    """
-    for command, name in set(_TEX_FILE.findall(text)):
-        is_text = command == b"include" or b"input" in command
-        form = ".tex" * (command in (b"input", b"include"))
-        for folder in ("",) if is_text else picture_folders:
-            path = posixpath.join(folder, _from_tex(name))
-            for suffix in ("", *((".tex",) if is_text else PICTURE_SUFFIXES)):
-                yield from ((path + each, form) for each in (suffix, suffix.upper()))
-
-
-def _from_tex(name: bytes) -> str:
-    return _TEX_QUOTING.sub("", name.decode(errors="replace")).strip()
-
-
-def _linked(text: bytes) -> Iterator[tuple[str, str]]:
-    """In Markdown or HTML. A name may be written as it is, or as a URL."""
-    for spellings in set(_LINK.findall(text)):
-        written = b"".join(spellings).decode(errors="replace")
-        name = html.unescape(re.sub(r"\\(\W|_)", r"\1", written))
-        yield from ((each, "") for each in (name, unquote(re.split(r"[?#]", name)[0])))

@@ -1,0 +1,64 @@
+"""The process that cuts out of LaTeX all that no reader sees, by the rules that draw a page."""
+
+import os
+import re
+from collections.abc import Container, Iterable
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+import msgspec
+
+from judge.contest.package.files import open_package
+from judge.errors import InputError
+from judge.statements.bounds import Job, do_jobs
+from judge.statements.folder import Folder, Place
+from judge.statements.tex import Expander, Span, Token, TooLongError, tokens_of
+
+_PARAMETER = re.compile(r"#[1-9#]")
+
+
+class Pruned(msgspec.Struct, frozen=True):
+    """A statement that cannot be worked out is in neither."""
+
+    sources: dict[str, str] = {}  # by file: the statements, and what they `\\input`
+    expanded: dict[str, str] = {}  # by statement, as one text with no macro
+
+
+def pruned(job: Job) -> Pruned:
+    """What only a page or only a print would show is public too."""
+    folder = Folder(open_package(Path(os.fsdecode(job.path))), job.metadata)
+    texts, used, expanded = dict[str, str](), set[Span | None](), {}
+    for name in job.statements:
+        with suppress(InputError, TooLongError, RecursionError):
+            text, expanders = (
+                folder.open(name),
+                [Expander(folder, is_for_paper=e) for e in (False, True)],
+            )
+            expanded[name] = "".join(_spelt(e.expanded(text, Place(name, 1))) for e in expanders)
+            for each in expanders:
+                texts |= each.texts
+                used |= each.used
+    return Pruned({name: _only(used, text, name) for name, text in texts.items()}, expanded)
+
+
+def _spelt(tokens: Iterable[Token]) -> str:
+    return "".join(e.text + " " * (e.text[0] == "\\" and e.text[-1].isalpha()) for e in tokens)
+
+
+def _only(used: Container[Span | None], text: str, name: str) -> str:
+    """An empty group stands for each cut, since it may have been an argument."""
+    spans = dict.fromkeys(filter(None, (e.span for e in tokens_of(text, Place(name, None)))))
+    parts, start = [], 0
+    for is_used, run in groupby(spans, used.__contains__):
+        # A parameter is never read itself, so one beside what is used stays.
+        cut = [each for each in run if not (is_used or _PARAMETER.fullmatch(text, *each[1:]))]
+        if cut:
+            parts.append(kept := text[start : cut[0][1]])
+            start = cut[-1][2]
+            parts.append("{}" * (not kept.endswith("{") and start < len(text)))
+    return "".join(parts) + text[start:]
+
+
+if __name__ == "__main__":
+    do_jobs(pruned)

@@ -1,0 +1,162 @@
+"""What a kit has of a statement. It is pruned in this process, unless a test makes a whole kit."""
+
+import pytest
+
+from judge.contest.load import load_contest
+from judge.contest.package.public import statements
+from judge.errors import InputError
+from judge.statements.bounds import job_for
+from judge.statements.pruner import pruned
+from judge.statements.sources import sources_with
+from tests.in_process import contents, typed
+from tests.packages.examples import NEW, PLAIN, beneath, make
+
+
+def in_the_kit(folder, changes):
+    package = load_contest(make(folder, PLAIN | changes), part="sample").problems[0].package
+    latex = [name for name in statements(package.files) if name.endswith(".tex")]
+    return sources_with(package, pruned(job_for(package, latex)))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "shown"),
+    [
+        ("tex", "a\n  % SECRET\nb % SECRET\nc%\nd", "a\nb %\nc%\nd"),
+        ("tex", r"5\% of it\\% SECRET", r"5\% of it\\%"),
+        ("tex", "a\\begin{comment}\nSECRET\n\\end{comment}b", "a%\nb"),
+        ("tex", "% \\begin{comment}\na\n% \\begin{verbatim}\nb% SECRET", "a\nb%"),
+        ("tex", "\\begin{verbatim}\n% a \\begin{comment}\n\\end{verbatim}b", None),
+        ("tex", "\\begin{lstlisting}\na % b\n\\end{lstlisting}", None),
+        ("tex", r"\verb|a % b| or \verb%c% or \url{x/a%20b} or \href{x/%41%}{y}", None),
+        ("tex", r"\let\ifhints\iffalse \verb|\iffalse| a \\iffalse", None),
+        ("tex", b"a % SECRET\rb", "a %\nb"),
+        ("md", "- ```\n  <!-- a -->\n  ```\n<!-- SECRET -->", "- ```\n  <!-- a -->\n  ```\n"),
+        ("md", "\\` <!-- SECRET --> `` <!-- SECRET --> `a`", "\\`  ``  `a`"),
+        ("md", "`a\nb` <!-- SECRET --> `c`", "`a\nb`  `c`"),
+        ("md", "[//]: # (SECRET)\n[comment]: <> (SECRET)\n[a]: #b", "\n\n[a]: #b"),
+        ("tex", "å % SECRET".encode("utf-16"), "å %"),
+        ("md", "a <!-- SECRET --> b<!--\nSECRET\n-->c<!-- SECRET", "a  bc"),
+        ("md", "```html\n<!-- a -->\n```\n~~~\n<!-- b -->\n~~~\n`<!-- c -->` 5% d", None),
+        ("md", "a ``` b\n<!-- SECRET -->\n```c```\n<!-- SECRET -->", "a ``` b\n\n```c```\n"),
+    ],
+)
+def test_comments_are_left_out_of_a_statement_but_not_what_looks_like_one(
+    tmp_path, suffix, text, shown
+):
+    name = f"statement/problem.sv.{suffix}"
+    public, _ = in_the_kit(tmp_path, {name: text})
+    assert public[name].read().decode() == (shown or text)
+
+
+def test_only_the_files_that_a_statement_uses_go_with_it(tmp_path):
+    used = {
+        "problem.en.md": "![](a.png) <img src='./in/b.svg'>\n[c]: c.pdf\n<!-- ![](old.png) -->",
+        "problem.sv.tex": "\\graphicspath{{img/}}\\input{part}\n% \\input{solution}",
+        "part.tex": r"\includegraphics[width=2cm]{plot} \illustration{0.3}{d.jpg}{D} % SECRET",
+        "problem.de.tex": r"\input{table.inc} \iffalse \input{plot} \fi",
+        "table.inc": "% SECRET",
+        **dict.fromkeys(("a.png", "in/b.svg", "c.pdf", "img/plot.png", "d.jpg"), ""),
+    }
+    unused = ["drafts/a.png", "img/plot.py", "old.png", "part.cpp", "plot.tex", "solution.tex"]
+    files = beneath("statement", used | dict.fromkeys(unused, "SECRET"))
+    public, [warning] = in_the_kit(tmp_path, files)
+    assert public.keys() == beneath("statement", used).keys()
+    assert not any(b"SECRET" in each.read() for each in public.values())
+    assert "leaves out statement/drafts/a.png, statement/img/plot.py" in warning
+
+
+@pytest.mark.parametrize(("suffix", "start"), [("md", "]("), ("tex", "\\input")])
+def test_a_statement_that_is_made_to_be_slow_is_not(tmp_path, suffix, start):
+    name = f"statement/problem.en.{suffix}"
+    public, _ = in_the_kit(tmp_path, {name: start + "\n" * 200_000 + "!"})
+    assert public[name].size > 200_000
+
+
+def test_the_uses_of_constants_in_a_statement_are_bounded(tmp_path):
+    files = {"problem.yaml": f"{NEW}constants: {{n: 5}}"}
+    files["statement/problem.tex"] = r"\constant{n}" * 10_001
+    with pytest.raises(InputError, match=r"problem\.tex: uses constants over 10000 times"):
+        in_the_kit(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    ("statement", "text", "picture"),
+    [
+        ("statement/problem.en.md", "![](<a grid.png>)", "statement/a grid.png"),
+        ("statement/problem.en.md", '![](a%20grid.png?v=2 "Grid")', "statement/a grid.png"),
+        ("statement/problem.en.md", r"![](a(1)\_b.png)", "statement/a(1)_b.png"),
+        ("statement/problem.en.md", "![][a]\n\n[a]: <å 100%.png>", "statement/a\u030a 100%.png"),
+        ("statement/problem.en.md", '<IMG SRC = "a &amp; b.png">', "statement/a & b.png"),
+        ("statement/problem.tex", r"\includegraphics{a grid}", "statement/a grid.PNG"),
+        ("statement/problem.tex", r'\includegraphics{"größe 1".png}', "statement/größe 1.png"),
+        ("statement/problem.tex", r"\illustration{0.3}{{a.b}.png}{A}", "statement/a.b.png"),
+        (
+            "statement/problem.tex",
+            r"\graphicspath{{my img/}}\includesvg{a}",
+            "statement/my img/a.svg",
+        ),
+        ("statement/problem.tex", "\\input part%\n", "statement/part.tex"),
+        ("problem.html", "<img src='a b.png'><a href=data/secret/1.in><a href=b.c>", "a b.png"),
+    ],
+)
+def test_a_picture_is_found_however_it_is_named(tmp_path, statement, text, picture):
+    files = {"statement/problem.en.md": None, statement: text, picture: "", "b.c": ""}
+    public, warnings = in_the_kit(tmp_path, files)
+    assert (public.keys(), warnings) == ({statement, picture}, [])
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        (r"a\iffalse SECRET \ifx a \else SECRET\fi $\iff$ \fill\fi b", r"a\iffalse {}\fi b"),
+        ("\\if0\nSECRET % \\fi\nSECRET\n\\else\na\n\\fi\nb", "\\if0{}\\else\na\n\\fi\nb"),
+        (r"a\unless\iftrue SECRET\else b\fi c", r"a\unless\iftrue {}\else b\fi c"),
+        (r"\iftrue a\else SECRET\fi", r"\iftrue a\else {}\fi"),
+        (r"a \iffalse SECRET \ifthenelse{b}{c}{d}", r"a \iffalse "),
+        (r"\def\ifa#1{}\iffalse \ifa{b} \iftoggle{c}{d}{e}\fi f", r"{}\iffalse {}\fi f"),
+        (r"\newif\ifhint a\ifhint SECRET\fi", r"\newif\ifhint a\ifhint {}\fi"),
+        (r"\newif\ifhint\hinttrue\ifhint a\fi", None),
+        (r"\let\ifhint\iffalse\ifhint SECRET\fi", r"\let\ifhint\iffalse\ifhint {}\fi"),
+        (r"\ifdefined\jury SECRET\fi", r"\ifdefined\jury {}\fi"),
+        (r"\def\jury{SECRET}\ifdefined\jury a\fi", r"\def\jury{}\ifdefined\jury a\fi"),
+        (r"a\ifx\a\b SECRET\else SECRET\fi b", "a{}b"),
+        (r"a\ifthenelse{\boolean{hints}}{SECRET}{} b $\iff$", r"a{} b $\iff$"),
+        (r"\ifplastex a\else b\iffalse SECRET\fi\fi", r"\ifplastex a\else b\iffalse {}\fi\fi"),
+        (r"\newcommand{\note}[1]{}a\note{SECRET}", r"\newcommand{\note}[1]{}a\note{}"),
+        (r"\def\a#1#2{#2}\a{SECRET}{b}\a Sc", r"\def\a#1#2{#2}\a{}{b}\a {}c"),
+        (r"\def\a#1{\iffalse\emph{#1}\fi}\a{SECRET}", r"\def\a#1{\iffalse{}\fi}\a{}"),
+        (r"\newcommand{\answer}{SECRET}a", "{}a"),
+        (r"\def\a{SECRET}\renewcommand{\a}{b}\a", r"\def\a{}\renewcommand{\a}{b}\a"),
+        (r"\newcommand{\a}[1][SECRET]{#1}\a[b]", r"\newcommand{\a}[1][{}]{#1}\a[b]"),
+        (r"\newif\ifa\def\b{\ifa c\else d\fi}\b\atrue\b", None),
+        (r"\def\a#1{(#1)}\def\b#1{\a{#1}\url{x%y}}\let\c\b\c{d}", None),
+        (r"\newenvironment{a}[1]{#1(}{)}\begin{a}{b}c\end{a}", None),
+        (r"\excludecomment{a}b\begin{a}SECRET\end{a}c", r"\excludecomment{a}b{}c"),
+        ("a\n\\end{document}\nSECRET\n", "a\n\\end{document}"),
+        ("a\n\\endinput\nSECRET\n", "a\n\\endinput\n"),
+        (r"\iffalse\end{document}\fi b", r"\iffalse{}\fi b"),
+        (r"\verb|\end{document}| b", None),
+    ],
+)
+def test_the_kit_has_no_latex_that_a_reader_would_not_see(tmp_path, written, kept):
+    public, warnings = in_the_kit(tmp_path, {"statement/problem.sv.tex": written})
+    assert (public["statement/problem.sv.tex"].read().decode(), warnings) == (kept or written, [])
+
+
+def test_a_kit_follows_macros_and_conditions_from_file_to_file(tmp_path):
+    files = {
+        "problem.sv.tex": r"\input{defs}\figure{a}\hint{\figure{b}\input{more}}\input{text}",
+        "problem.de.tex": r"\input{defs}\German",
+        "problem.fi.tex": r"\def\a{\a\a}\a SECRET",
+        "defs.tex": r"\newif\ifhints\def\hint#1{\ifhints#1\fi}\def\German{Wort}"
+        r"\def\figure#1{\includegraphics{#1}}",
+        "text.tex": r"word\hint{SECRET}",
+        "a.png": "",
+        **dict.fromkeys(("b.png", "more.tex"), "SECRET"),
+    }
+    make(tmp_path / "sum", PLAIN | beneath("statement", files) | {"attachments/a.bak": ""})
+    said = typed(tmp_path, "kit", "kit", "--puzzles", "sum").stderr
+    kit = contents(tmp_path / "kit/puzzles/package/statement")
+    assert kit.keys() ^ files.keys() == {"problem.en.md", "problem.fi.tex", "b.png", "more.tex"}
+    assert (kit["text.tex"], kit["defs.tex"].decode()) == (rb"word\hint{}", files["defs.tex"])
+    assert "problem.fi.tex: cannot be worked out" in said and "a.bak is ignored" in said
