@@ -45,6 +45,7 @@ from judge.publishing.marking import (
 )
 from judge.publishing.stored import Judged
 from judge.report.disclosure import for_entrants
+from judge.report.groups import as_told
 from judge.report.site.names import slug
 from judge.report.system_test import feedback_text
 from judge.report.terminal import Indented, plain_text
@@ -142,6 +143,7 @@ def _texts(
     results = replace(judged.results, standings=tuple(each.row for each in entrants))
     is_early = hides_puzzles or results.sample
     told = for_entrants(results, hide_puzzles=hides_puzzles) if is_early else results
+    told = as_told(told, judged.contest) if hides_puzzles else told
     has_marks = judged.contest.gives_marks or bool(results.method.full_marks)
     is_a_mark, texts = has_marks and results.part == "secret", {}
     for row, mark in zip(told.standings, entrants, strict=True):

@@ -45,7 +45,8 @@ from judge.publishing.statements import published_statements
 from judge.publishing.stored import Judged
 from judge.report import wording
 from judge.report.board import Board
-from judge.report.disclosure import Thing, Who, for_entrants, may_see
+from judge.report.disclosure import Thing, Who, for_entrants, may_see, without_cases
+from judge.report.groups import as_told
 from judge.report.site.names import (
     ARCHIVE_FILE,
     EVIDENCE_FILE,
@@ -108,6 +109,8 @@ def publish(judged: Judged, request: Request) -> tuple[Board, list[str]]:
             sealed_files=tuple(sorted(sealed)),
         )
         board = board_of(evidence, contest, _displays(judged, evidence))
+        if not (request.reveal or judged.results.sample):
+            board = replace(board, results=as_told(without_cases(board.results), contest))
         objections = list(_objections(judged, board, announced)) if is_final else []
         objections += (*changes.faults(), *unwarned)
         if request.reveal and not contest.settings.deadline and is_served(judged.folder):

@@ -87,15 +87,15 @@ def for_entrants(results: Results, *, hide_puzzles: bool = False) -> Results:
 
 
 def without_puzzles(results: Results) -> Results:
-    if format_of(results.method).counts_tries:
-        return _without_cases(results)
     puzzles = tuple(replace(each, par=None) for each in unnamed(results.puzzles))
     standings = tuple(replace(row, over_par=None) for row in results.standings)
-    return replace(results, puzzles=puzzles, standings=standings)
+    return without_cases(replace(results, puzzles=puzzles, standings=standings))
 
 
-def _without_cases(results: Results) -> Results:
-    """Each problem is one puzzle, so nobody learns which case was failed, or how many there are."""
+def without_cases(results: Results) -> Results:
+    """Where tries count, a problem is one puzzle: nobody learns which of how many cases failed."""
+    if not format_of(results.method).counts_tries:
+        return results
     puzzles = tuple(
         PuzzleInfo(id=each.id or "puzzles", title="All puzzles", par=None, problem=each.id)
         for each in results.problems

@@ -6,6 +6,7 @@ from itertools import groupby
 import msgspec
 from msgspec.structs import replace
 
+from judge.contest.model import Contest
 from judge.report.disclosure import as_one, with_outcomes
 from judge.results import (
     Group,
@@ -38,13 +39,16 @@ class GroupScore(msgspec.Struct, frozen=True, kw_only=True):
         return "not run" if self.verdict is Verdict.NOT_ATTEMPTED else self.verdict.words
 
 
-def has_subtasks(results: Results) -> bool:
-    """Has any of its packages scored groups of secret cases?"""
-    gradings = (each.grading for each in results.method.problems if each.grading)
-    return not results.sample and any(map(_subtasks, gradings))
+def as_told(results: Results, contest: Contest) -> Results:
+    """Of an olympiad's hidden cases, entrants are told only how each group went."""
+    is_an_olympiad = any(
+        each.grading and (each.settings.counts == "best_per_group" or _subtasks(each.grading))
+        for each in contest.problems
+    )
+    return _by_groups(results) if is_an_olympiad and not results.sample else results
 
 
-def by_groups(results: Results) -> Results:
+def _by_groups(results: Results) -> Results:
     """Each scored group of a package becomes one puzzle, as does a package that has none.
 
     Nobody then learns which of its cases was failed, or how many there are. The scores stay as they
@@ -65,7 +69,7 @@ def by_groups(results: Results) -> Results:
 
 
 def group_scores(results: Results) -> list[GroupScore]:
-    """Of its first row, on the problems that contest.yaml or `by_groups` divides into groups."""
+    """Of its first row, on the problems that contest.yaml or `as_told` divides into groups."""
     if results.sample or not results.standings:
         return []
     row = results.standings[0]
@@ -98,7 +102,7 @@ def _subtasks(root: Group) -> list[Group]:
 
 
 class _Problem:
-    """One problem's part of `by_groups`."""
+    """One problem's part of `_by_groups`."""
 
     def __init__(self, method: ProblemMethod, puzzles: Sequence[PuzzleInfo]) -> None:
         self._positions = [n for n, each in enumerate(puzzles) if each.problem == method.id]

@@ -20,7 +20,7 @@ from judge.organising.reply import Counting
 from judge.report import wording
 from judge.report.board import Board
 from judge.report.disclosure import verdicts_only, without_puzzles
-from judge.report.groups import GroupScore, by_groups, group_scores, has_subtasks
+from judge.report.groups import GroupScore, as_told, group_scores
 from judge.results import EntryReport, Results, Ruling, Score, Verdict
 from judge.scoring.formats import format_of
 from judge.scoring.grading import verdict_of
@@ -104,11 +104,7 @@ class Live:
                 results = self._untimed(contest, [own_report(history, submission, contest, known)])
                 results = replace(results, finished=submission.received.replace(microsecond=0))
                 is_open = in_full or results.sample
-                yield results if is_open else self.grouped(without_puzzles(results))
-
-    def grouped(self, results: Results) -> Results:
-        """Of an olympiad's hidden cases, entrants are told only how each group went."""
-        return by_groups(results) if has_subtasks(self._in_full) and not results.sample else results
+                yield results if is_open else as_told(without_puzzles(results), part)
 
     def summary(self, submission: Submission) -> Summary:
         judged = self.judgements(submission)
@@ -184,7 +180,7 @@ class Live:
         # The moment at which a verdict came says something of it.
         finished = (is_frozen and settings.freeze) or datetime.now(UTC).replace(microsecond=0)
         return Board(
-            results=self.grouped(replace(empty, standings=rows, finished=finished)),
+            results=as_told(replace(empty, standings=rows, finished=finished), contest),
             settings=replace(settings, practice=settings.practice or contest.builtin),
             limits={},
             tasks={},

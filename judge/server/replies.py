@@ -18,7 +18,7 @@ from judge.report.as_json import (
     private_results,
 )
 from judge.report.disclosure import for_entrants
-from judge.report.groups import GroupScore
+from judge.report.groups import GroupScore, as_told
 from judge.report.system_test import system_test
 from judge.report.terminal import Indented, plain_text
 from judge.report.transcripts import Transcript, transcripts_of
@@ -119,7 +119,8 @@ class Status:
         results = next(self.live.results(self.submission, in_full=True), None)
         if results is None or sees_all:
             return results
-        return self.live.grouped(for_entrants(results, hide_puzzles=not results.sample))
+        told = for_entrants(results, hide_puzzles=not results.sample)
+        return as_told(told, self.live.edition.live)
 
     def transcripts(self, results: Results | None) -> dict[str, Transcript]:
         """Of the samples that it failed, as far as its `details` show those runs."""

@@ -9,6 +9,7 @@ import pytest
 
 from tests.harness import Shell, write
 from tests.in_process import typed
+from tests.packages.examples import PLAIN, make
 from tests.server.browsing import follow, press, reload
 from tests.server.serving import Server, until
 
@@ -97,3 +98,33 @@ def test_a_pupil_cannot_tell_which_case_of_a_group_failed(tmp_path, host):
     assert told[0] == told[1]
     first = {"problem": "stairs", "name": "1-small", "verdict": "WA", "score": 0, "max_score": 20}
     assert told[0][0][0] == first
+
+
+@pytest.mark.parametrize("template", ["olympiad", "icpc"])
+def test_nor_which_of_a_pass_fail_problem_anywhere_before_the_reveal(tmp_path, host, template):
+    cases = {f"data/secret/{n}.{end}": f"{n}\n" for n in range(1, 8) for end in ("in", "ans")}
+    kept = {name: text for name, text in PLAIN.items() if not name.startswith("data/secret")}
+    make(tmp_path / "echo", kept | cases)
+    typed(tmp_path, "init", "final", "--template", template, "--package", "echo")
+    shell, names = Shell(folder := tmp_path / "final"), {"ann": 2, "bob": 6}
+    edit(folder, start=now(minutes=-1), freeze="null")
+    told = []
+    with Server(shell) as server:
+        for name, slip in names.items():
+            pupil = server.invite(name).signed_in()
+            said = pupil.judged({"echo.sh": f"read n; [ $n = {slip} ] || echo $n"})
+            told.append(
+                [said["groups"], until(lambda p=pupil, n=name: p.standings().get(n))["runs"]]
+            )
+    typed(folder, "run")
+    typed(folder, "feedback", "early")
+    edit(folder, deadline=now())
+    time.sleep(1)
+    typed(folder, "run")
+    typed(folder, "publish", "site")
+    rows = json.loads((folder / "site/leaderboard.json").read_text())["entries"]
+    for own, row in zip(told, rows, strict=True):
+        own += row["runs"], (folder / f"early/{row['name']}.txt").read_text().count("\n")
+    assert told[0] == told[1]
+    assert [each["verdict"] for each in rows[0]["runs"]] == ["WA"]
+    assert "Puzzle" not in (folder / "early/ann.txt").read_text()
