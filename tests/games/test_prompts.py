@@ -19,20 +19,34 @@ OUTPUTS = {
             *("a: 3\nb: 4\n7", "Enter number 1\nEnter number 2\n7", "1st number: 2nd number: 7"),
             *("7 is the sum of 3 and 4", "Lab 12, 2027\nThe sum is 7\nBye!"),
             *("Number (1-100): Number (1-100): 7\nPress 0 to quit: ", "\x1b[32m7\x1b[0m"),
-            "Product: 12\nSum: 7",
+            *("Product: 12\nSum: 7", "Sum: 7 (3 + 4)", "Sum: 7 = 3 + 4", "The sum (3 + 4) is 7"),
+            *("The sum is 7 (of 2 numbers).", "It is 7 cm (3 and 4)"),
         ],
         [
             *("-7", "Sum: \u22127", "17", "7.0", "0.7", "7e1", "1,7", "Sum:", "Is it 7?"),
             *("6 7", "7 8", "6\n7", "7 or 8", "Sum: 6\nSum: 7", "The sum is 6\nThe sum is 7"),
-            *("Enter 7 numbers: 4", "Sum: 7\nSum: 3", "Enter two: 6\n7"),
+            *("Enter 7 numbers: 4", "Sum: 7\nSum: 3", "7 (8)", "6 (7)", "Enter two: 6\n7"),
             " ".join(map(str, range(8))),
             "".join(f"Is it {n}? " for n in range(100)) + "\nBye",
             "".join(f"{'x' * n} {n + 100}\n" for n in range(1, 20)) + "Sum: 7",
             "word " * 5000 + "7",
         ],
     ),
+    ("3 4", "4", ""): (
+        [
+            *("4 is larger than 3", "a? b? The number 4 is larger than 3.", "Max: 4 (not 3)"),
+            *("The larger of 3 and 4 is 4", "The largest is 4 out of 3, 4", "3 < 4, so it is 4"),
+            *("3 is less than 4, so the larger is 4", "3 is at position 4"),
+        ],
+        [
+            *("3 is larger than 4", "a: b: 3 is the larger of 3 and 4", "Max: 3 (not 4)"),
+            *("The larger of 3 and 4 is 3", "The largest is 3 out of 3, 4"),
+        ],
+    ),
+    ("1 3", "2 1 3", ""): (["Distance: 2 (1, 3)", "1 3\nDistance: 2 (1, 3)"], ["It is 2 (3, 1)"]),
+    ("9 8", "8.5 9", ""): (["Mean: 8.5 (2 days)\nMax: 9 (day 1)"], ["Mean: 8.5\nMax: 8 (9)"]),
     ("3 4", "Sum: 7", ""): (["The sum is 7", "SUM=7"], ["7", "Total: 7", "7 sum"]),
-    ("3 4", "3 4", ""): (["Sorted: [3, 4]"], ["Sorted: [2, 3, 4]", "4 3"]),
+    ("3 4", "3 4", ""): (["Sorted: [3, 4]", "3 is less than 4"], ["Sorted: [2, 3, 4]", "4 3"]),
     ("3 4", "Sum: 7", "case_sensitive"): (["a? b? Sum = 7"], ["The sum is 7"]),
     ("3\n1\n2\n7", "Average: 3.33", "float_absolute_tolerance 0.01"): (
         ["How many? Number 1: Number 2: Number 3: The average of 3 numbers is 3.3333333."],
@@ -99,6 +113,14 @@ def test_an_entrant_is_told_their_own_token_but_never_the_answer():
 def test_no_output_passes_for_two_numbers_that_the_input_lacks(pieces):
     output = " ".join(pieces)
     assert sum(isinstance(found(output, each, "8 9"), Accepted) for each in "123456") <= 1
+
+
+@pytest.mark.parametrize(
+    "form", ["{} is larger than {}", "Max: {} ({})", "The max is {} out of {}", "Max: {} (min {})"]
+)
+def test_nor_does_a_sentence_pass_for_both_numbers_of_the_input(form):
+    passes = [isinstance(found(form.format(3, 4), each, "3 4"), Accepted) for each in "34"]
+    assert passes == [True, False]
 
 
 def test_space_cannot_be_both_ignored_and_compared():

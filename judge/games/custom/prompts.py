@@ -6,8 +6,8 @@ around them is looked at, since a token that was passed over may be a second ans
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from judge.games.answer import shown
@@ -19,6 +19,7 @@ _PIECE = re.compile(
     | (?P<number> ((?<![0-9)-])-)? ([0-9]+(\.[0-9]+)? | (?<![\w.])\.[0-9]+) ([eE][+-]?[0-9]+)? )
     | (?P<word> [^\W0-9_]+ ('[^\W0-9_]+)? )
     | (?P<stop> [\n:?=.!;,] )
+    | (?P<bracket> [()] )
     | (?P<sign> ([^\s\w\x1b:?=.!;,'"()\[\]{}-] | -(?![0-9]))+ | - )""",
     re.VERBOSE,
 )
@@ -29,12 +30,21 @@ _AS_ASCII = str.maketrans("\u2212\u2019\uff1a\uff1f", "-':?")
 _OPPOSITES = ({"yes", "no"}, {"true", "false"})
 _NEGATION = re.compile(r"not?|non|never|neither|cannot|\w+n't")
 _MAY_FOLLOW = re.compile(r"(good)?bye|thanks?|you|done|press|enter|to|exit|number|year")
+# An output's shape has # for a number, s for a sign, a letter for a word, and its marks.
+_LETTERS = {
+    **dict.fromkeys(("is", "was"), "i"),
+    **dict.fromkeys(("than", "of", "out", "among", "over", "from"), "p"),
+}
+_ASIDE = re.compile(
+    r"""\#s?w?\(([^\n()]*+)\)                                         # 7 (3 + 4)
+    | \#=(\#(?:s\#)++)(?![=i])                                         # 7 = 3 + 4
+    | (?:^|(?<=[\n.=]))[^\n.=\#]*+\#i[^\n.=\#p]*+p([^\n.=i]*+)(?!i)    # 4 is larger than 3
+    | i\#s?w?p([^\n.=i]*+)(?!i)                                        # it is 4 out of 3, 4""",
+    re.VERBOSE,
+)
 _MOST_STRAYS = 10  # numbers before the answer that nothing explains, as in a title
 _MOST_WRONG_LISTS = 100  # each costs a pass through the answer
-_MOST_TOKENS, _FOR_EACH_TOKEN = (
-    2000,
-    50,
-)  # of an output: these, and so many for each one asked about
+_MOST_TOKENS, _FOR_EACH_TOKEN = 2000, 50  # of an output; and more for each one read or wanted
 
 
 @dataclass(slots=True)
@@ -80,10 +90,16 @@ def find_answer(output: bytes, answer: bytes, given: bytes, how: Comparison) -> 
     most = _MOST_TOKENS + _FOR_EACH_TOKEN * (len(wanted) + len(read))
     if len(said := list(islice(_tokens(output, pattern), most + 1))) > most:
         return Rejected("printed far more than prompts and an answer", excerpt(output, None))
+    whole, starts = _Search(said, wanted, read, how), set(_asides(output))
+    within = (replace(each, is_value=False) for each in said if each.start in starts)
+    asides = {each.start for each in within if whole.is_explained(each)}
     try:
-        _Search(said, wanted, read, how).run()
-    except _MismatchError as error:
-        return _rejection(error, output, answer)
+        whole.run(asides)
+    except _MismatchError:
+        try:
+            _Search([e for e in said if e.start not in asides], wanted, read, how).run()
+        except _MismatchError as error:
+            return _rejection(error, output, answer)
     return Accepted(0, excerpt(output, None))
 
 
@@ -115,10 +131,23 @@ def _tokens(data: bytes, pattern: re.Pattern[str]) -> Iterator[_Token]:
                 token.asks = not token.is_value
             line, clause, in_clause = line + (text == "\n"), clause + 1, []
             labels.add_mark(text)
-        elif kind:
+        elif kind and kind != "bracket":
             in_clause.append(token := _Token(text, kind, piece.start(), line, clause))
             labels.add(token)
             yield token
+
+
+def _asides(output: bytes) -> Iterator[int]:
+    """Where the numbers start that only say what a result was made from."""
+    starts, shape = [], []
+    for piece in _PIECE.finditer(_text(output)):
+        if kind := piece.lastgroup:
+            mark = piece[0] if piece[0] in "\n,=()" else "."
+            letter = _LETTERS.get(piece[0].lower(), "w")
+            starts.append(piece.start())
+            shape.append({"number": "#", "sign": "s", "word": letter}.get(kind, mark))
+    for aside in _ASIDE.finditer("".join(shape)):
+        yield from (starts[n] for n in range(*aside.span(aside.lastindex or 0)) if shape[n] == "#")
 
 
 class _Labels:
@@ -175,9 +204,7 @@ class _Search:
         self._lists = defaultdict[str, list[_Token]](list)
         for each in _numbers(said):
             self._lists[each.label].append(each)
-        self._of_the_answer: dict[
-            str, set[int]
-        ] = {}  # by label, the ids of the numbers that may be
+        self._of_the_answer: dict[str, set[int]] = {}  # by label, the ids of those that may be
         self._intruders: list[_Token] = []
         self._line_lengths = Counter(each.line for each in said)
         # The answer's lines that have no number. Other words could be taken for those.
@@ -186,15 +213,19 @@ class _Search:
         self._endings.update(*(each for each in _OPPOSITES if each & self._endings))
         self._has_bare_signs = bool(self._phrases - {e.line for e in wanted if e.kind == "word"})
 
-    def run(self) -> None:
-        """Raises _MismatchError."""
+    def run(self, asides: Container[int] = ()) -> None:
+        """Raises _MismatchError. An answer may go on in an aside, but not begin or resume there."""
         said, wanted = self._said, self._wanted
         if not wanted:
             for each in _numbers(said):
-                if each.is_value or not self._is_explained(each):
+                if each.is_value or not self.is_explained(each):
                     raise _MismatchError(each)
             return
         found = self._positions()
+        starts = {said[n].start for n in found}
+        for before, each in pairwise(_numbers(said)):
+            if each.start in asides and each.start in starts and before.start not in starts:
+                raise _MismatchError(before)
         self._check_after(said[found[-1] + 1 :], said[found[-1]])
         for (start, end), neighbours in zip(pairwise(found), pairwise(wanted), strict=True):
             self._check_between(said[start + 1 : end], said[start], *neighbours)
@@ -227,7 +258,7 @@ class _Search:
                 )
             return _MismatchError(intruder, wanted=wanted)
         for last in alike[-1:]:
-            is_a_result = last.kind == "number" and (last.is_value or not self._is_explained(last))
+            is_a_result = last.kind == "number" and (last.is_value or not self.is_explained(last))
             if following is None or is_a_result:
                 return _MismatchError(last, wanted=wanted)
         return _MismatchError(following, "lacks what the answer has before it", wanted)
@@ -266,7 +297,7 @@ class _Search:
         wanted = iter(self._wanted_numbers)
         return next((n for n in numbers if not any(self._matches(n, w) for w in wanted)), None)
 
-    def _is_explained(self, number: _Token) -> bool:
+    def is_explained(self, number: _Token) -> bool:
         """It is in a prompt, repeats the input, or counts what is read."""
         is_a_count = number.text.isdigit() and float(number.text) <= self._count_read
         return number.asks or number.key in self._read or (is_a_count and not number.is_value)
@@ -277,7 +308,7 @@ class _Search:
         return [each for each in tokens if each.kind in kinds and not each.asks]
 
     def _check_before(self, tokens: Sequence[_Token]) -> None:
-        strays = [each for each in _numbers(tokens) if not self._is_explained(each)]
+        strays = [each for each in _numbers(tokens) if not self.is_explained(each)]
         if len(strays) > _MOST_STRAYS:
             raise _MismatchError(strays[0], "begins too many numbers that are not the answer")
         for each in self._words(tokens[-1:]):
@@ -290,7 +321,7 @@ class _Search:
         """`found` stands for `wanted`, and comes just before the tokens."""
         may_be_a_prompt = found.kind == "number" and found.asks and not wanted.asks
         for each in _numbers(tokens):
-            if may_be_a_prompt or not self._is_explained(each):
+            if may_be_a_prompt or not self.is_explained(each):
                 raise _MismatchError(each)
         is_in_a_phrase = wanted.line == next_wanted.line and wanted.line in self._phrases
         for each in self._words(tokens) if self._phrases else ():
