@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from judge.cli.shared.judging import faults_of_models, sandbox_option, with_time_limits
+from judge.cli.shared.judging import sandbox_option, try_models, with_time_limits
 from judge.cli.shared.options import announce, puzzles_option, warn
+from judge.contest.findings import Findings
 from judge.contest.home import find_home
 from judge.contest.load import verify_contest
-from judge.errors import InputError
 from judge.files.printable import printable
 from judge.organising.kit import RULES_FILE, needs_new_promise, sample_counts, write_kit
 from judge.organising.verifying.time_limits import limits_for_a_kit
@@ -30,8 +30,8 @@ def command(out: Path, puzzles: Path | None, sandbox: str) -> None:
     if needs_new_promise(contest):
         contest, samples, _ = verify_contest(puzzles, recorded={})
     announce(contest)
-    if faults := faults_of_models([contest, samples], sandbox):
-        raise InputError(*faults)
+    try_models([contest, samples], sandbox, findings := Findings())
+    findings.raise_faults()
     warnings: list[str] = []
     if contest.lacking_time_limits:
         contest, warnings = limits_for_a_kit(contest, with_time_limits(contest, sandbox, None))

@@ -6,10 +6,10 @@ import click
 
 from judge.cli.shared.judging import (
     budget_option,
-    faults_of_models,
     judge_entries,
     sandbox_option,
     show,
+    try_models,
     with_promised_limits,
 )
 from judge.cli.shared.options import (
@@ -21,6 +21,7 @@ from judge.cli.shared.options import (
     results_option,
     warn,
 )
+from judge.contest.findings import Findings
 from judge.contest.home import Home, find_home, note_use
 from judge.contest.seal import settings_against_seal
 from judge.courses.downloads import find_entrants
@@ -145,7 +146,8 @@ def command(
     else:
         show(leaderboard(judged))
     try:
-        for fault in faults_of_models([contest], sandbox):
+        try_models([contest], sandbox, findings := Findings())
+        for fault in findings.faults:
             warn(f"the scores may be wrong: {fault}")
     except HostError as error:
         warn(str(error))  # the run is done, and stored

@@ -9,7 +9,7 @@ import click
 from rich.table import Table
 from rich.text import Text
 
-from judge.cli.shared.judging import host_for, sandbox_option, show
+from judge.cli.shared.judging import host_for, sandbox_option, show, try_models
 from judge.cli.shared.options import announce, json_option, puzzles_option, warn
 from judge.contest.findings import Findings
 from judge.contest.home import find_home
@@ -20,7 +20,6 @@ from judge.contest.seal import read_seal
 from judge.errors import Fault, HostError, InputError, some_of
 from judge.games.base import Puzzle
 from judge.organising.checkers import open_check, weaknesses
-from judge.organising.model_answers import model_faults, modelled, run_model
 from judge.organising.verifying.package import verify_package
 from judge.organising.verifying.time_limits import outdated_limits
 from judge.report.as_json import verification_json
@@ -58,7 +57,7 @@ def command(puzzles: Path | None, sandbox: str, no_data: bool, wants_json: bool)
         told += contest.warnings
         findings.warnings += map(str, _left_out(contest))
         _try_checkers(verified, sandbox, findings)
-        checked = _try_models(verified, sandbox, findings)
+        checked = try_models(verified, sandbox, findings)
         if contest.packages:
             packages = _try_packages(contest, sandbox, findings, with_data=not no_data)
     except InputError as error:
@@ -107,17 +106,6 @@ def _try_checkers(verified: Verified, level: str, findings: Findings) -> None:
             if secret.own_checker and not secret.has_interaction:
                 everything = [puzzle for each in (secret, *others) for puzzle in each.puzzles]
                 findings.warnings += weaknesses(check, secret, everything)
-
-
-def _try_models(verified: Verified, level: str, findings: Findings) -> list[str]:
-    """Returns the ids of the problems whose model answers pass."""
-    passed = []
-    for parts in modelled(verified):
-        with host_for(verified.secret, level) as host, progress_bar() as progress:
-            faults = list(model_faults(run_model(parts, host, progress)))
-        findings.refuse_some(faults, "puzzles")
-        passed += [] if faults else [parts["secret"].id]
-    return passed
 
 
 def _try_packages(

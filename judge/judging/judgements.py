@@ -14,10 +14,10 @@ from judge.contest.values import deciding_values, own_name
 from judge.files.code import code_digest
 from judge.files.tree import Digest, digest_of
 from judge.judging.machine import describe_machine
-from judge.results import EntryReport, Outcome, Results, Ruling, Try, Verdict, Work
+from judge.results import EntryReport, Outcome, Results, Try, Verdict, Work
 from judge.scoring.counts import counted
 from judge.scoring.grading import verdict_of
-from judge.scoring.ranking import ruled_standings
+from judge.scoring.ranking import standings
 from judge.scoring.times import Times
 from judge.store.cache import Judgement
 from judge.submissions.log import History, Submission
@@ -248,15 +248,11 @@ def own_report(
 
 
 def untimed_results(
-    contest: Contest,
-    reports: Iterable[EntryReport],
-    level: str,
-    accounting: str,
-    rulings: Sequence[Ruling] = (),
+    contest: Contest, reports: Iterable[EntryReport], level: str, accounting: str
 ) -> Results:
     """Equal scores share a rank."""
     method, puzzles = contest.method(sequential=False), contest.puzzle_infos()
-    rows, _ = ruled_standings(list(reports), puzzles, Times([]), method, rulings)
+    rows = standings(list(reports), puzzles, Times([]), method)
     return Results(
         title=contest.settings.title,
         game=contest.game_name,

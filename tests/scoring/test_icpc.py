@@ -6,6 +6,7 @@ import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from judge.contest.load import load_contest
@@ -14,7 +15,8 @@ from judge.judging.judgements import from_history, frozen, untimed_results
 from judge.report.as_json import as_json
 from judge.results import Outcome, Ruling, Try, Verdict
 from judge.scoring.formats.icpc import letters
-from judge.scoring.ranking import entries_in_doubt
+from judge.scoring.ranking import entries_in_doubt, ruled_standings
+from judge.scoring.times import Times
 from tests.harness import write
 from tests.packages.examples import GROUPED, NEW, PLAIN, QUICK
 
@@ -43,7 +45,9 @@ def sent(seconds, problem, verdict):
 def results_of(contest, teams, *, is_frozen=False, rulings=()):
     reports = [from_history(name, [sent(*e) for e in own], contest) for name, own in teams.items()]
     reports = [frozen(each, contest) for each in reports] if is_frozen else reports
-    return untimed_results(contest, reports, "none", "none", rulings)
+    results = untimed_results(contest, reports, "none", "none")
+    rows, _ = ruled_standings(reports, results.puzzles, Times(), results.method, rulings)
+    return msgspec.structs.replace(results, standings=rows)
 
 
 def table(*arguments, **options):

@@ -17,7 +17,7 @@ from judge.contest.model import Contest
 from judge.contest.seal import Seal, read_seal
 from judge.contest.settings import MOST_SECONDS
 from judge.entries.listing import FoundEntry, SkippedFile
-from judge.errors import Fault, InputError
+from judge.errors import InputError
 from judge.judging.contest import Options, judge_contest
 from judge.organising.model_answers import model_faults, modelled, run_model
 from judge.organising.privacy import secret_folders
@@ -100,16 +100,18 @@ def host_for(contest: Contest, level: str) -> AbstractContextManager[Host]:
     return open_host(level, hidden=secret_folders(contest))
 
 
-def faults_of_models(parts: Sequence[Contest], level: str) -> list[Fault]:
-    """Where a model answer fails on these parts of a contest, a case may be wrong."""
-    findings = Findings()
+def try_models(parts: Sequence[Contest], level: str, findings: Findings) -> list[str]:
+    """Gives the ids of the problems whose model answers pass. Elsewhere a case may be wrong."""
+    passed = []
     for each in modelled(parts):
         try:
             with host_for(parts[0], level) as host, progress_bar() as progress:
-                findings.refuse_some(list(model_faults(run_model(each, host, progress))), "cases")
+                faults = list(model_faults(run_model(each, host, progress)))
         except InputError as error:
-            findings.faults += error.faults
-    return findings.faults
+            faults = list(error.faults)
+        findings.refuse_some(faults, "cases")
+        passed += [] if faults else [each[parts[0].part].id]
+    return passed
 
 
 def has_samples(contest: Contest, found: FoundEntry) -> bool:
