@@ -141,6 +141,7 @@ class _Field:
         self._keys = JudgementKeys(contest)
         self._checked: dict[Attempt, Checked] = {}
         self._stored: dict[Attempt, Judgement | None] = {}
+        self._due: set[Attempt] = set()  # a server was stopped before it had rejudged these
         self._choices: dict[str, Choice] = {}
         needs_all = contest.part == "secret" or contest.settings.freeze
         while histories:
@@ -148,9 +149,8 @@ class _Field:
             needed = [a for each in histories for a in self._choices[each.name].needed()]
             tries = (a for each in histories for a in self._choices[each.name].tries())
             needed += (a for a in tries if needs_all and not self._known(*a))
-            checked = checking.judge(
-                dict.fromkeys(a for a in needed if a not in self._checked), anew
-            )
+            new = dict.fromkeys(a for a in needed if a not in self._checked)
+            checked = checking.judge(new, [a for a in new if a[0].name in anew or a in self._due])
             cache.put_judgements({self._keys.of(*a): each.judgement for a, each in checked.items()})
             self._checked |= checked
             changed = {submission.name for submission, _ in checked}
@@ -182,7 +182,8 @@ class _Field:
             return checked.judgement
         if attempt not in self._stored and submission.name not in self._anew:
             stored = self._cache.judgements([self._keys.of(*attempt)]).values()
-            self._stored[attempt] = next((each for each in stored if each.is_final), None)
+            self._due.update(attempt for each in stored if each.is_due)
+            self._stored[attempt] = next((e for e in stored if e.is_final and not e.is_due), None)
         return self._stored.get(attempt)
 
 

@@ -86,9 +86,9 @@ class Checking(CheckingPass):
         self._plans: dict[Submission, Plan] = {}
 
     def judge(
-        self, attempts: Collection[Attempt], anew: Collection[str] = ()
+        self, attempts: Collection[Attempt], anew: Collection[Attempt] = ()
     ) -> dict[Attempt, Checked]:
-        """Nothing that is stored is reused for the entrants that are named in `anew`."""
+        """Nothing that is stored is reused for those that are in `anew` too."""
         executor = self._executor
         self._read(list(dict.fromkeys(each for each, _ in attempts if each not in self._plans)))
         planned = {(each, id_): self._plans[each].builds[id_] for each, id_ in attempts}
@@ -99,11 +99,11 @@ class Checking(CheckingPass):
             for each, _ in jobs
             if (joint := self._plans[each].joint) and executor.placed(joint) is joint
         }
-        self.redo |= {joint.key for each, joint in joints.items() if each.name in anew}
+        self.redo |= {joints[each].key for each, _ in anew if each in joints}
         self.build(joints.values(), executor)
         jobs |= {k: self.from_joint(job, joints[k[0]]) for k, job in jobs.items() if k[0] in joints}
         placed = {key: executor.placed(job) for key, job in jobs.items()}
-        self.redo |= {e[key].key for e in (jobs, placed) for key in jobs if key[0].name in anew}
+        self.redo |= {e[key].key for e in (jobs, placed) for key in anew if key in jobs}
         self.build(placed.values(), executor)
 
         runs = {

@@ -74,6 +74,11 @@ class Live:
         own = [each.id for each in parts[0].problems if submission.may_answer(each.id)]
         return [self._known(part, submission, id_) for part in parts for id_ in own]
 
+    def due(self, submission: Submission) -> frozenset[str]:
+        """The problems on which it has yet to be rejudged."""
+        own = (each.id for each in self.edition.live.problems if submission.may_answer(each.id))
+        return frozenset(e for e in own if (known := self.known(submission, e)) and known.is_due)
+
     def is_in_doubt(self, submission: Submission) -> bool:
         return any(each and not each.is_final for each in self.judgements(submission))
 

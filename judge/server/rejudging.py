@@ -50,6 +50,12 @@ class Rejudger:
     def _queue(self, jobs: list[Job], live: Live) -> None:
         if any(live.is_in_doubt(job.submission) for job in jobs):
             self._supervisor.renew()  # a worker remembers that a tool was missing
+        live.submissions.cache.make_due(  # so that it outlasts the server
+            live.edition.keys[part.part].of(job.submission, id_)
+            for job in jobs
+            for part in live.edition.parts_for(job.submission)
+            for id_ in job.anew
+        )
         for job in jobs:
             self._supervisor.add(job)
 

@@ -167,6 +167,8 @@ class Supervisor:
         for each in sorted(live.submissions, key=lambda e: (not e.is_trial, e.received))[::-1]:
             if not all(live.judgements(each)) or (with_doubts and live.is_in_doubt(each)):
                 self.queue.add(Job(each, can_wait=True))
+            if with_doubts and (due := live.due(each)):
+                self.queue.add(Job(each, can_wait=True, anew=due, is_whole=False))
         if not self.queue.jobs():  # so the machine is no longer busy on our account
             for each in filter(live.was_stalled, live.submissions):
                 if each.id not in self._stalled:

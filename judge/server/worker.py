@@ -153,7 +153,7 @@ def _judged(job: Job, contest: Contest, session: Session, turn: Turn) -> dict[st
         for is_anew in {each.id in job.anew for each in problems}:
             attempts = [(submission, e.id) for e in problems if (e.id in job.anew) == is_anew]
             checking = session.checking(contest, Progress(), turn)
-            checked |= checking.judge(attempts, [submission.name] * is_anew)
+            checked |= checking.judge(attempts, attempts * is_anew)
         return {id_: each.judgement for (_, id_), each in checked.items()}
     except Cancelled:
         raise

@@ -42,6 +42,7 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     source: Digest | None = None
     builds: tuple[Digest, ...] = ()  # the keys of those that it rests on
     build_log: str = ""
+    is_due: bool = False  # to be made again, with nothing reused. It stands until then.
 
     @property
     def is_final(self) -> bool:
@@ -113,6 +114,9 @@ class Cache:
 
     def judgements(self, keys: Iterable[Digest]) -> dict[Digest, Judgement]:
         return self._look_up("SELECT judgement FROM judgements WHERE key = ?", keys, Judgement)
+
+    def make_due(self, keys: Iterable[Digest]) -> None:
+        self.put_judgements({k: replace(v, is_due=True) for k, v in self.judgements(keys).items()})
 
     def judged_since(self, mark: int) -> tuple[int, list[Digest]]:
         """The next mark, and the keys of the judgements that have been put since this one."""

@@ -12,9 +12,10 @@ from judge.server.database import open_database
 from judge.server.invitations import invite
 from judge.server.web import new_links
 from judge.server.web.app import ROUTES
+from judge.store.locks import right_of_way
 from tests.harness import SHORTEST, write
 from tests.in_process import contents, typed
-from tests.server.serving import Person, Server, arena_at
+from tests.server.serving import Person, Server, arena_at, until
 
 PROXIED = "https://proxy.test/winter/"
 
@@ -41,6 +42,28 @@ def test_the_organiser_reads_any_submission_and_has_it_judged_again(server, owne
     logs = [each["entry"]["runs"][0]["stderr"] for each in (random, owner.verdict(random["id"]))]
     assert "" != logs[0] != logs[1]
     assert "has no entry" in organiser.upload({"a.sh": SHORTEST}).json()["error"]
+
+
+@pytest.mark.parametrize("by_a_run", [False, True])
+def test_a_rejudging_outlasts_the_server(tmp_path, host, by_a_run):
+    arena = arena_at(tmp_path)
+    arena.configure("serve: {live: secret}")
+    with Server(arena) as first:
+        sender = first.invite("random")
+        said = sender.judged({"a.sh": "od -N8 /dev/urandom >&2"})
+        before = arena.run("--rounds", 0)["entries"][0]["runs"]
+        with right_of_way(tmp_path / ".judge", pytest.fail):  # which pauses the judging
+            first.organiser().fill(f"submissions/{said['id']}/rejudge")
+            first.process.terminate()
+            first.process.wait()
+    if not by_a_run:
+        with Server(arena) as second:
+            sender.base_url = second.url
+            until(lambda: sender.verdict(said["id"])["entry"]["runs"] != said["entry"]["runs"])
+    after = arena.run("--rounds", 0)
+    assert after["work"]["checks"] == 2 * by_a_run
+    assert after["entries"][0]["runs"][0]["stderr"] != before[0]["stderr"]
+    assert arena.run("--rounds", 0)["work"]["checks"] == 0
 
 
 def test_an_answer_from_a_stale_page_reaches_no_other_question(server):
