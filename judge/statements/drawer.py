@@ -12,9 +12,9 @@ from judge.report.site.markup import cleaned
 from judge.statements.bounds import Job, do_jobs
 from judge.statements.folder import Folder, Place
 from judge.statements.latex import Latex
+from judge.statements.macros import TooLongError
 from judge.statements.markdown import from_html, from_markdown
 from judge.statements.tasks import Drawing
-from judge.statements.tex import TooLongError
 
 _NOT_DRAWN = "so the statement is not drawn"
 # A browser would break the line between a formula and the punctuation beside it, and at a

@@ -100,7 +100,7 @@ class Folder:
             name = composed(posixpath.normpath(posixpath.join(self._top, path)))
             if name in self._names:
                 return self._names[name]
-        problem = f"'{written[:100]}' is no file in the statement's folder, so the page lacks it"
+        problem = f"'{written[:100]}' is no file in the statement's folder, so it is left out"
         self.warn(place, problem, "put it there, or mend the name")
         return None
 

@@ -11,12 +11,12 @@ from pylatexenc.latex2text import LatexNodes2Text, get_default_latex_context_db
 
 from judge.report.site.markup import COLOURS, NEXT_SAMPLE, REMAINING_SAMPLES
 from judge.statements.folder import Folder, Place
+from judge.statements.macros import Expander
 from judge.statements.mathml import ALIGNMENTS, Formula
 from judge.statements.tex import (
     CODE,
     LISTING,
     PARAGRAPH,
-    Expander,
     Token,
     Tokens,
     nesting,

@@ -13,9 +13,10 @@ from judge.contest.package.files import open_package
 from judge.errors import InputError
 from judge.statements.bounds import Job, do_jobs
 from judge.statements.folder import Folder, Place
-from judge.statements.tex import Expander, Span, Token, TooLongError, tokens_of
+from judge.statements.macros import Expander, TooLongError
+from judge.statements.tex import Span, Token, tokens_of
 
-_PARAMETER = re.compile(r"#[1-9#]")
+_PARAMETER = re.compile(r"#+[1-9]")
 
 
 class Pruned(msgspec.Struct, frozen=True):
@@ -23,6 +24,7 @@ class Pruned(msgspec.Struct, frozen=True):
 
     sources: dict[str, str] = {}  # by file: the statements, and what they `\\input`
     expanded: dict[str, str] = {}  # by statement, as one text with no macro
+    warnings: list[str] = []  # of what is left out for another reason than that it is hidden
 
 
 def pruned(job: Job) -> Pruned:
@@ -39,7 +41,8 @@ def pruned(job: Job) -> Pruned:
             for each in expanders:
                 texts |= each.texts
                 used |= each.used
-    return Pruned({name: _only(used, text, name) for name, text in texts.items()}, expanded)
+    sources = {name: _only(used, text, name) for name, text in texts.items()}
+    return Pruned(sources, expanded, list(folder.warnings.values()))
 
 
 def _spelt(tokens: Iterable[Token]) -> str:

@@ -78,7 +78,7 @@ def sources_with(package: Package, latex: Pruned) -> Sources:
             f"{files.path}: the kit leaves out {some_of(left_out)}, which no statement uses; "
             "move any that entrants need into attachments"
         )
-    return Sources(public, warnings)
+    return Sources(public, latex.warnings + warnings)
 
 
 def _public(package: Package, name: str) -> Blob:

@@ -97,6 +97,8 @@ def test_latex_is_drawn(draw, latex, drawn):
         (r"\ifplastex a\else SECRET\fi\ifdefined\hint SECRET\fi\end{document} SECRET", "a"),
         (r"see \ref{f} \begin{figure}[h]\caption{A}\label{f}\end{figure}", "see 1Figure 1: A"),
         (r"\begin{align}a&=b\label{e}\\c&=d\end{align} \eqref{e}", "a=b(1)c=d (1)"),
+        (r"\def\n{1}{\def\n{2}\n}\n{\gdef\n{3}}\edef\n{\n0}\n", "2130"),
+        (r"\def\a(#1,#2){\def\b##1{#2##1#1}}\a(xy,z)\b-", "z-xy"),
         (r"\input{part} \lstinputlisting[lastline=1]{code.py}", "from a parta % b"),
     ],
 )

@@ -5,6 +5,7 @@ import pytest
 from judge.contest.load import load_contest
 from judge.contest.package.public import statements
 from judge.errors import InputError
+from judge.statements import macros
 from judge.statements.bounds import job_for
 from judge.statements.pruner import pruned
 from judge.statements.sources import sources_with
@@ -131,7 +132,17 @@ def test_a_picture_is_found_however_it_is_named(tmp_path, statement, text, pictu
         (r"\newif\ifa\def\b{\ifa c\else d\fi}\b\atrue\b", None),
         (r"\def\a#1{(#1)}\def\b#1{\a{#1}\url{x%y}}\let\c\b\c{d}", None),
         (r"\newenvironment{a}[1]{#1(}{)}\begin{a}{b}c\end{a}", None),
-        (r"\excludecomment{a}b\begin{a}SECRET\end{a}c", r"\excludecomment{a}b{}c"),
+        (r"\excludecomment{a}b\begin{a}SECRET\end{a}c", "{}b{}c"),
+        (r"\newenvironment{a}{\comment}{\endcomment}b\begin{a}SECRET\end{a}c", "{}b{}c"),
+        (r"\def\a#1\b{}\a SECRET\b c", r"\def\a#1\b{}\a {}\b c"),
+        (r"\def\a(#1,#2){#1}\a(bc,SECRET)", r"\def\a(#1,#2){#1}\a(bc,{})"),
+        (r"\newif\ifa{\atrue}\ifa SECRET\fi", r"\newif\ifa{\atrue}\ifa {}\fi"),
+        (r"\ifx\a\undefined b\else SECRET\fi", r"\ifx\a\undefined b\else {}\fi"),
+        (r"\providecommand{\problemname}[1]{}\problemname{A}", r"{}\problemname{A}"),
+        (r"\def\a{\ifmmode b\else$b$\fi}\a\ifpdf c\else d\fi", None),
+        (r"\def\a{10}{\def\a{5}\a}\a", None),
+        (r"\def\a{\def\b##1{(##1)}}\a\b{c}", None),
+        (r"\def\a{1}\edef\a{\a0}\a", None),
         ("a\n\\end{document}\nSECRET\n", "a\n\\end{document}"),
         ("a\n\\endinput\nSECRET\n", "a\n\\endinput\n"),
         (r"\iffalse\end{document}\fi b", r"\iffalse{}\fi b"),
@@ -139,8 +150,34 @@ def test_a_picture_is_found_however_it_is_named(tmp_path, statement, text, pictu
     ],
 )
 def test_the_kit_has_no_latex_that_a_reader_would_not_see(tmp_path, written, kept):
-    public, warnings = in_the_kit(tmp_path, {"statement/problem.sv.tex": written})
-    assert (public["statement/problem.sv.tex"].read().decode(), warnings) == (kept or written, [])
+    public, _ = in_the_kit(tmp_path, {"statement/problem.sv.tex": written})
+    assert public["statement/problem.sv.tex"].read().decode() == (kept or written)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        r"\ifthenelse{\boolean{a}}{\newcommand{\b}[1]{#1}}{\newcommand{\b}[1]{}}\b{SECRET}",
+        r"\ifnum\a=0 \excludecomment{b}\fi\begin{b}SECRET\end{b}",
+        r"\def\a#1{#1}\ifnum\b=0 \def\a#1{}\fi\a{SECRET}",
+        r"\newif\ifa\atrue\ifnum\b=0 \afalse\fi\ifa SECRET\fi",
+        r"\NewEnviron{a}{}\begin{a}SECRET\end{a}",
+        r"\NewDocumentCommand{\a}{om}{}\a[SECRET]{SECRET}",
+        r"\ifnumcomp{1}{<}{2}{SECRET}{SECRET}",
+    ],
+)
+def test_what_may_be_hidden_is_left_out_with_a_warning(tmp_path, written):
+    public, warnings = in_the_kit(tmp_path, {"statement/problem.tex": f"{written}\n{{needed}}"})
+    kept = public["statement/problem.tex"].read()
+    assert b"SECRET" not in kept and kept.endswith(b"{needed}")
+    assert "problem.tex:1:" in warnings[0] and "is left out" in warnings[0]
+
+
+def test_only_what_repeats_counts_against_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(macros, "_MOST_TOKENS", 100)
+    files = {"problem.en.tex": r"\input{a}", "problem.sv.tex": r"\input{a}" * 2, "a.tex": "x" * 500}
+    public, [warning] = in_the_kit(tmp_path, beneath("statement", files))
+    assert (public["statement/a.tex"].size, "problem.sv.tex: cannot" in warning) == (500, True)
 
 
 def test_a_kit_follows_macros_and_conditions_from_file_to_file(tmp_path):
