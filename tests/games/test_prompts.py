@@ -36,7 +36,11 @@ OUTPUTS = {
         [
             *("4 is larger than 3", "a? b? The number 4 is larger than 3.", "Max: 4 (not 3)"),
             *("The larger of 3 and 4 is 4", "The largest is 4 out of 3, 4", "3 < 4, so it is 4"),
-            *("3 is less than 4, so the larger is 4", "3 is at position 4"),
+            *(
+                "3 is less than 4, so the larger is 4",
+                "3 is at position 4",
+                "3 is smaller than 4, so 4 wins",
+            ),
         ],
         [
             *("3 is larger than 4", "a: b: 3 is the larger of 3 and 4", "Max: 3 (not 4)"),
@@ -45,6 +49,11 @@ OUTPUTS = {
     ),
     ("1 3", "2 1 3", ""): (["Distance: 2 (1, 3)", "1 3\nDistance: 2 (1, 3)"], ["It is 2 (3, 1)"]),
     ("9 8", "8.5 9", ""): (["Mean: 8.5 (2 days)\nMax: 9 (day 1)"], ["Mean: 8.5\nMax: 8 (9)"]),
+    ("10 3", "3 1", ""): (["3 is the quotient of 10 and 3, remainder 1"], ["3 (1 left, 2)"]),
+    ("3 9 5 7", "5 7 9", ""): (["Sorted 3 numbers (5, 7, 9)"], ["Sorted 3 numbers (5, 9, 7)"]),
+    ("1 9", "9", ""): (["Sorted 1 numbers (9)"], ["Max: 1 (9)"]),
+    ("3 5 9 2", "5.33 9", ""): (["Mean is 5.33 out of 3 numbers, max 9"], ["5.33 out of 3"]),
+    ("2 4 6", "2 2 2 3", ""): (["4 = 2 * 2\n6 = 2 * 3"], ["4 = 2 * 2\n6 = 3 * 3"]),
     ("3 4", "Sum: 7", ""): (["The sum is 7", "SUM=7"], ["7", "Total: 7", "7 sum"]),
     ("3 4", "3 4", ""): (["Sorted: [3, 4]", "3 is less than 4"], ["Sorted: [2, 3, 4]", "4 3"]),
     ("3 4", "Sum: 7", "case_sensitive"): (["a? b? Sum = 7"], ["The sum is 7"]),

@@ -35,11 +35,12 @@ _LETTERS = {
     **dict.fromkeys(("is", "was"), "i"),
     **dict.fromkeys(("than", "of", "out", "among", "over", "from"), "p"),
 }
+_PHRASE = r"p((?:[^\n.=i,]|,(?=\#))*+)(?!i)"
 _ASIDE = re.compile(
-    r"""\#s?w?\(([^\n()]*+)\)                                         # 7 (3 + 4)
-    | \#=(\#(?:s\#)++)(?![=i])                                         # 7 = 3 + 4
-    | (?:^|(?<=[\n.=]))[^\n.=\#]*+\#i[^\n.=\#p]*+p([^\n.=i]*+)(?!i)    # 4 is larger than 3
-    | i\#s?w?p([^\n.=i]*+)(?!i)                                        # it is 4 out of 3, 4""",
+    rf"""(?:\#s?|(?<!w)\#s?w)\(([^\n()]*+)\)                  # 7 (3 + 4)
+    | \#=(\#(?:s\#)++)(?![=i])                               # 7 = 3 + 4
+    | (?:^|(?<=[\n.=]))[^\n.=\#]*+\#i[^\n.=\#p]*+{_PHRASE}    # 4 is larger than 3
+    | i\#s?w?{_PHRASE}                                       # it is 4 out of 3, 4""",
     re.VERBOSE,
 )
 _MOST_STRAYS = 10  # numbers before the answer that nothing explains, as in a title
@@ -214,7 +215,7 @@ class _Search:
         self._has_bare_signs = bool(self._phrases - {e.line for e in wanted if e.kind == "word"})
 
     def run(self, asides: Container[int] = ()) -> None:
-        """Raises _MismatchError. An answer may go on in an aside, but not begin or resume there."""
+        """Raises _MismatchError. A number of the answer may not stand alone in an aside."""
         said, wanted = self._said, self._wanted
         if not wanted:
             for each in _numbers(said):
@@ -223,9 +224,12 @@ class _Search:
             return
         found = self._positions()
         starts = {said[n].start for n in found}
-        for before, each in pairwise(_numbers(said)):
-            if each.start in asides and each.start in starts and before.start not in starts:
-                raise _MismatchError(before)
+        numbers = _numbers(said)
+        for n, each in enumerate(numbers):
+            if each.start in asides and each.start in starts:
+                beside = (numbers[n - 1], *(e for e in numbers[n + 1 : n + 2] if e.start in asides))
+                if starts.isdisjoint(e.start for e in beside):
+                    raise _MismatchError(numbers[n - 1])
         self._check_after(said[found[-1] + 1 :], said[found[-1]])
         for (start, end), neighbours in zip(pairwise(found), pairwise(wanted), strict=True):
             self._check_between(said[start + 1 : end], said[start], *neighbours)
