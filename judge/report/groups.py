@@ -42,8 +42,11 @@ class GroupScore(msgspec.Struct, frozen=True, kw_only=True):
 def as_told(results: Results, contest: Contest) -> Results:
     """Of an olympiad's hidden cases, entrants are told only how each group went."""
     is_an_olympiad = any(
-        each.grading and (each.settings.counts == "best_per_group" or _subtasks(each.grading))
+        contest.settings.start
+        or each.settings.counts == "best_per_group"
+        or _subtasks(each.grading)
         for each in contest.problems
+        if each.grading
     )
     return _by_groups(results) if is_an_olympiad and not results.sample else results
 
