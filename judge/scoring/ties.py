@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -23,11 +23,11 @@ from judge.scoring.times import Times
 FAR_APART = 1.5  # noise does not reach this factor, so it needs no statistics
 LEAST_ROUNDS = 100  # by when an entry's rare slow rounds have shown
 BATCH_ROUNDS = 5  # one round's noise carries over into the next, but hardly one batch's
-MOST_IN_A_RACE = 48  # the quickest of a rank; among more, no duel can find where it ends
 
 _SMALL_GAP = 0.04  # a wider one needs fewer rounds, in proportion
 _FEWEST_BATCHES = 20  # with fewer rounds, batches are smaller
 _STANDARDS = 4  # of each kind, against which the others of a rank are held
+_CROWD = 48  # a larger rank may not hold two clear steps, since no duel can find its end
 _LEAST_NOISE = 0.02  # of a round, which a few rounds may not have shown
 _USUAL_NOISE = 0.06  # of the difference between two entries in a round
 _MOST_UNPAIRED_ROUNDS = 5  # more tell no more, since all later paces rest on the first
@@ -125,29 +125,32 @@ class Ties:
         return max(BATCH_ROUNDS, count - len(differences))
 
     def _size_of_first(self, ordered: Sequence[str]) -> int:
-        """A rank ends where all that follow are behind, and the two neighbours there differ.
+        """A rank ends where those that follow are behind, and the two neighbours there differ.
 
         Otherwise copies of one program would be parted whenever there was evidence against only
-        some of them. But close neighbours can span any distance, so a rank that has grown too wide
-        ends at the widest gap after which all are behind.
+        some of them. Followers have that say only as far as the next clear step, or one erratic
+        entry could tie the whole table. And close neighbours can span any distance, so a rank that
+        has grown too wide ends at its widest gap.
         """
         standards, near, span = self.standards(ordered), len(self.near(ordered)), self.span(ordered)
 
-        def is_shown(position: int, test: _Test = self._of_the_table) -> bool:
-            return any(self._is_behind(ordered[position], each, test) for each in standards)
+        def is_shown(name: str, test: _Test) -> bool:
+            return any(self._is_behind(name, each, test) for each in standards)
 
-        # One that fails keeps the rank open, so these tests need not share the 5%. Those far
-        # behind have no say, or one erratic entry could tie the whole table.
-        last_open = next((n for n in reversed(range(near)) if not is_shown(n, _OF_A_PAIR)), 0)
-        gaps: dict[int, float] = {}
-        for n in filter(is_shown, range(last_open + 1, len(ordered))):
-            name, neighbour = ordered[n], ordered[n - 1]
-            gaps[n] = self.gap(name, neighbour)
-            if self._is_behind(name, neighbour, self._of_neighbours(gaps[n], span)):
-                return n
-            if n >= near or (n > MOST_IN_A_RACE and self.is_behind(name, ordered[min(gaps)])):
-                return max(gaps, key=gaps.__getitem__)
-        return len(ordered)
+        gaps: dict[int, float] = {}  # before each that is behind
+        end = 0
+        for n, (neighbour, name) in enumerate(pairwise(ordered), 1):
+            if end and (n >= near or self.is_behind(name, ordered[end])):
+                break
+            if not is_shown(name, _OF_A_PAIR):  # any one is enough, so they need not share the 5%
+                end = 0
+            elif not end and is_shown(name, self._of_the_table):
+                gaps[n] = self.gap(name, neighbour)
+                if self._is_behind(name, neighbour, self._of_neighbours(gaps[n], span)):
+                    end = n
+                elif n >= near or (n > _CROWD and self.is_behind(name, ordered[next(iter(gaps))])):
+                    return max(gaps, key=gaps.__getitem__)
+        return end or len(ordered)
 
     def _of_neighbours(self, gap: float, span: float) -> _Test:
         """Any gap within the span might have been picked, so they share the 5% by their widths."""

@@ -114,6 +114,12 @@ def test_an_erratic_leader_does_not_tie_steady_entries_with_each_other():
     assert ranked(times, erratic=7, a=7, b=7) == [["erratic", "a"], ["b"]]
 
 
+def test_nor_does_an_erratic_follower():
+    steady = {name: [1000 + 100 * n] * 100 for n, name in enumerate("abcd")}
+    times = times_of(erratic=[1000] * 99 + [41_000], **steady)
+    assert ranked(times, erratic=7, **dict.fromkeys(steady, 7))[:2] == [["a"], ["b"]]
+
+
 @pytest.mark.parametrize(("sleepers", "places"), [("a", 2), ("z", 1), ("az", 1), ("", 1)])
 def test_an_entry_that_slept_through_the_budget_buys_no_tie(sleepers, places):
     entries = [replace(entry(name, 3), sleeps=name in sleepers) for name in "az"]

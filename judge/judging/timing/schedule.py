@@ -12,7 +12,7 @@ from typing import NamedTuple
 from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling
 from judge.scoring.formats.base import SortKey
 from judge.scoring.scores import how_bad, score_entries, sort_keys
-from judge.scoring.ties import BATCH_ROUNDS, FAR_APART, MOST_IN_A_RACE, Ties
+from judge.scoring.ties import BATCH_ROUNDS, FAR_APART, Ties
 from judge.scoring.times import Times
 from judge.store.runs import RoundNotes
 
@@ -20,6 +20,7 @@ _SLOW_SECONDS = 1.0  # a round
 _IDLE_SECONDS_A_RUN = 0.005
 
 _FEWEST_IN_A_BLOCK, _MOST_IN_A_BLOCK = 16, 256  # enough to set a pace, and few copies on disk
+_MOST_IN_A_RACE = 48  # the quickest; among more, a duel changes little
 _EDGES = 4  # the gaps of a rank among which a duel is chosen
 # No close call goes beyond this while another is short of it, or twins could use up any budget.
 _FAIR_SHARE_ROUNDS = 200
@@ -181,7 +182,7 @@ class Schedule:
         all_ = field.scores.keys() - field.left_out
         for names in [all_ - set(field.sleepers), all_] if field.sleepers else [all_]:
             ties, questions = self._questions(field, names)
-            for each in (e for e in questions if may_duel and len(e.racing) <= MOST_IN_A_RACE):
+            for each in (e for e in questions if may_duel and len(e.racing) <= _MOST_IN_A_RACE):
                 duel = self._duel(each, ties, field)
                 if duel and duel.seconds <= seconds_left * field.lanes:
                     block = self._block((duel.name, duel.rival), field, self.max_rounds)
@@ -190,7 +191,7 @@ class Schedule:
             for most in sorted({min(_FAIR_SHARE_ROUNDS, self.max_rounds), self.max_rounds}):
                 for each in questions:
                     racing = [name for name in each.racing if field.issued[name] < most]
-                    if racing := racing[:MOST_IN_A_RACE]:
+                    if racing := racing[:_MOST_IN_A_RACE]:
                         block = self._block([*racing, each.rank[0]], field, most)
                         if field.seconds_for(block.names) <= seconds_left:
                             return block
