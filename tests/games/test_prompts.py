@@ -86,6 +86,21 @@ OUTPUTS = {
         ["7 is a prime number.", "Prime or not? Prime!\nGoodbye"],
         ["7 is not prime", "It isn't a prime", "prime composite", "Prime: false", "Prime? "],
     ),
+    ("15", "not prime", ""): (
+        [
+            *("15 is not a prime number", "15 isn't prime.\nHave a nice day!"),
+            "This checks if a number is prime.\nn: 15 is not prime\nProgram finished.",
+        ],
+        ["n: 15 is prime\n15 is not prime", "15 is a prime\n15 isn't prime", "15 is prime"],
+    ),
+    ("2000", "leap", ""): (
+        ["Leap year test\nYear: 2000 is a leap year"],
+        ["2000 is not a leap year\n2000 is a leap year"],
+    ),
+    ("10 20 35", "65 21.67", ""): (
+        ["10 + 20 + 35 = 65\n65 / 3 = 21.67", "Total: 65 out of 100\nMean: 21.67/100"],
+        ["10 + 20 + 35 = 65\n65 / 3 = 21", "65 / 3 = 21.67 / 2"],
+    ),
     ("7", "yes", ""): (["Yes, 7 is prime.", "Yes or no? yes"], ["no yes", "yes no", "yes\nno"]),
     ("5", FIZZ, ""): (
         [f"FizzBuzz\nUp to: {FIZZ}"],
@@ -130,6 +145,11 @@ def test_no_output_passes_for_two_numbers_that_the_input_lacks(pieces):
 def test_nor_does_a_sentence_pass_for_both_numbers_of_the_input(form):
     passes = [isinstance(found(form.format(3, 4), each, "3 4"), Accepted) for each in "34"]
     assert passes == [True, False]
+
+
+def test_an_answer_is_shown_however_long_the_prompts_before_it():
+    [line] = found("Enter a number: " * 9 + "Sum: 7", "7").display
+    assert line.text.startswith("... ") and line.text.endswith("number: Sum: 7")
 
 
 def test_space_cannot_be_both_ignored_and_compared():

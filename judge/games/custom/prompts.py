@@ -10,7 +10,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
-from judge.games.answer import shown
+from judge.games.answer import MAX_DISPLAY_BYTES, shown
 from judge.games.base import Accepted, Rejected
 from judge.games.custom.tokens import Comparison, compare, excerpt
 
@@ -29,7 +29,11 @@ _AS_ASCII = str.maketrans("\u2212\u2019\uff1a\uff1f", "-':?")
 
 _OPPOSITES = ({"yes", "no"}, {"true", "false"})
 _NEGATION = re.compile(r"not?|non|never|neither|cannot|\w+n't")
-_MAY_FOLLOW = re.compile(r"(good)?bye|thanks?|you|done|press|enter|to|exit|number|year")
+_ARTICLES = ("a", "an", "the")
+_MAY_FOLLOW = re.compile(
+    r"number|year|(good)?bye|thanks?|you|for|using|the|this|my|have|a|nice|good|great|day|see|next"
+    r"|time|soon|again|done|finished|end(ed)?|of|program|press|enter|any|key|to|exit|quit|continue"
+)
 # An output's shape has # for a number, s for a sign, a letter for a word, and its marks.
 _LETTERS = {
     **dict.fromkeys(("is", "was"), "i"),
@@ -39,10 +43,12 @@ _PHRASE = r"p((?:[^\n.=i,]|,(?=\#))*+)(?!i)"
 _ASIDE = re.compile(
     rf"""(?:\#s?|(?<!w)\#s?w)\(([^\n()]*+)\)                  # 7 (3 + 4)
     | \#=(\#(?:s\#)++)(?![=i])                               # 7 = 3 + 4
+    | (?<![\#s])(\#(?:s\#)++)(?==\#)                         # 65 / 3 = 21.67
     | (?:^|(?<=[\n.=]))[^\n.=\#]*+\#i[^\n.=\#p]*+{_PHRASE}    # 4 is larger than 3
     | i\#s?w?{_PHRASE}                                       # it is 4 out of 3, 4""",
     re.VERBOSE,
 )
+_OUT_OF_100 = re.compile(r"(?<=[0-9]) ?(?:/|out of) ?(100)(?![0-9]|\.[0-9])")
 _MOST_STRAYS = 10  # numbers before the answer that nothing explains, as in a title
 _MOST_WRONG_LISTS = 100  # each costs a pass through the answer
 _MOST_TOKENS, _FOR_EACH_TOKEN = 2000, 50  # of an output; and more for each one read or wanted
@@ -91,9 +97,8 @@ def find_answer(output: bytes, answer: bytes, given: bytes, how: Comparison) -> 
     most = _MOST_TOKENS + _FOR_EACH_TOKEN * (len(wanted) + len(read))
     if len(said := list(islice(_tokens(output, pattern), most + 1))) > most:
         return Rejected("printed far more than prompts and an answer", excerpt(output, None))
-    whole, starts = _Search(said, wanted, read, how), set(_asides(output))
-    within = (replace(each, is_value=False) for each in said if each.start in starts)
-    asides = {each.start for each in within if whole.is_explained(each)}
+    whole = _Search(said, wanted, read, how)
+    asides = set(whole.asides(_text(output)))
     try:
         whole.run(asides)
     except _MismatchError:
@@ -101,7 +106,14 @@ def find_answer(output: bytes, answer: bytes, given: bytes, how: Comparison) -> 
             _Search([e for e in said if e.start not in asides], wanted, read, how).run()
         except _MismatchError as error:
             return _rejection(error, output, answer)
-    return Accepted(0, excerpt(output, None))
+    return Accepted(0, excerpt(output, None, _end_of))
+
+
+def _end_of(line: bytes) -> str:
+    """An answer comes after the prompts."""
+    if len(line) <= MAX_DISPLAY_BYTES:
+        return shown(line)
+    return f"... {shown(line[-MAX_DISPLAY_BYTES:].split(None, 1)[-1])}"
 
 
 def _rejection(error: _MismatchError, output: bytes, answer: bytes) -> Rejected:
@@ -138,10 +150,10 @@ def _tokens(data: bytes, pattern: re.Pattern[str]) -> Iterator[_Token]:
             yield token
 
 
-def _asides(output: bytes) -> Iterator[int]:
-    """Where the numbers start that only say what a result was made from."""
+def _in_asides(text: str) -> Iterator[int]:
+    """Where the numbers start that may only say what a result was made from."""
     starts, shape = [], []
-    for piece in _PIECE.finditer(_text(output)):
+    for piece in _PIECE.finditer(text):
         if kind := piece.lastgroup:
             mark = piece[0] if piece[0] in "\n,=()" else "."
             letter = _LETTERS.get(piece[0].lower(), "w")
@@ -214,12 +226,22 @@ class _Search:
         self._endings.update(*(each for each in _OPPOSITES if each & self._endings))
         self._has_bare_signs = bool(self._phrases - {e.line for e in wanted if e.kind == "word"})
 
+    def asides(self, text: str) -> Iterator[int]:
+        """Where the numbers start that are in one, and tell nothing new."""
+        starts, seen = set(_in_asides(text)), set[float | str]()
+        for each in _numbers(self._said):
+            is_old = each.key in seen or self._is_explained(replace(each, is_value=False))
+            if each.start in starts and is_old:
+                yield each.start
+            seen.add(each.key)
+        yield from (each.start(1) for each in _OUT_OF_100.finditer(text))
+
     def run(self, asides: Container[int] = ()) -> None:
         """Raises _MismatchError. A number of the answer may not stand alone in an aside."""
         said, wanted = self._said, self._wanted
         if not wanted:
             for each in _numbers(said):
-                if each.is_value or not self.is_explained(each):
+                if each.is_value or not self._is_explained(each):
                     raise _MismatchError(each)
             return
         found = self._positions()
@@ -234,6 +256,7 @@ class _Search:
         for (start, end), neighbours in zip(pairwise(found), pairwise(wanted), strict=True):
             self._check_between(said[start + 1 : end], said[start], *neighbours)
         self._check_before(said[: found[0]])
+        self._check_said_once(said[found[0]])
         clauses = {said[n].clause for n in found if said[n].kind == "word"}
         for n in sorted(set(range(found[-1])).difference(found)):
             if said[n].clause in clauses and _NEGATION.fullmatch(said[n].text.lower()):
@@ -262,7 +285,7 @@ class _Search:
                 )
             return _MismatchError(intruder, wanted=wanted)
         for last in alike[-1:]:
-            is_a_result = last.kind == "number" and (last.is_value or not self.is_explained(last))
+            is_a_result = last.kind == "number" and (last.is_value or not self._is_explained(last))
             if following is None or is_a_result:
                 return _MismatchError(last, wanted=wanted)
         return _MismatchError(following, "lacks what the answer has before it", wanted)
@@ -277,6 +300,8 @@ class _Search:
         return id(said) in self._of_the_answer.get(said.label, ())
 
     def _matches(self, said: _Token, wanted: _Token) -> bool:
+        if wanted.key == "not" and said.text.lower().endswith("n't"):
+            return True
         return self._how.matches(said.content, wanted.content)
 
     def _without_echo(self, numbers: list[_Token]) -> list[_Token]:
@@ -301,7 +326,7 @@ class _Search:
         wanted = iter(self._wanted_numbers)
         return next((n for n in numbers if not any(self._matches(n, w) for w in wanted)), None)
 
-    def is_explained(self, number: _Token) -> bool:
+    def _is_explained(self, number: _Token) -> bool:
         """It is in a prompt, repeats the input, or counts what is read."""
         is_a_count = number.text.isdigit() and float(number.text) <= self._count_read
         return number.asks or number.key in self._read or (is_a_count and not number.is_value)
@@ -312,12 +337,24 @@ class _Search:
         return [each for each in tokens if each.kind in kinds and not each.asks]
 
     def _check_before(self, tokens: Sequence[_Token]) -> None:
-        strays = [each for each in _numbers(tokens) if not self.is_explained(each)]
+        strays = [each for each in _numbers(tokens) if not self._is_explained(each)]
         if len(strays) > _MOST_STRAYS:
             raise _MismatchError(strays[0], "begins too many numbers that are not the answer")
         for each in self._words(tokens[-1:]):
             if each.key in self._endings and each.key not in self._read:
                 raise _MismatchError(each)
+
+    def _check_said_once(self, first: _Token) -> None:
+        """An answer in words may not follow the same sentence, or its denial."""
+        lines = defaultdict[int, list[_Token]](list)
+        for each in self._said if self._wanted[0].line in self._phrases else ():
+            is_passed_over = each.key in _ARTICLES or _NEGATION.fullmatch(each.text.lower())
+            if each.line <= first.line and not (each.asks or is_passed_over):
+                lines[each.line].append(each)
+        sentence = _gist(lines.pop(first.line, []))
+        for tokens in lines.values():
+            if sentence == _gist(tokens) and any(each.key not in self._read for each in tokens):
+                raise _MismatchError(tokens[-1], "is a second answer")
 
     def _check_between(
         self, tokens: Sequence[_Token], found: _Token, wanted: _Token, next_wanted: _Token
@@ -325,12 +362,16 @@ class _Search:
         """`found` stands for `wanted`, and comes just before the tokens."""
         may_be_a_prompt = found.kind == "number" and found.asks and not wanted.asks
         for each in _numbers(tokens):
-            if may_be_a_prompt or not self.is_explained(each):
+            if may_be_a_prompt or not self._is_explained(each):
                 raise _MismatchError(each)
         is_in_a_phrase = wanted.line == next_wanted.line and wanted.line in self._phrases
         for each in self._words(tokens) if self._phrases else ():
             is_alone = self._line_lengths[each.line] == 1 and each.key not in self._read
-            if is_in_a_phrase or is_alone or each.key in self._endings:
+            if (
+                (is_in_a_phrase and each.key not in _ARTICLES)
+                or is_alone
+                or each.key in self._endings
+            ):
                 raise _MismatchError(each)
 
     def _check_after(self, tokens: Sequence[_Token], last: _Token) -> None:
@@ -346,6 +387,10 @@ class _Search:
             explains = is_yes_or_no and each.line == last.line and each.key not in self._endings
             if not (explains or _MAY_FOLLOW.fullmatch(each.text.lower())):
                 raise _MismatchError(each, "comes after the answer, which must be last")
+
+
+def _gist(tokens: Sequence[_Token]) -> list[float | str]:
+    return [each.key for each in tokens if each.kind != "number" and each.key not in _LETTERS]
 
 
 def _numbers(tokens: Sequence[_Token]) -> list[_Token]:

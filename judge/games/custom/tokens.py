@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, zip_longest
@@ -128,10 +128,12 @@ def _rejection(output: bytes, position: int | None, said: bytes, wanted: bytes) 
     return Rejected(f"line {line + 1}: {cause}", excerpt(output, line), note)
 
 
-def excerpt(output: bytes, faulty: int | None) -> tuple[Line, ...]:
+def excerpt(
+    output: bytes, faulty: int | None, show: Callable[[bytes], str] = shown
+) -> tuple[Line, ...]:
     """The first lines, or those around the faulty one."""
     first = max(0, (faulty or 0) - _LINES_SHOWN // 2)
     found = list(islice(enumerate(_LINE.finditer(output)), first, first + _LINES_SHOWN + 1))
-    lines = [Line(shown(match[0].rstrip()), (), n == faulty, n + 1) for n, match in found]
+    lines = [Line(show(match[0].rstrip()), (), n == faulty, n + 1) for n, match in found]
     more = (Line("..."),)
     return more * (first > 0) + tuple(lines[:_LINES_SHOWN]) + more * (len(lines) > _LINES_SHOWN)
