@@ -26,6 +26,7 @@ from judge.submissions.log import History, Submission
 Known: TypeAlias = Callable[[Submission, str], Judgement | None]
 
 _NOTHING_SENT = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason="nothing was sent for this problem")
+_PENDING = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason="what was sent is pending")
 
 
 class JudgementKeys:
@@ -154,11 +155,13 @@ def report_of(choice: Choice, contest: Contest, known: Known) -> EntryReport:
 
 def from_history(name: str, tries: Sequence[Try], contest: Contest) -> EntryReport:
     """All that decides an entrant's score, from their tries alone."""
-    chosen = {}
+    chosen, pending = {}, {}
     for problem in contest.in_play:
         if own := [each for each in tries if each.problem == problem.id and each.outcomes]:
             chosen[problem.id] = [own[n] for n in _counted(own, problem, contest)]
-    return _report(name, tries, chosen, contest, {})
+        elif any(each.problem == problem.id for each in tries):
+            pending[problem.id] = [_PENDING] * len(problem.puzzles)
+    return _report(name, tries, chosen, contest, pending)
 
 
 def frozen(report: EntryReport, contest: Contest) -> EntryReport | None:

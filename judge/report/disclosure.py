@@ -97,7 +97,7 @@ def without_cases(results: Results) -> Results:
     if not format_of(results.method).counts_tries:
         return results
     puzzles = tuple(
-        PuzzleInfo(id=each.id or "puzzles", title="All puzzles", par=None, problem=each.id)
+        PuzzleInfo(id=f"{each.id}/all".lstrip("/"), title="All puzzles", par=None, problem=each.id)
         for each in results.problems
     )
     problems = tuple(replace(each, grading=None, groups={}) for each in results.method.problems)

@@ -53,7 +53,7 @@ def club(tmp_path_factory, host):
 def test_a_site_is_frozen_until_the_reveal(club):
     rows = json.loads((club / "frozen/leaderboard.json").read_text())["entries"]
     assert [row["cells"]["plus"]["pending"] for row in rows] == [1, 1]
-    assert {run["verdict"] for row in rows for run in row["runs"][3:]} == {"NA"}
+    assert {run["verdict"] for row in rows for run in row["runs"][1:]} == {"NA"}
     assert not (club / "frozen/clics").exists()
     assert published(club, "later")[0] == ("otters", 2, 320)
 

@@ -114,6 +114,13 @@ def test_standings_are_not_final_while_an_earlier_try_was_not_judged(tmp_path):
     assert entries_in_doubt(rows) == {"host": ["before", "unsolved"]}
 
 
+def test_a_frozen_row_does_not_say_that_nothing_was_sent(tmp_path):
+    contest = contest_in(tmp_path, more="freeze: 2027-03-06T14:00:00Z")
+    results = results_of(contest, {"a": [(16_000, "A", "AC")]}, is_frozen=True)
+    reasons = {each.reason for each in results.standings[0].entry.outcomes}
+    assert reasons == {"what was sent is pending", "nothing was sent for this problem"}
+
+
 def test_an_id_that_is_a_letter_keeps_it():
     assert letters(["sum", "a", "max"]) == {"sum": "B", "a": "A", "max": "C"}
     assert list(letters([f"p{n}" for n in range(28)]).values())[25:] == ["Z", "AA", "AB"]
