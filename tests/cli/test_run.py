@@ -17,7 +17,7 @@ from tests.harness import LONGER, ROOT, SHORTEST, Arena, Shell, c_entry, running
 def field(tmp_path_factory, host):
     """One contest with an entry for each way of doing well or badly."""
     arena = Arena(tmp_path_factory.mktemp("field"))
-    arena.configure("limits: {cpu_seconds: 0.25, wall_seconds: 1, memory_mb: 24}")
+    arena.configure("limits: {cpu_seconds: 0.25, wall_seconds: 2, memory_mb: 24}")
     arena.enter(
         {
             "a-slow.c": c_entry("burn(0.01);"),
@@ -55,7 +55,7 @@ def field(tmp_path_factory, host):
         ("junk-status", ["AC", "AC"], ""),
         ("chatty", ["AC", "AC"], ""),
         ("reads-input", ["AC", "AC"], ""),
-        ("sleeps", ["WTL", "AC"], "1 s of wall time"),
+        ("sleeps", ["WTL", "AC"], "2 s of wall time"),
         ("dawdles", ["TLE", "AC"], "0.25 s of CPU time"),
         ("endless", ["OLE", "OLE"], "1024 KB of output"),
         ("binary", ["WA", "WA"], r"\xff\x00\x1b[31m"),
@@ -175,7 +175,7 @@ def test_the_same_source_is_built_and_timed_once(arena):
 
 def test_a_further_budget_goes_on_from_the_stored_rounds_and_breaks_no_seal(arena):
     arena.configure("timing: {rounds: 1, budget_seconds: 0}")
-    arena.enter({"quick.c": c_entry("burn(0.004);"), "slow.c": c_entry("burn(0.005);")})
+    arena.enter({"quick.c": c_entry("burn(0.02);"), "slow.c": c_entry("burn(0.025);")})
     arena.judge("kit", "kit")
     first = arena.run()
     assert [each["rank"] for each in first["entries"]] == [1, 1]

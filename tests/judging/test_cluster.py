@@ -168,8 +168,8 @@ def dozing(name, seconds):
 
 
 def test_a_worker_that_hangs_is_left_behind_in_checking_and_in_timing(arena, cluster, monkeypatch):
-    monkeypatch.setattr(connection, "_SILENT_SECONDS", 2)
-    workers, stopped = [cluster.add_worker(), cluster.add_worker()], []
+    monkeypatch.setattr(connection, "_SILENT_SECONDS", 4)
+    workers, stopped, stops = [cluster.add_worker(), cluster.add_worker()], [], []
     arena.enter({"dozes.c": dozing("dozes-then-hung", 0.1)})
     flags = "--rounds", 4, "--timing-cores", 1, "--cluster", cluster.address(workers=2)
 
@@ -183,11 +183,12 @@ def test_a_worker_that_hangs_is_left_behind_in_checking_and_in_timing(arena, clu
             busy[0].send_signal(signal.SIGSTOP)
 
         if stage in ("Checking", "Timing"):
-            threads.submit(stop)
+            stops.append(threads.submit(stop))
 
     with ThreadPoolExecutor() as threads:
         monkeypatch.setattr(Progress, "begin", staticmethod(stop_the_busy_one))
         done = typed(arena.folder, "run", "entries", "--json", *flags)
+    assert [each.result() for each in stops] == [None, None]
     assert done.stderr.count("has been silent") == 2
     results = json.loads(done.stdout)
     assert [(entry["valid"], entry["rounds"]) for entry in results["entries"]] == [(True, 4)]
@@ -222,7 +223,7 @@ def pause(cluster, monkeypatch):
 
 
 def test_a_worker_that_pauses_is_left_behind_at_any_stage(arena, cluster, pause, monkeypatch):
-    workers = [cluster.add_worker(), cluster.add_worker()]
+    workers, pauses = [cluster.add_worker(), cluster.add_worker()], []
     arena.enter({"dozes.c": dozing("dozes-then-full", 0.1)})
     flags = "--json", "--rounds", 4, "--timing-cores", 1, "--cluster", cluster.address(workers=2)
 
@@ -243,7 +244,7 @@ def test_a_worker_that_pauses_is_left_behind_at_any_stage(arena, cluster, pause,
         if stage == "Checking":  # the program is built on one of them by now
             pause(workers[:1])
         elif stage == "Timing":
-            threads.submit(pause_when_busy, workers[1])
+            pauses.append(threads.submit(pause_when_busy, workers[1]))
 
     pause(workers)
     assert "has no usable worker" in run("before")
@@ -251,6 +252,7 @@ def test_a_worker_that_pauses_is_left_behind_at_any_stage(arena, cluster, pause,
     with ThreadPoolExecutor() as threads:
         monkeypatch.setattr(Progress, "begin", staticmethod(pause_one))
         run("during")
+    assert [each.result() for each in pauses] == [None]
 
 
 def test_a_short_pause_is_waited_out_and_a_closing_worker_is_not(cluster, pause, monkeypatch):

@@ -23,14 +23,14 @@ def init(folder, *packages, template="icpc", status=0):
 
 @pytest.mark.parametrize(("template", "worth"), [("icpc", 1), ("olympiad", 100)])
 def test_the_example_problems_pass_verification(tmp_path, host, template, worth):
-    said = init(tmp_path, template=template).stdout
+    today, said = date.today(), init(tmp_path, template=template).stdout
     verified = json.loads(typed(tmp_path / "new/club", "verify", "--json").stdout)
     assert verified["warnings"] == []
     assert {s["ok"] for each in verified["problems"] for s in each["submissions"]} == {True}
     settings = load_contest(tmp_path / "new/club", part="secret").settings
     assert list(settings.problems.values()) == [worth, worth]
     start = settings.start.astimezone()
-    assert (start.date(), start.hour) == (date.today() + timedelta(days=7), 10)
+    assert start.date() - timedelta(days=7) in (today, date.today()) and start.hour == 10
     assert settings.deadline - start == timedelta(hours=5)
     assert settings.freeze == (start + timedelta(hours=4) if template == "icpc" else None)
     assert settings.serve.join_code in said

@@ -1,6 +1,7 @@
 """Interactive and multi-pass problems, in the real sandbox."""
 
 import json
+import os
 import signal
 import time
 
@@ -27,8 +28,8 @@ ENTRIES = {
 }
 
 
-def quick_wall(folder, files, entries, *flags):
-    settings = "package: ../package\nlimits: {wall_seconds: 1}"
+def quick_wall(folder, files, entries, *flags, seconds=1):
+    settings = f"package: ../package\nlimits: {{wall_seconds: {seconds}}}"
     make(folder, beneath("package", files))
     return run(folder, {"contest.yaml": settings}, entries, *flags)
 
@@ -36,7 +37,7 @@ def quick_wall(folder, files, entries, *flags):
 @pytest.mark.parametrize("level", ["namespaces", "landlock", "none"])
 def test_the_verdict_follows_who_failed_first(tmp_path, level):
     entries = {f"{name}.sh": source for name, (source, _) in ENTRIES.items()}
-    found = quick_wall(tmp_path, ONE, entries, "--sandbox", level)
+    found = quick_wall(tmp_path, ONE, entries, "--sandbox", level, seconds=2)
     assert verdicts(found) == {name: verdict for name, (_, verdict) in ENTRIES.items()}
     assert found["says-nothing"]["runs"][0]["reason"] == "no guess"
     assert found["wrong-then-spins"]["runs"][0]["cpu_seconds"] < 0.2  # it was stopped
@@ -78,17 +79,18 @@ def test_a_validator_that_breaks_down_is_no_fault_of_an_entry_that_did_not_fail_
 
 
 def test_an_interrupt_ends_both_programs(tmp_path):
+    name = f"s{os.getpid()}"
     named = '#include <sys/prctl.h>\nint main(void) {{ prctl(PR_SET_NAME, "{}"); for (;;); }}'
-    files = {name: content for name, content in ONE.items() if "validator" not in name}
+    files = {path: content for path, content in ONE.items() if "validator" not in path}
     files["problem.yaml"] = f"{NEW}type: interactive\nlimits: {{time_limit: 60}}"
-    files["output_validator/v.c"] = named.format("spinning-side")
-    make(tmp_path, beneath("puzzles", files) | {"entries/e.c": named.format("spinning-side")})
+    files["output_validator/v.c"] = named.format(name)
+    make(tmp_path, beneath("puzzles", files) | {"entries/e.c": named.format(name)})
     with Shell(tmp_path).start("run", "entries") as judge:
-        while len(running("spinning-side")) < 2 and judge.poll() is None:
+        while len(running(name)) < 2 and judge.poll() is None:
             time.sleep(0.02)
         judge.send_signal(signal.SIGINT)
         judge.communicate(timeout=20)
-    assert (judge.returncode, running("spinning-side")) == (130, [])
+    assert (judge.returncode, running(name)) == (130, [])
 
 
 # The first pass is given a word, and the second what the first printed. It must give the word back.

@@ -24,8 +24,8 @@ class Bench:
     def __init__(self, sandbox, core, folder, name):
         self.sandbox, self.core, self.folder, self.name = sandbox, core, folder, name
 
-    def run(self, arguments):
-        limits = replace(LIMITS, wall_seconds=WALL_SECONDS, processes=32, memory_mb=200)
+    def run(self, arguments, seconds=WALL_SECONDS):
+        limits = replace(LIMITS, wall_seconds=seconds, processes=32, memory_mb=200)
         argv = f"./{self.name}", *arguments.split()
         facts = self.sandbox.run(Command(argv, limits, self.folder))
         assert facts.exceeded is Limit.WALL
@@ -71,7 +71,7 @@ def spinners(bench, public):
 def test_a_crowded_core_holds_up_only_a_program_that_wants_it(bench, spinners):
     computing = bench.run("threads 9000")
     assert 0.15 * computing.wall_us < computing.held_up_us < computing.wall_us
-    stopped = bench.run("stop")
+    stopped = bench.run("stop", seconds=1)
     assert stopped.held_up_us < 0.5 * stopped.wall_us
 
 

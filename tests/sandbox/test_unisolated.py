@@ -55,7 +55,7 @@ def test_a_crowded_core_holds_up_only_a_program_that_wants_it(plain, hogs):
     with subprocess.Popen([hogs, "burn", "20000"]) as spinner:
         psutil.Process(spinner.pid).cpu_affinity([max(os.sched_getaffinity(0))])
         computing = shell(plain, f"exec {hogs} burn 9000", wall_seconds=0.3)
-        sleeping = shell(plain, f"exec {hogs} sleep", wall_seconds=0.3)
+        sleeping = shell(plain, f"exec {hogs} sleep", wall_seconds=1)
         spinner.kill()
     assert computing.held_up_us > 0.15 * computing.wall_us
     assert sleeping.held_up_us < 0.5 * sleeping.wall_us

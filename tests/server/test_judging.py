@@ -3,7 +3,7 @@
 import io
 import time
 import zipfile
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
@@ -75,10 +75,11 @@ def test_an_edit_takes_effect_and_a_faulty_one_leaves_the_last_in_force(edited):
 
 def test_an_upload_is_in_time_if_it_had_arrived_however_long_the_queue(edited):
     entrant = edited.invite("just-in-time")
-    deadline = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=2)
+    edited.edit(OPEN)
+    id_ = entrant.sent({"a.sh": f"sleep 2\n{SHORTEST}"})
+    deadline = datetime.now(UTC).replace(microsecond=0)
     edited.edit(f"{OPEN}\ndeadline: {deadline.isoformat()}")
-    id_ = entrant.sent({"a.sh": f"sleep 3\n{SHORTEST}"})
-    time.sleep(max(0, (deadline - datetime.now(UTC)).total_seconds() + 1))
+    time.sleep(1)  # a deadline lasts to the end of its second
     reply = entrant.upload({"a.sh": LONGER})
     assert (reply.status_code, "after the deadline" in reply.json()["error"]) == (403, True)
     done = entrant.verdict(id_)

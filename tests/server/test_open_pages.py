@@ -18,9 +18,9 @@ def soon(seconds):
     return f"{datetime.now(UTC) + timedelta(seconds=seconds):%FT%TZ}"
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory, host):
-    with Server(arena_at(tmp_path_factory.mktemp("open"))) as started:
+@pytest.fixture
+def server(tmp_path, host):
+    with Server(arena_at(tmp_path)) as started:
         yield started
 
 
@@ -30,7 +30,8 @@ def opened(new_page, server):
 
     def at(path, person=None):
         page = new_page(f"{server.url}enter#token={person.token}" if person else server.url)
-        expect(page.locator("footer")).to_contain_text("Signed in" if person else "")
+        if person:
+            expect(page.locator("footer")).to_contain_text("Signed in")
         page.clock.install()
         page.goto(server.url + path)
         return page

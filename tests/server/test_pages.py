@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from judge.store.locks import right_of_way
 from tests.harness import LONGER, SHORTEST, Shell, write
 from tests.in_process import typed
 from tests.packages import examples
@@ -53,10 +54,11 @@ def test_a_contest_from_joining_to_the_final_standings(new_page, tmp_path, host)
         assert kit.value.suggested_filename == "kit.zip"
 
         follow(page, "Entry")
-        page.evaluate(DROP, "sleep 1; echo cat; echo '<script>alert(1)</script>'; echo '<i>' >&2")
-        press(page, "Submit")
-        assert page.locator("#state").get_attribute("data-state") != "done"
-        page.evaluate("window.wasNotReloaded = true")
+        page.evaluate(DROP, "echo cat; echo '<script>alert(1)</script>'; echo '<i>' >&2")
+        with right_of_way(tmp_path / ".judge", pytest.fail):  # which pauses the judging
+            press(page, "Submit")
+            assert page.locator("#state").get_attribute("data-state") != "done"
+            page.evaluate("window.wasNotReloaded = true")
         expect(page.locator("#state")).to_have_attribute("data-state", "done")
         assert page.evaluate("window.wasNotReloaded")
         expect(page.locator(".faulty")).to_contain_text("<script>alert(1)</script>")

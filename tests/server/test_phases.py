@@ -58,7 +58,7 @@ def test_a_deadline_outlasts_a_contest_yaml_that_is_away(tmp_path, host):
     with Server(arena_at(tmp_path)) as server:
         entrant, path = server.invite("tardy"), tmp_path / "puzzles/contest.yaml"
         id_ = entrant.judged(ENTRY)["id"]
-        server.edit(f"{OPEN}\ndeadline: {from_now(-5)}")
+        server.edit(f"{OPEN}\ndeadline: {from_now(-900)}")
         assert not entrant.submission(id_)["submission"]["counts"]
         assert entrant.standings() == {}
         assert "while the contest was open" in typed(tmp_path, "run", status=2).stderr

@@ -164,7 +164,8 @@ def search(replies, patterns):
         if route.path != "/{name:path}":  # the published site places its plots by inline styles
             assert "'unsafe-" not in reply.headers["Content-Security-Policy"]
         statuses[route.path].add(reply.status_code)
-        text = f"{reply.headers.multi_items()} {text_of(reply.content)}"
+        headers = [each for each in reply.headers.multi_items() if each[0] != "content-length"]
+        text = f"{headers} {text_of(reply.content)}"
         for secret in (each for each, pattern in patterns.items() if pattern.search(text)):
             found[secret].add(route.path)
     return found, statuses
