@@ -62,7 +62,12 @@ OUTPUTS = {
         ["n: x: x: x: Average: 3.00", "Average: 3.00\nAverage: 3.33", "Average: 3,33"],
     ),
     ("3 9 4", "9", ""): (
-        ["3 9 4\n9", "You entered 3 9 4\nMax: 9", "9 is larger than 3 and 4"],
+        [
+            "3 9 4\n9",
+            "You entered 3 9 4\nMax: 9",
+            "9 is larger than 3 and 4",
+            "9 is the largest of 3, 9, and 4",
+        ],
         ["3 9 4", "You entered 3 and 9 and 4", "a: 3\nb: 9\nc: 4\nMax: 4"],
     ),
     ("1 2 3 4", "2 4", ""): (
@@ -98,7 +103,7 @@ OUTPUTS = {
         ["2000 is not a leap year\n2000 is a leap year"],
     ),
     ("10 20 35", "65 21.67", ""): (
-        ["10 + 20 + 35 = 65\n65 / 3 = 21.67", "Total: 65 out of 100\nMean: 21.67/100"],
+        ["10 + 20 + 35 = 65\n65 / 3 = 21.67", "Total: 65 out of 300\nMean: 21.67/100"],
         ["10 + 20 + 35 = 65\n65 / 3 = 21", "65 / 3 = 21.67 / 2"],
     ),
     ("7", "yes", ""): (["Yes, 7 is prime.", "Yes or no? yes"], ["no yes", "yes no", "yes\nno"]),

@@ -36,10 +36,11 @@ _MAY_FOLLOW = re.compile(
 )
 # An output's shape has # for a number, s for a sign, a letter for a word, and its marks.
 _LETTERS = {
+    "and": "a",
     **dict.fromkeys(("is", "was"), "i"),
     **dict.fromkeys(("than", "of", "out", "among", "over", "from"), "p"),
 }
-_PHRASE = r"p((?:[^\n.=i,]|,(?=\#))*+)(?!i)"
+_PHRASE = r"p((?:[^\n.=i,]|,(?=\#|a\#(?![wip])))*+)(?!i)"
 _ASIDE = re.compile(
     rf"""(?:\#s?|(?<!w)\#s?w)\(([^\n()]*+)\)                  # 7 (3 + 4)
     | \#=(\#(?:s\#)++)(?![=i])                               # 7 = 3 + 4
@@ -48,7 +49,7 @@ _ASIDE = re.compile(
     | i\#s?w?{_PHRASE}                                       # it is 4 out of 3, 4""",
     re.VERBOSE,
 )
-_OUT_OF_100 = re.compile(r"(?<=[0-9]) ?(?:/|out of) ?(100)(?![0-9]|\.[0-9])")
+_OUT_OF = re.compile(r"(?<=[0-9]) ?(?:out of |/ ?(?=100(?![0-9]|\.[0-9])))(?=[0-9])")
 _MOST_STRAYS = 10  # numbers before the answer that nothing explains, as in a title
 _MOST_WRONG_LISTS = 100  # each costs a pass through the answer
 _MOST_TOKENS, _FOR_EACH_TOKEN = 2000, 50  # of an output; and more for each one read or wanted
@@ -234,7 +235,7 @@ class _Search:
             if each.start in starts and is_old:
                 yield each.start
             seen.add(each.key)
-        yield from (each.start(1) for each in _OUT_OF_100.finditer(text))
+        yield from (each.end() for each in _OUT_OF.finditer(text))
 
     def run(self, asides: Container[int] = ()) -> None:
         """Raises _MismatchError. A number of the answer may not stand alone in an aside."""
