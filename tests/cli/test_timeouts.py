@@ -17,7 +17,7 @@ def test_an_endless_polling_loop_times_out_for_good(arena):
     arena.enter({"polls.c": c_entry(polls)})
     [entry] = arena.run()["entries"]
     assert (verdicts(entry), entry["warnings"]) == (["WTL", "AC"], [])
-    assert entry["runs"][0]["cpu_seconds"] > 0.01
+    assert entry["runs"][0]["cpu_seconds"] > 0.03
     assert arena.run()["work"]["checks"] == 0
     typed(arena.folder, "publish", "site")
 

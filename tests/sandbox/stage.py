@@ -13,7 +13,6 @@ import secrets
 import socket
 import sys
 import time
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -115,9 +114,7 @@ class Stage:
     def hogs(self):
         for hog in catalogue.HOGS:
             if self.isolated or not hog.needs_isolation:
-                run = partial(self.run, "hogs", hog.arguments, replace(LIMITS, **hog.limits))
-                if (facts := run()).exceeded == hog.exceeds and not hog.holds(facts):
-                    facts = run()  # a hitch of the host's is billed once, and a fault every time
+                facts = self.run("hogs", hog.arguments, replace(LIMITS, **hog.limits))
                 if facts.exceeded != hog.exceeds or not hog.holds(facts):
                     yield f"{hog.arguments}: {replace(facts, stdout=facts.stdout[:50], stderr=b'')}"
                 yield from self.survivors(hog.arguments)
