@@ -29,7 +29,6 @@ _NEW_COMMANDS = ("\\newcommand", "\\renewcommand", "\\providecommand", "\\Declar
 
 _DEFINITIONS = {*_NEW_COMMANDS, *_NEW_ENVIRONMENTS, *_DEFS, *_NOT_UNDERSTOOD}
 _DEFINITIONS |= {"\\let", "\\excludecomment"}
-_NOTHING = Token("", Place("", None))
 
 
 class TooLongError(Exception):
@@ -261,7 +260,7 @@ class Expander:
 
     def _truth(self, name: str, rest: _Input) -> bool | None:
         """None unless it is a condition that can be worked out."""
-        first, second = (each.text for each in (*islice(rest, 2), *[_NOTHING] * 2)[:2])
+        first, second, *_ = *(each.text for each in islice(rest, 2)), "", ""
         if name == "\\ifdefined":
             return self._is_defined(plain(rest.argument()))
         if name == "\\ifx" and second == "\\undefined":

@@ -102,7 +102,9 @@ def find_answer(output: bytes, answer: bytes, given: bytes, how: Comparison) -> 
     asides = set(whole.asides(_text(output)))
     try:
         whole.run(asides)
-    except _MismatchError:
+    except _MismatchError as first:
+        if not asides:
+            return _rejection(first, output, answer)
         try:
             _Search([e for e in said if e.start not in asides], wanted, read, how).run()
         except _MismatchError as error:
