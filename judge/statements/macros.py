@@ -19,6 +19,8 @@ _CONDITION = (
 )
 # Those of problemtools' class, which a statement may provide for where that is not loaded
 _OF_THE_CLASS = ("\\problemname", "\\illustration", "\\nextsample", "\\remainingsamples")
+_PHANTOMS = ("\\phantom", "\\hphantom", "\\vphantom")
+_WIDEST_PHANTOM = 30  # in digits; no line breaks within one
 _DEFS = ("\\def", "\\gdef", "\\edef")
 _NEW_ENVIRONMENTS = ("\\newenvironment", "\\renewenvironment")
 _NOT_UNDERSTOOD = {  # definitions, by how many arguments they have
@@ -116,6 +118,8 @@ class Expander:
     def _expand(self, token: Token, rest: _Input) -> list[Token]:
         """Returns what is left to draw of it."""
         name = token.text
+        if name.removeprefix(_FIXED) in _PHANTOMS and name not in self._meanings:
+            return _blanked(token._replace(text=name.removeprefix(_FIXED)), rest)
         if name.startswith(_FIXED):
             return [token._replace(text=name[1:])]
         if isinstance(meaning := self._meanings.get(name), _Macro):
@@ -308,6 +312,14 @@ class Expander:
         if not rest.take(*ends):
             self._folder.warn(start.place, f"{start.text} hides all the rest", "close it with \\fi")
         return skipped
+
+
+def _blanked(phantom: Token, rest: _Input) -> list[Token]:
+    """It takes about the room of its argument, of which nothing is left but signs and zeros."""
+    unseen = rest.argument()
+    rest.set_aside(each for each in unseen if each.text not in "0+-=")
+    room = [e.text if e.text in "+-=" else "0" for e in unseen if e.text not in "{}$"]
+    return [phantom, *(Token(e, phantom.place) for e in ("{", *room[:_WIDEST_PHANTOM], "}"))]
 
 
 def _named(tokens: Iterable[Token]) -> str:

@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.footnote import footnote_plugin
 
 from judge.report.site.markup import NEXT_SAMPLE, REMAINING_SAMPLES, cleaned
+from judge.statements.commonmark import FORMULAS, markdown_parser, without_unused
 from judge.statements.folder import Folder
 from judge.statements.latex import Latex
 
@@ -28,9 +26,8 @@ def from_markdown(text: str, name: str, folder: Folder) -> str:
         place = folder.place_of(name, f"${source}", source.strip().partition("\n")[0])
         return latex.formula(source, place, is_display=kind != "math_inline")
 
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
-    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, double_inline=True)
-    for kind in ("math_inline", "math_inline_double", "math_block"):
+    parser, text = markdown_parser(), without_unused(text)
+    for kind in FORMULAS:
         parser.add_render_rule(kind, formula)
     drawn = re.sub(r' style="text-align:(\w+)"', r' class="to-\1"', parser.render(text))
     drawn = drawn.replace("<table>", '<table class="ruled">')

@@ -12,7 +12,6 @@ from urllib.parse import unquote
 
 from judge.contest.model import Package
 from judge.contest.package.files import STATEMENT_FOLDERS
-from judge.contest.package.notes import without_notes
 from judge.contest.package.public import public_blob, public_text, statements
 from judge.errors import some_of
 from judge.files.blob import Blob
@@ -44,25 +43,28 @@ class Sources(NamedTuple):
 
 def sources_of(packages: Sequence[Package]) -> list[Sources]:
     """Raises InputError if one is a link to a file that is not public."""
-    jobs = [job_for(p, [e for e in statements(p.files) if e.endswith(".tex")]) for p in packages]
+    jobs = [job_for(each, to_prune(each)) for each in packages]
     found = done_apart("judge.statements.pruner", jobs, Pruned)
     return [sources_with(p, each or Pruned()) for p, each in zip(packages, found, strict=True)]
 
 
-def sources_with(package: Package, latex: Pruned) -> Sources:
+def to_prune(package: Package) -> list[str]:
+    return [name for name in statements(package.files) if name.endswith((".tex", ".md"))]
+
+
+def sources_with(package: Package, pruned: Pruned) -> Sources:
     files, own = package.files, statements(package.files)
     public = {name: _public(package, name) for name in own}
-    unread = [name for name in own if name.endswith(".tex") and name not in latex.expanded]
+    unread = [name for name in to_prune(package) if name not in pruned.sources]
     public = {name: blob for name, blob in public.items() if name not in unread}
-    for name, text in latex.sources.items():
-        public[name] = Blob.of(without_notes(text.encode(), ".tex", keep_lines=False))
+    public |= {name: Blob.of(text.encode()) for name, text in pruned.sources.items()}
 
     beside = {f"{folder}/{name}" for folder in STATEMENT_FOLDERS for name in files.beneath(folder)}
     at_the_top = {name for name in files.top_names() if name.lower().endswith(WEB_PICTURES)}
     others = {composed(name): name for name in (beside | at_the_top) - {*own, *public}}
-    for name in (to_read := list(own)):
+    for name in (to_read := [name for name in own if name not in unread]):
         if name.endswith(".tex"):
-            named = _named_in_tex(latex.expanded.get(name, "").encode())
+            named = _named_in_tex(pruned.expanded.get(name, "").encode())
         else:
             named = _linked(public[name].read() if name.endswith(_TEXT_SUFFIXES) else b"")
         top = name.partition("/")[0] if "/" in name else ""
@@ -78,7 +80,7 @@ def sources_with(package: Package, latex: Pruned) -> Sources:
             f"{files.path}: the kit leaves out {some_of(left_out)}, which no statement uses; "
             "move any that entrants need into attachments"
         )
-    return Sources(public, latex.warnings + warnings)
+    return Sources(public, pruned.warnings + warnings)
 
 
 def _public(package: Package, name: str) -> Blob:

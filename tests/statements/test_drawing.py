@@ -61,6 +61,8 @@ def words(page):
             r"``\texttt{-{}-a'--}''---\'e\ss{}\&<b>",
             '“<code class="unbroken">--a\'--</code>”—éß&amp;&lt;b&gt;</p>',
         ),
+        (r"a\phantom{key-\input{b}}", '<p>a<span class="phantom">000-00</span></p>'),
+        (r"$\phantom{{}=42}$", "<mphantom><mrow><mo>=</mo><mn>00</mn></mrow></mphantom>"),
         ("{\\bf a\n\nb} c", "<p><b>a</b></p><p><b>b</b> c</p>"),
         (r"\verb|\a{%|\url{http://a/%41_b}", r'>\a{%</code><a href="http://a/%41_b">'),
         ("\\begin{verbatim}\n[1] %\n $\n\\end{verbatim}", "<pre>[1] %\n $</pre>"),

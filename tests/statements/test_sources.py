@@ -1,22 +1,26 @@
 """What a kit has of a statement. It is pruned in this process, unless a test makes a whole kit."""
 
+import os
+import re
+
 import pytest
 
 from judge.contest.load import load_contest
-from judge.contest.package.public import statements
+from judge.contest.package.metadata import Metadata
 from judge.errors import InputError
 from judge.statements import macros
-from judge.statements.bounds import job_for
+from judge.statements.bounds import Job, job_for
+from judge.statements.drawer import drawing_of
 from judge.statements.pruner import pruned
-from judge.statements.sources import sources_with
+from judge.statements.sources import sources_with, to_prune
 from tests.in_process import contents, typed
 from tests.packages.examples import NEW, PLAIN, beneath, make
+from tests.statements.test_drawing import PNG
 
 
 def in_the_kit(folder, changes):
     package = load_contest(make(folder, PLAIN | changes), part="sample").problems[0].package
-    latex = [name for name in statements(package.files) if name.endswith(".tex")]
-    return sources_with(package, pruned(job_for(package, latex)))
+    return sources_with(package, pruned(job_for(package, to_prune(package))))
 
 
 @pytest.mark.parametrize(
@@ -34,7 +38,7 @@ def in_the_kit(folder, changes):
         ("md", "- ```\n  <!-- a -->\n  ```\n<!-- SECRET -->", "- ```\n  <!-- a -->\n  ```\n"),
         ("md", "\\` <!-- SECRET --> `` <!-- SECRET --> `a`", "\\`  ``  `a`"),
         ("md", "`a\nb` <!-- SECRET --> `c`", "`a\nb`  `c`"),
-        ("md", "[//]: # (SECRET)\n[comment]: <> (SECRET)\n[a]: #b", "\n\n[a]: #b"),
+        ("md", "[//]: # (SECRET)\n[comment]: <> (SECRET)\n[a]: #b\n\n[a]", "\n\n[a]: #b\n\n[a]"),
         ("tex", "å % SECRET".encode("utf-16"), "å %"),
         ("md", "a <!-- SECRET --> b<!--\nSECRET\n-->c<!-- SECRET", "a  bc"),
         ("md", "```html\n<!-- a -->\n```\n~~~\n<!-- b -->\n~~~\n`<!-- c -->` 5% d", None),
@@ -49,9 +53,47 @@ def test_comments_are_left_out_of_a_statement_but_not_what_looks_like_one(
     assert public[name].read().decode() == (shown or text)
 
 
+HIDDEN_IN_HTML = [
+    ("a<div hidden><div>SECRET</div>SECRET<img src=b.png></div>b", "ab"),
+    ("a<SPAN title='>' Hidden=until-found>SECRET<!-- </span> --></b>SECRET</span>b", "ab"),
+    ('a<i style="color: red; DISPLAY : none">SECRET</i>b', "ab"),
+    ("a<b style=visibility:hidden>SECRET</b><template>SECRET</template>b", "ab"),
+    ("a<img hidden src=b.png><span hidden />b", "ab"),
+    ("<ul><li hidden>SECRET<ul><li>SECRET</ul><li>a<li hidden>SECRET</ul>b", "<ul><li>a</ul>b"),
+    ("a<details open hidden>\n\nSECRET", "a"),
+    ("Print <the hidden number> if a<b and hidden cells>0.", None),
+    ('<p title="hidden" aria-hidden=true>a hidden b</p>', None),
+]
+HIDDEN_IN_MARKDOWN = [
+    ("<div hidden>\n\n`</div>`\n\n![](b.png) SECRET\n\n</div>\na", "\na"),
+    ("`<b hidden>` \\<b hidden> $a<b$ hidden $c>d$\n```\n<b hidden>\n```\nend", None),
+    ("a\n\n[^1]: SECRET\nSECRET\n\n    ![](b.png)\n\nb", "a\n\n\n\n\n\n\nb"),
+    ("[^1]: SECRET[^2]\n[^2]: SECRET[^1] [b]\n\n[b]: b.png 'SECRET'\n\na", "\n\n\n\n\na"),
+    ("a <!-- [^1] --> `[^1]`\r\n\r\n[^1]: SECRET\r\n", "a  `[^1]`\n\n\n"),
+    ("a[^1] ^[[C]]\n\n[^1]: [b][]\n[^2]: d\n\n[B]: #b\n[c]: #c\n\n| [^2] |\n|-|", None),
+    (r"$a\phantom{SECRET}$ $b\iffalse SECRET\fi$", r"$a\phantom{}$ $b\iffalse {}\fi$"),
+    ("$$\na % SECRET\n$$", "$$\na %\n$$"),
+    (r"$\def\a{1}$ $\def\b{SECRET}$ $\a$", r"$\def\a{1}$ ${}$ $\a$"),
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "kept"),
+    [("problem.html", *each) for each in HIDDEN_IN_HTML]
+    + [("statement/problem.en.md", *each) for each in HIDDEN_IN_HTML + HIDDEN_IN_MARKDOWN],
+)
+def test_what_markup_hides_is_neither_in_the_kit_nor_on_the_page(tmp_path, name, text, kept):
+    files = {"statement/problem.en.md": None, name: text, "statement/b.png": PNG, "b.png": PNG}
+    public, _ = in_the_kit(tmp_path, files)
+    assert {each: blob.read().decode() for each, blob in public.items()} == {name: kept or text}
+    drawing = drawing_of(Job(os.fsencode(tmp_path), Metadata(), [name]))
+    assert "SECRET" not in re.sub("<.*?>", "", drawing.html[name]) and not drawing.copied
+
+
 def test_only_the_files_that_a_statement_uses_go_with_it(tmp_path):
     used = {
-        "problem.en.md": "![](a.png) <img src='./in/b.svg'>\n[c]: c.pdf\n<!-- ![](old.png) -->",
+        "problem.en.md": "![](a.png) <img src='./in/b.svg'> [c]\n\n[c]: c.pdf\n"
+        "<!-- ![](old.png) -->",
         "problem.sv.tex": "\\graphicspath{{img/}}\\input{part}\n% \\input{solution}",
         "part.tex": r"\includegraphics[width=2cm]{plot} \illustration{0.3}{d.jpg}{D} % SECRET",
         "problem.de.tex": r"\input{table.inc} \iffalse \input{plot} \fi",
@@ -66,7 +108,11 @@ def test_only_the_files_that_a_statement_uses_go_with_it(tmp_path):
     assert "leaves out statement/drafts/a.png, statement/img/plot.py" in warning
 
 
-@pytest.mark.parametrize(("suffix", "start"), [("md", "]("), ("tex", "\\input")])
+@pytest.mark.parametrize(
+    ("suffix", "start"),
+    [("md", "]("), ("md", "<b\n" * 20_000), ("tex", "\\input")],
+    ids=["link", "tag", "input"],
+)
 def test_a_statement_that_is_made_to_be_slow_is_not(tmp_path, suffix, start):
     name = f"statement/problem.en.{suffix}"
     public, _ = in_the_kit(tmp_path, {name: start + "\n" * 200_000 + "!"})
@@ -147,6 +193,9 @@ def test_a_picture_is_found_however_it_is_named(tmp_path, statement, text, pictu
         ("a\n\\endinput\nSECRET\n", "a\n\\endinput\n"),
         (r"\iffalse\end{document}\fi b", r"\iffalse{}\fi b"),
         (r"\verb|\end{document}| b", None),
+        (r"\def\a{SECRET}\phantom{SECRET \a}\vphantom S", r"{}\phantom{}\vphantom "),
+        (r"\let\a\hphantom\def\b#1{\a{#1}}\b{SECRET}", r"\let\a\hphantom\def\b#1{\a{#1}}\b{}"),
+        (r"$\phantom{-00}1$", None),
     ],
 )
 def test_the_kit_has_no_latex_that_a_reader_would_not_see(tmp_path, written, kept):
