@@ -79,7 +79,7 @@ class Line(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 # What a verdict does not tell. "machine": a crash or a failed build that another host may not have.
-Code: TypeAlias = Literal["skipped", "machine"]
+Code: TypeAlias = Literal["skipped", "pending", "machine"]
 
 
 class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -108,6 +108,10 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def accepted(self) -> bool:
         return self.verdict is Verdict.ACCEPTED
+
+    @property
+    def words(self) -> str:
+        return "pending" if self.code == "pending" else self.verdict.words
 
     @property
     def is_final(self) -> bool:

@@ -26,7 +26,9 @@ from judge.submissions.log import History, Submission
 Known: TypeAlias = Callable[[Submission, str], Judgement | None]
 
 _NOTHING_SENT = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason="nothing was sent for this problem")
-_PENDING = Outcome(verdict=Verdict.NOT_ATTEMPTED, reason="what was sent is pending")
+_PENDING = Outcome(
+    verdict=Verdict.NOT_ATTEMPTED, reason="its verdict is not out yet", code="pending"
+)
 
 
 class JudgementKeys:

@@ -148,7 +148,7 @@ def unnamed(puzzles: Iterable[PuzzleInfo]) -> tuple[PuzzleInfo, ...]:
 
 def for_rivals(outcome: Outcome) -> Outcome:
     """Its verdict and its score."""
-    if outcome.code == "skipped":
+    if outcome.code in ("skipped", "pending"):
         return outcome
     return Outcome(
         verdict=outcome.verdict,

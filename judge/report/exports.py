@@ -55,7 +55,7 @@ def as_csv(
             *(row.problems.get(id_) for id_ in problems),
             *(cell(row) for cell in own.values()),
             *(
-                points if figures.has_scores and each.accepted else each.verdict.words
+                points if figures.has_scores and each.accepted else each.words
                 for each, points in zip(entry.outcomes, row.points, strict=True)
             ),
             "; ".join(filter(None, said)),

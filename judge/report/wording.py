@@ -98,7 +98,7 @@ def rank(row: Standing) -> str:
 
 
 def verdict(outcome: Outcome) -> str:
-    return "skipped" if outcome.code == "skipped" else outcome.verdict.words
+    return "skipped" if outcome.code == "skipped" else outcome.words
 
 
 def reason(outcome: Outcome) -> str:
@@ -200,7 +200,7 @@ def first_failure(runs: Runs) -> str:
     for puzzle, outcome in runs:
         if not outcome.accepted:
             place = puzzle.problem if failed_before_running(runs) else puzzle.id
-            return outcome.verdict.words + f" on {place}" * bool(place) + _because(outcome)
+            return outcome.words + f" on {place}" * bool(place) + _because(outcome)
     return ""
 
 

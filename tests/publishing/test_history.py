@@ -1,5 +1,6 @@
 """Entries by mail, revealed with their history, which the audit holds the standings to."""
 
+import csv
 import json
 import shutil
 
@@ -56,6 +57,13 @@ def test_a_site_is_frozen_until_the_reveal(club):
     assert {run["verdict"] for row in rows for run in row["runs"][1:]} == {"NA"}
     assert not (club / "frozen/clics").exists()
     assert published(club, "later")[0] == ("otters", 2, 320)
+
+
+def test_no_file_of_a_frozen_site_calls_a_pending_problem_not_attempted(club):
+    with (club / "frozen/leaderboard.csv").open(encoding="utf-8-sig") as sheet:
+        assert [row["plus/all"] for row in csv.DictReader(sheet)] == ["pending"] * 2
+    texts = (each for each in (club / "frozen").rglob("*") if each.suffix in (".html", ".md"))
+    assert [each.name for each in texts if "not attempted" in each.read_text()] == []
 
 
 def test_feedback_tells_no_rank_until_the_reveal(club):

@@ -117,8 +117,10 @@ def test_standings_are_not_final_while_an_earlier_try_was_not_judged(tmp_path):
 def test_a_frozen_row_does_not_say_that_nothing_was_sent(tmp_path):
     contest = contest_in(tmp_path, more="freeze: 2027-03-06T14:00:00Z")
     results = results_of(contest, {"a": [(16_000, "A", "AC")]}, is_frozen=True)
-    reasons = {each.reason for each in results.standings[0].entry.outcomes}
-    assert reasons == {"what was sent is pending", "nothing was sent for this problem"}
+    assert {(each.words, each.reason) for each in results.standings[0].entry.outcomes} == {
+        ("pending", "its verdict is not out yet"),
+        ("not attempted", "nothing was sent for this problem"),
+    }
 
 
 def test_an_id_that_is_a_letter_keeps_it():

@@ -135,8 +135,9 @@ class Format(ABC):
             return [first, Column("Passed", lambda row: f"{row.entry.passed}/{count}", "passed")]
 
         def cell(problem: str, position: int, row: Standing) -> str:
-            was_attempted = row.entry.outcomes[position].verdict is not Verdict.NOT_ATTEMPTED
-            return points(row.problems[problem]) if was_attempted else "-"
+            if (outcome := row.entry.outcomes[position]).verdict is Verdict.NOT_ATTEMPTED:
+                return "?" if outcome.code == "pending" else "-"
+            return points(row.problems[problem])
 
         ids = [puzzle.problem for puzzle in results.puzzles]
         problems = results.method.by_problem
