@@ -3,7 +3,14 @@
 Seeded contests with the default settings are played through the real schedule and ranking.
 """
 
-from tests.judging.simulation import HUNDRED, contests, copies, pairs, parts_copies
+from tests.judging.simulation import (
+    HUNDRED,
+    contests,
+    copies,
+    pairs,
+    parts_copies,
+    puts_a_leader_behind,
+)
 
 PYTHON = copies("usual", 13, 27_000)
 SCENES = {
@@ -13,7 +20,9 @@ SCENES = {
     "A hundred copies of four programs": (HUNDRED, [60], 0.115, 40),
     "Seven pairs of copies, 3% apart": (pairs(7, 1.03), [60], 0.115, 400),
     "The same, 5% apart": (pairs(7, 1.05), [60], 0.115, 400),
-    "Twenty pairs, 3% apart": (pairs(20, 1.03), [60], 0.115, 100),
+    "Twenty pairs, 3% apart": (pairs(20, 1.03), [60], 0.115, 400),
+    "The same, ten minutes more": (pairs(20, 1.03), [60, 600], 0.115, 100),
+    "The same in C, a minute": (pairs(20, 1.03, 4000), [60], 0.115, 100),
 }
 
 
@@ -21,9 +30,11 @@ def main() -> None:
     for description, (costs, budgets, noise, count) in SCENES.items():
         played = list(contests(costs, *budgets, count=count, noise=noise))
         behind = sum(ranks[-1] == ["rival"] for ranks in played)
-        said = f"the rival is behind in {behind}, and " * ("rival" in costs)
+        said = f"the rival is behind in {behind}, " * ("rival" in costs)
         parted = sum(map(parts_copies, played))
-        print(f"{description}: of {count}, {said}copies are parted in {parted}", flush=True)
+        unfair = sum(puts_a_leader_behind(ranks, costs) for ranks in played)
+        said += f"copies are parted in {parted}, and one is behind no quicker entry in {unfair}"
+        print(f"{description}: of {count}, {said}", flush=True)
 
 
 if __name__ == "__main__":

@@ -270,7 +270,7 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
 
 # Any change to how times part equal scores needs a new one. A kit seals it, and the ranks that an
 # earlier one gave stand as they were recorded.
-METHOD_VERSION = 4
+METHOD_VERSION = 5
 
 
 class Group(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -220,6 +220,7 @@ def lateness(penalty: LatePenalty) -> str:
 def when_behind(method: Method) -> str:
     """Under `tie_break: adaptive`."""
     return (
-        f"An entry ranks behind a rival only if its time is more than {percent(method.margin)} "
-        "higher, and the rounds show that it is slower, with 95% confidence for the whole table."
+        f"An entry ranks behind others only if its time is more than {percent(method.margin)} "
+        "above that of one of them, and the rounds show that it is slower, with 95% confidence for "
+        "the whole table."
     )

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise, product
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -23,11 +23,12 @@ from judge.scoring.times import Times
 FAR_APART = 1.5  # noise does not reach this factor, so it needs no statistics
 LEAST_ROUNDS = 100  # by when an entry's rare slow rounds have shown
 BATCH_ROUNDS = 5  # one round's noise carries over into the next, but hardly one batch's
+CROWD = 48  # more close rivals lie too dense for rounds of a few of them to find a gap
 
 _SMALL_GAP = 0.04  # a wider one needs fewer rounds, in proportion
 _FEWEST_BATCHES = 20  # with fewer rounds, batches are smaller
 _STANDARDS = 4  # of each kind, against which the others of a rank are held
-_CROWD = 48  # a larger rank may not hold two clear steps, since no duel can find its end
+_BORDER = 4  # so many of those nearest to a cut may belong on its other side
 _LEAST_NOISE = 0.02  # of a round, which a few rounds may not have shown
 _USUAL_NOISE = 0.06  # of the difference between two entries in a round
 _MOST_UNPAIRED_ROUNDS = 5  # more tell no more, since all later paces rest on the first
@@ -93,6 +94,14 @@ class Ties:
         """The gap from the first to the last of those that are near it."""
         return self.gap(self.near(ordered)[-1], ordered[0])
 
+    def border(self, ordered: Sequence[str], size: int) -> list[str]:
+        """Where the first rank was cut for its width, those whom more rounds could move across."""
+        span = self.span(ordered)
+        if size == len(ordered) or self._differ(ordered[size - 1], ordered[size], span):
+            return []
+        closest = sorted(self._across(ordered, size), key=self._clearance)
+        return list(dict.fromkeys(chain.from_iterable(closest)))[:_BORDER]
+
     def is_behind(self, name: str, rival: str) -> bool:
         """With so much evidence that chance would give it to no pair of the whole table."""
         return self._is_behind(name, rival, self._of_the_table)
@@ -130,14 +139,14 @@ class Ties:
         Otherwise copies of one program would be parted whenever there was evidence against only
         some of them. Followers have that say only as far as the next clear step, or one erratic
         entry could tie the whole table. And close neighbours can span any distance, so a rank that
-        has grown too wide ends at its widest gap.
+        has grown too wide is cut at its clearest gap.
         """
         standards, near, span = self.standards(ordered), len(self.near(ordered)), self.span(ordered)
 
         def is_shown(name: str, test: _Test) -> bool:
             return any(self._is_behind(name, each, test) for each in standards)
 
-        gaps: dict[int, float] = {}  # before each that is behind
+        behind: list[int] = []  # the places at which it could be cut
         end = 0
         for n, (neighbour, name) in enumerate(pairwise(ordered), 1):
             if end and (n >= near or self.is_behind(name, ordered[end])):
@@ -145,12 +154,26 @@ class Ties:
             if not is_shown(name, _OF_A_PAIR):  # any one is enough, so they need not share the 5%
                 end = 0
             elif not end and is_shown(name, self._of_the_table):
-                gaps[n] = self.gap(name, neighbour)
-                if self._is_behind(name, neighbour, self._of_neighbours(gaps[n], span)):
+                behind.append(n)
+                if self._differ(neighbour, name, span):
                     end = n
-                elif n >= near or (n > _CROWD and self.is_behind(name, ordered[next(iter(gaps))])):
-                    return max(gaps, key=gaps.__getitem__)
+                elif n >= near or (n > CROWD and self.is_behind(name, ordered[behind[0]])):
+                    return max(
+                        behind, key=lambda at: min(map(self._clearance, self._across(ordered, at)))
+                    )
         return end or len(ordered)
+
+    def _across(self, ordered: Sequence[str], at: int) -> Iterable[tuple[str, str]]:
+        return product(ordered[max(0, at - _BORDER) : at], ordered[at : at + _BORDER])
+
+    def _clearance(self, pair: tuple[str, str]) -> float:
+        """A gap in proportion to its standard error, or the cut would go where luck was widest."""
+        quicker, slower = pair
+        return self.gap(slower, quicker) / math.sqrt(sum(1 / self._times.count(n) for n in pair))
+
+    def _differ(self, neighbour: str, name: str, span: float) -> bool:
+        test = self._of_neighbours(self.gap(name, neighbour), span)
+        return self._is_behind(name, neighbour, test)
 
     def _of_neighbours(self, gap: float, span: float) -> _Test:
         """Any gap within the span might have been picked, so they share the 5% by their widths."""

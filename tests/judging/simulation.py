@@ -3,6 +3,7 @@
 import math
 import random
 from collections import defaultdict
+from itertools import pairwise
 from types import SimpleNamespace
 
 from judge.judging.progress import Progress
@@ -142,14 +143,20 @@ def copies(name, count, cost):
     return {f"{name}-{n}": cost for n in range(count)}
 
 
-def pairs(count, factor):
-    """Of copies of Python entries, each pair dearer than the last."""
-    return {f"{step}-{n}": 27_000 * factor**step for step in range(count) for n in range(2)}
+def pairs(count, factor, cost=27_000):
+    """Of copies, each pair dearer than the last."""
+    return {f"{step}-{n}": cost * factor**step for step in range(count) for n in range(2)}
 
 
 def parts_copies(ranks):
     kinds = [{name.partition("-")[0] for name in rank} for rank in ranks]
     return sum(map(len, kinds)) > len(set().union(*kinds))
+
+
+def puts_a_leader_behind(ranks, costs):
+    """An entry ranks below another rank, although none in that is really quicker."""
+    best = [min(map(costs.get, rank)) for rank in ranks]
+    return any(later <= earlier for earlier, later in pairwise(best))
 
 
 HUNDRED = copies("tuned", 10, 400) | copies("plain", 40, 7900)

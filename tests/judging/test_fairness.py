@@ -14,6 +14,7 @@ from tests.judging.simulation import (
     pairs,
     parts_copies,
     play,
+    puts_a_leader_behind,
 )
 
 pytestmark = pytest.mark.slow
@@ -115,3 +116,10 @@ def test_a_hundred_copies_of_four_programs_make_four_ranks():
 def test_when_the_budget_ends_the_evidence_that_there_is_decides():
     played = contests({"a": 8000, "b": 8280}, 6, noise=0.05)
     assert sum(ranks == [["a"], ["b"]] for ranks in played) >= 38
+
+
+def test_with_no_time_to_find_a_gap_those_beyond_a_cut_are_still_slower_than_its_leader():
+    costs = pairs(20, 1.03)
+    played = list(contests(costs, 0))
+    assert all(len(ranks) > 1 for ranks in played)
+    assert not any(puts_a_leader_behind(ranks, costs) for ranks in played)

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tests.judging.simulation import Machine, method, play
+from tests.judging.simulation import Machine, Played, method, pairs, play
 
 
 @pytest.mark.parametrize("copy_luck", [0, 0.02])
@@ -29,6 +29,21 @@ def test_a_long_chain_of_close_entries_does_not_collapse():
     ranks, _ = play(costs, Machine(1, puzzles=10), budget=0)
     assert len(ranks) > 6
     assert all(max(map(costs.get, rank)) < 1.5 * min(map(costs.get, rank)) for rank in ranks)
+
+
+def test_where_a_chain_is_cut_the_budget_goes_to_those_beside_the_cut():
+    costs = pairs(20, 1.03)
+    machine = Machine(0, noise=0.115, puzzles=10)
+    contest = Played(costs, machine, method(margin=0.001), dict.fromkeys(costs, 0))
+    first, second = contest.time(0)
+    [(_, remedy)] = contest.warnings
+    assert f"if {second[0]} is" in remedy
+    assert f"slower than {first[-1]}, as it seems, `judge run --budget" in remedy
+
+    first, second, *_ = contest.time(30)
+    count = contest.timer.times.count
+    assert min(count(first[-1]), count(second[0])) > 10
+    assert count(first[0]) == 5
 
 
 def test_only_close_rivals_with_equal_steps_go_on():

@@ -109,6 +109,19 @@ def test_each_entry_is_held_against_its_ranks_leader():
     assert ranked(times, a=7, b=7, c=7, d=7) == [["a", "b"], ["c", "d"]]
 
 
+@pytest.mark.parametrize(("timed_more", "first"), [("", "abcdefgh"), ("abcdef", "abcd")])
+def test_a_chain_is_cut_at_its_widest_gap_unless_another_is_surer(timed_more, first):
+    chain = [1000, 1050, 1100, 1150, 1210, 1270, 1340, 1400, 1480, 1550]
+    costs = dict(zip("abcdefghij", chain, strict=True))
+    noisy = {  # neighbours are out of step, so that none can be told from the next
+        name: [cost + 99 * (-1) ** (place + n) for n in range(20 if name in timed_more else 4)]
+        for place, (name, cost) in enumerate(costs.items())
+    }
+    times = times_of(**noisy)
+    rules = method(margin=0.2, sequential=False)
+    assert ranked(times, rules, **dict.fromkeys(costs, 7))[0] == list(first)
+
+
 def test_an_erratic_leader_does_not_tie_steady_entries_with_each_other():
     times = times_of(erratic=[800] * 50 + [1190] * 50, a=STEADY, b=[1030] * 100)
     assert ranked(times, erratic=7, a=7, b=7) == [["erratic", "a"], ["b"]]

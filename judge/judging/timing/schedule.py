@@ -12,7 +12,7 @@ from typing import NamedTuple
 from judge.results import EntryReport, Method, Outcome, PuzzleInfo, Round, Ruling
 from judge.scoring.formats.base import SortKey
 from judge.scoring.scores import how_bad, score_entries, sort_keys
-from judge.scoring.ties import BATCH_ROUNDS, FAR_APART, Ties
+from judge.scoring.ties import BATCH_ROUNDS, CROWD, FAR_APART, Ties
 from judge.scoring.times import Times
 from judge.store.runs import RoundNotes
 
@@ -20,7 +20,6 @@ _SLOW_SECONDS = 1.0  # a round
 _IDLE_SECONDS_A_RUN = 0.005
 
 _FEWEST_IN_A_BLOCK, _MOST_IN_A_BLOCK = 16, 256  # enough to set a pace, and few copies on disk
-_MOST_IN_A_RACE = 48  # the quickest; among more, a duel changes little
 _EDGES = 4  # the gaps of a rank among which a duel is chosen
 # No close call goes beyond this while another is short of it, or twins could use up any budget.
 _FAIR_SHARE_ROUNDS = 200
@@ -149,6 +148,7 @@ class Question(NamedTuple):
     standards: list[str]
     span: float
     racing: list[str]  # those that may yet prove as quick as its leader, but are not level
+    border: list[str]  # those that may yet cross its end, if it was cut for its width
 
 
 @dataclass(frozen=True)
@@ -177,31 +177,54 @@ class Schedule:
         """For the highest open question whose round fits.
 
         A race of a whole rank finds its leader and its gaps. A duel proves one gap at far less
-        cost. Sleepers come last, so that they cannot use up the budget of others.
+        cost. A border comes before both, since a wrong boundary is worse than a tie, but it leaves
+        a higher question its races. Sleepers come last, so that they cannot use up the budget of
+        others.
         """
         all_ = field.scores.keys() - field.left_out
         for names in [all_ - set(field.sleepers), all_] if field.sleepers else [all_]:
             ties, questions = self._questions(field, names)
-            for each in (e for e in questions if may_duel and len(e.racing) <= _MOST_IN_A_RACE):
-                duel = self._duel(each, ties, field)
-                if duel and duel.seconds <= seconds_left * field.lanes:
-                    block = self._block((duel.name, duel.rival), field, self.max_rounds)
-                    if block.rounds > 0 and field.seconds_for(block.names) <= seconds_left:
-                        return block._replace(is_duel=True)
-            for most in sorted({min(_FAIR_SHARE_ROUNDS, self.max_rounds), self.max_rounds}):
-                for each in questions:
-                    racing = [name for name in each.racing if field.issued[name] < most]
-                    if racing := racing[:_MOST_IN_A_RACE]:
-                        block = self._block([*racing, each.rank[0]], field, most)
-                        if field.seconds_for(block.names) <= seconds_left:
-                            return block
+            for block in self._blocks(ties, questions, field, seconds_left, may_duel=may_duel):
+                if block.rounds > 0 and field.seconds_for(block.names) <= seconds_left:
+                    return block
         return None
 
+    def _blocks(
+        self,
+        ties: Ties,
+        questions: Sequence[Question],
+        field: Field,
+        seconds_left: float,
+        *,
+        may_duel: bool,
+    ) -> Iterator[Block]:
+        """From the most urgent."""
+        fair_share = min(_FAIR_SHARE_ROUNDS, self.max_rounds)
+        for each in (e for e in questions if may_duel and e.border):
+            yield self._block(each.border, field, fair_share)._replace(is_duel=True)
+        for each in (e for e in questions if may_duel and len(e.racing) <= CROWD):
+            duel = self._duel(each, ties, field)
+            if duel and duel.seconds <= seconds_left * field.lanes:
+                block = self._block((duel.name, duel.rival), field, self.max_rounds)
+                yield block._replace(is_duel=True)
+        for most in sorted({fair_share, self.max_rounds}):
+            for each in questions:
+                if each.border:
+                    yield self._block(each.border, field, most)
+                if racing := [name for name in each.racing if field.issued[name] < most]:
+                    yield self._block([*racing[:CROWD], each.rank[0]], field, most)
+
     def undecided(self, field: Field) -> tuple[set[str], Duel | None]:
-        """Those that share a rank and may differ, with the highest gap that seems to be real."""
+        """Those whose ranks more rounds may change, with the highest gap that seems to be real."""
         ties, questions = self._questions(field, field.scores.keys() - field.left_out)
         names = {n for each in questions if set(each.racing) & set(each.rank) for n in each.rank}
-        return names, next(filter(None, (self._duel(e, ties, field) for e in questions)), None)
+        names.update(name for each in questions for name in each.border)
+        duels = (
+            duel
+            for each in questions
+            for duel in (_at_the_border(each, ties, field), self._duel(each, ties, field))
+        )
+        return names, next(filter(None, duels), None)
 
     def _questions(self, field: Field, names: Collection[str]) -> tuple[Ties, list[Question]]:
         """From the top of the table down."""
@@ -209,7 +232,7 @@ class Schedule:
         groups = [list(each) for _, each in groupby(timed, field.scores.get)]
         ties = Ties(groups, field.times, self.method)
         found = (each for group in groups for each in _questions_among(group, ties, field))
-        return ties, [each for each in found if each.racing] if self.method.sequential else []
+        return ties, [e for e in found if e.racing or e.border] if self.method.sequential else []
 
     def _duel(self, question: Question, ties: Ties, field: Field) -> Duel | None:
         """For the last of the rank that is not behind, or for one of the widest gaps after it."""
@@ -255,8 +278,23 @@ def _questions_among(equals: Sequence[str], ties: Ties, field: Field) -> Iterato
             n for n in (*close, *behind) if not any(ties.is_settled(n, e) for e in standards)
         )
         racing = list(unsettled) or close  # which then lack only a gap between neighbours
-        yield Question(rank, standards, ties.span(rest), racing)
+        border = ties.border(rest, len(rank)) if len(ties.near(rest)) <= CROWD else []
+        yield Question(rank, standards, ties.span(rest), racing, border)
         rest = rest[len(rank) :]
+
+
+def _at_the_border(question: Question, ties: Ties, field: Field) -> Duel | None:
+    """For the two neighbours at a cut, with those that are timed beside them."""
+    beyond = [name for name in question.border if name not in question.rank]
+    if not beyond:
+        return None
+    name, rival = min(beyond, key=field.times.seconds), question.rank[-1]
+    rounds = ties.rounds_to_show(name, rival, span=question.span)
+    return (
+        Duel(name, rival, rounds * field.seconds_for(question.border))
+        if rounds < math.inf
+        else None
+    )
 
 
 def _with_a_rival(field: Field) -> set[str]:
