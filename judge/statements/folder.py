@@ -105,7 +105,7 @@ class Folder:
         return None
 
     def _text(self, name: str, form: str) -> str:
-        content = public_text(self._files, self._metadata, name, form, keep_lines=True)
+        content = public_text(self._files, self._metadata, name, form)
         return _CONTROLS.sub("", decode_text(content, name=self._files.place(name)))
 
     def _picture(self, name: str) -> Picture:

@@ -20,6 +20,7 @@ _CONDITION = (
 # Those of problemtools' class, which a statement may provide for where that is not loaded
 _OF_THE_CLASS = ("\\problemname", "\\illustration", "\\nextsample", "\\remainingsamples")
 _PHANTOMS = ("\\phantom", "\\hphantom", "\\vphantom")
+_SHAPE = {*"{}$^_+-=", "\\frac", "\\dfrac", "\\binom", "\\sqrt", "\\sum", "\\int", "\\quad"}
 _WIDEST_PHANTOM = 30  # in digits; no line breaks within one
 _DEFS = ("\\def", "\\gdef", "\\edef")
 _NEW_ENVIRONMENTS = ("\\newenvironment", "\\renewenvironment")
@@ -315,11 +316,12 @@ class Expander:
 
 
 def _blanked(phantom: Token, rest: _Input) -> list[Token]:
-    """It takes about the room of its argument, of which nothing is left but signs and zeros."""
-    unseen = rest.argument()
-    rest.set_aside(each for each in unseen if each.text not in "0+-=")
-    room = [e.text if e.text in "+-=" else "0" for e in unseen if e.text not in "{}$"]
-    return [phantom, *(Token(e, phantom.place) for e in ("{", *room[:_WIDEST_PHANTOM], "}"))]
+    """Its argument keeps its shape and has zeros for the rest, so it takes about the same room."""
+    unseen, zeros = rest.argument(), iter("0" * _WIDEST_PHANTOM)
+    if any(each.text not in (*_SHAPE, "0") for each in unseen):
+        rest.set_aside(each for each in unseen if each.text not in _SHAPE)
+    room = filter(None, (e.text if e.text in _SHAPE else next(zeros, "") for e in unseen))
+    return [phantom, *(Token(each, phantom.place) for each in ("{", *room, "}"))]
 
 
 def _named(tokens: Iterable[Token]) -> str:

@@ -9,8 +9,9 @@ from urllib.parse import unquote
 from markdown_it.token import Token
 
 from judge.report.site.markup import NEXT_SAMPLE, REMAINING_SAMPLES, cleaned
-from judge.statements.commonmark import FORMULAS, markdown_parser, without_unused
+from judge.statements.commonmark import FORMULAS, is_prose, markdown_parser, visible_markdown
 from judge.statements.folder import Folder
+from judge.statements.hidden import without_hidden
 from judge.statements.latex import Latex
 
 _SAMPLES = {"{{nextsample}}": NEXT_SAMPLE, "{{remainingsamples}}": REMAINING_SAMPLES}
@@ -24,18 +25,29 @@ def from_markdown(text: str, name: str, folder: Folder) -> str:
     def formula(_: Any, tokens: Sequence[Token], position: int, *__: Any) -> str:
         source, kind = tokens[position].content, tokens[position].type
         place = folder.place_of(name, f"${source}", source.strip().partition("\n")[0])
+        if "\n" not in source and re.search(r"(?<!\\)%", source):
+            problem = "a % hides the rest of its formula"
+            folder.warn(place, problem, "write \\% for the sign, or \\bmod for a remainder")
         return latex.formula(source, place, is_display=kind != "math_inline")
 
-    parser, text = markdown_parser(), without_unused(text)
+    def tag(_: Any, tokens: Sequence[Token], position: int, *__: Any) -> str:
+        return html.escape(source) if is_prose(source := tokens[position].content) else source
+
+    parser, text = markdown_parser(), visible_markdown(text, name, folder)
+    parser.add_render_rule("html_inline", tag)
     for kind in FORMULAS:
         parser.add_render_rule(kind, formula)
     drawn = re.sub(r' style="text-align:(\w+)"', r' class="to-\1"', parser.render(text))
     drawn = drawn.replace("<table>", '<table class="ruled">')
     drawn = _CODE_OR_SAMPLES.sub(lambda found: _SAMPLES.get(found[0], found[0]), drawn)
-    return from_html(drawn, name, folder)
+    return _fitted(drawn, name, folder)
 
 
 def from_html(text: str, name: str, folder: Folder) -> str:
+    return _fitted(without_hidden(text, name, folder), name, folder)
+
+
+def _fitted(text: str, name: str, folder: Folder) -> str:
     """Its highest heading comes next beneath the problem's title."""
 
     def source(address: str) -> str | None:

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from judge.contest.model import Package
 from judge.contest.package.files import STATEMENT_FOLDERS
+from judge.contest.package.notes import without_notes
 from judge.contest.package.public import public_blob, public_text, statements
 from judge.errors import some_of
 from judge.files.blob import Blob
@@ -19,7 +20,7 @@ from judge.statements.bounds import done_apart, job_for
 from judge.statements.folder import PICTURE_SUFFIXES, WEB_PICTURES, composed
 from judge.statements.pruner import Pruned
 
-_TEXT_SUFFIXES = (".tex", ".md", ".html")
+_MARKUP = (".md", ".html")
 _TEX_FILE = re.compile(
     rb"\\(include(?:graphics|svg|pdf)|lstinputlisting|[vV]erbatim[iI]nput"
     rb"|(?:illustration|inputminted)\s*+(?:\[[^\]]{0,200}\])?\{[^{}]{0,40}\})"
@@ -49,28 +50,36 @@ def sources_of(packages: Sequence[Package]) -> list[Sources]:
 
 
 def to_prune(package: Package) -> list[str]:
-    return [name for name in statements(package.files) if name.endswith((".tex", ".md"))]
+    """Its statements, and any other text that they may link to."""
+    own = [name for name in statements(package.files) if name.endswith(".tex")]
+    return own + sorted(
+        n for n in {*statements(package.files), *_beside(package)} if n.endswith(_MARKUP)
+    )
+
+
+def _beside(package: Package) -> set[str]:
+    return {f"{top}/{name}" for top in STATEMENT_FOLDERS for name in package.files.beneath(top)}
 
 
 def sources_with(package: Package, pruned: Pruned) -> Sources:
-    files, own = package.files, statements(package.files)
-    public = {name: _public(package, name) for name in own}
-    unread = [name for name in to_prune(package) if name not in pruned.sources]
-    public = {name: blob for name, blob in public.items() if name not in unread}
-    public |= {name: Blob.of(text.encode()) for name, text in pruned.sources.items()}
+    files, own, beside = package.files, statements(package.files), _beside(package)
+    public = {name: Blob.of(text.encode()) for name, text in pruned.sources.items()}
+    unread = []
 
-    beside = {f"{folder}/{name}" for folder in STATEMENT_FOLDERS for name in files.beneath(folder)}
     at_the_top = {name for name in files.top_names() if name.lower().endswith(WEB_PICTURES)}
     others = {composed(name): name for name in (beside | at_the_top) - {*own, *public}}
-    for name in (to_read := [name for name in own if name not in unread]):
+    for name in (to_read := list(own)):
+        if not (blob := public.get(name) or _public(package, name, pruned, is_own=name in own)):
+            unread.append(name)
+            continue
+        public[name] = blob
         if name.endswith(".tex"):
             named = _named_in_tex(pruned.expanded.get(name, "").encode())
         else:
-            named = _linked(public[name].read() if name.endswith(_TEXT_SUFFIXES) else b"")
+            named = _linked(blob.read() if name.endswith(_MARKUP) else b"")
         top = name.partition("/")[0] if "/" in name else ""
         for written in sorted(named):
             if used := others.pop(composed(posixpath.normpath(posixpath.join(top, written))), None):
-                public[used] = _public(package, used)
                 to_read.append(used)
 
     problem = "cannot be worked out, so the kit lacks it"
@@ -83,10 +92,17 @@ def sources_with(package: Package, pruned: Pruned) -> Sources:
     return Sources(public, pruned.warnings + warnings)
 
 
-def _public(package: Package, name: str) -> Blob:
-    if (form := posixpath.splitext(name)[1]) in _TEXT_SUFFIXES:
-        return Blob.of(public_text(package.files, package.metadata, name, form))
-    return public_blob(package.files, name)
+def _public(package: Package, name: str, pruned: Pruned, *, is_own: bool) -> Blob | None:
+    """None if it cannot be worked out."""
+    if (form := posixpath.splitext(name)[1]) not in (".tex", *_MARKUP):
+        return public_blob(package.files, name)
+    text = public_text(package.files, package.metadata, name, form)  # which says if it is refused
+    if form == ".tex":
+        return None if is_own else Blob.of(without_notes(text, keep_lines=False))
+    if (kept := pruned.markup.get(name)) is None:
+        return None
+    is_marked = form == ".html" and not kept.isascii()  # it may declare the encoding that it had
+    return Blob.of(kept.encode("utf-8-sig" if is_marked else "utf-8"))
 
 
 def _named_in_tex(text: bytes) -> Iterator[str]:

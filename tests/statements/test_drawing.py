@@ -62,7 +62,8 @@ def words(page):
             '“<code class="unbroken">--a\'--</code>”—éß&amp;&lt;b&gt;</p>',
         ),
         (r"a\phantom{key-\input{b}}", '<p>a<span class="phantom">000-00</span></p>'),
-        (r"$\phantom{{}=42}$", "<mphantom><mrow><mo>=</mo><mn>00</mn></mrow></mphantom>"),
+        (r"$\phantom{=42}$", "<mphantom><mrow><mo>=</mo><mn>00</mn></mrow></mphantom>"),
+        (r"$\vphantom{\frac{a}{b}}$", "<mfrac><mrow><mn>0</mn></mrow><mrow><mn>0</mn></mrow>"),
         ("{\\bf a\n\nb} c", "<p><b>a</b></p><p><b>b</b> c</p>"),
         (r"\verb|\a{%|\url{http://a/%41_b}", r'>\a{%</code><a href="http://a/%41_b">'),
         ("\\begin{verbatim}\n[1] %\n $\n\\end{verbatim}", "<pre>[1] %\n $</pre>"),
@@ -138,6 +139,26 @@ def test_markdown_is_drawn(draw):
         assert part in page
     assert "SECRET" not in page
     assert warning.startswith("problem.en.md:5: 'gone.png' is no file")
+
+
+def test_angle_brackets_in_markdown_that_are_no_html_are_shown(draw):
+    text = "A vector<int> with 1<n and m>2 gives <title> and <the hidden number>, in <b>bold</b>."
+    page, warnings = draw(text, "md")
+    assert (words(page), warnings) == (re.sub("</?b>", "", text), [])
+
+
+@pytest.mark.parametrize(
+    ("slip", "said"),
+    [
+        ("<div hidden>b", "'<div hidden>b' is not closed"),
+        ("b <!-- c ->", "'<!-- c ->' is not closed"),
+        ("[^note]: b\n\nc[^Note]", "nothing refers to the footnote [^note]"),
+        ("$n % 2$", "a % hides the rest of its formula"),
+    ],
+)
+def test_a_slip_that_hides_markdown_is_named(draw, slip, said):
+    _, [warning] = draw(f"a\n\n{slip}", "md")
+    assert warning.startswith(f"problem.en.md:3: {said}")
 
 
 @pytest.mark.parametrize(

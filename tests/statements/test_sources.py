@@ -58,21 +58,38 @@ HIDDEN_IN_HTML = [
     ("a<SPAN title='>' Hidden=until-found>SECRET<!-- </span> --></b>SECRET</span>b", "ab"),
     ('a<i style="color: red; DISPLAY : none">SECRET</i>b', "ab"),
     ("a<b style=visibility:hidden>SECRET</b><template>SECRET</template>b", "ab"),
-    ("a<img hidden src=b.png><span hidden />b", "ab"),
+    ("a<img hidden src=b.png><span hidden />SECRET</span>b", "ab"),
+    ("<p hidden>SECRET<h2>a</h2><dl><dt hidden>SECRET<dd>b</dl>", "<h2>a</h2><dl><dd>b</dl>"),
+    ("<table><tr><th nowrap hidden>SECRET<td>a</table>", "<table><tr><td>a</table>"),
+    ("<div><span hidden>SECRET</div>\n\na", "<div></div>\n\na"),
+    ("<table border title='a<b' style=display:none><tr><td>SECRET</table>a", "a"),
+    ("<script>s = '<div hidden>'</script>\n\na", None),
+    ("<!-- SECRET --><!DOCTYPE html>", "<!DOCTYPE html>"),
+    ("a<spoiler hidden>SECRET</spoiler>b", "ab"),
     ("<ul><li hidden>SECRET<ul><li>SECRET</ul><li>a<li hidden>SECRET</ul>b", "<ul><li>a</ul>b"),
     ("a<details open hidden>\n\nSECRET", "a"),
-    ("Print <the hidden number> if a<b and hidden cells>0.", None),
     ('<p title="hidden" aria-hidden=true>a hidden b</p>', None),
 ]
 HIDDEN_IN_MARKDOWN = [
+    ("Print <the hidden number> if a<b and hidden cells>0.", None),
+    ("a\n\n    <div hidden> <!-- b -->\n\n`c\n(d <template>` $e<b hidden>f$ \\<!-- g", None),
+    ("> a <span\n> hidden>SECRET\n> SECRET</span> b", "> a  b"),
+    ("|`<!--`|a<!-- SECRET -->|\n|-|-|", "|`<!--`|a|\n|-|-|"),
+    ("a\n\n[//]: # (SECRET\nSECRET)\n\n- [//]: <> 'SECRET'\n- b", "a\n\n\n\n- \n- b"),
+    ("a\n[//]: # (SECRET (x))\n\n> b\n>\n> [c]: SECRET\n>\n> d", "a\n\n\n> b\n>\n> \n>\n> d"),
+    ("a [//] b\n\n- [//]: # (SECRET)", "a [//] b\n\n- "),
+    ("[a]\n\n[a]: #a\n[a]: #SECRET", "[a]\n\n[a]: #a\n"),
+    ("> $$\n> a % SECRET\n> b\n> $$", "> $$\n> a %\n> b\n> $$"),
+    ("- $a % SECRET\n  b$ `$a % c$`", "- $a %\n  b$ `$a % c$`"),
+    ("|$\\|a\\|\\phantom{SECRET}$|\n|-|", "|$\\|a\\|\\phantom{}$|\n|-|"),
+    ("a[^1]\n\n[^1]: $\\n$\n\n$\\def\\n{42}$", None),
     ("<div hidden>\n\n`</div>`\n\n![](b.png) SECRET\n\n</div>\na", "\na"),
     ("`<b hidden>` \\<b hidden> $a<b$ hidden $c>d$\n```\n<b hidden>\n```\nend", None),
-    ("a\n\n[^1]: SECRET\nSECRET\n\n    ![](b.png)\n\nb", "a\n\n\n\n\n\n\nb"),
+    ("a\n\n[^1]: SECRET\nSECRET\n\n    ![](b.png)\n\nb", "a\n\n\n\nb"),
     ("[^1]: SECRET[^2]\n[^2]: SECRET[^1] [b]\n\n[b]: b.png 'SECRET'\n\na", "\n\n\n\n\na"),
     ("a <!-- [^1] --> `[^1]`\r\n\r\n[^1]: SECRET\r\n", "a  `[^1]`\n\n\n"),
     ("a[^1] ^[[C]]\n\n[^1]: [b][]\n[^2]: d\n\n[B]: #b\n[c]: #c\n\n| [^2] |\n|-|", None),
     (r"$a\phantom{SECRET}$ $b\iffalse SECRET\fi$", r"$a\phantom{}$ $b\iffalse {}\fi$"),
-    ("$$\na % SECRET\n$$", "$$\na %\n$$"),
     (r"$\def\a{1}$ $\def\b{SECRET}$ $\a$", r"$\def\a{1}$ ${}$ $\a$"),
 ]
 
@@ -88,6 +105,13 @@ def test_what_markup_hides_is_neither_in_the_kit_nor_on_the_page(tmp_path, name,
     assert {each: blob.read().decode() for each, blob in public.items()} == {name: kept or text}
     drawing = drawing_of(Job(os.fsencode(tmp_path), Metadata(), [name]))
     assert "SECRET" not in re.sub("<.*?>", "", drawing.html[name]) and not drawing.copied
+
+
+def test_a_text_that_a_statement_links_to_is_pruned_too(tmp_path):
+    files = {"problem.en.md": "[a](a.html)", "a.html": "å<!-- SECRET -->".encode("cp1252")}
+    public, _ = in_the_kit(tmp_path, beneath("statement", files | {"draft.md": "SECRET"}))
+    assert public.keys() == {"statement/problem.en.md", "statement/a.html"}
+    assert public["statement/a.html"].read() == "å".encode("utf-8-sig")
 
 
 def test_only_the_files_that_a_statement_uses_go_with_it(tmp_path):

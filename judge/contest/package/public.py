@@ -181,16 +181,15 @@ def public_blob(files: PackageFiles, name: str) -> Blob:
     return files.blob(name)
 
 
-def public_text(
-    files: PackageFiles, metadata: Metadata, name: str, form: str, *, keep_lines: bool = False
-) -> bytes:
-    """With its constants filled in, and without its comments, which are for the judges.
+def public_text(files: PackageFiles, metadata: Metadata, name: str, form: str) -> bytes:
+    """With its constants filled in. It is read as a file whose suffix is `form`.
 
-    It is read as a file whose suffix is `form`.
+    LaTeX loses its comments here, and keeps its lines' numbers.
     """
     public_blob(files, name)
     text = without_mark(files.blob(name, max_bytes=_MAX_TEXT_BYTES).read())
-    text = without_notes(text, form, keep_lines=keep_lines)
+    text = re.sub(rb"\r(?!\n)", b"\n", text)
     if form == ".tex":
+        text = without_notes(text, keep_lines=True)
         return with_constants(files, metadata, name, text, _TEX_CONSTANT)
     return with_constants(files, metadata, name, text) if form == ".md" else text

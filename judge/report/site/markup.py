@@ -22,7 +22,7 @@ _MATHML = (
     "math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub "
     "msubsup msup mtable mtd mtext mtr munder munderover"
 )
-_ELEMENTS = {*_VOID, *_ENDS_ITS_LIKE, *_HTML.split(), *_MATHML.split()}
+ELEMENTS = {*_VOID, *_ENDS_ITS_LIKE, *_HTML.split(), *_MATHML.split()}
 _NOT_TEXT = {"script", "style", "title", "template", "svg", "annotation"}
 
 _CLASS = (
@@ -80,7 +80,7 @@ def cleaned(html: str, source_of: Callable[[str], str | None]) -> str:
                 close(tag)
         elif tag in _NOT_TEXT:
             skipped = "" if is_empty else tag
-        elif tag in _ELEMENTS and len(open_tags) < _MAX_DEPTH:
+        elif tag in ELEMENTS and len(open_tags) < _MAX_DEPTH:
             if tag in _ENDS_ITS_LIKE and open_tags[-1:] == [tag]:
                 close(tag)
             parts.append(_start(tag, dict(_attributes(piece["rest"])), source_of))
