@@ -159,9 +159,12 @@ def from_history(name: str, tries: Sequence[Try], contest: Contest) -> EntryRepo
     """All that decides an entrant's score, from their tries alone."""
     chosen, pending = {}, {}
     for problem in contest.in_play:
-        if own := [each for each in tries if each.problem == problem.id and each.outcomes]:
+        sent = [each for each in tries if each.problem == problem.id]
+        own, verdicts = [each for each in sent if each.outcomes], {each.verdict for each in sent}
+        is_open = None in verdicts and verdicts.isdisjoint((Verdict.ACCEPTED, Verdict.JUDGE_ERROR))
+        if own and not (is_open and contest.format.counts_tries):
             chosen[problem.id] = [own[n] for n in _counted(own, problem, contest)]
-        elif any(each.problem == problem.id for each in tries):
+        elif sent:
             pending[problem.id] = [_PENDING] * len(problem.puzzles)
     return _report(name, tries, chosen, contest, pending)
 

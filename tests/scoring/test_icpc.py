@@ -114,9 +114,10 @@ def test_standings_are_not_final_while_an_earlier_try_was_not_judged(tmp_path):
     assert entries_in_doubt(rows) == {"host": ["before", "unsolved"]}
 
 
-def test_a_frozen_row_does_not_say_that_nothing_was_sent(tmp_path):
+@pytest.mark.parametrize("before", [[], [(60, "A", "WA")], [(60, "A", "CE")]])
+def test_a_frozen_row_does_not_say_that_nothing_was_sent_or_that_it_failed(tmp_path, before):
     contest = contest_in(tmp_path, more="freeze: 2027-03-06T14:00:00Z")
-    results = results_of(contest, {"a": [(16_000, "A", "AC")]}, is_frozen=True)
+    results = results_of(contest, {"a": [*before, (16_000, "A", "AC")]}, is_frozen=True)
     assert {(each.words, each.reason) for each in results.standings[0].entry.outcomes} == {
         ("pending", "its verdict is not out yet"),
         ("not attempted", "nothing was sent for this problem"),

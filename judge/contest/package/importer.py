@@ -114,7 +114,9 @@ class PackageLoader(ProblemLoader):
         findings.faults += self._refusals()
         if metadata.is_("scoring") and format_named(settings.scoring).counts_tries:
             problem = f"is a scored problem, but 'scoring: {settings.scoring}' only counts solves"
-            remedy = "leave it out, or remove that line from the contest"
+            remedy = (
+                "leave it out, or hold an olympiad: `--template olympiad`, which has no such line"
+            )
             findings.faults.append(files.fault(METADATA_FILE, problem, remedy))
         if metadata.sign_of_domjudge:
             findings.warnings.append(

@@ -128,10 +128,11 @@ def audit(
 
 def _without_evidence(out: Path) -> Audit:
     """A copy may have lost it, or the site may never have had any."""
+    remedy = "give a site that `judge publish --reveal` wrote, its archive or its URL"
     with contextlib.suppress(InputError):
         if read_record(out / LEADERBOARD_JSON, _Claims).revealed:
             return Audit(missing=[EVIDENCE_FILE])
-    remedy = "give a site that `judge publish --reveal` wrote, its archive or its URL"
+        remedy = "wait until the organiser reveals the contest"
     raise InputError(Fault(out, None, f"has no {EVIDENCE_FILE}", remedy))
 
 

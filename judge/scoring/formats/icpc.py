@@ -100,7 +100,10 @@ class Icpc(Format):
     counts_tries = True
     summed_as = "icpc"
     main_columns = 2
-    short_legend = "A problem has its tries and the minute of the solve. * marks the first solve."
+    short_legend = (
+        "A problem has its tries and the minute of the solve. * marks the first solve, and ? "
+        "pending tries."
+    )
 
     def unit(self, of_a_puzzle: str) -> str:
         return "solved"
