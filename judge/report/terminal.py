@@ -165,7 +165,7 @@ def _notes(results: Results, figures: Figures) -> Iterator[str]:
         yield _summary(results, figures)
     if any(row.too_close for row in results.standings):
         margin = wording.percent(results.method.margin)
-        yield f"= {wording.TOO_CLOSE}: not shown to be more than {margin} behind the rank's leader."
+        yield f"= {wording.TOO_CLOSE}: neighbours were not shown to be over {margin} apart."
     if results.method.full_marks:
         yield about_full_marks(results.method)
     if figures.format.short_legend:

@@ -95,12 +95,18 @@ class Ties:
         return self.gap(self.near(ordered)[-1], ordered[0])
 
     def border(self, ordered: Sequence[str], size: int) -> list[str]:
-        """Where the first rank was cut for its width, those whom more rounds could move across."""
+        """Where the first rank was cut for its width, those beside the gap to be proved next.
+
+        That is the cut, unless a gap among the leaders is clearer. The first two lie across it.
+        """
         span = self.span(ordered)
         if size == len(ordered) or self._differ(ordered[size - 1], ordered[size], span):
             return []
-        closest = sorted(self._across(ordered, size), key=self._clearance)
-        return list(dict.fromkeys(chain.from_iterable(closest)))[:_BORDER]
+        leaders = enumerate(pairwise(ordered[: min(size, _STANDARDS + 1)]), 1)
+        places = [n for n, (neighbour, name) in leaders if not self.is_behind(name, neighbour)]
+        across = self._across(ordered, self._clearest(ordered, [*places, size]))
+        closest = chain.from_iterable(sorted(across, key=self._clearance))
+        return list(dict.fromkeys(closest))[:_BORDER]
 
     def is_behind(self, name: str, rival: str) -> bool:
         """With so much evidence that chance would give it to no pair of the whole table."""
@@ -158,10 +164,11 @@ class Ties:
                 if self._differ(neighbour, name, span):
                     end = n
                 elif n >= near or (n > CROWD and self.is_behind(name, ordered[behind[0]])):
-                    return max(
-                        behind, key=lambda at: min(map(self._clearance, self._across(ordered, at)))
-                    )
+                    return self._clearest(ordered, behind)
         return end or len(ordered)
+
+    def _clearest(self, ordered: Sequence[str], places: Iterable[int]) -> int:
+        return max(places, key=lambda at: min(map(self._clearance, self._across(ordered, at))))
 
     def _across(self, ordered: Sequence[str], at: int) -> Iterable[tuple[str, str]]:
         return product(ordered[max(0, at - _BORDER) : at], ordered[at : at + _BORDER])

@@ -1,8 +1,9 @@
 import itertools
+import re
 
 import pytest
 
-from tests.judging.simulation import Machine, Played, method, pairs, play
+from tests.judging.simulation import Exact, Machine, Played, contests, copies, method, pairs, play
 
 
 @pytest.mark.parametrize("copy_luck", [0, 0.02])
@@ -32,7 +33,7 @@ def test_a_long_chain_of_close_entries_does_not_collapse():
 
 
 def test_where_a_chain_is_cut_the_budget_goes_to_those_beside_the_cut():
-    costs = pairs(20, 1.03)
+    costs = pairs(20, 1.03) | copies("leader", 6, 27_000)
     machine = Machine(0, noise=0.115, puzzles=10)
     contest = Played(costs, machine, method(margin=0.001), dict.fromkeys(costs, 0))
     first, second = contest.time(0)
@@ -44,6 +45,25 @@ def test_where_a_chain_is_cut_the_budget_goes_to_those_beside_the_cut():
     count = contest.timer.times.count
     assert min(count(first[-1]), count(second[0])) > 10
     assert count(first[0]) == 5
+
+
+@pytest.mark.slow
+def test_a_winner_that_is_clear_of_such_a_chain_is_found_first():
+    costs = {"winner": 25_000} | {f"entry-{n}": 27_000 * 1.02**n for n in range(30)}
+    assert sum(ranks[0] == ["winner"] for ranks in contests(costs, 60, count=10)) >= 9
+
+
+def test_the_advice_names_the_highest_open_gap_and_one_that_is_quicker_to_show():
+    def noisy(mean):
+        changes = itertools.cycle((0, 0.05, -0.05, 0, 0.05, -0.05))
+        return lambda _: 1e5 * (mean + next(changes))
+
+    costs = {"a": lambda _: 1e5, "b": noisy(1.005), "y": lambda _: 1e5, "z": noisy(1.03)}
+    machine, scores = Exact(0), {"a": 1, "b": 1, "y": 2, "z": 2}
+    contest = Played(costs, machine, method(margin=0.001), scores)
+    contest.time(0)
+    [(_, remedy)] = contest.warnings
+    assert re.findall(r"if (\w) is", remedy) == ["b", "z"]
 
 
 def test_only_close_rivals_with_equal_steps_go_on():
@@ -120,7 +140,7 @@ def test_a_sleeper_gets_its_extra_rounds_after_the_others():
 def test_twins_at_the_top_leave_the_others_their_share_of_the_budget():
     costs = {"a": 600, "b": 600, "y": 6000, "z": 6300}
     ranks, times = play(costs, Machine(5), method(margin=0), max_rounds=5000, budget=10)
-    assert ranks == [["a", "b"], ["y"], ["z"]]
+    assert list(map(sorted, ranks)) == [["a", "b"], ["y"], ["z"]]
     assert times.count("a") > 200
 
 

@@ -148,7 +148,7 @@ class Question(NamedTuple):
     standards: list[str]
     span: float
     racing: list[str]  # those that may yet prove as quick as its leader, but are not level
-    border: list[str]  # those that may yet cross its end, if it was cut for its width
+    border: list[str]  # if it was cut for its width, those beside the gap that is to be proved
 
 
 @dataclass(frozen=True)
@@ -177,9 +177,9 @@ class Schedule:
         """For the highest open question whose round fits.
 
         A race of a whole rank finds its leader and its gaps. A duel proves one gap at far less
-        cost. A border comes before both, since a wrong boundary is worse than a tie, but it leaves
-        a higher question its races. Sleepers come last, so that they cannot use up the budget of
-        others.
+        cost. Duels that one look would end go first, wherever they are. A rank's border comes
+        before its race, since a wrong boundary is worse than a tie. Sleepers come last, so that
+        they cannot use up the budget of others.
         """
         all_ = field.scores.keys() - field.left_out
         for names in [all_ - set(field.sleepers), all_] if field.sleepers else [all_]:
@@ -200,13 +200,18 @@ class Schedule:
     ) -> Iterator[Block]:
         """From the most urgent."""
         fair_share = min(_FAIR_SHARE_ROUNDS, self.max_rounds)
-        for each in (e for e in questions if may_duel and e.border):
-            yield self._block(each.border, field, fair_share)._replace(is_duel=True)
-        for each in (e for e in questions if may_duel and len(e.racing) <= CROWD):
-            duel = self._duel(each, ties, field)
-            if duel and duel.seconds <= seconds_left * field.lanes:
+        duels = [
+            (each, duel)
+            for each in questions
+            if may_duel and len(each.racing) <= CROWD and (duel := self._duel(each, ties, field))
+            if each.border or duel.seconds <= seconds_left * field.lanes
+        ]
+        for each, duel in sorted(duels, key=lambda pair: pair[1].seconds > self._look_seconds):
+            if each.border:
+                block = self._block(each.border, field, fair_share)
+            else:
                 block = self._block((duel.name, duel.rival), field, self.max_rounds)
-                yield block._replace(is_duel=True)
+            yield block._replace(is_duel=True)
         for most in sorted({fair_share, self.max_rounds}):
             for each in questions:
                 if each.border:
@@ -214,17 +219,16 @@ class Schedule:
                 if racing := [name for name in each.racing if field.issued[name] < most]:
                     yield self._block([*racing[:CROWD], each.rank[0]], field, most)
 
-    def undecided(self, field: Field) -> tuple[set[str], Duel | None]:
-        """Those whose ranks more rounds may change, with the highest gap that seems to be real."""
+    def undecided(self, field: Field) -> tuple[set[str], list[Duel]]:
+        """Those whose ranks more rounds may change, and the gaps that seem real, from the top."""
         ties, questions = self._questions(field, field.scores.keys() - field.left_out)
         names = {n for each in questions if set(each.racing) & set(each.rank) for n in each.rank}
         names.update(name for each in questions for name in each.border)
-        duels = (
-            duel
-            for each in questions
-            for duel in (_at_the_border(each, ties, field), self._duel(each, ties, field))
-        )
-        return names, next(filter(None, duels), None)
+        return names, list(filter(None, (self._duel(each, ties, field) for each in questions)))
+
+    @property
+    def _look_seconds(self) -> float:
+        return max(1, self.budget_seconds / _LOOKS)
 
     def _questions(self, field: Field, names: Collection[str]) -> tuple[Ties, list[Question]]:
         """From the top of the table down."""
@@ -235,7 +239,12 @@ class Schedule:
         return ties, [e for e in found if e.racing or e.border] if self.method.sequential else []
 
     def _duel(self, question: Question, ties: Ties, field: Field) -> Duel | None:
-        """For the last of the rank that is not behind, or for one of the widest gaps after it."""
+        """For a border, the last of the rank that is not behind, or a wide gap after that."""
+        if question.border:
+            rival, name, *_ = question.border
+            rounds = ties.rounds_to_show(name, rival, span=question.span)
+            seconds = rounds * field.seconds_for(question.border)
+            return Duel(name, rival, seconds) if rounds < math.inf else None
         rank = question.rank
         standards = [each for each in question.standards if each in rank]
         last = next(n for n in reversed(rank) if not any(ties.is_behind(n, e) for e in standards))
@@ -260,8 +269,7 @@ class Schedule:
         rounds = min(
             most_rounds - done,
             BATCH_ROUNDS * step * field.lanes,
-            math.ceil(max(1, self.budget_seconds / _LOOKS) / (field.seconds_for(names) or 1))
-            * field.lanes,
+            math.ceil(self._look_seconds / (field.seconds_for(names) or 1)) * field.lanes,
         )
         return Block(field.to_run(names), rounds)
 
@@ -281,20 +289,6 @@ def _questions_among(equals: Sequence[str], ties: Ties, field: Field) -> Iterato
         border = ties.border(rest, len(rank)) if len(ties.near(rest)) <= CROWD else []
         yield Question(rank, standards, ties.span(rest), racing, border)
         rest = rest[len(rank) :]
-
-
-def _at_the_border(question: Question, ties: Ties, field: Field) -> Duel | None:
-    """For the two neighbours at a cut, with those that are timed beside them."""
-    beyond = [name for name in question.border if name not in question.rank]
-    if not beyond:
-        return None
-    name, rival = min(beyond, key=field.times.seconds), question.rank[-1]
-    rounds = ties.rounds_to_show(name, rival, span=question.span)
-    return (
-        Duel(name, rival, rounds * field.seconds_for(question.border))
-        if rounds < math.inf
-        else None
-    )
 
 
 def _with_a_rival(field: Field) -> set[str]:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
 from judge.contest.settings import MOST_SECONDS
-from judge.judging.timing.schedule import Field, Schedule
+from judge.judging.timing.schedule import Duel, Field, Schedule
 from judge.sandbox.base import Accounting
 from judge.scoring.statistics import mean_interval
 from judge.scoring.times import Times
@@ -82,15 +83,24 @@ def timing_warnings(
             "close calls need more rounds",
             "point TMPDIR at a local disk",
         )
-    undecided, duel = schedule.undecided(field)
-    if duel:
-        # The budget is shared with races, and a gap that was picked as the widest tends to shrink.
-        seconds = float(f"{max(10, 3 * duel.seconds / field.lanes):.1g}")
-        advice = f"`judge run --budget {seconds:.0f}` should show it, with this run's other options"
-        if seconds > MOST_SECONDS:
-            advice = "it would take over a day to show"
-        gap = field.times.seconds(duel.name) / field.times.seconds(duel.rival) - 1
+    undecided, duels = schedule.undecided(field)
+    if duels:
+        highest, cheapest = duels[0], min(duels, key=partial(_budget_for, field))
         yield (
             f"timing ended with {len(undecided)} close rivals still undecided",
-            f"if {duel.name} is {gap:.1%} slower than {duel.rival}, as it seems, {advice}",
+            "; ".join(_advice(field, each) for each in dict.fromkeys((highest, cheapest))),
         )
+
+
+def _budget_for(field: Field, duel: Duel) -> float:
+    """The budget is shared with races, and a gap that was picked as the widest tends to shrink."""
+    return float(f"{max(10, 3 * duel.seconds / field.lanes):.1g}")
+
+
+def _advice(field: Field, duel: Duel) -> str:
+    seconds = _budget_for(field, duel)
+    advice = f"`judge run --budget {seconds:.0f}` should show it, with this run's other options"
+    if seconds > MOST_SECONDS:
+        advice = "it would take over a day to show"
+    gap = field.times.seconds(duel.name) / field.times.seconds(duel.rival) - 1
+    return f"if {duel.name} is {gap:.1%} slower than {duel.rival}, as it seems, {advice}"
