@@ -23,6 +23,7 @@ _FEWEST_IN_A_BLOCK, _MOST_IN_A_BLOCK = 16, 256  # enough to set a pace, and few 
 _EDGES = 4  # the gaps of a rank among which a duel is chosen
 # No close call goes beyond this while another is short of it, or twins could use up any budget.
 _FAIR_SHARE_ROUNDS = 200
+_BORDERS_SHARE = 0.25  # of the budget; one that needs no more goes before higher duels
 # A look takes longer as rounds and entries mount up, so looks then come further apart.
 _ROUNDS_A_STEP, _ENTRIES_A_STEP = 100, 20
 _LOOKS = 60  # at least so many in a long budget, unless the rounds take too long
@@ -177,9 +178,9 @@ class Schedule:
         """For the highest open question whose round fits.
 
         A race of a whole rank finds its leader and its gaps. A duel proves one gap at far less
-        cost. Duels that one look would end go first, wherever they are. A rank's border comes
-        before its race, since a wrong boundary is worse than a tie. Sleepers come last, so that
-        they cannot use up the budget of others.
+        cost, and quick ones go first wherever they are. A rank's border comes before its race,
+        since a wrong boundary is worse than a tie. Sleepers come last, so that they cannot use up
+        the budget of others.
         """
         all_ = field.scores.keys() - field.left_out
         for names in [all_ - set(field.sleepers), all_] if field.sleepers else [all_]:
@@ -206,7 +207,7 @@ class Schedule:
             if may_duel and len(each.racing) <= CROWD and (duel := self._duel(each, ties, field))
             if each.border or duel.seconds <= seconds_left * field.lanes
         ]
-        for each, duel in sorted(duels, key=lambda pair: pair[1].seconds > self._look_seconds):
+        for each, duel in sorted(duels, key=lambda pair: not self._is_quick(*pair)):
             if each.border:
                 block = self._block(each.border, field, fair_share)
             else:
@@ -225,6 +226,10 @@ class Schedule:
         names = {n for each in questions if set(each.racing) & set(each.rank) for n in each.rank}
         names.update(name for each in questions for name in each.border)
         return names, list(filter(None, (self._duel(each, ties, field) for each in questions)))
+
+    def _is_quick(self, question: Question, duel: Duel) -> bool:
+        most = self.budget_seconds * _BORDERS_SHARE if question.border else self._look_seconds
+        return duel.seconds <= most
 
     @property
     def _look_seconds(self) -> float:
