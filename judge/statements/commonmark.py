@@ -21,7 +21,10 @@ FORMULAS = ("math_inline", "math_inline_double", "math_block")
 
 _LITERAL = ("code_inline", "code_block", "fence", *FORMULAS)
 _OPENERS = "<`$"  # of the inline tokens that are found in the source
-_WITHIN_TEXT = "abbr annotation big cite dfn font ins mark pre semantics strike svg template"
+_WITHIN_TEXT = (  # those of HTML that no page has, less such as <time>, which is likelier prose
+    "abbr acronym annotation audio bdi bdo big button cite dfn font ins mark nobr noscript picture "
+    "rp rt ruby semantics strike svg template video"
+)
 _TAGS = {*ELEMENTS, *block_names, *_WITHIN_TEXT.split()} - {"title"}
 _FLAGS = {"hidden", "border", "controls", "download", "markdown", "nowrap", "open"}
 # It is meant as a comment even where it is no valid definition, as straight after a paragraph.

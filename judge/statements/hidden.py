@@ -100,7 +100,8 @@ class _Reader(HTMLParser):
 def _hidden(html: str) -> Iterator[Cut]:
     """What is not closed ends beyond the text."""
     reader, beyond = _Reader(), len(html) + 1
-    reader.feed(html.replace("\n", " ") + " -->")
+    # The library gives up at a marked section that it does not know, and a browser ignores them.
+    reader.feed(html.replace("\n", " ").replace("<![", "<? ") + " -->")
     reader.close()
     opened: list[_Event] = []
     for event, following in pairwise([*reader.events, _Event(beyond, "other")]):

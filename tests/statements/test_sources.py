@@ -65,6 +65,7 @@ HIDDEN_IN_HTML = [
     ("<table border title='a<b' style=display:none><tr><td>SECRET</table>a", "a"),
     ("<script>s = '<div hidden>'</script>\n\na", None),
     ("<!-- SECRET --><!DOCTYPE html>", "<!DOCTYPE html>"),
+    ("<div><![odd]> a<!-- SECRET --></div>", "<div><![odd]> a</div>"),
     ("a<spoiler hidden>SECRET</spoiler>b", "ab"),
     ("<ul><li hidden>SECRET<ul><li>SECRET</ul><li>a<li hidden>SECRET</ul>b", "<ul><li>a</ul>b"),
     ("a<details open hidden>\n\nSECRET", "a"),
