@@ -29,6 +29,8 @@ _TAGS = {*ELEMENTS, *block_names, *_WITHIN_TEXT.split()} - {"title"}
 _FLAGS = {"hidden", "border", "controls", "download", "markdown", "nowrap", "open"}
 # It is meant as a comment even where it is no valid definition, as straight after a paragraph.
 _NOTE = re.compile(r"^\[[^\]\n]{1,99}\]: *(?:#|<>) +[(\"'].*", re.MULTILINE)
+_BAR = re.compile(r"(?<!\\)\|")
+_FORMULA_OR_CODE = re.compile(r"\$(?![\s$])[^$]*+(?<!\s)\$|`[^`]++`")
 
 
 def markdown_parser(**options: bool) -> MarkdownIt:
@@ -99,7 +101,7 @@ def _line_starts(text: str) -> list[int]:
 
 
 def visible_markdown(text: str, name: str, folder: Folder) -> str:
-    text = without_hidden(text, name, folder, _markup_of(text))
+    text = _with_whole_cells(without_hidden(text, name, folder, _markup_of(text)), name, folder)
     pieces = pieces_of(text)
     is_literal = _literal_in(text, pieces)
     notes = (Cut(*each.span()) for each in _NOTE.finditer(text) if not is_literal[each.start()])
@@ -120,6 +122,26 @@ def _markup_of(text: str) -> str:
         if each[0] == "-->" or not is_literal[each.start()]:
             markup[each.start() : each.end()] = each[0]
     return "".join(markup)
+
+
+def _with_whole_cells(text: str, name: str, folder: Folder) -> str:
+    """A table drops the cells that it has no column for, so a bar as in `$|a|$` would lose text."""
+    lines, columns = text.split("\n"), 0
+
+    def has_too_many(row: str) -> bool:
+        return len(_BAR.split(row.lstrip("> ").rstrip().strip("|"))) > columns
+
+    for token in markdown_parser().disable("footnote_tail").parse(text) if "|" in text else ():
+        columns = 0 if token.type == "table_open" else columns + (token.type == "th_open")
+        if token.type == "tr_open" and columns and token.map:
+            if has_too_many(written := lines[row := token.map[0]]):
+                lines[row] = _FORMULA_OR_CODE.sub(lambda each: _BAR.sub(r"\\|", each[0]), written)
+            if has_too_many(lines[row]):
+                problem = "a row has more cells than its table has columns, so the page lacks some"
+                folder.warn(
+                    folder.place_of(name, written), problem, "write \\| for a bar in a cell"
+                )
+    return "\n".join(lines)
 
 
 def _literal_in(text: str, pieces: Iterable[Piece]) -> bytearray:

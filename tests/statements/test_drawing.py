@@ -161,6 +161,17 @@ def test_a_slip_that_hides_markdown_is_named(draw, slip, said):
     assert warning.startswith(f"problem.en.md:3: {said}")
 
 
+def test_a_row_with_too_many_cells_is_named(draw):
+    _, [warning] = draw("> |a|\n> |-|\n> |b|c|", "md")
+    assert warning.startswith("problem.en.md:3: a row has more cells")
+
+
+def test_a_bar_in_a_formula_or_in_code_ends_no_cell_that_the_table_has_no_room_for(draw):
+    page, warnings = draw("|a|b|\n|-|-|\n| $|x| = 5$ | `y|z` |\n|$5|$6|", "md")
+    cells = [words(each) for each in re.findall("<td>(.*?)</td>", page)]
+    assert (cells, warnings) == (["|x|=5", "y|z", "$5", "$6"], [])
+
+
 @pytest.mark.parametrize(
     ("suffix", "text"),
     [
