@@ -51,10 +51,9 @@ def sources_of(packages: Sequence[Package]) -> list[Sources]:
 
 def to_prune(package: Package) -> list[str]:
     """Its statements, and any other text that they may link to."""
-    own = [name for name in statements(package.files) if name.endswith(".tex")]
-    return own + sorted(
-        n for n in {*statements(package.files), *_beside(package)} if n.endswith(_MARKUP)
-    )
+    own = statements(package.files)
+    markup = (name for name in {*own, *_beside(package)} if name.endswith(_MARKUP))
+    return [name for name in own if name.endswith(".tex")] + sorted(markup)
 
 
 def _beside(package: Package) -> set[str]:
